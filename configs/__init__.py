@@ -1,0 +1,1 @@
+"""The presets, and the settings of the learners and benchmarks."""

@@ -1,0 +1,30 @@
+"""A fast reinforcement-learning environment for the card game Golf."""
+
+from golf_env.agents import Agent, load_agent
+from golf_env.batch import BatchEnv, BatchStep
+from golf_env.errors import AgentError, IllegalAction, InputError
+from golf_env.game import Game, encode
+from golf_env.games import load_rules, presets
+from golf_env.games.base import Rules
+from golf_env.games.scoring import explain_score, score
+from golf_env.positions import Positions
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Agent",
+    "AgentError",
+    "BatchEnv",
+    "BatchStep",
+    "Game",
+    "IllegalAction",
+    "InputError",
+    "Positions",
+    "Rules",
+    "encode",
+    "explain_score",
+    "load_agent",
+    "load_rules",
+    "presets",
+    "score",
+]

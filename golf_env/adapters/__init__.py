@@ -1,0 +1,1 @@
+"""The environments as PettingZoo and Gymnasium expect them."""

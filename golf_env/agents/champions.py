@@ -1,0 +1,32 @@
+"""Finding the shipped champion for a set of rules."""
+
+from importlib import resources
+from pathlib import Path
+
+from golf_env.agents.network import NetworkAgent
+from golf_env.errors import InputError
+from golf_env.games import load_rules
+from golf_env.games.base import Rules
+
+CHAMPIONS = Path(str(resources.files("golf_env.checkpoints")))
+
+
+def champion_path(rules: Rules) -> Path | None:
+    """Of the champions that fit `rules`, the one trained on the most similar options."""
+    wanted, candidates = rules.play_options(), []
+    for path in sorted(CHAMPIONS.glob(f"*-{rules.players}p.onnx")):
+        trained = load_rules(path.stem.rpartition("-")[0], players=rules.players)
+        if trained.shape() == rules.shape():
+            candidates.append(
+                (sum(value != wanted[name] for name, value in trained.play_options().items()), path)
+            )
+    return min(candidates)[1] if candidates else None
+
+
+def load_champion(rules: Rules) -> NetworkAgent:
+    if (path := champion_path(rules)) is None:
+        raise InputError(
+            "No champion ships for these rules. Train one with `golf train --seconds 300 --out DIR`, giving "
+            "the same --rules, --players and --set, and then name DIR as the agent."
+        )
+    return NetworkAgent.from_file(path, rules, "champion")

@@ -1,0 +1,227 @@
+"""Many games, stepped by one compiled call."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from golf_env.errors import IllegalAction, InputError
+from golf_env.game import illegal_action, reward_index
+from golf_env.games import RulesLike, engine_for, load_rules
+from golf_env.games.base import DEFAULT_ENCODING
+from golf_env.games.chance import next_seeds, spawn_seeds
+from golf_env.games.kernels import ALL_LEGAL, Floats, Indices, Masks
+from golf_env.positions import Positions
+from golf_env.settings import check_seed, check_whole
+
+MAX_GAMES = 1_000_000
+MAX_BYTES = 8 * 2**30
+
+
+class BatchStep(NamedTuple):
+    """The games after a step. The arrays are reused: copy what must outlast the next call."""
+
+    observation: Floats  # (games, features), for the seat to act
+    action_mask: Masks  # (games, actions)
+    player: Indices  # (games,)
+    rewards: Floats  # (games, players): every seat's reward for this step
+    done: NDArray[np.bool_]  # (games,): a game ended, and its row already shows the next game
+    hole_ended: NDArray[np.bool_]  # (games,)
+    scores: NDArray[np.int32]  # (games, players): of the hole that ended, where one did
+
+
+class Outcome(NamedTuple):
+    """What `advance` did, with a row for each game that it moved."""
+
+    rewards: Floats
+    done: NDArray[np.bool_]  # the game is over, and stays so until `restart`
+    hole_ended: NDArray[np.bool_]
+    scores: NDArray[np.int32]
+
+    @classmethod
+    def blank(cls, games: int, players: int) -> "Outcome":
+        table = (games, players)
+        return cls(
+            np.zeros(table, np.float32),
+            np.zeros(games, bool),
+            np.zeros(games, bool),
+            np.zeros(table, np.int32),
+        )
+
+
+class BatchEnv:
+    """`num_games` games of the same rules, in which the caller plays every seat.
+
+    `step` moves them all and starts a new game wherever one ends. `advance`, `restart` and `positions`
+    do the same work in parts, on some of the games.
+    """
+
+    def __init__(
+        self,
+        rules: RulesLike,
+        num_games: int,
+        seed: int | None = None,
+        *,
+        reward: str | None = None,
+        encoding: str = DEFAULT_ENCODING,
+    ) -> None:
+        self.rules = load_rules(rules)
+        self.engine = engine_for(self.rules)
+        self.num_games = check_whole("The number of games", num_games, 1, MAX_GAMES)
+        self.encoding = encoding
+        self.layout = self.engine.encoding(encoding).layout
+        size = self.num_games * (self.engine.state_size + 4 * self.layout.size)
+        if size > MAX_BYTES:
+            raise InputError(f"{self.num_games:,} games need {size / 2**30:.0f} GiB, and the limit is 8 GiB.")
+        self._reward = reward_index(self.engine, reward)
+        self._all = np.arange(self.num_games)
+        self._out = BatchStep(
+            np.zeros((self.num_games, self.layout.size), np.float32),
+            np.zeros((self.num_games, self.rules.num_actions), np.int8),
+            np.zeros(self.num_games, np.int64),
+            *Outcome.blank(self.num_games, self.rules.players),
+        )
+        self.states = np.zeros((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
+        self._seed, self._resets = check_seed(seed), 0
+        self.restart(self._all, spawn_seeds(self._seed, self.num_games))
+
+    def __len__(self) -> int:
+        return self.num_games
+
+    @property
+    def seeds(self) -> NDArray[np.uint64]:
+        """Each game in progress is `Game(rules, seed)` for its seed."""
+        return self.field("seed")
+
+    @property
+    def players(self) -> Indices:
+        """The seat to act in each game."""
+        return self.field("player").astype(np.int64)
+
+    @property
+    def totals(self) -> NDArray[np.int32]:
+        return self.field("totals")[:, : self.rules.players]
+
+    def field(self, name: str) -> NDArray[Any]:
+        """A copy of one field of every game's state."""
+        return self.engine.fields(self.states)[name].copy()
+
+    def reset(self, seed: int | None = None, *, seeds: ArrayLike | None = None) -> BatchStep:
+        """Start every game anew: from a seed each, from one `seed`, or with the next deals of the last."""
+        if seeds is None:
+            if seed is not None:
+                self._seed, self._resets = check_seed(seed), 0
+            seeds = spawn_seeds(self._seed, self.num_games, self._resets * self.num_games)
+            self._resets += 1
+        self.restart(self._all, seeds)
+        for array in self._out[3:]:
+            array[:] = 0
+        return self.observe()
+
+    def observe(self) -> BatchStep:
+        """Bring the observations, masks and players up to date, as after `advance` or `set_state`."""
+        out, players = self._out, self.players
+        out.player[:] = players
+        kernels = self.engine.encoding(self.encoding).kernels
+        kernels.many(self.engine.packed, self.states, self._all, players, out.observation, out.action_mask)
+        return out
+
+    def step(self, actions: ArrayLike) -> BatchStep:
+        """One action per game. If any is illegal, `IllegalAction` is raised and no game moves."""
+        actions = _integers(actions, self.num_games, "action", IllegalAction)
+        kernels = self.engine.encoding(self.encoding).kernels
+        bad = kernels.step(self.engine.packed, self.states, actions, self._reward, tuple(self._out))
+        if bad != ALL_LEGAL:
+            raise illegal_action(self.engine, self.states[bad], int(actions[bad]), f" in game {bad}")
+        return self._out
+
+    def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
+        """Move only `games`, without observing them or restarting those that end."""
+        rows = self._rows(games, distinct=True)
+        actions = _integers(actions, len(rows), "action", IllegalAction)
+        engine, outcome = self.engine, Outcome.blank(len(rows), self.rules.players)
+        bad = engine.kernels.advance_many(
+            engine.packed, self.states, rows, actions, self._reward, tuple(outcome)
+        )
+        if bad != ALL_LEGAL:
+            raise illegal_action(engine, self.states[rows[bad]], int(actions[bad]), f" in game {rows[bad]}")
+        return outcome
+
+    def restart(self, games: ArrayLike, seeds: ArrayLike | None = None) -> None:
+        """Start new games in these rows: from `seeds`, or the ones that `step` would start."""
+        rows = self._rows(games, distinct=True)
+        seeds = (
+            next_seeds(self.engine.fields(self.states)["seed"][rows])
+            if seeds is None
+            else _seeds(seeds, len(rows))
+        )
+        self.engine.kernels.start_many(self.engine.packed, self.states, rows, seeds)
+
+    def positions(self, games: ArrayLike | None = None, seats: ArrayLike | None = None) -> Positions:
+        """Some or all of the games, for an agent to act on or for any seat to observe."""
+        rows = self._all if games is None else self._rows(games)
+        if seats is not None:
+            seats = _within(_integers(seats, len(rows), "seat"), self.rules.players, "seat")
+        return Positions(self.engine, self.states, rows, seats)
+
+    def view(self, game: int, seat: int | None = None) -> Any:
+        """What a seat knows in one game. By default, the seat to act."""
+        return self.positions([game], None if seat is None else [seat]).views()[0]
+
+    def get_state(self) -> NDArray[np.uint8]:
+        """Every game in progress, and with that every game to follow."""
+        return self.states.copy()
+
+    def set_state(self, states: NDArray[np.uint8]) -> BatchStep:
+        """Go back to what `get_state` gave."""
+        if not isinstance(states, np.ndarray) or (states.shape, states.dtype) != (
+            self.states.shape,
+            np.uint8,
+        ):
+            raise InputError(
+                f"Expected a state from `get_state`: a uint8 array of shape {self.states.shape}."
+            )
+        states = np.ascontiguousarray(states)
+        if not self.engine.are_valid(states):
+            raise InputError("This state is damaged, or is not from these rules.")
+        self.states[:] = states
+        return self.observe()
+
+    def _rows(self, games: ArrayLike, distinct: bool = False) -> Indices:
+        if games is self._all:
+            return self._all
+        rows = _within(_integers(games, None, "game"), self.num_games, "game")
+        if distinct and not (rows[1:] > rows[:-1]).all() and len(np.unique(rows)) < len(rows):
+            raise InputError("A game is listed twice.")
+        return rows
+
+
+def _integers(
+    values: ArrayLike, count: int | None, noun: str, error: type[InputError] = InputError
+) -> Indices:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise error(f"Expected a flat list of {noun}s, not one of uneven shape.") from None
+    if array.ndim != 1 or count not in (None, len(array)):
+        raise error(f"Expected {noun}s of shape ({'n' if count is None else count},), not {array.shape}.")
+    if len(array) and array.dtype.kind not in "iu":
+        raise error(f"Each {noun} must be an integer, not {array.dtype}.")
+    if isinstance(values, list | tuple) and any(isinstance(value, bool | np.bool_) for value in values):
+        raise error(f"Each {noun} must be an integer, not bool.")
+    return np.array(array, np.int64)
+
+
+def _within(values: Indices, count: int, noun: str) -> Indices:
+    if len(values) and values.view(np.uint64).max() >= count:
+        bad = values[(values < 0) | (values >= count)][0]
+        raise InputError(f"There is no {noun} {bad}: they run from 0 to {count - 1}.")
+    return values
+
+
+def _seeds(seeds: Any, count: int) -> NDArray[np.uint64]:
+    if np.ndim(seeds) != 1 or len(seeds) != count:
+        raise InputError(f"Expected seeds of shape ({count},), not {np.shape(seeds)}.")
+    if getattr(seeds, "dtype", None) != np.uint64:
+        seeds = [check_seed(seed) for seed in seeds]
+    return np.array(seeds, np.uint64)

@@ -1,0 +1,33 @@
+"""How this package uses Numba. Kernels allocate nothing and check no bounds: their callers check."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+from golf_env.compiled.cache import KernelCache
+from golf_env.compiled.records import Record, local, record_at, record_in
+
+__all__ = ["Record", "array_view", "inline", "kernel", "local", "record_at", "record_in"]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without reference counting (`_nrt`), kernels run twice as fast and compile ten times sooner.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def inline(function: Function) -> Function:
+    """Compile a function that only other compiled code calls."""
+    return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+
+
+def array_view(function: Function) -> Function:
+    """As `inline`, for a function that returns part of an array: a real call could not, unless counted."""
+    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the result between runs."""
+    dispatcher = numba.njit(function, **_OPTIONS)
+    dispatcher._cache = KernelCache(function.__qualname__, function.__code__.co_filename)
+    return cast(Function, dispatcher)

@@ -1,0 +1,70 @@
+"""A compile cache that cannot go stale or be half written.
+
+Numba's own cache misses changes to a function called from another file, trusts whatever is on disk, and
+writes into the install. Here an entry is named by a hash of all compiled sources, carries a checksum, and
+lives in the user's cache folder. If anything is amiss, the kernel is compiled again.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+import numba
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
+from numba.core.serialize import dumps
+
+from golf_env.errors import InputError
+from golf_env.files import write_atomically
+
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("GOLF_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("golf-env")
+
+
+@functools.cache
+def _sources_digest() -> bytes:
+    """Covers the games and this package: a kernel may call and read constants from nothing else."""
+    package = Path(__file__).parent.parent
+    digest = hashlib.sha256()
+    for source in sorted([*package.glob("games/**/*.py"), *package.glob("compiled/*.py")]):
+        digest.update(source.read_bytes())
+    return digest.digest()
+
+
+class KernelCache(NullCache):  # type: ignore[misc]
+    def __init__(self, name: str, source: str) -> None:
+        self._name = name
+        self._digest = _sources_digest() + Path(source).read_bytes()
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        build = (sys.version, numba.__version__, numba.config.BOUNDSCHECK, codegen.magic_tuple())
+        key = hashlib.sha256(self._digest + repr((self._name, signature, build)).encode())
+        return cache_folder() / f"{key.hexdigest()[:40]}.kernel"
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            content = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, payload = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+        if hashlib.sha256(payload).digest() != checksum:
+            return None
+        rtsys.initialize(context)
+        return CompileResult._rebuild(context, *pickle.loads(payload))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        payload = dumps(result._reduce())
+        with contextlib.suppress(InputError):  # a read-only or full disk only costs time
+            content = hashlib.sha256(payload).digest() + payload
+            write_atomically(self._path(signature, result.codegen), content, durable=False)

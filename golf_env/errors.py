@@ -1,0 +1,30 @@
+"""The errors that are a user's to fix. The command line prints them without a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Rules, a file or an argument that cannot be used. The message names the cause."""
+
+
+class IllegalAction(InputError):
+    """An action that the rules do not allow now. The game is unchanged."""
+
+
+class AgentError(InputError):
+    """An agent raised, or answered with something other than a legal move."""
+
+
+def brief(value: object, width: int = 60) -> str:
+    """A value as it should appear in a message, however long it is."""
+    text = repr(value)
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
+    """The error for a name that is not among `choices`, with the nearest one suggested."""
+    choices = list(choices)
+    close = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1)
+    advice = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(choices)}."
+    return InputError(f"Unknown {kind} {brief(name)}. {advice}")

@@ -1,0 +1,1 @@
+"""How strong an agent is, and how sure we are of it."""

@@ -1,0 +1,77 @@
+"""The games, and how a preset or a file becomes the rules of one."""
+
+import functools
+import os
+from collections.abc import Callable, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from golf_env.errors import InputError, brief, unknown
+from golf_env.files import PathLike, read_toml
+from golf_env.games.base import Engine, Rules
+from golf_env.games.golf.definition import GolfEngine
+from golf_env.games.golf.rules import GolfRules
+from golf_env.settings import as_name, check_whole, choose, validate, with_plain_keys
+
+RULES_FORMAT = 1
+DEFAULT_PRESET = "nine-card"
+CONFIGS = Path(str(resources.files("golf_env.configs")))
+
+# For each game: its rules, its engine, and the preset that fills in what a file leaves out.
+_GAMES: dict[str, tuple[type[Rules], Callable[[Any], Engine], str]] = {
+    "golf": (GolfRules, GolfEngine, DEFAULT_PRESET),
+}
+
+RulesLike = Rules | PathLike | Mapping[str, Any]
+
+
+def presets() -> list[str]:
+    """The names of the built-in rules."""
+    return sorted(path.stem for path in (CONFIGS / "rules").glob("*.toml"))
+
+
+def preset_path(name: str) -> Path:
+    return CONFIGS / "rules" / f"{choose('preset', name, presets())}.toml"
+
+
+def load_rules(source: RulesLike = DEFAULT_PRESET, /, **options: Any) -> Rules:
+    """Rules from a preset's name, a TOML file, a table of options or other rules, with `options` on top."""
+    if isinstance(source, Rules) and not options:
+        return source
+    table = _options_in(source) | with_plain_keys(options)
+    game = choose("game", table.pop("game"), _GAMES)
+    return validate(_GAMES[game][0], table)
+
+
+@functools.lru_cache(maxsize=64)
+def engine_for(rules: Rules) -> Engine:
+    return _GAMES[rules.game][1](rules)
+
+
+def _options_in(source: RulesLike) -> dict[str, Any]:
+    if isinstance(source, Rules):
+        return source.given_options()
+    if isinstance(source, Mapping):
+        return _on_top_of_preset(source)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Rules are a preset's name or a TOML file's path, not {brief(source)}.")
+    if isinstance(source, str) and as_name(source) in presets():
+        return _preset_options(source)
+    if isinstance(source, str) and not (os.path.lexists(source) or Path(source).suffix or os.sep in source):
+        raise unknown("preset", source, presets())
+    return _on_top_of_preset(read_toml(source))
+
+
+def _preset_options(name: str) -> dict[str, Any]:
+    table = read_toml(preset_path(name))
+    return _on_top_of_preset(table) if "preset" in table else {"game": "golf"} | table
+
+
+def _on_top_of_preset(table: Mapping[str, Any]) -> dict[str, Any]:
+    table = with_plain_keys(table)
+    if check_whole("version", table.pop("version", RULES_FORMAT), 1, 10**9) > RULES_FORMAT:
+        raise InputError("These rules are from a newer version of golf-env. Upgrade to read them.")
+    default = _GAMES[choose("game", table.get("game", "golf"), _GAMES)][2]
+    preset = table.pop("preset", default)
+    return _preset_options(preset) | table

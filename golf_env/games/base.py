@@ -1,0 +1,165 @@
+"""What a game offers to the code above it, which never asks which game it has."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.games.kernels import Bytes, Indices, Kernels
+from golf_env.games.layout import Encoding
+from golf_env.settings import choose
+
+DEFAULT_ENCODING = "features"
+
+
+class RankTable(Mapping[str, int]):
+    """A frozen mapping from rank to number, so that rules stay hashable."""
+
+    def __init__(self, table: Mapping[str, int]) -> None:
+        self._table = dict(table)
+
+    def __getitem__(self, rank: str) -> int:
+        return self._table[rank]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._table.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._table)
+
+
+@dataclasses.dataclass(frozen=True)
+class Rules(ABC):
+    """A game's options: frozen, checked, with one attribute each. `load_rules` makes them."""
+
+    game: ClassVar[str]
+    default_reward: ClassVar[str]
+    lowest_wins: ClassVar[bool]
+
+    players: int
+
+    @property
+    @abstractmethod
+    def pack(self) -> Mapping[str, int]:
+        """How many cards of each rank are in play."""
+
+    @property
+    def ranks(self) -> tuple[str, ...]:
+        return tuple(self.pack)
+
+    @property
+    @abstractmethod
+    def num_actions(self) -> int: ...
+
+    @abstractmethod
+    def shape(self) -> dict[str, Any]:
+        """What fixes the layout of observations and actions. An agent needs all of it to match."""
+
+    @abstractmethod
+    def play_options(self) -> dict[str, Any]:
+        """Everything else that affects a hole's play or scoring. An agent is weaker where these differ."""
+
+    @abstractmethod
+    def explain(self) -> list[str]:
+        """The rules in a few sentences."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every option as plain data, which `load_rules` reads back."""
+        options: dict[str, Any] = {"game": self.game}
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            plain = list if isinstance(value, tuple) else dict if isinstance(value, Mapping) else None
+            options[field.name] = plain(value) if plain else value
+        return options
+
+    def given_options(self) -> dict[str, Any]:
+        """As `to_dict`, less the options that follow from others and should go on following them."""
+        return self.to_dict()
+
+
+class View(Protocol):
+    """What one seat knows. Each game adds its own fields."""
+
+    @property
+    def seat(self) -> int: ...
+    @property
+    def player(self) -> int: ...
+    @property
+    def totals(self) -> tuple[int, ...]: ...
+    @property
+    def legal_actions(self) -> tuple[int, ...]: ...
+
+
+class Engine(ABC):
+    """One set of rules, ready to play. It holds no game: a game is a row of `state_size` bytes."""
+
+    kernels: ClassVar[Kernels]
+    greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)
+
+    def __init__(
+        self, rules: Rules, packed: Bytes, state_type: np.dtype[np.void], encodings: Mapping[str, Encoding]
+    ) -> None:
+        self.rules = rules
+        self.packed = packed  # the rules as the kernels read them
+        self.num_actions = rules.num_actions
+        self.state_type = state_type
+        self.state_size = state_type.itemsize
+        self.encodings = encodings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.rules,)
+
+    def __deepcopy__(self, memo: object) -> "Engine":
+        return self
+
+    def encoding(self, name: str) -> Encoding:
+        if isinstance(name, str) and name in self.encodings:
+            return self.encodings[name]
+        return self.encodings[choose("encoding", name, self.encodings)]
+
+    def fields(self, states: Bytes) -> NDArray[Any]:
+        """The named fields of one state or many, sharing their memory."""
+        return states.view(self.state_type)[..., 0]
+
+    @abstractmethod
+    def view(self, state: Bytes, seat: int) -> Any:
+        """What `seat` knows."""
+
+    @abstractmethod
+    def imagine(self, view: Any, seed: int | None = None) -> Bytes:
+        """A state that gives this view, with all else dealt from `seed`. Refuses an impossible view.
+
+        Without a seed the hidden cards are left in order, which is enough to observe or choose a move.
+        """
+
+    @abstractmethod
+    def are_valid(self, states: Bytes) -> bool:
+        """Whether states from outside are safe for the kernels, which check no bounds."""
+
+    @abstractmethod
+    def revealed(self, state: Bytes) -> list[list[str]]:
+        """Each seat's cards at the end of a hole, before the next deal."""
+
+    @abstractmethod
+    def render(self, view: Any, names: Sequence[str] | None = None) -> str:
+        """A view as plain text."""
+
+    @abstractmethod
+    def describe_action(self, action: int) -> str:
+        """An action in a few words."""
+
+
+def legal_actions(fields: Any) -> list[int]:
+    """The set bits of a state's `legal` field."""
+    low, high = fields["legal"].view(np.uint64).tolist()
+    bits = low | high << 64
+    return [action for action in range(bits.bit_length()) if bits >> action & 1]

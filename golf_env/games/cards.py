@@ -1,0 +1,68 @@
+"""Ranks, the packs that they come in, and the ways people write them."""
+
+import numbers
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from golf_env.errors import InputError, brief
+
+STANDARD_RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "X")
+SKIP_BO_RANKS = (*(str(number) for number in range(1, 13)), "S")
+
+DECKS: Mapping[str, Mapping[str, int]] = {
+    "54": dict.fromkeys(STANDARD_RANKS, 4) | {"X": 2},
+    "52": dict.fromkeys(STANDARD_RANKS[:-1], 4),
+    "skip-bo": dict.fromkeys(SKIP_BO_RANKS, 12) | {"S": 18},
+}
+
+_SPELLINGS = {rank: rank for rank in (*STANDARD_RANKS, *SKIP_BO_RANKS)} | {
+    "T": "10",
+    "ACE": "A",
+    "JACK": "J",
+    "QUEEN": "Q",
+    "KING": "K",
+    "JOKER": "X",
+    "JK": "X",
+    "WILD": "S",
+    "SKIP-BO": "S",
+    "SKIP_BO": "S",
+    "SKIPBO": "S",
+}
+_WITH_SUIT = re.compile("([2-9AJQKT]|10)[CDHS♣♦♥♠♧♢♡♤]\ufe0f?")
+
+
+def parse_rank(card: object) -> str:
+    """The rank of a card written as `K`, `k`, `king`, `Kh`, `T`, `joker` or the number 7."""
+    if isinstance(card, str | numbers.Integral):
+        text = str(card).strip().upper()
+        if suited := _WITH_SUIT.fullmatch(text):
+            text = suited[1]
+        if text in _SPELLINGS:
+            return _SPELLINGS[text]
+    raise InputError(f"Unknown rank {brief(card)}. Ranks are A, 2 to 10, J, Q, K and X, or 1 to 12 and S.")
+
+
+def rank_indices(cards: object, ranks: Sequence[str]) -> list[int]:
+    """The position in `ranks` of each of a user's cards."""
+    if isinstance(cards, str | bytes | Mapping) or not isinstance(cards, Iterable):
+        raise InputError(f"Expected a list of ranks, not {brief(cards)}.")
+    index = {rank: position for position, rank in enumerate(ranks)}
+    try:
+        return [index[parse_rank(card)] for card in cards]
+    except KeyError as error:
+        raise InputError(f"The pack has no {error}: its ranks are {' '.join(ranks)}.") from None
+
+
+def cards_left(available: Iterable[int], taken: Iterable[int], ranks: Sequence[str]) -> list[int]:
+    """`available` without `taken`, in the order it had."""
+    available, owed = list(available), Counter(taken)
+    for card, wanted in owed.items():
+        if wanted > (copies := available.count(card)):
+            raise InputError(f"Too many of rank {ranks[card]}: {wanted} given, and the pack has {copies}.")
+    left = []
+    for card in available:
+        owed[card] -= 1
+        if owed[card] < 0:
+            left.append(card)
+    return left

@@ -1,0 +1,1 @@
+"""Golf, with every house rule as an option."""

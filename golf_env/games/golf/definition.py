@@ -1,0 +1,66 @@
+"""Golf's parts, put together as an `Engine`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from golf_env.errors import InputError
+from golf_env.games.base import Engine
+from golf_env.games.golf import afterstates, bots, features, render
+from golf_env.games.golf.engine import KERNELS
+from golf_env.games.golf.rules import GolfRules
+from golf_env.games.golf.state import pack_rules, state_type
+from golf_env.games.golf.validity import count_invalid
+from golf_env.games.golf.view import GolfView, read_view, refresh_legal, write_view
+from golf_env.games.kernels import Bytes
+from golf_env.games.layout import Encoding
+
+_FEATURES = KERNELS.observers(features.encode_features)
+_AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
+
+
+def _feature_bound(rules: GolfRules) -> float:
+    """Features are flags, shares, or tenths of at most the widest gap between two scores."""
+    per_card = max(abs(points) for points in rules.card_points.values())
+    per_block = abs(rules.block_bonus) + abs(rules.block_penalty) * rules.players
+    return max(3.0, 0.2 * ((rules.cells + 2) * per_card + rules.columns // 2 * per_block))
+
+
+class GolfEngine(Engine):
+    kernels = KERNELS
+    rules: GolfRules
+
+    def __init__(self, rules: GolfRules) -> None:
+        bound = _feature_bound(rules)
+        encodings = {
+            "features": Encoding(features.layout(rules), bound, _FEATURES),
+            "afterstates": Encoding(afterstates.layout(rules), bound, _AFTERSTATES),
+        }
+        super().__init__(rules, pack_rules(rules), state_type(sum(rules.pack.values())), encodings)
+        self.greedy = bots.greedy
+
+    def view(self, state: Bytes, seat: int) -> GolfView:
+        return read_view(self.rules, self.fields(state)[()], seat)
+
+    def imagine(self, view: GolfView, seed: int | None = None) -> Bytes:
+        state = np.zeros(self.state_size, np.uint8)
+        write_view(self.rules, view, seed, self.fields(state)[()])
+        refresh_legal(self.packed, state)
+        if not self.are_valid(state[None]):
+            raise InputError("No game of these rules gives this view.")
+        return state
+
+    def are_valid(self, states: Bytes) -> bool:
+        return count_invalid(self.packed, states) == 0
+
+    def revealed(self, state: Bytes) -> list[list[str]]:
+        ranks, grids = self.rules.ranks, self.fields(state)["grids"][: self.rules.players, : self.rules.cells]
+        return [[ranks[card] for card in grid] for grid in grids.tolist()]
+
+    def render(self, view: GolfView, names: Sequence[str] | None = None) -> str:
+        return render.render(
+            self.rules, view, names or [f"player_{seat}" for seat in range(self.rules.players)]
+        )
+
+    def describe_action(self, action: int) -> str:
+        return render.describe_action(self.rules, action)

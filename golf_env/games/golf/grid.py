@@ -1,0 +1,105 @@
+"""What a grid scores, and what changing one card of it would do. Unknown cards count for nothing here."""
+
+from golf_env.compiled import Record, inline
+from golf_env.games.golf.state import UNKNOWN, Grid
+
+
+@inline
+def column_of(rules: Record, grid: Grid, column: int) -> tuple[int, int, int]:
+    # Masking tells the compiler that no index is negative.
+    column, step = column & 7, rules.columns & 7
+    return grid[column] & 15, grid[step + column] & 15, grid[2 * step + column] & 15
+
+
+@inline
+def column_with(rules: Record, grid: Grid, column: int, row: int, card: int) -> tuple[int, int, int]:
+    """A column with `card` in place of the one in `row`. A row of -1 changes nothing."""
+    top, middle, bottom = column_of(rules, grid, column)
+    card &= 15
+    return card if row == 0 else top, card if row == 1 else middle, card if row == 2 else bottom
+
+
+@inline
+def is_block(left: tuple[int, int, int], right: tuple[int, int, int]) -> bool:
+    """Whether two neighbouring columns hold a 2x2 square of one rank."""
+    card = left[1]
+    upper, lower = (left[0] == card) & (right[0] == card), (left[2] == card) & (right[2] == card)
+    return (card != UNKNOWN) & (right[1] == card) & (upper | lower)
+
+
+@inline
+def block_columns(rules: Record, grid: Grid, column: int, row: int, card: int) -> int:
+    """The left column of each block, as bits, with one card changed as in `column_with`."""
+    found = 0
+    left = (UNKNOWN, UNKNOWN, UNKNOWN)
+    for index in range(rules.columns):
+        right = column_with(rules, grid, index, row if index == column else -1, card)
+        if is_block(left, right):
+            found |= 1 << (index - 1)
+            right = (UNKNOWN, UNKNOWN, UNKNOWN)  # no column serves two blocks
+        left = right
+    return found
+
+
+@inline
+def blocks_with(rules: Record, grid: Grid, column: int, row: int, card: int) -> int:
+    found = block_columns(rules, grid, column, row, card)
+    return (found & 3 != 0) + (found & 12 != 0) + (found >> 4)
+
+
+@inline
+def blocks(rules: Record, grid: Grid) -> int:
+    return blocks_with(rules, grid, 0, -1, UNKNOWN)
+
+
+@inline
+def columns_points(rules: Record, grid: Grid) -> int:
+    points = 0
+    for column in range(rules.columns):
+        points += rules.column_points[column_of(rules, grid, column)]
+    return points
+
+
+@inline
+def block_cost(rules: Record) -> int:
+    """What a block does to its owner's score, compared with the others'."""
+    return int(rules.block_bonus - rules.block_penalty)
+
+
+@inline
+def known_cost(rules: Record, grid: Grid) -> int:
+    return columns_points(rules, grid) + block_cost(rules) * blocks(rules, grid)
+
+
+@inline
+def unknown_cells(rules: Record, grid: Grid) -> int:
+    count = 0
+    for cell in range(rules.cells):
+        count += grid[cell] == UNKNOWN
+    return count
+
+
+@inline
+def matches_beside(rules: Record, grid: Grid, column: int, row: int, card: int) -> bool:
+    """Whether the card to the left or right of a cell is `card`."""
+    cell = (row & 3) * (rules.columns & 7) + (column & 7)
+    left = column > 0 and grid[cell - 1] == card
+    right = column + 1 < rules.columns and grid[cell + 1] == card
+    return bool((card != UNKNOWN) & (left | right))
+
+
+@inline
+def _may_be_in_block(rules: Record, grid: Grid, column: int, cards: tuple[int, int, int]) -> bool:
+    top, middle, bottom = cards
+    return ((middle == top) | (middle == bottom)) & matches_beside(rules, grid, column, 1, middle)
+
+
+@inline
+def cost_change(rules: Record, grid: Grid, column: int, row: int, card: int) -> int:
+    """How `known_cost` changes if `card` replaces the one in this column and row."""
+    old = column_of(rules, grid, column)
+    new = column_with(rules, grid, column, row, card)
+    change = rules.column_points[new] - rules.column_points[old]
+    if _may_be_in_block(rules, grid, column, old) or _may_be_in_block(rules, grid, column, new):
+        change += block_cost(rules) * (blocks_with(rules, grid, column, row, card) - blocks(rules, grid))
+    return int(change)

@@ -1,0 +1,160 @@
+"""Golf's options, and the checks that they make a playable game."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, PlainValidator
+
+from golf_env.errors import InputError
+from golf_env.games.base import RankTable, Rules
+from golf_env.games.cards import DECKS, SKIP_BO_RANKS, STANDARD_RANKS, parse_rank
+from golf_env.games.kernels import MAX_PLAYERS
+from golf_env.settings import AnySpelling, Flag, Whole, check_whole, choose
+
+MAX_ROWS, MAX_COLUMNS = 3, 6
+# Together these keep every total within 32 bits.
+MAX_CARDS, MAX_POINTS, MAX_HOLES, MAX_TURNS = 10_000, 1_000, 10_000, 100_000
+
+_ALL_RANKS = tuple(dict.fromkeys((*STANDARD_RANKS, *SKIP_BO_RANKS)))
+_NAMED_POINTS = {"A": 1, "J": 10, "Q": 10, "K": 0, "X": -2, "S": 0}
+
+
+def _rank_table(table: object, noun: str, low: int, high: int) -> RankTable:
+    if not isinstance(table, Mapping):
+        raise InputError("must be a table of ranks, such as {K = 6, 4 = 6}")
+    numbers: dict[str, int] = {}
+    for card, number in table.items():
+        if (rank := parse_rank(card)) in numbers:
+            raise InputError(f"Rank {rank} is given twice.")
+        numbers[rank] = check_whole(f"The {noun} of {rank}", number, low, high)
+    return RankTable({rank: numbers[rank] for rank in _ALL_RANKS if rank in numbers})
+
+
+def _deck(deck: object) -> str | RankTable:
+    if not isinstance(deck, Mapping):
+        return choose("deck", deck, DECKS)
+    table = _rank_table(deck, "copies", 0, MAX_CARDS)
+    for rank in table:
+        if rank not in STANDARD_RANKS:
+            raise InputError(f"A deck's ranks are A to X, not {rank}.")
+    return RankTable({rank: copies for rank, copies in table.items() if copies})
+
+
+def _points(points: object) -> RankTable:
+    return _rank_table(points, "points", -MAX_POINTS, MAX_POINTS)
+
+
+def _rank_list(cards: object) -> tuple[str, ...]:
+    if isinstance(cards, str | int):
+        cards = re.findall(r"[^\s,\[\]]+", str(cards))
+    if isinstance(cards, Mapping) or not isinstance(cards, Iterable):
+        raise InputError("must be a list of ranks")
+    ranks = {parse_rank(card) for card in cards}
+    return tuple(rank for rank in _ALL_RANKS if rank in ranks)
+
+
+Points = Annotated[Whole, Field(ge=-MAX_POINTS, le=MAX_POINTS)]
+
+
+@dataclass(frozen=True)
+class GolfRules(Rules):
+    """docs/rules.md describes each option."""
+
+    game: ClassVar[str] = "golf"
+    default_reward: ClassVar[str] = "margin"
+    lowest_wins: ClassVar[bool] = True
+
+    players: Annotated[Whole, Field(ge=2, le=MAX_PLAYERS)]
+    holes: Annotated[Whole, Field(ge=1, le=MAX_HOLES)]
+    rows: Annotated[Whole, Field(ge=1, le=MAX_ROWS)]
+    columns: Annotated[Whole, Field(ge=1, le=MAX_COLUMNS)]
+    deck: Annotated[str | Mapping[str, int], PlainValidator(_deck)]
+    players_per_deck: Annotated[Whole, Field(ge=1, le=MAX_CARDS)]
+    points: Annotated[Mapping[str, int], PlainValidator(_points)]
+    opening_flips: Annotated[Whole, Field(ge=0)]
+    peek: Flag
+    place_face_up: Flag
+    flip_after_discard: Annotated[Literal["always", "except-last", "optional", "never"], AnySpelling]
+    knock: Flag
+    final_turn: Flag
+    cancel: Annotated[Literal["adjacent-pair", "full-column", "none"], AnySpelling]
+    never_cancel: Annotated[tuple[str, ...], PlainValidator(_rank_list)]
+    block_bonus: Points
+    block_penalty: Points
+    lead: Annotated[Literal["loser", "rotate"], AnySpelling]
+    empty_stock: Annotated[Literal["reshuffle", "end-hole"], AnySpelling]
+    max_turns: Annotated[Whole, Field(ge=1, le=MAX_TURNS)]
+    decks: Annotated[Whole, Field(ge=1, le=MAX_CARDS)] = 0  # 0: as many as the players need
+
+    def __post_init__(self) -> None:
+        if not self.decks:
+            object.__setattr__(self, "decks", self._decks_needed)
+        if self.opening_flips >= self.cells:
+            raise InputError(
+                f"opening_flips must leave a card face down: at most {self.cells - 1} of {self.cells} "
+                f"cells, not {self.opening_flips}."
+            )
+        cards, needed = sum(self.pack.values()), self.players * self.cells + 2
+        if cards < needed:
+            raise InputError(
+                f"The deal leaves no card in the stock: {self.players} players with {self.cells} cells "
+                f"need {needed} cards, and the pack has {cards}. Add decks."
+            )
+        if cards > MAX_CARDS:
+            raise InputError(f"The pack has {cards:,} cards, and the limit is {MAX_CARDS:,}.")
+
+    @property
+    def _decks_needed(self) -> int:
+        return math.ceil(self.players / self.players_per_deck)
+
+    @property
+    def cells(self) -> int:
+        return self.rows * self.columns
+
+    @property
+    def num_actions(self) -> int:
+        return 4 + 2 * self.cells
+
+    @cached_property
+    def pack(self) -> Mapping[str, int]:
+        deck = DECKS[self.deck] if isinstance(self.deck, str) else self.deck
+        return RankTable({rank: copies * self.decks for rank, copies in deck.items()})
+
+    @cached_property
+    def card_points(self) -> Mapping[str, int]:
+        """The points of every rank in the pack."""
+        usual = {rank: int(rank) if rank.isdigit() else _NAMED_POINTS[rank] for rank in self.pack}
+        return RankTable({rank: self.points.get(rank, points) for rank, points in usual.items()})
+
+    @property
+    def has_private_cards(self) -> bool:
+        """Whether one player can know a grid card that another does not."""
+        return self.peek or not self.place_face_up
+
+    def shape(self) -> dict[str, Any]:
+        grid = {"players": self.players, "rows": self.rows, "columns": self.columns}
+        return {"game": self.game, **grid, "ranks": " ".join(self.ranks)}
+
+    def play_options(self) -> dict[str, Any]:
+        elsewhere = {*self.shape(), "holes", "lead", "deck", "decks", "players_per_deck"}
+        options = {name: value for name, value in self.to_dict().items() if name not in elsewhere}
+        return options | {
+            "deck": dict(self.pack),
+            "points": dict(self.card_points),
+            "never_cancel": [rank for rank in self.never_cancel if rank in self.pack],
+        }
+
+    def given_options(self) -> dict[str, Any]:
+        options = self.to_dict()
+        if self.decks == self._decks_needed:
+            del options["decks"]
+        return options
+
+    def explain(self) -> list[str]:
+        from golf_env.games.golf.explain import explain_rules  # it needs this class
+
+        return explain_rules(self)

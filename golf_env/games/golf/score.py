@@ -1,0 +1,87 @@
+"""Scoring finished grids, with the reasons."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golf_env.compiled import kernel, record_in
+from golf_env.errors import InputError, brief
+from golf_env.games.cards import rank_indices
+from golf_env.games.golf.engine import write_scores
+from golf_env.games.golf.grid import block_columns
+from golf_env.games.golf.rules import MAX_ROWS, GolfRules
+from golf_env.games.golf.state import GAME, RULES, UNKNOWN, pack_rules
+from golf_env.games.kernels import Bytes, Indices
+
+
+@dataclass(frozen=True)
+class ScoredGrid:
+    """`score` is the sum of `columns`, `bonus` and `penalty`. Cells are numbered row by row."""
+
+    cards: tuple[str, ...]
+    cancelled: tuple[bool, ...]
+    columns: tuple[int, ...]  # each column's points
+    blocks: tuple[tuple[int, ...], ...]  # each block's four cells
+    bonus: int  # for its own blocks
+    penalty: int  # for the other players' blocks
+    score: int
+
+
+@kernel
+def _score(packed: Bytes, state: Bytes, blocks: Indices) -> None:
+    rules, game = record_in(packed, RULES), record_in(state, GAME)
+    write_scores(rules, game)
+    for seat in range(rules.players):
+        blocks[seat] = block_columns(rules, game.grids[seat], 0, -1, UNKNOWN)
+
+
+def score_grids(rules: GolfRules, grids: Iterable[Iterable[Iterable[Any]]]) -> list[ScoredGrid]:
+    """Score one grid per seat, each a list of rows of ranks."""
+    cards = [_read_grid(rules, grid, seat) for seat, grid in enumerate(_items(grids, rules.players, "grids"))]
+    packed, game, block_bits = pack_rules(rules), np.zeros(1, GAME), np.zeros(rules.players, np.int64)
+    game["grids"] = UNKNOWN
+    game["grids"][0, : rules.players, : rules.cells] = cards
+    _score(packed, game.view(np.uint8), block_bits)
+
+    tables, width = packed.view(RULES)[0], rules.columns
+    scored = []
+    for seat, grid in enumerate(game["grids"][0, : rules.players]):
+        columns = tuple(grid[: MAX_ROWS * width].reshape(MAX_ROWS, width))
+        cancelled, points = tables["cancelled"][columns], tables["column_points"][columns].tolist()
+        blocks = [_block_cells(grid, left, width) for left in range(width) if block_bits[seat] >> left & 1]
+        bonus, score = rules.block_bonus * len(blocks), int(game["scores"][0, seat])
+        scored.append(
+            ScoredGrid(
+                cards=tuple(rules.ranks[card] for card in cards[seat]),
+                cancelled=tuple(bool(bits >> row & 1) for row in range(rules.rows) for bits in cancelled),
+                columns=tuple(points),
+                blocks=tuple(blocks),
+                bonus=bonus,
+                penalty=score - bonus - sum(points),
+                score=score,
+            )
+        )
+    return scored
+
+
+def _block_cells(grid: Sequence[int], left: int, width: int) -> tuple[int, ...]:
+    corner = left if grid[left] == grid[left + 1] == grid[left + width] else left + width
+    return corner, corner + 1, corner + width, corner + width + 1
+
+
+def _read_grid(rules: GolfRules, grid: object, seat: int) -> list[int]:
+    rows = _items(grid, rules.rows, f"rows in grid {seat + 1}")
+    cards = [
+        card for row in rows for card in _items(row, rules.columns, f"cards in each row of grid {seat + 1}")
+    ]
+    return rank_indices(cards, rules.ranks)
+
+
+def _items(value: object, count: int, noun: str) -> list[Any]:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise InputError(f"Expected a list of {count} {noun}, not {brief(value)}.")
+    if len(items := list(value)) != count:
+        raise InputError(f"Expected {count} {noun}, not {len(items)}.")
+    return items

@@ -1,0 +1,337 @@
+"""The compiled loops that every game shares: stepping, shuffling, paying, masking and observing.
+
+A game supplies two record types, for its rules and its state, that begin with the fields below, and:
+
+    start(rules, game)          set up a new game in a zeroed record
+    play(rules, game, action)   make a legal move
+    resume(rules, game)         carry on after a shuffle
+
+None of them draws a random number. To have cards shuffled, a game lays them out in `game.pile`, calls
+`request_shuffle` and returns. That keeps chance in the open: a record can read the order or dictate it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.compiled import Record, inline, kernel, record_at, record_in
+from golf_env.games.chance import below, next_seed, shuffle, stream
+from golf_env.games.layout import Observers
+
+MAX_PLAYERS = 8
+REWARDS = ("margin", "score", "win")
+MARGIN, SCORE, WIN = range(3)
+
+RULES_FIELDS: list[Any] = [
+    ("players", "i4"),
+    ("actions", "i4"),
+    ("point_value", "i4"),  # -1 where the lowest score wins, +1 where the highest does
+]
+GAME_FIELDS: list[Any] = [
+    ("seed", "u8"),
+    ("legal", "i8", 2),  # bit a % 64 of word a // 64 says whether the player may take action a
+    ("moves", "i8"),
+    ("hole", "i4"),  # holes finished
+    ("shuffles", "i4"),  # in this hole
+    ("shuffle_start", "i2"),
+    ("shuffle_stop", "i2"),  # 0 unless a shuffle is due
+    ("player", "i1"),
+    ("hole_ended", "?"),  # by the last move
+    ("over", "?"),
+    ("scores", "i4", MAX_PLAYERS),  # of the last hole finished
+    ("totals", "i4", MAX_PLAYERS),
+]
+# The extra field keeps Numba from taking these for base classes of a game's own records, which it warns of.
+_RULES = np.dtype([*RULES_FIELDS, ("rest", "u1")], align=True)
+HEADER = np.dtype([*GAME_FIELDS, ("rest", "u1")], align=True)
+
+# What `play_one` and `resume_one` return: the player, plus any of these flags. Or ILLEGAL.
+PLAYER_BITS, HOLE_ENDED, SHUFFLE_DUE, OVER = 7, 8, 16, 32
+ILLEGAL = ALL_LEGAL = -1
+
+Bytes = NDArray[np.uint8]
+Indices = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Masks = NDArray[np.int8]
+
+
+@inline
+def put(out: Floats, index: int, value: float) -> None:
+    """An unsigned index spares the check for a negative one, which doubles the cost of a store."""
+    out[np.uint64(index)] = np.float32(value)
+
+
+@inline
+def request_shuffle(game: Record, start: int, stop: int) -> None:
+    game.shuffle_start, game.shuffle_stop = start, stop
+
+
+@inline
+def finish_hole(rules: Record, game: Record) -> None:
+    """Book `game.scores`."""
+    for seat in range(rules.players):
+        game.totals[seat] += game.scores[seat]
+    game.hole += 1
+    game.shuffles = 0
+    game.hole_ended = True
+    game.legal[0] = game.legal[1] = 0
+
+
+@inline
+def is_legal(game: Record, action: int) -> bool:
+    return bool(0 <= action < 128 and game.legal[action >> 6] >> (action & 63) & 1)
+
+
+@inline
+def _shuffle(game: Record) -> None:
+    """The order depends on the seed, the hole and the shuffles so far in that hole, never on play."""
+    key = stream(stream(game.seed, game.hole), game.shuffles)
+    shuffle(game.pile[game.shuffle_start : game.shuffle_stop], key)
+
+
+@inline
+def _write_mask(rules: Record, game: Record, seat: int, mask: Masks) -> None:
+    low, high = (game.legal[0], game.legal[1]) if seat == game.player else (0, 0)
+    for action in range(min(rules.actions, 64)):
+        mask[action] = low >> action & 1
+    for action in range(64, rules.actions):
+        mask[action] = high >> (action - 64) & 1
+
+
+@inline
+def _pay(rules: Record, game: Record, reward: int, paid: NDArray[np.floating]) -> None:
+    """Each seat's reward for a move that ended a hole."""
+    players = rules.players
+    table_score, best, winners = 0, rules.point_value * game.totals[0], 0
+    for seat in range(players):
+        table_score += game.scores[seat]
+        best = max(best, rules.point_value * game.totals[seat])
+    for seat in range(players):
+        winners += rules.point_value * game.totals[seat] == best
+    for seat in range(players):
+        own = game.scores[seat]
+        if reward == MARGIN:
+            paid[seat] = rules.point_value * (players * own - table_score) / (players - 1)
+        elif reward == SCORE:
+            paid[seat] = rules.point_value * own
+        elif not game.over or winners == players:
+            paid[seat] = 0
+        elif rules.point_value * game.totals[seat] == best:
+            paid[seat] = 1 / winners
+        else:
+            paid[seat] = -1 / (players - winners)
+
+
+@inline
+def _report(rules: Record, game: Record, reward: int, paid: Floats, scores: NDArray[np.int32]) -> None:
+    for seat in range(rules.players):
+        paid[seat] = 0
+        scores[seat] = game.scores[seat]
+    if game.hole_ended:
+        _pay(rules, game, reward, paid)
+
+
+@inline
+def _status(game: Record) -> int:
+    flags = HOLE_ENDED * game.hole_ended + SHUFFLE_DUE * (game.shuffle_stop > 0) + OVER * game.over
+    return int(game.player + flags)
+
+
+@kernel
+def pay_one(packed: Bytes, state: Bytes, reward: int, paid: NDArray[np.float64]) -> None:
+    _pay(record_in(packed, _RULES), record_in(state, HEADER), reward, paid)
+
+
+@kernel
+def write_masks(packed: Bytes, states: Bytes, rows: Indices, masks: Masks) -> None:
+    for index, row in enumerate(rows):
+        game = record_at(states, row, HEADER)
+        _write_mask(record_in(packed, _RULES), game, game.player, masks[index])
+
+
+@inline
+def count_bits(bits: int) -> int:
+    word = np.uint64(bits)
+    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
+    word = (word & np.uint64(0x3333333333333333)) + (word >> np.uint64(2) & np.uint64(0x3333333333333333))
+    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))  # type: ignore[return-value]
+
+
+@inline
+def _nth_bit(bits: int, skip: int) -> int:
+    """The position of the set bit that has `skip` set bits below it, by bisection without branches."""
+    position = 0
+    for level in range(6):
+        width = 32 >> level
+        lower = count_bits(bits >> position & ((1 << width) - 1))
+        beyond = skip >= lower
+        position += width * beyond
+        skip -= lower * beyond
+    return position
+
+
+@kernel
+def choose_at_random(states: Bytes, rows: Indices, key: np.uint64, actions: Indices) -> None:
+    """A uniform legal move that depends only on `key`, the game's seed and its number of moves."""
+    for index, row in enumerate(rows):
+        game = record_at(states, row, HEADER)
+        low, high = count_bits(game.legal[0]), count_bits(game.legal[1])
+        pick = below(stream(stream(key, 0) ^ game.seed, game.moves), low + high)
+        if pick < low:
+            actions[index] = _nth_bit(game.legal[0], pick)
+        else:
+            actions[index] = 64 + _nth_bit(game.legal[1], pick - low)
+
+
+@dataclass(frozen=True)
+class Kernels:
+    """A game's compiled entry points. Those that take many actions check them all before moving."""
+
+    start_one: Callable[..., int]
+    play_one: Callable[..., int]
+    shuffle_one: Callable[..., None]
+    resume_one: Callable[..., int]
+    start_many: Callable[..., None]
+    advance_many: Callable[..., int]
+    observers: Callable[[Callable[..., None]], Observers]
+
+
+def _named(prefix: str, compile_as: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Closures share a name, and both the cache and the linker tell functions apart by name."""
+
+    def decorate(function: Any) -> Any:
+        function.__qualname__ = f"{prefix}_{function.__name__}"
+        return compile_as(function)
+
+    return decorate
+
+
+def build_kernels(
+    name: str,
+    rules_type: np.dtype[np.void],
+    game_type: np.dtype[np.void],
+    start: Callable[[Record, Record], None],
+    play: Callable[[Record, Record, int], None],
+    resume: Callable[[Record, Record], None],
+) -> Kernels:
+    helper, entry = _named(name, inline), _named(name, kernel)
+
+    @helper
+    def begin(rules: Record, state: Bytes, seed: np.uint64) -> None:
+        state[:] = 0
+        game = record_in(state, game_type)
+        game.seed = seed
+        start(rules, game)
+
+    @helper
+    def move(rules: Record, game: Record, action: int) -> None:
+        game.hole_ended = False
+        game.moves += 1
+        play(rules, game, action)
+
+    @helper
+    def carry_on(rules: Record, game: Record) -> None:
+        game.shuffles += 1
+        game.shuffle_stop = 0
+        resume(rules, game)
+
+    @helper
+    def settle(rules: Record, game: Record) -> None:
+        while game.shuffle_stop:
+            _shuffle(game)
+            carry_on(rules, game)
+
+    @entry
+    def start_one(packed: Bytes, state: Bytes, seed: np.uint64) -> int:
+        begin(record_in(packed, rules_type), state, seed)
+        return _status(record_in(state, HEADER))
+
+    @entry
+    def play_one(packed: Bytes, state: Bytes, action: int) -> int:
+        game = record_in(state, game_type)
+        if not is_legal(game, action):
+            return ILLEGAL
+        move(record_in(packed, rules_type), game, action)
+        return _status(game)
+
+    @entry
+    def shuffle_one(state: Bytes) -> None:
+        _shuffle(record_in(state, game_type))
+
+    @entry
+    def resume_one(packed: Bytes, state: Bytes) -> int:
+        game = record_in(state, game_type)
+        carry_on(record_in(packed, rules_type), game)
+        return _status(game)
+
+    @entry
+    def start_many(packed: Bytes, states: Bytes, rows: Indices, seeds: NDArray[np.uint64]) -> None:
+        rules = record_in(packed, rules_type)
+        for index, row in enumerate(rows):
+            begin(rules, states[row], seeds[index])
+            settle(rules, record_at(states, row, game_type))
+
+    @entry
+    def advance_many(
+        packed: Bytes, states: Bytes, rows: Indices, actions: Indices, reward: int, out: tuple[Any, ...]
+    ) -> int:
+        rules = record_in(packed, rules_type)
+        rewards, done, hole_ended, scores = out
+        for index, row in enumerate(rows):
+            if not is_legal(record_at(states, row, game_type), actions[index]):
+                return index
+        for index, row in enumerate(rows):
+            game = record_at(states, row, game_type)
+            move(rules, game, actions[index])
+            settle(rules, game)
+            _report(rules, game, reward, rewards[index], scores[index])
+            done[index], hole_ended[index] = game.over, game.hole_ended
+        return ALL_LEGAL
+
+    def observers(encode: Callable[[Record, Record, int, Floats], None]) -> Observers:
+        """Kernels around `encode(rules, game, seat, out)`, which fills all of `out`."""
+        entry = _named(f"{name}_{encode.__name__}", kernel)
+
+        @entry
+        def one(packed: Bytes, state: Bytes, seat: int, observation: Floats, mask: Masks) -> None:
+            rules, game = record_in(packed, rules_type), record_in(state, game_type)
+            encode(rules, game, seat, observation)
+            _write_mask(rules, game, seat, mask)
+
+        @entry
+        def many(
+            packed: Bytes, states: Bytes, rows: Indices, seats: Indices, observations: Floats, masks: Masks
+        ) -> None:
+            rules = record_in(packed, rules_type)
+            for index, row in enumerate(rows):
+                game = record_at(states, row, game_type)
+                encode(rules, game, seats[index], observations[index])
+                _write_mask(rules, game, seats[index], masks[index])
+
+        @entry
+        def step(packed: Bytes, states: Bytes, actions: Indices, reward: int, out: tuple[Any, ...]) -> int:
+            rules = record_in(packed, rules_type)
+            observations, masks, players, rewards, done, hole_ended, scores = out
+            for row in range(len(states)):
+                if not is_legal(record_at(states, row, game_type), actions[row]):
+                    return row
+            for row in range(len(states)):
+                game = record_at(states, row, game_type)
+                move(rules, game, actions[row])
+                _report(rules, game, reward, rewards[row], scores[row])
+                done[row], hole_ended[row] = game.over, game.hole_ended
+                if game.over:
+                    begin(rules, states[row], next_seed(game.seed))
+                settle(rules, game)
+                players[row] = game.player
+                encode(rules, game, game.player, observations[row])
+                _write_mask(rules, game, game.player, masks[row])
+            return ALL_LEGAL
+
+        return Observers(one, many, step)
+
+    return Kernels(start_one, play_one, shuffle_one, resume_one, start_many, advance_many, observers)

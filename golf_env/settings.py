@@ -1,0 +1,143 @@
+"""Settings as people type them, checked against a typed dataclass."""
+
+import dataclasses
+import math
+import numbers
+import tomllib
+from collections.abc import Iterable, Mapping
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+
+from golf_env.errors import InputError, brief, unknown
+from golf_env.files import parse_table
+
+Settings = TypeVar("Settings")
+
+STRICT = ConfigDict(extra="forbid")
+MAX_SEED = 2**64 - 1
+
+
+def as_key(name: object) -> str:
+    """`Max-Turns` -> `max_turns`."""
+    return "_".join(str(name).lower().replace("-", " ").split())
+
+
+def as_name(name: object) -> str:
+    """`Nine_Card` -> `nine-card`."""
+    return as_key(name).replace("_", "-")
+
+
+def choose(kind: str, name: object, choices: Iterable[str]) -> str:
+    """The one of `choices` that `name` spells."""
+    spellings = {as_name(choice): choice for choice in choices}
+    if as_name(name) not in spellings:
+        raise unknown(kind, name, spellings.values())
+    return spellings[as_name(name)]
+
+
+def as_whole(value: object) -> int:
+    """An integer, also when written `1e6` or `"1_000_000"`. Never a fraction or a boolean."""
+    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+        return int(value)
+    if isinstance(value, str | float):
+        try:
+            number = Decimal(value)
+            if number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value():
+                return int(number)
+        except InvalidOperation:
+            pass
+    raise InputError("must be a whole number")
+
+
+def as_number(value: object) -> float:
+    if isinstance(value, str | numbers.Real) and not isinstance(value, bool):
+        try:
+            if math.isfinite(number := float(value)):
+                return number
+        except (ValueError, OverflowError):
+            pass
+    raise InputError("must be a number")
+
+
+def as_flag(value: object) -> bool:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, str) and as_key(value) in ("true", "false", "yes", "no", "on", "off"):
+        return as_key(value) in ("true", "yes", "on")
+    raise InputError("must be true or false")
+
+
+Whole = Annotated[int, BeforeValidator(as_whole)]
+Number = Annotated[float, BeforeValidator(as_number)]
+Flag = Annotated[bool, BeforeValidator(as_flag)]
+AnySpelling = BeforeValidator(as_name)
+
+
+def check_whole(name: str, value: object, low: int, high: int) -> int:
+    """An argument that must be a whole number from `low` to `high`."""
+    try:
+        if low <= (number := as_whole(value)) <= high:
+            return number
+    except InputError:
+        pass
+    raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}.")
+
+
+def check_seed(seed: object) -> int:
+    """The seed given, or a fresh one for None."""
+    if seed is None:
+        return int(np.random.SeedSequence().generate_state(1, np.uint64)[0])
+    return check_whole("seed", seed, 0, MAX_SEED)
+
+
+def with_plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
+    plain: dict[str, Any] = {}
+    for key, value in table.items():
+        if as_key(key) in plain:
+            raise InputError(f"'{as_key(key)}' is given twice.")
+        plain[as_key(key)] = value
+    return plain
+
+
+def validate(kind: type[Settings], table: Mapping[str, Any], noun: str = "option") -> Settings:
+    """Build the dataclass `kind` from a user's table, or say in one message what is wrong with it."""
+    table = with_plain_keys(table)
+    names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
+    for key in table:
+        if key not in names:
+            raise unknown(noun, key, names)
+    try:
+        return TypeAdapter(kind).validate_python(table)
+    except ValidationError as error:
+        raise InputError(describe(error)) from None
+
+
+def describe(error: ValidationError) -> str:
+    """The first of pydantic's complaints, as one plain sentence."""
+    problem = error.errors()[0]
+    name = ".".join(str(part) for part in problem["loc"])
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
+    if problem["type"] == "missing":
+        return f"{name} is missing."
+    if not name:
+        return message
+    if message.startswith("must"):
+        return f"{name} {message}, not {brief(problem['input'])}."
+    return f"{name}: {message.rstrip('.')}{'' if message.endswith('?') else '.'}"
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """`KEY=VALUE` arguments. A value is TOML where it can be read as that, and otherwise text."""
+    table = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"Expected KEY=VALUE, not {brief(assignment)}.")
+        try:
+            table[as_key(key)] = parse_table(f"value = {text}", tomllib.loads, key)["value"]
+        except InputError:
+            table[as_key(key)] = text.strip()
+    return table

@@ -1,0 +1,1 @@
+"""Learners for golf-env. Needs the `train` extra."""
