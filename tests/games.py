@@ -1,0 +1,107 @@
+"""What the game-agnostic tests need to know about each game. A new game adds a class and its cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+import golf_env
+from tests.reference import golf
+
+
+@dataclass
+class Golf:
+    name: str
+    preset: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+    encodings: ClassVar = ("features", "afterstates")
+
+    @cached_property
+    def rules(self) -> Any:
+        return golf_env.load_rules(self.preset, **self.options)
+
+    @property
+    def phases(self) -> set[str]:
+        return {"choose", "drawn", "taken", "over"} | ({"opening"} if self.rules.opening_flips else set())
+
+    @property
+    def most_steps(self) -> int:
+        rules = self.rules
+        return int(rules.holes * rules.players * (rules.opening_flips + 2 * rules.max_turns))
+
+    def phase(self, view: Any) -> str:
+        return str(view.phase)
+
+    def stall(self, legal: Sequence[int]) -> int:
+        """A move that makes no progress: swap the top discard into the same cell for ever."""
+        return golf.TAKE if golf.TAKE in legal else legal[0]
+
+    def rewards(self, kind: str, holes: Sequence[Sequence[int]], over: bool) -> list[float]:
+        return golf.rewards(kind, holes, over)
+
+    def unknown_places(
+        self, shuffles: Sequence[Sequence[str]], actions: Sequence[int], seat: int
+    ) -> list[tuple[int, int]]:
+        """(shuffle, place) of each card that the seat does not know, in this hole or an earlier one."""
+        model = golf.Game(golf.load_rules(self.preset, **self.options), shuffles.__getitem__)
+        never_drawn = []
+        for action in actions:
+            stock, holes = model.stock, len(model.holes)
+            model.step(action)
+            if len(model.holes) > holes and not model.over:
+                never_drawn += stock
+        return [card.origin for card in never_drawn + model.unknown_cards(seat)]
+
+    def describe(self, view: Any) -> dict[str, str]:
+        """Every field of a view but `seat`, as short text."""
+
+        def card(owner: int, cell: int) -> str:
+            rank, knowers = view.grids[owner][cell], view.known_by[owner][cell]
+            mark = "*" if view.placed[owner][cell] else ""
+            if view.face_up[owner][cell]:
+                return f"{rank}{mark}"
+            return ("?" if rank is None else f"({rank})") + mark + "".join(f"@{seat}" for seat in knowers)
+
+        rows, columns = self.rules.rows, self.rules.columns
+        grids = [
+            "/".join(" ".join(card(owner, r * columns + c) for c in range(columns)) for r in range(rows))
+            for owner in range(self.rules.players)
+        ]
+        plain = ("hole", "turn", "leader", "player", "phase", "went_out", "stock_size", "held")
+        lists = ("totals", "discards", "legal_actions")
+        return (
+            {name: str(getattr(view, name)) for name in plain}
+            | {name: f"[{' '.join(map(str, getattr(view, name)))}]" for name in lists}
+            | {"grids": f"[{' | '.join(grids)}]"}
+        )
+
+
+Case = Golf
+
+THIN_STOCK = {"deck": {"K": 5, "4": 4, "9": 4, "X": 3}, "decks": 1}
+
+CASES: list[Case] = [
+    Golf("nine-card", "nine-card", {"holes": 2}),
+    Golf("eight-card", "eight-card", {"players": 3, "holes": 2, "max_turns": 8}),
+    Golf("six-card", "six-card", {"players": 5, "holes": 2, "max_turns": 3}),
+    Golf("four-card", "four-card", {"players": 4, "holes": 3}),
+    Golf("skip-bo-golf", "skip-bo-golf", {"players": 8, "holes": 2, "max_turns": 2}),
+    Golf("mini", "mini"),
+    Golf(
+        "secret-reshuffles",
+        "four-card",
+        THIN_STOCK
+        | {"players": 3, "holes": 2, "knock": False, "max_turns": 6, "lead": "loser"}
+        | {"opening_flips": 1, "flip_after_discard": "optional", "cancel": "full-column"},
+    ),
+]
+
+PLAYTHROUGHS: list[Case] = [
+    Golf("nine-card", "nine-card", {"holes": 2}),
+    Golf("eight-card", "eight-card", {"holes": 1}),
+    Golf("six-card", "six-card", {"holes": 1}),
+    Golf("four-card", "four-card", {"players": 3, "holes": 2}),
+    Golf("skip-bo-golf", "skip-bo-golf", {"holes": 1}),
+    Golf("mini", "mini"),
+]

@@ -1,0 +1,48 @@
+"""Seeded random mixes of every Golf option."""
+
+import random
+from typing import Any
+
+from tests.reference import golf
+
+
+def random_options(seed: int) -> dict[str, Any]:
+    """Playable options, leaning to few ranks and thin stocks so that ties and reshuffles are common."""
+    rng = random.Random(seed)
+    ranks = [*golf.SUIT, "X"]
+    players = 2 + seed % 7
+    while True:
+        rows, columns = rng.randint(1, 3), rng.randint(1, 6)
+        chosen = rng.sample(ranks, rng.choice([1, 2, 2, 3, 5, 14]))
+        table = {rank: rng.randint(1, 12) for rank in chosen}
+        deck = rng.choice(["54", "52", "skip-bo", table, table, table])
+        named = list(golf.DECKS["skip-bo"]) if deck == "skip-bo" else ranks
+        options: dict[str, Any] = {
+            "players": players,
+            "holes": rng.randint(1, 4),
+            "rows": rows,
+            "columns": columns,
+            "deck": deck,
+            "players_per_deck": rng.randint(1, 8),
+            "points": {rank: rng.randint(-5, 15) for rank in rng.sample(named, rng.choice([0, 1, 6]))},
+            "opening_flips": rng.choice([0, rng.randrange(rows * columns), rows * columns - 1]),
+            "peek": rng.random() < 0.5,
+            "place_face_up": rng.random() < 0.6,
+            "flip_after_discard": rng.choice(["always", "except-last", "optional", "never"]),
+            "knock": rng.random() < 0.4,
+            "final_turn": rng.random() < 0.6,
+            "cancel": rng.choice(["adjacent-pair", "full-column", "none"]),
+            "never_cancel": rng.sample(named, rng.choice([0, 1, 6])),
+            "block_bonus": rng.choice([0, -10, -3, 7]),
+            "block_penalty": rng.choice([0, 20, -4]),
+            "lead": rng.choice(["loser", "rotate"]),
+            "empty_stock": rng.choice(["reshuffle", "reshuffle", "end-hole"]),
+            "max_turns": rng.choice([1, 2, 3, 5, 8]),
+        }
+        if rng.random() < 0.3:
+            options["decks"] = rng.randint(1, 3)
+        if seed % 5 == 0:  # scores lie close together, so the lead is often tied
+            options |= {"points": {rank: rng.randint(0, 1) for rank in named}, "lead": "loser", "holes": 4}
+        stock = golf.Rules(**options).stock_after_deal
+        if 1 <= stock <= (8 if seed % 2 else 200):
+            return options
