@@ -1,5 +1,6 @@
 """A fast reinforcement-learning environment for the card game Golf."""
 
+from golf_env.adapters import SingleSeatEnv, TableEnv, env, register_presets
 from golf_env.agents import Agent, load_agent
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.errors import AgentError, IllegalAction, InputError
@@ -21,10 +22,15 @@ __all__ = [
     "InputError",
     "Positions",
     "Rules",
+    "SingleSeatEnv",
+    "TableEnv",
     "encode",
+    "env",
     "explain_score",
     "load_agent",
     "load_rules",
     "presets",
     "score",
 ]
+
+register_presets()

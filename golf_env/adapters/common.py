@@ -1,0 +1,64 @@
+"""What the two adapters share: dealing, spaces, infos and rendering."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from golf_env.errors import InputError, brief
+from golf_env.game import Game
+from golf_env.games.chance import next_seeds
+from golf_env.settings import choose
+
+VERSION = 0  # of the ids: raise it when the same seed and actions give another observation or reward
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
+
+Frame = str | NDArray[np.uint8] | None
+
+
+def deal(last: Game, seed: int | None, options: Mapping[str, Any] | None) -> Game:
+    """The game that a reset starts. Without a seed, it is the one that follows `last` in a batch."""
+    if options is not None and not isinstance(options, Mapping):
+        raise InputError(f'Options are a dict such as {{"deck": ["K", "5"]}}, not {brief(options)}.')
+    if seed is None:
+        seed = int(next_seeds(np.array([last.seed], np.uint64))[0])
+    # Other keys pass without complaint: PettingZoo's own test sends one.
+    return Game(last.rules, seed, deck=(options or {}).get("deck"), encoding=last.encoding)
+
+
+def reset_needed(call: str) -> ResetNeeded:
+    return ResetNeeded(f"No game is in progress. Call reset() before {call}().")
+
+
+def observation_box(game: Game) -> Box:
+    encoding = game.engine.encoding(game.encoding)
+    return Box(-encoding.bound, encoding.bound, (encoding.layout.size,), np.float32)
+
+
+def standings(game: Game) -> list[dict[str, Any]]:
+    """Each seat's info. It is public, and changes only when a hole ends."""
+    scores = game.holes[-1] if game.holes else [0] * game.rules.players
+    pairs = zip(scores, game.totals, strict=True)
+    return [{"hole": len(game.holes), "score": score, "total": total} for score, total in pairs]
+
+
+def check_render_mode(mode: str | None) -> str | None:
+    return None if mode is None else choose("render mode", mode, RENDER_MODES)
+
+
+def render(game: Game, seat: int, mode: str | None, names: Sequence[str] | None = None) -> Frame:
+    """What `seat` sees, and nothing more."""
+    if mode is None:
+        warnings.warn(f"Nothing is rendered without a render_mode: {', '.join(RENDER_MODES)}.", stacklevel=3)
+        return None
+    if mode == "rgb_array":
+        return game.engine.picture(game.view(seat), names)
+    if mode == "ansi":
+        return game.render(seat, names)
+    print(game.render(seat, names), end="\n\n")
+    return None
