@@ -154,6 +154,10 @@ class Engine(ABC):
         """A view as plain text."""
 
     @abstractmethod
+    def picture(self, view: Any, names: Sequence[str] | None = None) -> NDArray[np.uint8]:
+        """A view as RGB pixels, of the same height and width for every view."""
+
+    @abstractmethod
     def describe_action(self, action: int) -> str:
         """An action in a few words."""
 

@@ -62,5 +62,10 @@ class GolfEngine(Engine):
             self.rules, view, names or [f"player_{seat}" for seat in range(self.rules.players)]
         )
 
+    def picture(self, view: GolfView, names: Sequence[str] | None = None) -> Bytes:
+        from golf_env.games.golf.picture import picture  # only pictures need Pillow
+
+        return picture(self.rules, view, names or [f"player_{seat}" for seat in range(self.rules.players)])
+
     def describe_action(self, action: int) -> str:
         return render.describe_action(self.rules, action)
