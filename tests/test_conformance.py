@@ -113,14 +113,13 @@ def test_unknown_cards_change_nothing_that_a_seat_is_shown(case: Case) -> None:
 
 def test_unknown_cards_change_nothing_in_the_aec_environment(case: Case) -> None:
     def shown(game: Game, actions: Sequence[int], seat: int, encoding: str) -> list[Any]:
-        env = make_env(case, render_mode="ansi", encoding=encoding)
+        env = make_env(case, render_mode="ansi", render_seat=seat, encoding=encoding)
         env.reset(seed=0)
         env.unwrapped.game = game
         for action in actions:
             env.step(action)
         agent = f"player_{seat}"
-        rendering = env.render() if agent == env.agent_selection else None
-        return [plain(env.observe(agent)), repr(env.infos[agent]), env.rewards[agent], rendering]
+        return [plain(env.observe(agent)), repr(env.infos[agent]), env.rewards[agent], env.render()]
 
     for number, (game, actions) in enumerate(samples(case, per_phase=2)):
         encoding = case.encodings[number % len(case.encodings)]
