@@ -74,7 +74,7 @@ class BatchEnv:
         if size > MAX_BYTES:
             raise InputError(f"{self.num_games:,} games need {size / 2**30:.0f} GiB, and the limit is 8 GiB.")
         self._reward = reward_index(self.engine, reward)
-        self._all = np.arange(self.num_games)
+        self.all_games = np.arange(self.num_games)
         self._out = BatchStep(
             np.zeros((self.num_games, self.layout.size), np.float32),
             np.zeros((self.num_games, self.rules.num_actions), np.int8),
@@ -83,7 +83,7 @@ class BatchEnv:
         )
         self.states = np.zeros((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
         self._seed, self._resets = check_seed(seed), 0
-        self.restart(self._all, spawn_seeds(self._seed, self.num_games))
+        self.restart(self.all_games, spawn_seeds(self._seed, self.num_games))
 
     def __len__(self) -> int:
         return self.num_games
@@ -113,7 +113,7 @@ class BatchEnv:
                 self._seed, self._resets = check_seed(seed), 0
             seeds = spawn_seeds(self._seed, self.num_games, self._resets * self.num_games)
             self._resets += 1
-        self.restart(self._all, seeds)
+        self.restart(self.all_games, seeds)
         for array in self._out[3:]:
             array[:] = 0
         return self.observe()
@@ -123,7 +123,7 @@ class BatchEnv:
         out, players = self._out, self.players
         out.player[:] = players
         kernels = self.engine.encoding(self.encoding).kernels
-        kernels.many(self.engine.packed, self.states, self._all, players, out.observation, out.action_mask)
+        kernels.many(self.engine.packed, self.states, self.all_games, players, out.observation, out.action_mask)
         return out
 
     def step(self, actions: ArrayLike) -> BatchStep:
@@ -159,7 +159,7 @@ class BatchEnv:
 
     def positions(self, games: ArrayLike | None = None, seats: ArrayLike | None = None) -> Positions:
         """Some or all of the games, for an agent to act on or for any seat to observe."""
-        rows = self._all if games is None else self._rows(games)
+        rows = self.all_games if games is None else self._rows(games)
         if seats is not None:
             seats = _within(_integers(seats, len(rows), "seat"), self.rules.players, "seat")
         return Positions(self.engine, self.states, rows, seats)
@@ -188,8 +188,8 @@ class BatchEnv:
         return self.observe()
 
     def _rows(self, games: ArrayLike, distinct: bool = False) -> Indices:
-        if games is self._all:
-            return self._all
+        if games is self.all_games:
+            return self.all_games
         rows = _within(_integers(games, None, "game"), self.num_games, "game")
         if distinct and not (rows[1:] > rows[:-1]).all() and len(np.unique(rows)) < len(rows):
             raise InputError("A game is listed twice.")

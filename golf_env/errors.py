@@ -1,6 +1,7 @@
 """The errors that are a user's to fix. The command line prints them without a traceback."""
 
 import difflib
+import importlib.util
 from collections.abc import Iterable
 
 
@@ -28,3 +29,13 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     close = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1)
     advice = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(choices)}."
     return InputError(f"Unknown {kind} {brief(name)}. {advice}")
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    """Say which extra to install, unless all of `modules` are there."""
+    missing = [module for module in modules if importlib.util.find_spec(module) is None]
+    if missing:
+        raise InputError(
+            f"{purpose} needs {missing[0]}. Install golf-env with its `{extra}` extra: "
+            f"in a clone, pip install '.[{extra}]'"
+        )

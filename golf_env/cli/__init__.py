@@ -1,0 +1,41 @@
+"""The `golf` program. Other packages add commands through the `golf_env.commands` entry point."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+
+import typer
+
+from golf_env.cli.evaluate import evaluate_agent
+from golf_env.cli.rules import rules
+from golf_env.cli.score import score
+from golf_env.errors import InputError
+
+USER_ERROR = 2
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        help="Train, evaluate and play against agents for the card game Golf.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    app.command()(rules)
+    app.command()(score)
+    app.command("eval")(evaluate_agent)
+    for plugin in entry_points(group="golf_env.commands"):
+        plugin.load()(app)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        try:
+            build_app()(args=arguments, prog_name="golf")
+        except InputError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            raise SystemExit(USER_ERROR) from None

@@ -12,14 +12,13 @@ from golf_env.games.golf.engine import is_last_turn, legal_in, next_seat
 from golf_env.games.golf.grid import block_cost, blocks, column_of, matches_beside
 from golf_env.games.golf.knowledge import UNSEEN, count_unseen, known_grid, known_held, top_discard
 from golf_env.games.golf.outlook import GAINS, ODDS, best_gain, find_gains, find_odds
+from golf_env.games.golf.reveals import ends_hole, goes_out
 from golf_env.games.golf.rules import MAX_COLUMNS, GolfRules
 from golf_env.games.golf.state import (
     CHOOSE,
     DRAW,
     DRAWN,
-    KNOCK,
     MAX_CELLS,
-    NOBODY,
     OPENING,
     OWNER,
     PUBLIC,
@@ -255,17 +254,15 @@ def write_move(rules: Record, game: Record, scene: Record, action: int, out: Flo
         grid[cell], discard = discard, grid[cell]
         face_up = face_up & ~(1 << cell) | rules.place_face_up << cell
         secret = secret & ~(1 << cell) | (game.phase == DRAWN and not rules.place_face_up) << cell
-    goes_out = game.went_out == NOBODY and (action == KNOCK or face_up == (1 << rules.cells) - 1)
-    ends_turn = action != DRAW and game.phase != OPENING
-    ends_hole = ends_turn and is_last_turn(rules, game, seat if goes_out else game.went_out)
+    last = ends_hole(rules, game, action)
 
     cost = _write_grid(rules, scene, grid, face_up, secret, scene.rival, local(GAINS), out[_OUTCOME:])
     _write_standing(scene, cost, out)
-    _write_offer(rules, scene, discard, scene.rival, action != DRAW and not ends_hole, out)
+    _write_offer(rules, scene, discard, scene.rival, action != DRAW and not last, out)
     put(out, 9, action == DRAW)
-    put(out, 10, goes_out)
-    put(out, 11, ends_hole)
-    put(out, 12, ends_hole * (scene.rivals_cost - cost) * PER_POINT)
+    put(out, 10, goes_out(rules, game, action))
+    put(out, 11, last)
+    put(out, 12, last * (scene.rivals_cost - cost) * PER_POINT)
 
 
 @inline

@@ -28,6 +28,18 @@ class ScoredGrid:
     penalty: int  # for the other players' blocks
     score: int
 
+    def explain(self) -> list[str]:
+        """The grid over its columns' points, with cancelled cards in brackets and blocks starred."""
+        in_blocks, width = {cell for block in self.blocks for cell in block}, len(self.columns)
+        faces = [
+            f"{f'({card})' if self.cancelled[cell] else f'{card} ':>5}{'*' if cell in in_blocks else ' '}"
+            for cell, card in enumerate(self.cards)
+        ]
+        lines = ["".join(faces[first : first + width]).rstrip() for first in range(0, len(faces), width)]
+        lines += ["  ----" * width, "".join(f"{points:>4}  " for points in self.columns) + f"= {sum(self.columns)}"]
+        extras = ((self.bonus, "own blocks"), (self.penalty, "other players' blocks"))
+        return lines + [f"  {points:+} for {reason}" for points, reason in extras if points]
+
 
 @kernel
 def _score(packed: Bytes, state: Bytes, blocks: Indices) -> None:

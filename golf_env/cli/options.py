@@ -1,0 +1,73 @@
+"""The options and output that commands share."""
+
+import json
+import math
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+
+from golf_env.games import load_rules
+from golf_env.games.base import Rules
+from golf_env.settings import as_number, as_whole, parse_assignments
+
+
+def whole_option(name: str, help: str) -> Any:
+    """An integer option that also takes `1e6` and `1_000_000`."""
+
+    def parse(text: object) -> int:
+        try:
+            return as_whole(text)
+        except ValueError as error:
+            raise typer.BadParameter(f"{error}, not {text!r}.") from None
+
+    return typer.Option(name, parser=parse, metavar="N", help=help)
+
+
+def number_option(name: str, help: str) -> Any:
+    """An option that takes a finite number above 0."""
+
+    def parse(text: object) -> float:
+        try:
+            if (number := as_number(text)) > 0:
+                return number
+        except ValueError:
+            pass
+        raise typer.BadParameter(f"must be a number above 0, not {text!r}.")
+
+    return typer.Option(name, parser=parse, metavar="X", help=help)
+
+
+AGENT_HELP = "random, greedy, champion, an agent file, a run folder or module:factory."
+
+RulesOption = Annotated[str, typer.Option("--rules", metavar="RULES", help="A preset or a TOML file.")]
+PlayersOption = Annotated[int | None, whole_option("--players", "The number of players.")]
+SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a rule.")]
+SeedOption = Annotated[int | None, whole_option("--seed", "Makes the run repeatable.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+
+
+def rule_changes(players: int | None, assignments: list[str] | None) -> dict[str, Any]:
+    return parse_assignments(assignments or []) | ({} if players is None else {"players": players})
+
+
+def rules_from(source: str, players: int | None, assignments: list[str] | None) -> Rules:
+    return load_rules(source, **rule_changes(players, assignments))
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Prints users' text as text, never as markup."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def print_json(report: dict[str, Any]) -> None:
+    print(json.dumps(_finite(report)))
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no infinity or NaN, so they become null."""
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

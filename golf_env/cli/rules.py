@@ -1,0 +1,44 @@
+"""`golf rules`."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from golf_env.cli.options import JsonOption, PlayersOption, SetOption, print_json, rules_from
+from golf_env.games import DEFAULT_PRESET, load_rules, preset_path, presets
+
+
+def rules(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A preset or a TOML file.")] = None,
+    source: Annotated[str | None, typer.Option("--rules", metavar="RULES", help="The same as NAME.")] = None,
+    players: PlayersOption = None,
+    assignments: SetOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the presets, or explain one set of rules."""
+    if not (name or source or assignments) and players is None:
+        _list_presets(as_json)
+        return
+    chosen = rules_from(name or source or DEFAULT_PRESET, players, assignments)
+    if as_json:
+        print_json(chosen.to_dict())
+        return
+    print(*chosen.explain(), "\nAs a rule file:\n", sep="\n")
+    for option, value in chosen.given_options().items():
+        print(f"{option} = {_as_toml(value)}")
+
+
+def _list_presets(as_json: bool) -> None:
+    if as_json:
+        print_json({"presets": {name: load_rules(name).to_dict() for name in presets()}})
+        return
+    for name in presets():
+        summary = preset_path(name).read_text(encoding="utf-8").splitlines()[0].removeprefix("# ")
+        print(f"{name:<14}{summary}")
+
+
+def _as_toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {item}" for key, item in value.items()) + "}"
+    return json.dumps(value)

@@ -1,0 +1,42 @@
+"""Means with honest intervals."""
+
+import math
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Z_95 = NormalDist().inv_cdf(0.975)
+_T_95 = (12.706, 4.303, 3.182, 2.776)  # for 1 to 4 degrees of freedom, where the series below is poor
+
+
+def t_95(freedom: int) -> float:
+    """Student's two-sided 95% quantile to three places, which spares the core install SciPy."""
+    if freedom <= len(_T_95):
+        return _T_95[freedom - 1]
+    z = Z_95
+    terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    half_width: float  # of the 95% interval; infinite from a single sample
+
+    @classmethod
+    def of(cls, samples: ArrayLike) -> "Estimate":
+        """From independent samples."""
+        values = np.asarray(samples, np.float64)
+        if len(values) < 2:
+            return cls(float(values.mean()), math.inf)
+        return cls(float(values.mean()), t_95(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values)))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.mean - self.half_width, self.mean + self.half_width
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        return f"{self.mean:+.2f} (95% interval {low:+.2f} to {high:+.2f})"
