@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
 from golf_env.errors import InputError, brief
@@ -35,7 +35,7 @@ def reset_needed(call: str) -> ResetNeeded:
     return ResetNeeded(f"No game is in progress. Call reset() before {call}().")
 
 
-def observation_box(game: Game) -> Box:
+def observation_box(game: Game) -> Space[Any]:
     encoding = game.engine.encoding(game.encoding)
     return Box(-encoding.bound, encoding.bound, (encoding.layout.size,), np.float32)
 
