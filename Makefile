@@ -1,0 +1,38 @@
+# Each target installs what it needs. Choose the interpreter with `make PYTHON=python3.12 test`.
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: test lint install train speed
+
+test: lint
+	$(BIN)/pytest -n 2
+
+lint: install build/typed/golf_training
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	MYPYPATH=build/typed $(BIN)/mypy -p golf_env -p golf_training
+	$(BIN)/lint-imports --no-cache
+
+install: .venv/installed
+
+train: install
+	$(BIN)/golf train --algo td --seconds 60 --export agent.onnx
+
+speed: .venv-peers/installed
+	.venv-peers/bin/python benchmarks/speed.py
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python $(PIP) --editable '.[train,dev]'
+	touch $@
+
+.venv-peers/installed: pyproject.toml constraints.txt benchmarks/requirements.txt
+	test -x .venv-peers/bin/pip || $(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python $(PIP) --editable . --requirement benchmarks/requirements.txt
+	touch $@
+
+# mypy names a package after its folder, and training/ is imported as golf_training.
+build/typed/golf_training:
+	mkdir -p $(@D)
+	ln -sfn ../../training $@
