@@ -123,7 +123,9 @@ class BatchEnv:
         out, players = self._out, self.players
         out.player[:] = players
         kernels = self.engine.encoding(self.encoding).kernels
-        kernels.many(self.engine.packed, self.states, self.all_games, players, out.observation, out.action_mask)
+        kernels.many(
+            self.engine.packed, self.states, self.all_games, players, out.observation, out.action_mask
+        )
         return out
 
     def step(self, actions: ArrayLike) -> BatchStep:
@@ -174,9 +176,10 @@ class BatchEnv:
 
     def set_state(self, states: NDArray[np.uint8]) -> BatchStep:
         """Go back to what `get_state` gave."""
-        if not isinstance(states, np.ndarray) or (states.shape, states.dtype) != (
-            self.states.shape,
-            np.uint8,
+        if (
+            not isinstance(states, np.ndarray)
+            or states.shape != self.states.shape
+            or states.dtype != np.uint8
         ):
             raise InputError(
                 f"Expected a state from `get_state`: a uint8 array of shape {self.states.shape}."

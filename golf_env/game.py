@@ -136,7 +136,10 @@ class Game:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         twin.state, twin._orders = self.state.copy(), self._orders.copy()
-        twin.holes, twin.revealed = self.holes.copy(), self.revealed.copy()
+        twin.holes, twin.revealed = (
+            [scores.copy() for scores in self.holes],
+            [[grid.copy() for grid in hole] for hole in self.revealed],
+        )
         return twin
 
     __copy__ = copy

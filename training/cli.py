@@ -34,7 +34,9 @@ def add_commands(app: typer.Typer) -> None:
 def train(
     algo: Annotated[str, typer.Option(help="The learner.")] = "td",
     seconds: Annotated[float, number_option("--seconds", "How long to train.")] = 60,
-    steps: Annotated[int | None, whole_option("--steps", "Decisions to train for, in place of seconds.")] = None,
+    steps: Annotated[
+        int | None, whole_option("--steps", "Decisions to train for, in place of seconds.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. By default, a new one in runs/.")] = None,
     export: Annotated[Path | None, typer.Option(help="Also write the agent file here.")] = None,
     rules: RulesOption = DEFAULT_PRESET,
@@ -50,7 +52,9 @@ def train(
     from golf_training.train import train as run
 
     chosen = rules_from(rules, players, assignments)
-    path = (out or Path("runs", time.strftime(f"{choose('algorithm', algo, ['td'])}-%Y%m%d-%H%M%S"))) / AGENT_FILE
+    path = (
+        out or Path("runs", time.strftime(f"{choose('algorithm', algo, ['td'])}-%Y%m%d-%H%M%S"))
+    ) / AGENT_FILE
     if path.exists():
         raise InputError(f"{path} exists already. Choose another --out.")
     learner = TD(chosen, TDSettings(), check_seed(seed))

@@ -11,6 +11,7 @@ from torch import nn
 
 from golf_env import Rules
 from golf_env.settings import Number, Whole
+from golf_training.rollout import Rollout
 
 Count = Annotated[Whole, Field(ge=1, le=100_000)]
 Share = Annotated[Number, Field(ge=0, le=1)]
@@ -19,9 +20,12 @@ Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=8192)], ...], Field(min
 
 
 class Learner(ABC):
+    Settings: ClassVar[type]  # a frozen dataclass of hyperparameters
     encoding: str
     scores: ClassVar[Literal["points", "ranking"]]
     network: nn.Module  # (observation, action_mask) -> scores, or (scores, value)
+    optimizer: torch.optim.Optimizer
+    rollout: Rollout
 
     def __init__(self, rules: Rules, settings: Any, seed: int, device: str = "cpu") -> None:
         self.rules, self.settings, self.device = rules, settings, torch.device(device)
@@ -32,6 +36,27 @@ class Learner(ABC):
     def fresh_seed(self) -> int:
         """Training draws its deals from here, so that they are never those that `golf eval --seed` plays."""
         return int(self.random.integers(2**63))
+
+    def make_rollout(self, games: int, reward: str | None = None) -> Rollout:
+        return Rollout(self.rules, games, self.fresh_seed(), reward, self.encoding)
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that the next update depends on, as nested tensors, arrays and plain values."""
+        return {
+            "steps": self.steps,
+            "random": self.random.bit_generator.state,
+            "torch_random": torch.get_rng_state(),
+            "network": self.network.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "rollout": self.rollout.state_dict(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.steps, self.random.bit_generator.state = state["steps"], state["random"]
+        torch.set_rng_state(state["torch_random"])
+        self.network.load_state_dict(state["network"])
+        self.optimizer.load_state_dict(state["optimizer"])
+        self.rollout.load_state_dict(state["rollout"])
 
     def tensor(self, array: NDArray[Any]) -> torch.Tensor:
         return torch.from_numpy(array).to(self.device)

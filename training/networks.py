@@ -24,7 +24,9 @@ def mlp(*widths: int) -> nn.Sequential:
 class AfterstateNetwork(nn.Module):
     """Scores the position after each move, in points. A second, smaller part values the present one."""
 
-    def __init__(self, layout: Layout, cells: int, hidden: Sequence[int], value_hidden: Sequence[int]) -> None:
+    def __init__(
+        self, layout: Layout, cells: int, hidden: Sequence[int], value_hidden: Sequence[int]
+    ) -> None:
         super().__init__()
         self.layout, self.cells = layout, cells
         self.context = nn.Linear(layout.shapes["context"][0], hidden[0])
@@ -36,14 +38,18 @@ class AfterstateNetwork(nn.Module):
         """For each row, its value and then the worth of each kind of surprise. `games` index `contexts`."""
         shared = self.context(contexts)
         first = shared if games is None else shared.index_select(0, games)
-        return self.head(first.addmm_(rows, self.move.weight.T).relu_())  # type: ignore[no-any-return]
+        return self.head(first.addmm_(rows, self.move.weight.T).relu_())
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         actions, width = self.layout.shapes["moves"]
         rows = observation[:, self.layout.slices["moves"]].reshape(-1, width)
         live = rows[:, 0].nonzero()[:, 0]  # about half the rows are blank, and are skipped
-        rated = self.rate(observation[:, self.layout.slices["context"]], rows.index_select(0, live), live // actions)
-        scores = torch.zeros_like(rows[:, 0]).scatter(0, live, rated[:, 0] * POINTS_PER_UNIT).reshape(-1, actions)
+        rated = self.rate(
+            observation[:, self.layout.slices["context"]], rows.index_select(0, live), live // actions
+        )
+        scores = (
+            torch.zeros_like(rows[:, 0]).scatter(0, live, rated[:, 0] * POINTS_PER_UNIT).reshape(-1, actions)
+        )
         best_replacement = scores[:, REPLACE : REPLACE + self.cells].amax(1, keepdim=True)
         scores = torch.where(torch.arange(actions, device=scores.device) == TAKE, best_replacement, scores)
         value = self.position(observation[:, : self.layout.slices["now"].stop])[:, 0] * POINTS_PER_UNIT

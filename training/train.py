@@ -8,7 +8,9 @@ import torch
 from golf_training.learner import Learner
 
 
-def train(learner: Learner, seconds: float | None, steps: int | None, report: Callable[[float], None]) -> None:
+def train(
+    learner: Learner, seconds: float | None, steps: int | None, report: Callable[[float], None]
+) -> None:
     """Train for a time or a number of steps. The clock starts after the first update, which compiles."""
     torch.set_num_threads(1)
     torch.set_float32_matmul_precision("medium")

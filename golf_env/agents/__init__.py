@@ -28,7 +28,7 @@ AgentLike = Any  # whatever `load_agent` takes
 
 
 def load_agent(agent: AgentLike, rules: RulesLike, seed: int | None = 0) -> Agent:
-    """An agent from a built-in name, an agent file, a run folder, `module:factory`, or an object with `act`."""
+    """An agent from a name, an agent file, a run folder, `module:factory`, or an object with `act`."""
     rules, seed = load_rules(rules), check_seed(seed)
     if isinstance(agent, Agent):
         if agent.rules != rules:

@@ -144,4 +144,4 @@ class NetworkAgent(Agent):
         return np.concatenate(results) if results else np.empty(empty, np.float32)
 
     def act_batch(self, positions: Positions) -> Indices:
-        return self.scores(positions).argmax(axis=1)  # type: ignore[no-any-return]
+        return self.scores(positions).argmax(axis=1)

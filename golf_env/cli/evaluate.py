@@ -21,7 +21,9 @@ from golf_env.games import DEFAULT_PRESET
 
 def evaluate_agent(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)],
-    opponent: Annotated[str, typer.Option("--vs", metavar="AGENT", help="Plays all the other seats.")] = "greedy",
+    opponent: Annotated[
+        str, typer.Option("--vs", metavar="AGENT", help="Plays all the other seats.")
+    ] = "greedy",
     games: Annotated[int, whole_option("--games", "Rounded up to a multiple of the players.")] = 2000,
     rules: RulesOption = DEFAULT_PRESET,
     players: PlayersOption = None,

@@ -13,7 +13,9 @@ from golf_env.games.scoring import explain_score
 
 
 def score(
-    grids: Annotated[list[str], typer.Argument(metavar="GRID...", help='One per player, as "5 K 2/5 9 X/7 7 A".')],
+    grids: Annotated[
+        list[str], typer.Argument(metavar="GRID...", help='One per player, as "5 K 2/5 9 X/7 7 A".')
+    ],
     rules: RulesOption = DEFAULT_PRESET,
     players: PlayersOption = None,
     assignments: SetOption = None,
@@ -26,7 +28,12 @@ def score(
     rows = [[row.replace(",", " ").split() for row in grid.strip("/ ").split("/")] for grid in grids]
     scored = explain_score(chosen, rows)
     if as_json:
-        print_json({"scores": [grid.score for grid in scored], "grids": [dataclasses.asdict(grid) for grid in scored]})
+        print_json(
+            {
+                "scores": [grid.score for grid in scored],
+                "grids": [dataclasses.asdict(grid) for grid in scored],
+            }
+        )
         return
     for seat, grid in enumerate(scored):
         print(f"Player {seat + 1} scores {grid.score}", *grid.explain(), "", sep="\n")

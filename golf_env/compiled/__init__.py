@@ -6,9 +6,9 @@ from typing import Any, TypeVar, cast
 import numba
 
 from golf_env.compiled.cache import KernelCache
-from golf_env.compiled.records import Record, local, record_at, record_in
+from golf_env.compiled.records import Record, local, prefetch, record_at, record_in
 
-__all__ = ["Record", "array_view", "inline", "kernel", "local", "record_at", "record_in"]
+__all__ = ["Record", "array_view", "inline", "kernel", "local", "prefetch", "record_at", "record_in"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,5 +29,5 @@ def array_view(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result between runs."""
     dispatcher = numba.njit(function, **_OPTIONS)
-    dispatcher._cache = KernelCache(function.__qualname__, function.__code__.co_filename)
+    dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)

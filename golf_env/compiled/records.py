@@ -6,12 +6,14 @@ with named fields.
 
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
+
+from golf_env.compiled.llvm import call_llvm, compiler_extension
 
 Record = Any  # the fields of a structured dtype are invisible to type checkers
 
-compiler_extension: Any = intrinsic
+_CACHE_LINE = 64
 
 
 @compiler_extension
@@ -45,7 +47,25 @@ def local(_: Any, dtype: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         memory = cgutils.alloca_once(builder, context.get_data_type(dtype.dtype))
-        memory.align = 64
+        memory.align = _CACHE_LINE
         return memory
 
     return dtype.dtype(dtype), generate
+
+
+@compiler_extension
+def prefetch(_: Any, rows: Any, index: Any) -> Any:
+    """`prefetch(rows, index)`: start loading a row of a 2-D array into the cache. Any index is safe."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(rows)(context, builder, arguments[0])
+        size = builder.extract_value(array.strides, 0)
+        start = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [builder.mul(arguments[1], size)])
+        read, keep, data = (cgutils.int32_t(option) for option in (0, 3, 1))
+        with cgutils.for_range_slice(builder, size.type(0), size, size.type(_CACHE_LINE)) as (offset, _):
+            call_llvm(
+                builder, "llvm.prefetch.p0", ir.VoidType(), builder.gep(start, [offset]), read, keep, data
+            )
+        return context.get_dummy_value()
+
+    return types.void(rows, types.intp), generate

@@ -16,7 +16,11 @@ def t_95(freedom: int) -> float:
     if freedom <= len(_T_95):
         return _T_95[freedom - 1]
     z = Z_95
-    terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
     return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
 
 
@@ -31,7 +35,9 @@ class Estimate:
         values = np.asarray(samples, np.float64)
         if len(values) < 2:
             return cls(float(values.mean()), math.inf)
-        return cls(float(values.mean()), t_95(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values)))
+        return cls(
+            float(values.mean()), t_95(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
+        )
 
     @property
     def interval(self) -> tuple[float, float]:

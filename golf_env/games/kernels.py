@@ -17,7 +17,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.compiled import Record, inline, kernel, record_at, record_in
+from golf_env.compiled import Record, inline, kernel, prefetch, record_at, record_in
+from golf_env.compiled.bits import count_bits, nth_bit
+from golf_env.compiled.lanes import store_bits
 from golf_env.games.chance import below, next_seed, shuffle, stream
 from golf_env.games.layout import Observers
 
@@ -52,6 +54,8 @@ HEADER = np.dtype([*GAME_FIELDS, ("rest", "u1")], align=True)
 PLAYER_BITS, HOLE_ENDED, SHUFFLE_DUE, OVER = 7, 8, 16, 32
 ILLEGAL = ALL_LEGAL = -1
 
+_GAMES_IN_CACHE = 4096  # about as many as a processor's cache holds
+
 Bytes = NDArray[np.uint8]
 Indices = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -59,7 +63,7 @@ Masks = NDArray[np.int8]
 
 
 @inline
-def put(out: Floats, index: int, value: float) -> None:
+def put(out: Floats, index: int, value: Any) -> None:
     """An unsigned index spares the check for a negative one, which doubles the cost of a store."""
     out[np.uint64(index)] = np.float32(value)
 
@@ -95,10 +99,9 @@ def _shuffle(game: Record) -> None:
 @inline
 def _write_mask(rules: Record, game: Record, seat: int, mask: Masks) -> None:
     low, high = (game.legal[0], game.legal[1]) if seat == game.player else (0, 0)
-    for action in range(min(rules.actions, 64)):
-        mask[action] = low >> action & 1
-    for action in range(64, rules.actions):
-        mask[action] = high >> (action - 64) & 1
+    store_bits(mask, 0, min(rules.actions, 64), low)
+    if rules.actions > 64:
+        store_bits(mask, 64, rules.actions - 64, high)
 
 
 @inline
@@ -128,10 +131,8 @@ def _pay(rules: Record, game: Record, reward: int, paid: NDArray[np.floating]) -
 @inline
 def _report(rules: Record, game: Record, reward: int, paid: Floats, scores: NDArray[np.int32]) -> None:
     for seat in range(rules.players):
-        paid[seat] = 0
         scores[seat] = game.scores[seat]
-    if game.hole_ended:
-        _pay(rules, game, reward, paid)
+    _pay(rules, game, reward, paid)
 
 
 @inline
@@ -152,39 +153,17 @@ def write_masks(packed: Bytes, states: Bytes, rows: Indices, masks: Masks) -> No
         _write_mask(record_in(packed, _RULES), game, game.player, masks[index])
 
 
-@inline
-def count_bits(bits: int) -> int:
-    word = np.uint64(bits)
-    word -= word >> np.uint64(1) & np.uint64(0x5555555555555555)
-    word = (word & np.uint64(0x3333333333333333)) + (word >> np.uint64(2) & np.uint64(0x3333333333333333))
-    word = word + (word >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)
-    return np.int64(word * np.uint64(0x0101010101010101) >> np.uint64(56))  # type: ignore[return-value]
-
-
-@inline
-def _nth_bit(bits: int, skip: int) -> int:
-    """The position of the set bit that has `skip` set bits below it, by bisection without branches."""
-    position = 0
-    for level in range(6):
-        width = 32 >> level
-        lower = count_bits(bits >> position & ((1 << width) - 1))
-        beyond = skip >= lower
-        position += width * beyond
-        skip -= lower * beyond
-    return position
-
-
 @kernel
 def choose_at_random(states: Bytes, rows: Indices, key: np.uint64, actions: Indices) -> None:
     """A uniform legal move that depends only on `key`, the game's seed and its number of moves."""
     for index, row in enumerate(rows):
         game = record_at(states, row, HEADER)
         low, high = count_bits(game.legal[0]), count_bits(game.legal[1])
-        pick = below(stream(stream(key, 0) ^ game.seed, game.moves), low + high)
+        pick = below(stream(key ^ game.seed, ~game.moves - 1), low + high)
         if pick < low:
-            actions[index] = _nth_bit(game.legal[0], pick)
+            actions[index] = nth_bit(game.legal[0], pick)
         else:
-            actions[index] = 64 + _nth_bit(game.legal[1], pick - low)
+            actions[index] = 64 + nth_bit(game.legal[1], pick - low)
 
 
 @dataclass(frozen=True)
@@ -288,7 +267,8 @@ def build_kernels(
             game = record_at(states, row, game_type)
             move(rules, game, actions[index])
             settle(rules, game)
-            _report(rules, game, reward, rewards[index], scores[index])
+            if game.hole_ended:
+                _report(rules, game, reward, rewards[index], scores[index])
             done[index], hole_ended[index] = game.over, game.hole_ended
         return ALL_LEGAL
 
@@ -319,17 +299,22 @@ def build_kernels(
             for row in range(len(states)):
                 if not is_legal(record_at(states, row, game_type), actions[row]):
                     return row
+            rewards[:] = 0
             for row in range(len(states)):
+                if len(states) > _GAMES_IN_CACHE:
+                    prefetch(states, row + 2)
+                    prefetch(observations, row + 1)
                 game = record_at(states, row, game_type)
                 move(rules, game, actions[row])
-                _report(rules, game, reward, rewards[row], scores[row])
                 done[row], hole_ended[row] = game.over, game.hole_ended
-                if game.over:
-                    begin(rules, states[row], next_seed(game.seed))
+                if game.hole_ended:
+                    _report(rules, game, reward, rewards[row], scores[row])
+                    if game.over:
+                        begin(rules, states[row], next_seed(game.seed))
                 settle(rules, game)
                 players[row] = game.player
-                encode(rules, game, game.player, observations[row])
                 _write_mask(rules, game, game.player, masks[row])
+                encode(rules, game, game.player, observations[row])
             return ALL_LEGAL
 
         return Observers(one, many, step)

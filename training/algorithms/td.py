@@ -21,7 +21,6 @@ from golf_training.afterstate_rows import SURPRISES, choose_rows, write_luck, wr
 from golf_training.learner import Amount, Count, Learner, Share, Widths, between
 from golf_training.networks import POINTS_PER_UNIT, AfterstateNetwork
 from golf_training.returns import of_seats, seat_returns
-from golf_training.rollout import Rollout
 
 _ROW_BLOCK = 256  # the matrix library tunes itself anew for each shape, so shapes are rounded up
 
@@ -43,19 +42,23 @@ class TDSettings:
 
 
 class TD(Learner):
+    Settings = TDSettings
     encoding = "afterstates"
     scores = "points"
     settings: TDSettings
     network: AfterstateNetwork
 
-    def __init__(self, rules: Rules, settings: TDSettings, seed: int) -> None:
+    def __init__(self, rules: Rules, settings: TDSettings, seed: int, device: str = "cpu") -> None:
         if not isinstance(rules, GolfRules):
             raise InputError(f"td learns from Golf's afterstates, so it does not apply to {rules.game}.")
-        super().__init__(rules, settings, seed)
-        self.rollout = Rollout(rules, settings.games, self.fresh_seed(), "margin", self.encoding)
+        super().__init__(rules, settings, seed, device)
+        self.rollout = self.make_rollout(settings.games, "margin")
         layout = self.rollout.batch.layout
         self.network = AfterstateNetwork(layout, rules.cells, settings.hidden, settings.value_hidden)
-        self.optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=settings.weight_decay, fused=True)
+        self.network.to(self.device)
+        self.optimizer = torch.optim.AdamW(
+            self.network.parameters(), weight_decay=settings.weight_decay, fused=True
+        )
 
         steps, games, width = settings.rollout, settings.games, layout.shapes["moves"][1]
         capacity = games * rules.num_actions + _ROW_BLOCK
@@ -102,14 +105,18 @@ class TD(Learner):
 
         # What exploring cost is refunded like bad luck, so that the targets are those of the best play.
         windfall = (rated[:, 1:] * surprises).sum(axis=1) / POINTS_PER_UNIT + rated[:, 0] - self._best[step]
-        shares = (self._players[step, :, None] == np.arange(players)) * (players / (players - 1)) - 1 / (players - 1)
+        shares = (self._players[step, :, None] == np.arange(players)) * (players / (players - 1)) - 1 / (
+            players - 1
+        )
         self._rewards[step] = (outcome.rewards - showdowns) / POINTS_PER_UNIT - windfall[:, None] * shares
         self._luck[step], self._ends[step] = windfall, outcome.hole_ended
 
     def _decide(self, step: int, temperature: float) -> tuple[Indices, Floats]:
         """Each game's move, and the network's outputs for it."""
         batch, contexts = self.rollout.batch, self._contexts[step]
-        count = write_rows(batch.engine.packed, batch.states, contexts, self._rows, self._row_games, self._row_actions)
+        count = write_rows(
+            batch.engine.packed, batch.states, contexts, self._rows, self._row_games, self._row_actions
+        )
         padded = count + -count % _ROW_BLOCK
         with torch.no_grad():
             inputs = (contexts, self._rows[:padded], self._row_games[:padded])
@@ -125,7 +132,9 @@ class TD(Learner):
     def _watch(self, step: int) -> None:
         batch, seats = self.rollout.batch, self._observers[step]
         context_size = self._contexts.shape[-1]
-        write_positions(batch.engine.packed, batch.states[: len(seats)], seats, context_size, self._positions[step])
+        write_positions(
+            batch.engine.packed, batch.states[: len(seats)], seats, context_size, self._positions[step]
+        )
 
     def _learn(self) -> dict[str, float]:
         returns = seat_returns(self._players, self._best, self._rewards, self._ends, self.settings.trace)
@@ -139,7 +148,9 @@ class TD(Learner):
         for (targets, contexts, rows, surprises), (values, observed) in zip(moves, positions, strict=True):
             rated = self.network.rate(contexts, rows)
             predicted = rated[:, 0] + (rated[:, 1:] * surprises).sum(1) / POINTS_PER_UNIT
-            loss = torch.stack([_error(predicted, targets), _error(self.network.position(observed)[:, 0], values)])
+            loss = torch.stack(
+                [_error(predicted, targets), _error(self.network.position(observed)[:, 0], values)]
+            )
             self.optimizer.zero_grad()
             loss.sum().backward()
             self.optimizer.step()

@@ -4,9 +4,12 @@ A grid's cost counts each unknown card at the mean of the unseen ones. Costs her
 number of unseen cards, which keeps every comparison exact.
 """
 
-from golf_env.compiled import Record, inline, kernel, local, record_at, record_in
+from typing import Any, NamedTuple
+
+from golf_env.compiled import Record, inline, kernel, record_at, record_in
+from golf_env.compiled.lanes import Lanes, lane, total
 from golf_env.games.golf.grid import cost_change, known_cost, unknown_cells
-from golf_env.games.golf.knowledge import UNSEEN, count_unseen, known_grid, top_discard
+from golf_env.games.golf.knowledge import known_grid, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.state import (
     CHOOSE,
     DISCARD,
@@ -26,19 +29,25 @@ from golf_env.games.kernels import Bytes, Indices, is_legal
 KNOCK_LEAD = 5
 
 
-@inline
-def _cost(rules: Record, grid: Grid, unseen: Record) -> int:
-    return int(known_cost(rules, grid) * max(unseen.count, 1) + unknown_cells(rules, grid) * unseen.points)
+class _Unseen(NamedTuple):
+    copies: Lanes
+    cards: Any
+    points: Any
 
 
 @inline
-def _best_replacement(rules: Record, grid: Grid, card: int, unseen: Record) -> tuple[int, int]:
+def _cost(rules: Record, grid: Grid, unseen: _Unseen) -> int:
+    return int(known_cost(rules, grid) * max(unseen.cards, 1) + unknown_cells(rules, grid) * unseen.points)
+
+
+@inline
+def _best_replacement(rules: Record, grid: Grid, card: int, unseen: _Unseen) -> tuple[int, int]:
     """The lowest cell where `card` does most good, and how the cost changes."""
     best_cell, best_change = -1, 0
     for row in range(rules.rows):
         for column in range(rules.columns):
             cell = row * rules.columns + column
-            change = cost_change(rules, grid, column, row, card) * max(unseen.count, 1)
+            change = cost_change(rules, grid, column, row, card) * max(unseen.cards, 1)
             change -= unseen.points * (grid[cell] == UNKNOWN)
             if best_cell < 0 or change < best_change:
                 best_cell, best_change = cell, change
@@ -46,9 +55,9 @@ def _best_replacement(rules: Record, grid: Grid, card: int, unseen: Record) -> t
 
 
 @inline
-def _leads_enough(rules: Record, game: Record, unseen: Record) -> bool:
+def _leads_enough(rules: Record, game: Record, unseen: _Unseen) -> bool:
     seat = game.player
-    limit = _cost(rules, known_grid(game, seat, seat), unseen) + KNOCK_LEAD * unseen.count
+    limit = _cost(rules, known_grid(game, seat, seat), unseen) + KNOCK_LEAD * unseen.cards
     rivals_close = 0
     for other in range(rules.players):
         rivals_close += other != seat and _cost(rules, known_grid(game, seat, other), unseen) < limit
@@ -56,18 +65,20 @@ def _leads_enough(rules: Record, game: Record, unseen: Record) -> bool:
 
 
 @inline
-def _discard_beats_draw(rules: Record, game: Record, grid: Grid, unseen: Record) -> bool:
+def _discard_beats_draw(rules: Record, game: Record, grid: Grid, unseen: _Unseen) -> bool:
     over_all_draws = 0
     for card in range(rules.ranks):
-        if unseen.copies[card]:
-            over_all_draws += unseen.copies[card] * min(_best_replacement(rules, grid, card, unseen)[1], 0)
-    return bool(_best_replacement(rules, grid, top_discard(game), unseen)[1] * unseen.count < over_all_draws)
+        copies = int(lane(unseen.copies, card))
+        if copies:
+            over_all_draws += copies * min(_best_replacement(rules, grid, card, unseen)[1], 0)
+    return bool(_best_replacement(rules, grid, top_discard(game), unseen)[1] * unseen.cards < over_all_draws)
 
 
 @inline
 def _choose(rules: Record, game: Record) -> int:
-    unseen = local(UNSEEN)
-    count_unseen(rules, game, game.player, unseen)
+    # The limits on cards and points keep these sums below 2**24, where float32 is exact.
+    copies = unseen_copies(rules, game, game.player)
+    unseen = _Unseen(copies, int(total(copies)), int(total(copies * rank_points(rules))))
     grid = known_grid(game, game.player, game.player)
     if game.phase == CHOOSE:
         if is_legal(game, KNOCK) and _leads_enough(rules, game, unseen):

@@ -11,7 +11,7 @@ from golf_env.games.golf.engine import KERNELS
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.state import pack_rules, state_type
 from golf_env.games.golf.validity import count_invalid
-from golf_env.games.golf.view import GolfView, read_view, refresh_legal, write_view
+from golf_env.games.golf.view import GolfView, derive_the_rest, read_view, write_view
 from golf_env.games.kernels import Bytes
 from golf_env.games.layout import Encoding
 
@@ -45,7 +45,7 @@ class GolfEngine(Engine):
     def imagine(self, view: GolfView, seed: int | None = None) -> Bytes:
         state = np.zeros(self.state_size, np.uint8)
         write_view(self.rules, view, seed, self.fields(state)[()])
-        refresh_legal(self.packed, state)
+        derive_the_rest(self.packed, state)
         if not self.are_valid(state[None]):
             raise InputError("No game of these rules gives this view.")
         return state

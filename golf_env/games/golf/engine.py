@@ -1,15 +1,19 @@
 """The rules of Golf."""
 
 from golf_env.compiled import Record, inline
-from golf_env.games.golf.grid import blocks, columns_points
+from golf_env.compiled.bits import count_bits
+from golf_env.games.golf.grid import blocks, columns_points, survey
 from golf_env.games.golf.state import (
+    CANCELLED,
     CHOOSE,
+    COST,
     DISCARD,
     DRAW,
     DRAWN,
     EXCEPT_LAST,
     GAME,
     KNOCK,
+    MATCHED,
     MAX_CELLS,
     NEVER,
     NOBODY,
@@ -25,7 +29,7 @@ from golf_env.games.golf.state import (
     TAKEN,
     UNKNOWN,
 )
-from golf_env.games.kernels import build_kernels, count_bits, finish_hole, request_shuffle
+from golf_env.games.kernels import build_kernels, finish_hole, request_shuffle
 
 
 @inline
@@ -65,6 +69,7 @@ def play(rules: Record, game: Record, action: int) -> None:
             _discard(game, game.held)
             if action != DISCARD:
                 turn_up(game, game.player, action - REPLACE - rules.cells)
+        resurvey(rules, game, game.player)
         _end_turn(rules, game)
     find_legal(rules, game)
 
@@ -111,6 +116,17 @@ def turn_up(game: Record, seat: int, cell: int) -> None:
 
 
 @inline
+def resurvey(rules: Record, game: Record, seat: int) -> None:
+    """Call after changing what is known of a grid."""
+    cost = cancelled = in_column = in_row = 0
+    for whose in range(2):
+        if whose == PUBLIC or rules.peek or not rules.place_face_up:
+            cost, cancelled, in_column, in_row = survey(rules, game.known[seat, whose])
+        summary = game.surveys[seat, whose]
+        summary[COST], summary[CANCELLED], summary[MATCHED] = cost, cancelled, in_column | in_row
+
+
+@inline
 def write_scores(rules: Record, game: Record) -> None:
     all_blocks = 0
     for seat in range(rules.players):
@@ -131,6 +147,7 @@ def _deal(rules: Record, game: Record) -> None:
             game.grids[seat, cell] = game.pile[seat * rules.cells + cell]
             if rules.peek and cell >= rules.cells - rules.columns:
                 game.known[seat, OWNER, cell] = game.grids[seat, cell]
+        resurvey(rules, game, seat)
     for card in range(SYMBOLS):
         game.unseen[card] = rules.copies[card]
     dealt = rules.players * rules.cells
@@ -150,6 +167,7 @@ def _discard(game: Record, card: int) -> None:
 @inline
 def _open(rules: Record, game: Record, cell: int) -> None:
     turn_up(game, game.player, cell)
+    resurvey(rules, game, game.player)
     if count_bits(game.face_up[game.player]) == rules.opening_flips:
         game.player = next_seat(rules, game.player)
         if game.player == game.leader:
@@ -208,6 +226,7 @@ def _end_hole(rules: Record, game: Record) -> None:
     for seat in range(rules.players):
         for cell in range(rules.cells):
             turn_up(game, seat, cell)
+        resurvey(rules, game, seat)
 
 
 @inline

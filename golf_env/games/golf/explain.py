@@ -32,7 +32,7 @@ def explain_rules(rules: GolfRules) -> list[str]:
         "You may look at your bottom row." * rules.peek,
         f"Each player starts by turning up {_count(rules.opening_flips, 'card')}."
         * bool(rules.opening_flips),
-        "On your turn, take the discard or draw. A card you take must replace one of yours; one you draw may.",
+        "Each turn, take the discard or draw. A taken card must replace one of yours; a drawn one may.",
         "The new card lies face down." * (not rules.place_face_up),
         _DISCARDING[rules.flip_after_discard],
         f"You go out when all your cards are face up{', or by knocking' * rules.knock}.",

@@ -12,9 +12,9 @@ def column_of(rules: Record, grid: Grid, column: int) -> tuple[int, int, int]:
 
 
 @inline
-def column_with(rules: Record, grid: Grid, column: int, row: int, card: int) -> tuple[int, int, int]:
+def with_card(cards: tuple[int, int, int], row: int, card: int) -> tuple[int, int, int]:
     """A column with `card` in place of the one in `row`. A row of -1 changes nothing."""
-    top, middle, bottom = column_of(rules, grid, column)
+    top, middle, bottom = cards
     card &= 15
     return card if row == 0 else top, card if row == 1 else middle, card if row == 2 else bottom
 
@@ -29,11 +29,11 @@ def is_block(left: tuple[int, int, int], right: tuple[int, int, int]) -> bool:
 
 @inline
 def block_columns(rules: Record, grid: Grid, column: int, row: int, card: int) -> int:
-    """The left column of each block, as bits, with one card changed as in `column_with`."""
+    """The left column of each block, as bits, with one card changed as in `with_card`."""
     found = 0
     left = (UNKNOWN, UNKNOWN, UNKNOWN)
     for index in range(rules.columns):
-        right = column_with(rules, grid, index, row if index == column else -1, card)
+        right = with_card(column_of(rules, grid, index), row if index == column else -1, card)
         if is_block(left, right):
             found |= 1 << (index - 1)
             right = (UNKNOWN, UNKNOWN, UNKNOWN)  # no column serves two blocks
@@ -80,7 +80,7 @@ def unknown_cells(rules: Record, grid: Grid) -> int:
 
 
 @inline
-def matches_beside(rules: Record, grid: Grid, column: int, row: int, card: int) -> bool:
+def _matches_beside(rules: Record, grid: Grid, column: int, row: int, card: int) -> bool:
     """Whether the card to the left or right of a cell is `card`."""
     cell = (row & 3) * (rules.columns & 7) + (column & 7)
     left = column > 0 and grid[cell - 1] == card
@@ -91,15 +91,45 @@ def matches_beside(rules: Record, grid: Grid, column: int, row: int, card: int) 
 @inline
 def _may_be_in_block(rules: Record, grid: Grid, column: int, cards: tuple[int, int, int]) -> bool:
     top, middle, bottom = cards
-    return ((middle == top) | (middle == bottom)) & matches_beside(rules, grid, column, 1, middle)
+    return ((middle == top) | (middle == bottom)) & _matches_beside(rules, grid, column, 1, middle)
 
 
 @inline
 def cost_change(rules: Record, grid: Grid, column: int, row: int, card: int) -> int:
     """How `known_cost` changes if `card` replaces the one in this column and row."""
     old = column_of(rules, grid, column)
-    new = column_with(rules, grid, column, row, card)
+    new = with_card(old, row, card)
     change = rules.column_points[new] - rules.column_points[old]
     if _may_be_in_block(rules, grid, column, old) or _may_be_in_block(rules, grid, column, new):
         change += block_cost(rules) * (blocks_with(rules, grid, column, row, card) - blocks(rules, grid))
     return int(change)
+
+
+@inline
+def survey(rules: Record, grid: Grid) -> tuple[int, int, int, int]:
+    """`known_cost`, and as bits the cells that cancel, match a card above or below, and match one beside."""
+    cost = cancelled = upper = left = 0
+    width, before = rules.columns & 7, (UNKNOWN, UNKNOWN, UNKNOWN)
+    for column in range(width):
+        cards = top, middle, bottom = column_of(rules, grid, column)
+        rows = rules.cancelled[cards]
+        cost += rules.column_points[cards]
+        cancelled |= _spread(rows & 1, rows >> 1 & 1, rows >> 2 & 1, width) << column
+        upper |= _spread(_match(top, middle), _match(middle, bottom), False, width) << column
+        beside = _spread(_match(top, before[0]), _match(middle, before[1]), _match(bottom, before[2]), width)
+        left |= beside << column >> 1
+        before = cards
+    if upper & upper >> 1 & left:
+        cost += block_cost(rules) * blocks(rules, grid)
+    return cost, cancelled, upper | upper << width, left | left << 1
+
+
+@inline
+def _match(card: int, other: int) -> bool:
+    return (card == other) & (card != UNKNOWN)
+
+
+@inline
+def _spread(top: int, middle: int, bottom: int, width: int) -> int:
+    """Three flags as the bits of the first column's cells."""
+    return top | middle << width | bottom << 2 * width

@@ -1,54 +1,63 @@
 """What each rank would be worth to a grid: the heart of the afterstate features."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from golf_env.compiled import Record, inline
-from golf_env.games.golf.grid import column_of, cost_change
+from golf_env.compiled.lanes import Lanes, counting, equal, lanes_of, larger, load
+from golf_env.games.golf.grid import block_cost, blocks, blocks_with, column_of, survey
 from golf_env.games.golf.state import SYMBOLS, UNKNOWN, Grid
 
-# By rank, the most that it would lower the grid's cost in place of an unknown card, and of a known one.
-# Never below 0, since a card can be passed up.
-GAINS = np.dtype([("on_unknown", "f4", SYMBOLS), ("on_known", "f4", SYMBOLS)], align=True)
-# What a seat expects of an unseen card: the chance of each rank, and its mean points.
-ODDS = np.dtype([("chance", "f4", SYMBOLS), ("mean", "f4")], align=True)
+
+class Gains(NamedTuple):
+    """By rank, the most that a card would lower a grid's cost. Never below 0: a card can be passed up."""
+
+    on_unknown: Lanes  # in place of an unknown card
+    on_known: Lanes
+    best: Lanes
 
 
 @inline
-def find_odds(unseen: Record, odds: Record) -> None:
-    share = np.float32(1 / max(unseen.count, 1))
-    for card in range(SYMBOLS):
-        odds.chance[card] = unseen.copies[card] * share
-    odds.mean = unseen.points * share
+def cost_changes(rules: Record, grid: Grid, column: int, row: int, near_block: bool) -> Lanes:
+    """`cost_change` for every rank at once. Blocks are counted only if `near_block`."""
+    top, middle, bottom = column_of(rules, grid, column)
+    after = rules.points_with[row, middle if row == 0 else top, middle if row == 2 else bottom]
+    changes = load(after, 0, SYMBOLS) - rules.column_points[top, middle, bottom]
+    if near_block and block_cost(rules):
+        return changes + _blocks_gained(rules, grid, column, row) * block_cost(rules)
+    return changes
 
 
 @inline
-def find_gains(rules: Record, grid: Grid, mean: float, gains: Record) -> None:
-    # Most ranks match nothing, and gain what the dearest cell sheds, less their own points.
-    shed_unknown = shed_known = np.float32(-1e9)
-    for card in range(SYMBOLS):
-        gains.on_unknown[card] = gains.on_known[card] = 0
+def find_gains(rules: Record, grid: Grid, mean: float, corners: int) -> Gains:
+    """`corners` has a bit for each cell that matches in both its row and its column. Blocks need one."""
+    on_unknown = on_known = lanes_of(0)
     for column in range(rules.columns):
         cards = column_of(rules, grid, column)
         for row in range(3):
-            if row >= rules.rows:
-                break
-            hidden = cards[row] == UNKNOWN
-            shed = np.float32(mean if hidden else -cost_change(rules, grid, column, row, UNKNOWN))
-            shed_unknown = max(shed_unknown, shed if hidden else shed_unknown)
-            shed_known = max(shed_known, shed_known if hidden else shed)
-            table = gains.on_unknown if hidden else gains.on_known
-            for other in range(3):
-                if abs(other - row) == 1:
-                    card = cards[other]
-                    gain = np.float32(mean * hidden - cost_change(rules, grid, column, row, card))
-                    table[card] = max(table[card], gain)
-    for card in range(SYMBOLS):
-        points = np.float32(rules.points[card])
-        gains.on_unknown[card] = max(gains.on_unknown[card], shed_unknown - points)
-        gains.on_known[card] = max(gains.on_known[card], shed_known - points)
-    gains.on_unknown[UNKNOWN] = gains.on_known[UNKNOWN] = 0
+            if row < rules.rows:
+                gain = 0 - cost_changes(rules, grid, column, row, corners != 0)
+                hidden = np.float32(cards[row] == UNKNOWN)
+                on_unknown = larger(on_unknown, (gain + mean) * hidden)
+                on_known = larger(on_known, gain * (np.float32(1) - hidden))
+    real = 1 - equal(counting(), UNKNOWN)
+    return Gains(on_unknown * real, on_known * real, larger(on_unknown, on_known) * real)
 
 
 @inline
-def best_gain(gains: Record, card: int) -> float:
-    return max(gains.on_unknown[card], gains.on_known[card])  # type: ignore[no-any-return]
+def _blocks_gained(rules: Record, grid: Grid, column: int, row: int) -> Lanes:
+    """By rank, the change in the number of blocks. Only a card that pairs in the column can make one."""
+    cards = column_of(rules, grid, column)
+    without = blocks_with(rules, grid, column, row, UNKNOWN)
+    gained = lanes_of(without)
+    for other in range(1 - (row & 1), 3, 2):
+        made = blocks_with(rules, grid, column, row, cards[other]) - without
+        gained = larger(gained, equal(counting(), cards[other]) * made + without)
+    return gained - blocks(rules, grid)
+
+
+@inline
+def gains_of(rules: Record, grid: Grid, mean: float) -> Gains:
+    _, _, in_column, in_row = survey(rules, grid)
+    return find_gains(rules, grid, mean, in_column & in_row)

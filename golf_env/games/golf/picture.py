@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from golf_env.games.golf.render import _status
+from golf_env.games.golf.render import status
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.view import GolfView
 
@@ -86,7 +86,7 @@ def picture(rules: GolfRules, view: GolfView, names: Sequence[str]) -> NDArray[n
     hole = f"Hole {min(view.hole + 1, rules.holes)} of {rules.holes}, turn {view.turn}"
     canvas.text(MARGIN, BAR // 2, hole, 17, PAPER, "l")
     canvas.text(width - MARGIN, BAR // 2, f"seen by {names[view.seat]}", 14, FAINT, "r", room=width // 3)
-    canvas.text(width // 2, height - BAR // 2, _status(view, names), 17, GOLD, room=width - 2 * MARGIN)
+    canvas.text(width // 2, height - BAR // 2, status(view, names), 17, GOLD, room=width - 2 * MARGIN)
     return canvas.pixels()
 
 

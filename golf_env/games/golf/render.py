@@ -30,7 +30,7 @@ def render(rules: GolfRules, view: GolfView, names: Sequence[str]) -> str:
     for first in range(0, len(panels), abreast):
         rows = zip_longest(*panels[first : first + abreast], fillvalue="")
         lines += ["", *("".join(part.ljust(width) for part in row).rstrip() for row in rows)]
-    return "\n".join([*lines, "", _status(view, names)])
+    return "\n".join([*lines, "", status(view, names)])
 
 
 def _panel(rules: GolfRules, view: GolfView, seat: int, name: str) -> list[str]:
@@ -42,7 +42,7 @@ def _panel(rules: GolfRules, view: GolfView, seat: int, name: str) -> list[str]:
     return [f"{name}: {view.totals[seat]}{' (out)' * (seat == view.went_out)}", *rows]
 
 
-def _status(view: GolfView, names: Sequence[str]) -> str:
+def status(view: GolfView, names: Sequence[str]) -> str:
     if view.phase == "over":
         return "Game over."
     card = f" {view.held or 'a card'}" * (view.phase in ("drawn", "taken"))

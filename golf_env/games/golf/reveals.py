@@ -9,7 +9,6 @@ import numpy as np
 from golf_env.compiled import Record, inline, local
 from golf_env.games.golf.engine import is_last_turn
 from golf_env.games.golf.grid import block_cost, column_of
-from golf_env.games.golf.knowledge import UNSEEN
 from golf_env.games.golf.state import (
     DRAW,
     KNOCK,
@@ -18,6 +17,7 @@ from golf_env.games.golf.state import (
     OPENING,
     OWNER,
     REPLACE,
+    SYMBOLS,
     TAKE,
     UNKNOWN,
     Grid,
@@ -27,6 +27,8 @@ from golf_env.games.kernels import Floats
 # A place is `seat * MAX_CELLS + cell`, or one of these.
 NOTHING, STOCK_TOP = -2, -1
 
+# Some cards: how many of each rank, how many in all, and the sum of their points.
+POOL = np.dtype([("copies", "i2", SYMBOLS), ("count", "i8"), ("points", "i8")], align=True)
 _GRIDS = np.dtype([("known", "i1", MAX_CELLS), ("true", "i1", MAX_CELLS)])
 
 
@@ -36,14 +38,14 @@ def revealed_place(rules: Record, game: Record, action: int) -> int:
     if action < REPLACE:
         return STOCK_TOP if action == DRAW else NOTHING
     cell = (action - REPLACE) % rules.cells
-    return game.player * MAX_CELLS + cell if game.known[game.player, OWNER, cell] == UNKNOWN else NOTHING  # type: ignore[no-any-return]
+    return game.player * MAX_CELLS + cell if game.known[game.player, OWNER, cell] == UNKNOWN else NOTHING
 
 
 @inline
 def card_at(game: Record, place: int) -> int:
     if place == STOCK_TOP:
-        return game.pile[game.stock]  # type: ignore[no-any-return]
-    return game.grids[place // MAX_CELLS, place % MAX_CELLS]  # type: ignore[no-any-return]
+        return game.pile[game.stock]
+    return game.grids[place // MAX_CELLS, place % MAX_CELLS]
 
 
 @inline
@@ -55,7 +57,7 @@ def _pools(game: Record, place: int) -> tuple[bool, bool]:
 
 @inline
 def count_candidates(rules: Record, game: Record, place: int, candidates: Record) -> None:
-    """Fill an UNSEEN record with the cards, all equally likely, that could lie at `place`."""
+    """Fill a POOL record with the cards, all equally likely, that could lie at `place`."""
     candidates.copies[:] = 0
     from_stock, from_grids = _pools(game, place)
     for position in range(game.stock if from_stock else rules.cards, rules.cards):
@@ -109,7 +111,7 @@ def ends_hole(rules: Record, game: Record, action: int) -> bool:
 @inline
 def write_showdown_luck(rules: Record, game: Record, action: int, luck: Floats) -> None:
     """For a move that ends the hole: what the cards still unseen add to each margin, less its mean."""
-    pool, grids = local(UNSEEN), local(_GRIDS)
+    pool, grids = local(POOL), local(_GRIDS)
     count_candidates(rules, game, 0, pool)
     total = 0.0
     for seat in range(rules.players):
@@ -146,7 +148,11 @@ def _options(rules: Record, card: int, row: int) -> tuple[int, int]:
 
 @inline
 def _mean_column(rules: Record, cards: tuple[int, int, int], pool: Record) -> float:
-    hidden = (cards[0] == UNKNOWN, cards[1] == UNKNOWN and rules.rows > 1, cards[2] == UNKNOWN and rules.rows > 2)
+    hidden = (
+        cards[0] == UNKNOWN,
+        cards[1] == UNKNOWN and rules.rows > 1,
+        cards[2] == UNKNOWN and rules.rows > 2,
+    )
     points = ways = 0
     for top in range(*_options(rules, cards[0], 0)):
         top_ways = pool.copies[top] if hidden[0] else 1

@@ -36,7 +36,10 @@ class ScoredGrid:
             for cell, card in enumerate(self.cards)
         ]
         lines = ["".join(faces[first : first + width]).rstrip() for first in range(0, len(faces), width)]
-        lines += ["  ----" * width, "".join(f"{points:>4}  " for points in self.columns) + f"= {sum(self.columns)}"]
+        lines += [
+            "  ----" * width,
+            "".join(f"{points:>4}  " for points in self.columns) + f"= {sum(self.columns)}",
+        ]
         extras = ((self.bonus, "own blocks"), (self.penalty, "other players' blocks"))
         return lines + [f"  {points:+} for {reason}" for points, reason in extras if points]
 

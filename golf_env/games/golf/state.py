@@ -19,13 +19,25 @@ OPENING, CHOOSE, DRAWN, TAKEN, OVER = range(5)
 FLIPS = ("always", "except-last", "optional", "never")
 ALWAYS, EXCEPT_LAST, OPTIONAL, NEVER = range(4)
 PUBLIC, OWNER = range(2)  # whose knowledge of a grid
+COST, CANCELLED, MATCHED = range(3)  # of a survey: `known_cost`, then two sets of cells as bits
 
 Grid = NDArray[np.int8]
 
-_COPIED = (
-    "players holes rows columns cells opening_flips peek place_face_up knock final_turn "
-    "block_bonus block_penalty max_turns"
-).split()
+_COPIED = [
+    "players",
+    "holes",
+    "rows",
+    "columns",
+    "cells",
+    "opening_flips",
+    "peek",
+    "place_face_up",
+    "knock",
+    "final_turn",
+    "block_bonus",
+    "block_penalty",
+    "max_turns",
+]
 
 RULES = np.dtype(
     [
@@ -37,10 +49,13 @@ RULES = np.dtype(
         ("loser_leads", "?"),
         ("reshuffle", "?"),
         ("copies", "i2", SYMBOLS),
+        ("per_copy", "f4", SYMBOLS),  # 1 / copies
         ("points", "i2", SYMBOLS),
         # By the cards of a column, from the top: which rows cancel, as bits, and what it scores.
         ("cancelled", "i1", (SYMBOLS,) * 3),
         ("column_points", "i2", (SYMBOLS,) * 3),
+        # The same by [row, the two other cards, the card in that row], to try every rank at once.
+        ("points_with", "i2", (MAX_ROWS, *(SYMBOLS,) * 3)),
     ],
     align=True,
 )
@@ -62,6 +77,7 @@ def state_type(cards: int) -> np.dtype[np.void]:
         ("face_up", "i4", MAX_PLAYERS),  # a bit per cell
         ("placed", "i4", MAX_PLAYERS),  # a bit per cell
         ("known", "i1", (MAX_PLAYERS, 2, MAX_CELLS)),  # [seat, PUBLIC or OWNER]: all that observers read
+        ("surveys", "i4", (MAX_PLAYERS, 2, 3)),  # of each known grid, since it is read more than changed
         ("grids", "i1", (MAX_PLAYERS, MAX_CELLS)),
         ("pile", "i1", (cards,)),
     ]
@@ -82,11 +98,13 @@ def pack_rules(rules: GolfRules) -> Bytes:
     record["flip_after_discard"] = FLIPS.index(rules.flip_after_discard)
     record["loser_leads"], record["reshuffle"] = rules.lead == "loser", rules.empty_stock == "reshuffle"
     record["copies"][:ranks] = list(rules.pack.values())
+    record["per_copy"][:ranks] = 1 / record["copies"][:ranks]
     record["points"][:ranks] = list(rules.card_points.values())
     columns = np.indices((SYMBOLS,) * 3)
     for row, cancelled in enumerate(_cancelled_rows(rules, *columns)):
         record["cancelled"] += cancelled << row
         record["column_points"] += record["points"][columns[row]] * ~cancelled
+    record["points_with"] = [np.moveaxis(record["column_points"], row, -1) for row in range(MAX_ROWS)]
     return packed.view(np.uint8)
 
 

@@ -1,11 +1,16 @@
 """Whether a state from outside could be one of ours. The other kernels rely on all of this."""
 
 from golf_env.compiled import Record, inline, kernel, local, record_at, record_in
+from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.engine import legal_in
-from golf_env.games.golf.knowledge import UNSEEN
+from golf_env.games.golf.grid import survey
+from golf_env.games.golf.reveals import POOL
 from golf_env.games.golf.state import (
+    CANCELLED,
+    COST,
     DRAWN,
     GAME,
+    MATCHED,
     MAX_CELLS,
     NOBODY,
     OPENING,
@@ -17,7 +22,7 @@ from golf_env.games.golf.state import (
     TAKEN,
     UNKNOWN,
 )
-from golf_env.games.kernels import Bytes, count_bits
+from golf_env.games.kernels import Bytes
 
 
 @inline
@@ -50,7 +55,7 @@ def _is_true(known: int, card: int) -> bool:
 @inline
 def _cards_fit(rules: Record, game: Record) -> bool:
     """Every card of the pack is in one place, and what is known of it is true."""
-    found, public = local(UNSEEN).copies, local(UNSEEN).copies
+    found, public = local(POOL).copies, local(POOL).copies
     found[:] = public[:] = 0
     found[game.held] += 1
     public[game.held] += game.phase == TAKEN
@@ -76,6 +81,15 @@ def _cards_fit(rules: Record, game: Record) -> bool:
                 return False
             found[card] += 1
             public[shown] += 1
+        for whose in range(2):
+            cost, cancelled, in_column, in_row = survey(rules, game.known[seat, whose])
+            summary = game.surveys[seat, whose]
+            if (
+                summary[COST] != cost
+                or summary[CANCELLED] != cancelled
+                or summary[MATCHED] != in_column | in_row
+            ):
+                return False
     wrong = 0
     for card in range(SYMBOLS - 1):
         wrong += found[card] != rules.copies[card] or game.unseen[card] != found[card] - public[card]

@@ -11,7 +11,7 @@ from golf_env.compiled import kernel, record_in
 from golf_env.errors import InputError
 from golf_env.games.base import legal_actions
 from golf_env.games.cards import cards_left
-from golf_env.games.golf.engine import find_legal
+from golf_env.games.golf.engine import find_legal, resurvey
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, UNKNOWN
 from golf_env.games.kernels import Bytes
@@ -75,7 +75,7 @@ def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
 
 
 def write_view(rules: GolfRules, view: GolfView, seed: int | None, game: Any) -> None:
-    """Fill a zeroed state from a view, all but its legal actions."""
+    """Fill a zeroed state from a view, up to `derive_the_rest`."""
     _check_fits(rules, view)
     index = {rank: card for card, rank in enumerate(rules.ranks)}
     seen = [rank for rank in (*sum(view.grids, ()), *view.discards, view.held) if rank is not None]
@@ -139,5 +139,8 @@ def _check_fits(rules: GolfRules, view: GolfView) -> None:
 
 
 @kernel
-def refresh_legal(packed: Bytes, state: Bytes) -> None:
-    find_legal(record_in(packed, RULES), record_in(state, GAME))
+def derive_the_rest(packed: Bytes, state: Bytes) -> None:
+    rules, game = record_in(packed, RULES), record_in(state, GAME)
+    find_legal(rules, game)
+    for seat in range(rules.players):
+        resurvey(rules, game, seat)
