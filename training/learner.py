@@ -11,6 +11,7 @@ from torch import nn
 
 from golf_env import Rules
 from golf_env.settings import Number, Whole
+from golf_training.opponents import Opponents
 from golf_training.rollout import Rollout
 
 Count = Annotated[Whole, Field(ge=1, le=100_000)]
@@ -39,6 +40,10 @@ class Learner(ABC):
 
     def make_rollout(self, games: int, reward: str | None = None) -> Rollout:
         return Rollout(self.rules, games, self.fresh_seed(), reward, self.encoding)
+
+    def use_opponents(self, opponents: Opponents) -> None:
+        """Called once, before any `load_state_dict` or `update`. It may move the games on."""
+        self.rollout.use_opponents(opponents)
 
     def state_dict(self) -> dict[str, Any]:
         """All that the next update depends on, as nested tensors, arrays and plain values."""
