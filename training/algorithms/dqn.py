@@ -1,0 +1,120 @@
+"""Masked double DQN with n-step returns.
+
+A transition runs from a seat's decision to a later decision of the same seat, and collects that seat's
+rewards on the way, whoever's move paid them.
+"""
+
+import copy
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from golf_env import Rules
+from golf_env.games.kernels import Indices
+from golf_env.settings import Whole
+from golf_training.learner import Amount, Count, Learner, Share, Widths, between
+from golf_training.policies import Scorer, make_scorer, pick_encoding, sample_actions
+from golf_training.replay import Replay, Reward, pick_reward
+
+_BLIND = 1e6  # a temperature at which every legal move is as likely
+
+
+@dataclass(frozen=True)
+class DQNSettings:
+    encoding: str = "auto"  # auto: one with a row for each move, if the game has it
+    reward: Reward = "auto"  # auto: the rules' own
+    games: Count = 256  # played at once
+    rollout: Count = 16  # steps of each game per update
+    replay: Annotated[Whole, Field(ge=2, le=100_000)] = 128  # steps of each game that are kept
+    minibatch: Count = 512
+    minibatches: Count = 8  # per update
+    hidden: Widths = (128, 64)
+    n_step: Count = 3  # decisions of the same seat before the target network takes over
+    discount: Share = 1.0  # per decision of the same seat
+    target_rate: Share = 0.5  # how far the target network moves to the trained one at each update
+    learning_rate: Amount = 2e-3  # falls to 0 over the run
+    temperature: Amount = 0.02  # noise on each score at the start; 1 is a win, or 10 points
+    final_temperature: Amount = 0.005
+    epsilon: Share = 0.02  # the chance of a random legal move, at the start
+    final_epsilon: Share = 0.005
+
+
+class DQN(Learner):
+    Settings = DQNSettings
+    scores = "ranking"
+    settings: DQNSettings
+    network: Scorer
+
+    def __init__(self, rules: Rules, settings: DQNSettings, seed: int, device: str = "cpu") -> None:
+        super().__init__(rules, settings, seed, device)
+        self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
+        self.rollout = self.make_rollout(settings.games, reward)
+        self.replay = Replay(self.rollout.batch, settings.replay, reward)
+        self.network = make_scorer(self.rollout.batch.layout, rules.num_actions, settings.hidden)
+        self.target = copy.deepcopy(self.network.to(self.device)).requires_grad_(False)
+        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+
+    def update(self, progress: float) -> dict[str, float]:
+        settings = self.settings
+        # The first update copies the network whole, since it may have been given another run's weights.
+        self._move_target(settings.target_rate if len(self.replay) else 1)
+        temperature = between(settings.temperature, settings.final_temperature, progress)
+        epsilon = between(settings.epsilon, settings.final_epsilon, progress)
+        for _ in range(settings.rollout):
+            self._play(temperature, epsilon)
+        for group in self.optimizer.param_groups:
+            group["lr"] = between(settings.learning_rate, 0, progress)
+        loss, value = torch.stack([self._learn() for _ in range(settings.minibatches)]).mean(0).tolist()
+        return {"loss": loss, "mean_q": value}
+
+    @torch.no_grad()
+    def _move_target(self, rate: float) -> None:
+        for old, new in zip(self.target.parameters(), self.network.parameters(), strict=True):
+            old.lerp_(new, rate)
+
+    def _play(self, temperature: float, epsilon: float) -> None:
+        seen = self.rollout.batch.observe()
+        with torch.no_grad():
+            scores = self.network(self.tensor(seen.observation), self.tensor(seen.action_mask)).cpu().numpy()
+        temperatures = np.where(self.random.random((len(scores), 1)) < epsilon, _BLIND, temperature)
+        actions = sample_actions(scores, seen.action_mask, temperatures.astype(np.float32), self.random)
+        self.replay.note_moves(actions)
+        self.replay.note_outcome(self.rollout.step(actions))
+        self.steps += len(actions)
+
+    @torch.no_grad()
+    def targets(self, places: Indices) -> tuple[Tensor, Tensor]:
+        """What each of these decisions was worth to its seat, and whether that is known yet.
+
+        The trained network picks the best legal move further on, and the target network values it.
+        """
+        found = self.replay.transitions(places, self.settings.n_step, self.settings.discount)
+        observation, mask = map(self.tensor, self.replay.observe(found.nexts))
+        ahead = self.target.score_of(observation, mask, self.network(observation, mask).argmax(1))
+        returns = self.tensor(found.returns)
+        return returns.nan_to_num() + self.tensor(found.discounts) * ahead, ~returns.isnan()
+
+    def _learn(self) -> Tensor:
+        """One gradient step. Returns the loss and the mean Q-value."""
+        places = self.random.integers(len(self.replay), size=self.settings.minibatch)
+        targets, known = self.targets(places)
+        observation, mask = map(self.tensor, self.replay.observe(places))
+        values = self.network.score_of(observation, mask, self.tensor(self.replay.actions.ravel()[places]))
+        # Squared error, since a Huber loss would learn something nearer the median than the mean.
+        loss = ((values - targets).square() * known).mean()
+        self.optimizer.zero_grad()
+        loss.backward()
+        self.optimizer.step()
+        return torch.stack([loss, values.mean()]).detach()
+
+    def state_dict(self) -> dict[str, Any]:
+        return super().state_dict() | {"target": self.target.state_dict(), "replay": self.replay.state_dict()}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
+        self.target.load_state_dict(state["target"])
+        self.replay.load_state_dict(state["replay"])

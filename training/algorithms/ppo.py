@@ -1,0 +1,117 @@
+"""Masked PPO. One policy plays every seat of the learner, and each seat's returns are its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from golf_env import Rules
+from golf_env.games.kernels import Floats, Indices
+from golf_training.learner import Amount, Count, Learner, Share, Widths, between
+from golf_training.policies import ActorCritic, make_scorer, pick_encoding, sample_actions
+from golf_training.replay import Replay, Reward, pick_reward
+from golf_training.returns import of_seats, seat_returns
+
+_METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
+
+
+@dataclass(frozen=True)
+class PPOSettings:
+    encoding: str = "auto"  # auto: one with a row for each move, if the game has it
+    reward: Reward = "auto"  # auto: the rules' own
+    games: Count = 256  # played at once
+    rollout: Count = 32  # steps of each game per update; it must span a few turns of every seat
+    epochs: Count = 1  # passes over each rollout: new games cost less than a second pass
+    minibatch: Count = 512
+    hidden: Widths = (64, 32)
+    value_hidden: Widths = (128, 64)
+    discount: Share = 1.0  # per decision of the same seat
+    trace: Share = 0.6  # GAE's lambda, likewise
+    clip: Amount = 0.2  # how far one update may move an action's probability, as a share of it
+    entropy: Amount = 0.03  # the weight of the bonus for keeping options open, at the start
+    final_entropy: Amount = 0.005
+    value_weight: Amount = 0.5
+    learning_rate: Amount = 3e-3  # falls to 0 over the run
+    max_gradient: Amount = 1.0  # a longer gradient is cut to this length
+
+
+class PPO(Learner):
+    Settings = PPOSettings
+    scores = "ranking"
+    settings: PPOSettings
+    network: ActorCritic
+
+    def __init__(self, rules: Rules, settings: PPOSettings, seed: int, device: str = "cpu") -> None:
+        super().__init__(rules, settings, seed, device)
+        self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
+        self.rollout = self.make_rollout(settings.games, reward)
+        actor = make_scorer(self.rollout.batch.layout, rules.num_actions, settings.hidden)
+        self.network = ActorCritic(actor, settings.value_hidden).to(self.device)
+        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+
+        # Every update overwrites these, so a checkpoint needs none of them.
+        self._played = Replay(self.rollout.batch, settings.rollout, reward)
+        self._values, self._log_chances = np.zeros((2, settings.rollout, settings.games), np.float32)
+
+    def update(self, progress: float) -> dict[str, float]:
+        settings = self.settings
+        for step in range(settings.rollout):
+            self._play(step)
+        for group in self.optimizer.param_groups:
+            group["lr"] = between(settings.learning_rate, 0, progress)
+        return self._learn(between(settings.entropy, settings.final_entropy, progress))
+
+    def _play(self, step: int) -> None:
+        seen = self.rollout.batch.observe()
+        observation, mask = self.tensor(seen.observation), self.tensor(seen.action_mask)
+        with torch.no_grad():
+            log_chances = self.network(observation, mask).log_softmax(1).cpu().numpy()
+            self._values[step] = self.network.value(observation).cpu().numpy()
+        actions = sample_actions(log_chances, seen.action_mask, 1, self.random)
+        self._log_chances[step] = log_chances[np.arange(len(actions)), actions]
+        self._played.note_moves(actions)
+        self._played.note_outcome(self.rollout.step(actions))
+        self.steps += len(actions)
+
+    def _learn(self, entropy_weight: float) -> dict[str, float]:
+        settings, played = self.settings, self._played
+        every_seat = seat_returns(
+            played.players, self._values, played.rewards, played.ends, settings.trace, settings.discount
+        )
+        returns = of_seats(every_seat, played.players).ravel()
+        known = np.flatnonzero(~np.isnan(returns))  # a seat's last decision has no return yet
+        if not len(known):
+            return {}
+        advantages = returns - self._values.ravel()
+        advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
+
+        size = min(settings.minibatch, len(known))
+        metrics = [
+            self._improve(places, returns[places], advantages[places], entropy_weight)
+            for _ in range(settings.epochs)
+            for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size)
+        ]
+        return dict(zip(_METRICS, torch.stack(metrics).mean(0).tolist(), strict=True))
+
+    def _improve(self, places: Indices, returns: Floats, advantages: Floats, entropy_weight: float) -> Tensor:
+        """One gradient step. Returns the `_METRICS`."""
+        settings = self.settings
+        observation, mask = map(self.tensor, self._played.observe(places))
+        actions, before = (self.tensor(a.ravel()[places]) for a in (self._played.actions, self._log_chances))
+        logits = self.network(observation, mask)
+        log_chances = logits.log_softmax(1)
+        change = log_chances.gather(1, actions[:, None])[:, 0] - before
+        ratio, gains = change.exp(), self.tensor(advantages)
+        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+
+        loss = -torch.minimum(ratio * gains, clipped * gains).mean()
+        value_loss = (self.network.value(observation) - self.tensor(returns)).square().mean()
+        entropy = -(logits.softmax(1) * log_chances).sum(1).mean()
+        self.optimizer.zero_grad()
+        (loss + settings.value_weight * value_loss - entropy_weight * entropy).backward()
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_gradient, foreach=True)
+        self.optimizer.step()
+        with torch.no_grad():
+            kl = (ratio - 1 - change).mean()
+            return torch.stack([loss, value_loss, entropy, kl, (clipped != ratio).float().mean()])
