@@ -6,7 +6,7 @@ import numpy as np
 
 from golf_env.compiled import Record, inline, kernel, local, record_at, record_in
 from golf_env.compiled.lanes import Lanes, counting, equal, larger, load, total
-from golf_env.games.golf.afterstates import moves_to_score, write_context, write_move, write_now
+from golf_env.games.golf.afterstates import moves_to_score, write_context, write_move
 from golf_env.games.golf.engine import next_seat
 from golf_env.games.golf.knowledge import known_grid, rank_points
 from golf_env.games.golf.outlook import cost_changes, gains_of
@@ -41,16 +41,6 @@ def write_rows(
                 games[count], actions[count] = index, action
                 count += 1
     return count
-
-
-@kernel
-def write_positions(packed: Bytes, states: Bytes, seats: Indices, context_size: int, out: Floats) -> None:
-    """The `context` and `now` slices that each seat observes."""
-    rules = record_in(packed, RULES)
-    for index in range(len(states)):
-        game = record_at(states, index, GAME)
-        scene = write_context(rules, game, seats[index], out[index])
-        write_now(rules, game, seats[index], scene, out[index, context_size:])
 
 
 @kernel

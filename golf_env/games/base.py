@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from golf_env.games.kernels import Bytes, Indices, Kernels
 from golf_env.games.layout import Encoding
+from golf_env.games.luck import Chance
 from golf_env.settings import choose
 
 DEFAULT_ENCODING = "features"
@@ -103,6 +104,7 @@ class Engine(ABC):
     """One set of rules, ready to play. It holds no game: a game is a row of `state_size` bytes."""
 
     kernels: ClassVar[Kernels]
+    chance: Chance | None = None  # for a game whose luck can be measured
     greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)
 
     def __init__(

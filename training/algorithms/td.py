@@ -14,11 +14,13 @@ import torch
 from torch import Tensor
 
 from golf_env import InputError, Rules
+from golf_env.games.golf.branches import write_positions
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.state import CHOOSE, REPLACE, TAKE
 from golf_env.games.kernels import Floats, Indices
-from golf_training.afterstate_rows import SURPRISES, choose_rows, write_luck, write_positions, write_rows
+from golf_training.afterstate_rows import SURPRISES, choose_rows, write_luck, write_rows
 from golf_training.learner import Amount, Count, Learner, Share, Widths, between
+from golf_training.muon import Muon
 from golf_training.networks import POINTS_PER_UNIT, AfterstateNetwork
 from golf_training.returns import of_seats, seat_returns
 
@@ -29,13 +31,13 @@ _ROW_BLOCK = 256  # the matrix library tunes itself anew for each shape, so shap
 class TDSettings:
     games: Count = 256  # played at once
     rollout: Count = 48  # steps of each game per update
-    minibatch: Count = 512
+    minibatch: Count = 2048
     hidden: Widths = (128, 64)
     value_hidden: Widths = (128, 64)
-    value_share: Share = 0.125  # of the games, those that also train the `value` output
-    trace: Share = 0.6  # lambda, per decision of the same seat
-    learning_rate: Amount = 3e-3  # falls to 0 over the run
-    weight_decay: Amount = 0.0
+    value_share: Share = 0.25  # of the games, those that also train the `value` output
+    trace: Share = 0.35  # lambda, per decision of the same seat
+    learning_rate: Amount = 6e-3  # falls to 0 over the run
+    weight_decay: Amount = 0.01
     temperature: Amount = 0.3  # points of noise on each move's score, at the start
     final_temperature: Amount = 0.1
     blunders: Share = 0.003  # the chance that a move is played whatever its score
@@ -56,9 +58,7 @@ class TD(Learner):
         layout = self.rollout.batch.layout
         self.network = AfterstateNetwork(layout, rules.cells, settings.hidden, settings.value_hidden)
         self.network.to(self.device)
-        self.optimizer = torch.optim.AdamW(
-            self.network.parameters(), weight_decay=settings.weight_decay, fused=True
-        )
+        self.optimizer = Muon(self.network.parameters(), settings.weight_decay)
 
         steps, games, width = settings.rollout, settings.games, layout.shapes["moves"][1]
         capacity = games * rules.num_actions + _ROW_BLOCK

@@ -7,6 +7,7 @@ import numpy as np
 from golf_env.errors import InputError
 from golf_env.games.base import Engine
 from golf_env.games.golf import afterstates, bots, features, render
+from golf_env.games.golf.branches import GolfChance
 from golf_env.games.golf.engine import KERNELS
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.state import pack_rules, state_type
@@ -38,6 +39,8 @@ class GolfEngine(Engine):
         }
         super().__init__(rules, pack_rules(rules), state_type(sum(rules.pack.values())), encodings)
         self.greedy = bots.greedy
+        (context_size,) = encodings["afterstates"].layout.shapes["context"]
+        self.chance = GolfChance(rules, self.packed, self.state_size, context_size)
 
     def view(self, state: Bytes, seat: int) -> GolfView:
         return read_view(self.rules, self.fields(state)[()], seat)
