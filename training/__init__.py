@@ -1,1 +1,46 @@
-"""Learners for golf-env. Needs the `train` extra."""
+"""Learners for golf-env. Needs the `train` extra, which is imported only when a name below is used."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from golf_env.errors import require_extra
+
+if TYPE_CHECKING:
+    from golf_training.checkpoint import Checkpoint
+    from golf_training.export import export_agent
+    from golf_training.run_folder import find_checkpoint, list_checkpoints
+    from golf_training.torch_agent import TorchAgent
+    from golf_training.trainer import Diverged, Interrupted, TrainResult, train
+
+__all__ = [
+    "Checkpoint",
+    "Diverged",
+    "Interrupted",
+    "TorchAgent",
+    "TrainResult",
+    "export_agent",
+    "find_checkpoint",
+    "list_checkpoints",
+    "train",
+]
+
+_HOMES = {
+    "checkpoint": ("Checkpoint",),
+    "export": ("export_agent",),
+    "run_folder": ("find_checkpoint", "list_checkpoints"),
+    "torch_agent": ("TorchAgent",),
+    "trainer": ("Diverged", "Interrupted", "TrainResult", "train"),
+}
+
+
+def require_train_extra(purpose: str) -> None:
+    modules = ("torch", "onnx", "onnxscript", "safetensors", "filelock", "tensorboard", "matplotlib")
+    require_extra("train", purpose, *modules)
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            require_train_extra(f"{__name__}.{name}")
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

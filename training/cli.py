@@ -1,17 +1,15 @@
 """The commands that this package adds to `golf`. Torch is imported only when one of them runs."""
 
-import time
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.progress import Progress
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from golf_env.agents import AGENT_FILE
 from golf_env.cli.options import (
     JsonOption,
     PlayersOption,
-    RulesOption,
     SeedOption,
     SetOption,
     console,
@@ -21,51 +19,161 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.errors import InputError, require_extra
-from golf_env.evaluation.match import evaluate
-from golf_env.files import write_atomically
 from golf_env.games import DEFAULT_PRESET
-from golf_env.settings import check_seed, choose
+from golf_env.games.base import DEFAULT_ENCODING
+from golf_env.settings import parse_assignments
+from golf_training import require_train_extra
+from golf_training.algorithms import ALGORITHMS
+
+if TYPE_CHECKING:
+    from golf_training.loop import Status
+    from golf_training.trainer import TrainResult
+
+_KILLED_BY_SIGNAL = 128  # plus the signal's number, as shells report it
 
 
 def add_commands(app: typer.Typer) -> None:
     app.command()(train)
+    app.command()(export)
+
+
+def _text(name: str, metavar: str, help: str) -> object:
+    return typer.Option(name, metavar=metavar, help=help)
 
 
 def train(
-    algo: Annotated[str, typer.Option(help="The learner.")] = "td",
-    seconds: Annotated[float, number_option("--seconds", "How long to train.")] = 60,
-    steps: Annotated[
-        int | None, whole_option("--steps", "Decisions to train for, in place of seconds.")
+    config: Annotated[
+        Path | None, typer.Argument(metavar="[CONFIG]", help="A TOML file of settings. Options override it.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="The run folder. By default, a new one in runs/.")] = None,
-    export: Annotated[Path | None, typer.Option(help="Also write the agent file here.")] = None,
-    rules: RulesOption = DEFAULT_PRESET,
+    algo: Annotated[str | None, _text("--algo", "NAME", f"{', '.join(ALGORITHMS)}. Default: td.")] = None,
+    seconds: Annotated[float | None, number_option("--seconds", "Training time. Default: 60.")] = None,
+    steps: Annotated[int | None, whole_option("--steps", "Decisions to make, in place of seconds.")] = None,
+    out: Annotated[Path | None, _text("--out", "DIR", "The run folder. Default: a new one in runs/.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on with the run in --out.")] = False,
+    export: Annotated[Path | None, _text("--export", "FILE", "Also write the agent file here.")] = None,
+    rules: Annotated[
+        str | None, _text("--rules", "RULES", f"A preset or a TOML file. Default: {DEFAULT_PRESET}.")
+    ] = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
-    seed: SeedOption = 0,
+    opponents: Annotated[
+        str | None, _text("--opponents", "WHO", "self (the default), league, or AGENT[,AGENT...].")
+    ] = None,
+    params: Annotated[list[str] | None, _text("--param", "KEY=VALUE", "Change a hyperparameter.")] = None,
+    init: Annotated[
+        str | None, _text("--init", "RUN", "Start from a run's or a checkpoint's weights.")
+    ] = None,
+    evaluations: Annotated[
+        int | None, whole_option("--evaluations", "How often to keep the weights and play greedy.")
+    ] = None,
+    eval_games: Annotated[int | None, whole_option("--eval-games", "Games each time. Default: 200.")] = None,
+    final_games: Annotated[
+        int | None, whole_option("--final-games", "Games at the end. Default: 1000.")
+    ] = None,
+    checkpoint_seconds: Annotated[
+        float | None, number_option("--checkpoint-seconds", "Training time between saves. Default: 30.")
+    ] = None,
+    threads: Annotated[int | None, whole_option("--threads", "Threads for torch. Default: 1.")] = None,
+    device: Annotated[str | None, _text("--device", "NAME", "cpu (the default), cuda, mps or auto.")] = None,
+    seed: SeedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train an agent by self-play, and measure it against greedy."""
-    require_extra("train", "Training", "torch", "onnxscript")
-    from golf_training.algorithms.td import TD, TDSettings
-    from golf_training.export import export_agent
-    from golf_training.train import train as run
+    """Train an agent, and measure it against greedy."""
+    require_train_extra("Training")
+    from golf_training import trainer
 
-    chosen = rules_from(rules, players, assignments)
-    path = (
-        out or Path("runs", time.strftime(f"{choose('algorithm', algo, ['td'])}-%Y%m%d-%H%M%S"))
-    ) / AGENT_FILE
-    if path.exists():
-        raise InputError(f"{path} exists already. Choose another --out.")
-    learner = TD(chosen, TDSettings(), check_seed(seed))
-    with Progress(console=console(stderr=True)) as bar:
-        task = bar.add_task("Training", total=1)
-        run(learner, seconds, steps, lambda progress: bar.update(task, completed=progress))
-    export_agent(learner.network, chosen, path, encoding=learner.encoding, scores=learner.scores)
-    if export:
-        write_atomically(export, path.read_bytes())
-    result = evaluate(path, "greedy", chosen, seed=seed)
+    errors = console(stderr=True)
+    columns = (BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
+    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+    task = bar.add_task("starting", total=1)
+
+    def report(status: "Status") -> None:
+        margin = f", margin {status.margin.mean:+.2f}" if status.margin else ""
+        bar.update(task, completed=status.progress, description=f"{status.steps:,} steps{margin}")
+
+    try:
+        with bar:
+            result = trainer.train(
+                config,
+                out=out,
+                resume=resume,
+                export=export,
+                report=report,
+                algo=algo,
+                seconds=seconds,
+                steps=steps,
+                rules=rules,
+                players=players,
+                set=parse_assignments(assignments or []),
+                opponents=opponents,
+                params=parse_assignments(params or []),
+                init=init,
+                evaluations=evaluations,
+                eval_games=eval_games,
+                final_games=final_games,
+                checkpoint_seconds=checkpoint_seconds,
+                threads=threads,
+                device=device,
+                seed=seed,
+            )
+    except trainer.Interrupted as stop:
+        _print_result(stop.result, as_json)
+        errors.print(
+            f"Stopped. To carry on: golf train --resume --out {shlex.quote(str(stop.result.folder))}"
+        )
+        raise typer.Exit(_KILLED_BY_SIGNAL + stop.signal) from None
+    _print_result(result, as_json)
+
+
+def _print_result(result: "TrainResult", as_json: bool) -> None:
     if as_json:
-        print_json({"steps": learner.steps, "agent": str(path), **result.to_dict()})
-    else:
-        print(f"Wrote {path} after {learner.steps:,} steps.\nMargin over greedy: {result.margin}")
+        print_json(result.to_dict())
+        return
+    print(f"Wrote {result.agent} after {result.steps:,} steps and {result.seconds:,.0f} s of training.")
+    if result.evaluation:
+        print(f"Margin over greedy in {result.evaluation.games:,} games: {result.evaluation.margin}")
+
+
+def export(
+    source: Annotated[
+        Path, typer.Argument(metavar="RUN", help="A run folder, a checkpoint file or a MaskablePPO zip.")
+    ],
+    out: Annotated[Path, _text("--out", "FILE", "The agent file to write.")],
+    checkpoint: Annotated[
+        str, _text("--checkpoint", "WHICH", "Of a run: latest, best, or a checkpoint's steps.")
+    ] = "latest",
+    rules: Annotated[
+        str | None, _text("--rules", "RULES", f"What a zip was trained on. Default: {DEFAULT_PRESET}.")
+    ] = None,
+    players: PlayersOption = None,
+    assignments: SetOption = None,
+    encoding: Annotated[
+        str | None, _text("--encoding", "NAME", f"What a zip observed. Default: {DEFAULT_ENCODING}.")
+    ] = None,
+) -> None:
+    """Write an agent file, which plays without torch."""
+    require_train_extra("Exporting")
+    if out.resolve() == source.resolve() or out.suffix.lower() == ".safetensors":
+        raise InputError(f"{out} would take the place of a checkpoint. Name an .onnx file with --out.")
+    if source.suffix.lower() == ".zip":
+        require_extra("train", "Exporting a zip", "sb3_contrib")
+        from golf_training.sb3_export import export_sb3_zip
+
+        chosen = rules_from(rules or DEFAULT_PRESET, players, assignments)
+        export_sb3_zip(source, chosen, out, encoding or DEFAULT_ENCODING)
+        print(f"Wrote {out}.")
+        return
+
+    from golf_training.config import differences
+    from golf_training.run_folder import find_checkpoint
+
+    found = find_checkpoint(source, checkpoint)
+    trained = found.config.rules
+    if changes := differences(
+        trained.to_dict(), rules_from(rules or trained, players, assignments).to_dict()
+    ):
+        raise InputError(f"{source} was trained on other rules ({'; '.join(changes)}). Leave them out.")
+    if encoding:
+        raise InputError(f"{source} knows its own encoding. Leave out --encoding.")
+    found.export(out)
+    print(f"Wrote {out}, with the weights after {found.steps:,} steps.")

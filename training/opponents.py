@@ -1,6 +1,7 @@
 """Who sits across the table from a learner."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -27,3 +28,12 @@ class Opponents:
         seating = random.choice(len(self.agents), shape, p=self.shares / self.shares.sum())
         seating[np.arange(games), random.integers(self.rules.players, size=games)] = CALLER
         return seating
+
+    def follow(self, progress: float) -> None:
+        """Called before each update. Fixed agents have nothing to do, and nothing to save."""
+
+    def state_dict(self) -> dict[str, Any]:
+        return {}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Go back to what `state_dict` gave."""
