@@ -1,4 +1,4 @@
-"""The Muon optimiser. For `td` it does in 20 seconds what Adam does in 100.
+"""The Muon optimiser, with which `td` learns more from each sample than with Adam.
 
 torch.optim.Muon takes only matrices, and works in bfloat16, which is slow on most CPUs.
 """

@@ -11,15 +11,19 @@ from golf_env.games.base import Rules
 CHAMPIONS = Path(str(resources.files("golf_env.checkpoints")))
 
 
+def options_apart(trained: Rules, rules: Rules) -> int:
+    """How many of the options that affect play differ, between two rules of the same shape."""
+    wanted = rules.play_options()
+    return sum(value != wanted[name] for name, value in trained.play_options().items())
+
+
 def champion_path(rules: Rules) -> Path | None:
     """Of the champions that fit `rules`, the one trained on the most similar options."""
-    wanted, candidates = rules.play_options(), []
-    for path in sorted(CHAMPIONS.glob(f"*-{rules.players}p.onnx")):
+    candidates = []
+    for path in CHAMPIONS.glob(f"*-{rules.players}p.onnx"):
         trained = load_rules(path.stem.rpartition("-")[0], players=rules.players)
         if trained.shape() == rules.shape():
-            candidates.append(
-                (sum(value != wanted[name] for name, value in trained.play_options().items()), path)
-            )
+            candidates.append((options_apart(trained, rules), path))
     return min(candidates)[1] if candidates else None
 
 

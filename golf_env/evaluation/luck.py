@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
-from golf_env.agents.champions import champion_path
+from golf_env.agents.champions import champion_path, options_apart
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.kernels import Bytes, Floats, Indices
@@ -41,14 +41,8 @@ def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAge
     own = [agent for agent in agents if isinstance(agent, NetworkAgent)]
     own.sort(key=lambda agent: hashlib.sha256(agent.model).digest())
     shipped = [NetworkAgent.from_file(path, name="champion")] if (path := champion_path(rules)) else []
-    wanted = rules.play_options()
-    return min(
-        (agent for agent in (*shipped, *own) if agent.has_value),
-        key=lambda agent: sum(
-            wanted[name] != value for name, value in agent.info.rules.play_options().items()
-        ),
-        default=None,
-    )
+    networks = [agent for agent in (*shipped, *own) if agent.has_value]
+    return min(networks, key=lambda agent: options_apart(agent.info.rules, rules), default=None)
 
 
 class LuckMeter:
@@ -110,7 +104,6 @@ def without_luck(raw: NDArray[np.float64], luck: NDArray[np.float64]) -> NDArray
         for half in range(2):
             fit_raw, fit_luck = raw[1 - half :: 2], luck[1 - half :: 2]
             spread = fit_luck.var()
-            weights[half::2] = (
-                np.mean((fit_raw - fit_raw.mean()) * fit_luck) / spread if spread > 1e-12 else 1
-            )
+            if spread > 1e-12:
+                weights[half::2] = np.mean((fit_raw - fit_raw.mean()) * fit_luck) / spread
     return raw - weights * luck

@@ -10,6 +10,7 @@ import numpy as np
 from golf_env.compiled import Record, inline, local
 from golf_env.compiled.lanes import counting, equal, lane, store, total
 from golf_env.games.golf.engine import is_last_turn, legal_in, next_seat
+from golf_env.games.golf.grid import cost_change
 from golf_env.games.golf.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.outlook import Gains, gains_of
 from golf_env.games.golf.reveals import ends_hole, goes_out
@@ -39,7 +40,7 @@ from golf_env.games.golf.state import (
 from golf_env.games.kernels import Floats, put
 from golf_env.games.layout import Layout
 
-_OUTCOME, _TABLE, _PER_SEAT, _PHASES = 13, 8, 2, 4
+_OUTCOME, _TABLE, _PER_SEAT, _PHASES, _TRADE_OFFS = 13, 8, 2, 4, 8
 _DRAFT = np.dtype([("grid", "i1", MAX_CELLS)])
 
 
@@ -56,7 +57,7 @@ def layout(rules: GolfRules) -> Layout:
     sketch = rules.cells * PER_CELL + rules.columns * PER_COLUMN + PER_GRID
     return Layout(
         context=((rules.players - 1) * sketch + len(rules.ranks) + _TABLE + rules.players * _PER_SEAT,),
-        now=(_OUTCOME + sketch + _PHASES,),
+        now=(_OUTCOME + sketch + _PHASES + _TRADE_OFFS,),
         moves=(rules.num_actions, _OUTCOME + sketch),
     )
 
@@ -163,6 +164,33 @@ def write_move(rules: Record, game: Record, scene: Scene, action: int, out: Floa
 
 
 @inline
+def _write_trade_offs(
+    rules: Record, game: Record, observer: int, card: int, odds: Odds, mover: Gains, out: Floats
+) -> None:
+    """What the card on offer gains the player to act, set against what each use of it gives away."""
+    grid = known_grid(game, observer, game.player)
+    taker = gains_of(rules, known_grid(game, observer, next_seat(rules, game.player + 0)), odds.mean)
+    usual_gift, gift = total(odds.chance * taker.best), lane(taker.best, card)
+    net, net_of_half, copies = np.float32(-5), np.float32(-5), 0
+    for row in range(rules.rows * (card != UNKNOWN)):
+        for column in range(rules.columns):
+            old = grid[row * rules.columns + column]
+            if old != UNKNOWN:
+                gain = np.float32(-cost_change(rules, grid, column, row, card))
+                given = max(lane(taker.best, old) - usual_gift, np.float32(0))
+                net, net_of_half = max(net, gain - given), max(net_of_half, gain - given * np.float32(0.5))
+                copies += old == card
+    put(out, 0, lane(taker.on_unknown, card) * 0.2)
+    put(out, 1, lane(taker.on_known, card) * 0.2)
+    put(out, 2, max(gift - usual_gift, 0) * 0.2)
+    put(out, 3, net * 0.2)
+    put(out, 4, net_of_half * 0.2)
+    put(out, 5, max(lane(mover.best, card) - total(odds.chance * mover.best), 0) * 0.2)
+    put(out, 6, max(net, lane(mover.on_unknown, card), min(usual_gift - gift, 0)) * 0.2)
+    put(out, 7, min(copies, 3))
+
+
+@inline
 def write_now(rules: Record, game: Record, observer: int, scene: Scene, out: Floats) -> None:
     """Describe the position as it stands, whoever is to act."""
     grid, secret = known_grid(game, observer, observer), _secret_cells(rules, game, observer)
@@ -176,7 +204,9 @@ def write_now(rules: Record, game: Record, observer: int, scene: Scene, out: Flo
     put(out, 10, game.player == next_seat(rules, observer))
     put(out, 11, is_last_turn(rules, game, game.went_out))
     put(out, 12, (game.player - observer) % rules.players / rules.players)
-    store(out, _OUTCOME + sketch_size(rules), _PHASES, equal(counting(), game.phase))
+    at = _OUTCOME + sketch_size(rules)
+    store(out, at, _PHASES, equal(counting(), game.phase))
+    _write_trade_offs(rules, game, observer, card, odds, mover, out[at + _PHASES :])
 
 
 @inline
@@ -184,7 +214,7 @@ def encode_afterstates(rules: Record, game: Record, observer: int, out: Floats) 
     row = _OUTCOME + sketch_size(rules)
     at_moves = len(out) - rules.actions * row
     scene = write_context(rules, game, observer, out)
-    write_now(rules, game, observer, scene, out[at_moves - row - _PHASES :])
+    write_now(rules, game, observer, scene, out[at_moves - row - _PHASES - _TRADE_OFFS :])
     out[at_moves:] = 0
     moves = moves_to_score(rules, game) if observer == game.player else 0
     for action in range(rules.actions):
