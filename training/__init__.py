@@ -9,16 +9,20 @@ if TYPE_CHECKING:
     from golf_training.checkpoint import Checkpoint
     from golf_training.export import export_agent
     from golf_training.run_folder import find_checkpoint, list_checkpoints
+    from golf_training.sb3_export import export_sb3_zip
     from golf_training.torch_agent import TorchAgent
     from golf_training.trainer import Diverged, Interrupted, TrainResult, train
+    from golf_training.vec_env import GolfVecEnv
 
 __all__ = [
     "Checkpoint",
     "Diverged",
+    "GolfVecEnv",
     "Interrupted",
     "TorchAgent",
     "TrainResult",
     "export_agent",
+    "export_sb3_zip",
     "find_checkpoint",
     "list_checkpoints",
     "train",
@@ -28,8 +32,10 @@ _HOMES = {
     "checkpoint": ("Checkpoint",),
     "export": ("export_agent",),
     "run_folder": ("find_checkpoint", "list_checkpoints"),
+    "sb3_export": ("export_sb3_zip",),
     "torch_agent": ("TorchAgent",),
     "trainer": ("Diverged", "Interrupted", "TrainResult", "train"),
+    "vec_env": ("GolfVecEnv",),
 }
 
 

@@ -45,10 +45,6 @@ class Learner(ABC):
         """Called once, before any `load_state_dict` or `update`. It may move the games on."""
         self.rollout.use_opponents(opponents)
 
-    def load_weights(self, weights: dict[str, torch.Tensor]) -> None:
-        """Start from another run's network. A learner that keeps copies of its network updates them too."""
-        self.network.load_state_dict(weights)
-
     def state_dict(self) -> dict[str, Any]:
         """All that the next update depends on, as nested tensors, arrays and plain values."""
         return {

@@ -207,7 +207,7 @@ class Loop:
             raise InputError(f"{source} does not fit these rules ({'; '.join(changes)}).")
         weights = checkpoint.read("weights")
         try:
-            self.learner.load_weights(weights)
+            self.learner.network.load_state_dict(weights)
         except RuntimeError:
             changes = differences(checkpoint.config.params, config.params)
             raise InputError(f"The network of {source} has another shape ({'; '.join(changes)}).") from None

@@ -34,18 +34,20 @@ class RunFolder:
         self.checkpoints = self.path / "checkpoints"
         self.latest = self.checkpoints / "latest.safetensors"
         self.best = self.checkpoints / "best.safetensors"
+        self._made_here = not os.path.lexists(self.path)
 
     @classmethod
     def new(cls, algo: str) -> "RunFolder":
         """A folder in runs/ that no other run has, even one started in the same second."""
         stem = time.strftime(f"{algo}-%Y%m%d-%H%M%S")
         with writing("runs"):
+            Path("runs").mkdir(exist_ok=True)
             for number in itertools.count(1):
-                path = Path("runs", stem if number == 1 else f"{stem}-{number}")
+                folder = cls(Path("runs", stem if number == 1 else f"{stem}-{number}"))
                 with suppress(FileExistsError):
-                    path.mkdir(parents=True)
+                    folder.path.mkdir()
                     break
-        return cls(path)
+        return folder
 
     def has_run(self) -> bool:
         return os.path.isfile(self.config)  # noqa: PTH113
@@ -77,6 +79,9 @@ class RunFolder:
             yield
         finally:
             lock.release()
+            if self._made_here:
+                with suppress(OSError):
+                    self.path.rmdir()  # only if it is empty, because the run could not start
 
     def _refuse_contents(self) -> None:
         if self.has_run():

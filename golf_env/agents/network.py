@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from golf_env.agents.base import Agent
+from golf_env.agents.onnx_scan import has_external_data
 from golf_env.errors import AgentError, InputError
 from golf_env.files import PathLike, parse_table, read_bytes
 from golf_env.games import engine_for, load_rules
@@ -65,18 +66,34 @@ def check_fit(name: str, trained: Rules, rules: Rules) -> None:
         warnings.warn(f"{name} was trained on other rules, and may play worse ({difference}).", stacklevel=2)
 
 
-def open_session(model: bytes) -> Any:
-    """Given bytes and no path, onnxruntime has no folder in which to look for external data."""
+def _onnxruntime() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime  # slow to import, and only agent files need it
 
+    return onnxruntime
+
+
+@functools.cache
+def _run_options() -> Any:
+    options = _onnxruntime().RunOptions()
+    options.only_execute_path_to_fetches = True  # `value` alone then costs a fraction of `scores`
+    options.log_severity_level = 4
+    return options
+
+
+def open_session(model: bytes) -> Any:
+    """Even given only bytes, onnxruntime reads external data from the working folder. So that is refused."""
+    onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.load_model_format", "ONNX")  # the only format that is scanned
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        if not has_external_data(model):
+            return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception:
         raise InputError("It is not an ONNX model, or it is damaged.") from None
+    raise InputError("It keeps weights in other files. Export it as one file, without external data.")
 
 
 class NetworkAgent(Agent):
@@ -117,8 +134,9 @@ class NetworkAgent(Agent):
 
     def run(self, output: str, observations: Floats, masks: Masks) -> Floats:
         """The network's `scores` or `value` for observations in its own encoding."""
+        inputs = {"observation": observations, "action_mask": masks}
         try:
-            (result,) = self._session.run([output], {"observation": observations, "action_mask": masks})
+            (result,) = self._session.run([output], inputs, _run_options())
         except Exception as error:
             raise AgentError(f"Agent {self.name} failed: {str(error).splitlines()[0]}") from None
         shape = masks.shape if output == "scores" else masks.shape[:1]

@@ -1,0 +1,65 @@
+"""Finding out whether an ONNX model names other files, before onnxruntime would read them.
+
+The core install has no `onnx` package, so this follows the protocol buffer's wire format itself.
+"""
+
+from collections.abc import Iterator
+
+_VARINT, _BYTES = 0, 2
+_FIXED_WIDTHS = {1: 8, 5: 4}
+_MAX_FIELDS = 2_000_000  # about a hundred thousand nodes
+
+# From onnx.proto: in each kind of message, the numbers of the fields that lead to a tensor.
+_PARTS = {
+    "model": {7: "graph", 20: "training", 25: "function"},
+    "training": {1: "graph", 2: "graph"},
+    "function": {7: "node", 11: "attribute"},
+    "graph": {1: "node", 5: "tensor", 15: "sparse"},
+    "node": {5: "attribute"},
+    "attribute": {5: "tensor", 6: "graph", 10: "tensor", 11: "graph", 22: "sparse", 23: "sparse"},
+    "sparse": {1: "tensor", 2: "tensor"},
+    "tensor": {},
+}
+_EXTERNAL_DATA = 13  # a tensor's field for the name of its file
+
+
+def has_external_data(model: bytes) -> bool:
+    """Raises `ValueError` if `model` is not a protocol buffer."""
+    waiting, seen = [("model", memoryview(model))], 0
+    while waiting:
+        kind, message = waiting.pop()
+        for number, content in _fields(message):
+            if (seen := seen + 1) > _MAX_FIELDS:
+                raise ValueError("too many fields")
+            if kind == "tensor" and number == _EXTERNAL_DATA:
+                return True
+            if number in _PARTS[kind] and content is not None:
+                waiting.append((_PARTS[kind][number], content))
+    return False
+
+
+def _fields(message: memoryview) -> Iterator[tuple[int, memoryview | None]]:
+    """Each field's number, and its content if that could be a message."""
+    at = 0
+    while at < len(message):
+        tag, at = _varint(message, at)
+        wire = tag & 7
+        if wire == _VARINT:
+            size, at = 0, _varint(message, at)[1]
+        elif wire == _BYTES:
+            size, at = _varint(message, at)
+        else:
+            size = _FIXED_WIDTHS.get(wire, len(message))
+        if tag >> 32 or at + size > len(message):
+            raise ValueError("not a field")
+        yield tag >> 3, message[at : at + size] if wire == _BYTES else None
+        at += size
+
+
+def _varint(message: memoryview, start: int) -> tuple[int, int]:
+    value = 0
+    for index, byte in enumerate(message[start : start + 10]):
+        value |= (byte & 0x7F) << 7 * index
+        if byte < 0x80:
+            return value, start + index + 1
+    raise ValueError("not a number")
