@@ -1,6 +1,6 @@
 """A fast reinforcement-learning environment for the card game Golf."""
 
-from golf_env.adapters import SingleSeatEnv, TableEnv, env, register_presets
+from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
 from golf_env.agents import Agent, load_agent
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.errors import AgentError, IllegalAction, InputError
@@ -18,6 +18,7 @@ __all__ = [
     "BatchEnv",
     "BatchStep",
     "Game",
+    "GolfVectorEnv",
     "IllegalAction",
     "InputError",
     "Positions",

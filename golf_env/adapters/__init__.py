@@ -6,9 +6,10 @@ import pettingzoo
 from golf_env.adapters.aec import TableEnv, env
 from golf_env.adapters.common import VERSION
 from golf_env.adapters.single_seat import SingleSeatEnv
+from golf_env.adapters.vector import GolfVectorEnv
 from golf_env.games import presets
 
-__all__ = ["SingleSeatEnv", "TableEnv", "env", "register_presets"]
+__all__ = ["GolfVectorEnv", "SingleSeatEnv", "TableEnv", "env", "register_presets"]
 
 
 def register_presets() -> None:
@@ -18,4 +19,5 @@ def register_presets() -> None:
         if name not in pettingzoo.aec_registry:
             pettingzoo.register("aec", name, f"{__name__}:TableEnv", kwargs={"rules": preset})
         if name not in gymnasium.registry:
-            gymnasium.register(name, f"{__name__}:SingleSeatEnv", kwargs={"rules": preset})
+            single, vector = f"{__name__}:SingleSeatEnv", f"{__name__}:GolfVectorEnv"
+            gymnasium.register(name, single, vector_entry_point=vector, kwargs={"rules": preset})

@@ -128,7 +128,7 @@ class TableEnv(AECEnv[str, Observation, int | None]):
         if not self._started:
             raise common.reset_needed("render")
         seat = self._seats[self.agent_selection] if self.render_seat is None else self.render_seat
-        return common.render(self.game, seat, self.render_mode, self.possible_agents)
+        return common.render(self.game.engine, self.game.view(seat), self.render_mode, self.possible_agents)
 
     def close(self) -> None:
         """There is nothing to release, but PettingZoo wants `close` wherever there is `render`."""

@@ -1,4 +1,4 @@
-"""What the two adapters share: dealing, spaces, infos and rendering."""
+"""What the adapters share: dealing, spaces, infos and rendering."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,10 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
 
+from golf_env.batch import BatchEnv
 from golf_env.errors import InputError, brief
 from golf_env.game import Game
+from golf_env.games.base import Engine, View
 from golf_env.games.chance import next_seeds
 from golf_env.settings import choose
 
@@ -23,19 +25,23 @@ Frame = str | NDArray[np.uint8] | None
 
 def deal(last: Game, seed: int | None, options: Mapping[str, Any] | None) -> Game:
     """The game that a reset starts. Without a seed, it is the one that follows `last` in a batch."""
-    if options is not None and not isinstance(options, Mapping):
-        raise InputError(f'Options are a dict such as {{"deck": ["K", "5"]}}, not {brief(options)}.')
     if seed is None:
         seed = int(next_seeds(np.array([last.seed], np.uint64))[0])
-    # Other keys pass without complaint: PettingZoo's own test sends one.
-    return Game(last.rules, seed, deck=(options or {}).get("deck"), encoding=last.encoding)
+    return Game(last.rules, seed, deck=deck_in(options), encoding=last.encoding)
+
+
+def deck_in(options: Mapping[str, Any] | None) -> Any:
+    """Other keys pass without complaint: PettingZoo's own test sends one."""
+    if options is not None and not isinstance(options, Mapping):
+        raise InputError(f'Options are a dict such as {{"deck": ["K", "5"]}}, not {brief(options)}.')
+    return (options or {}).get("deck")
 
 
 def reset_needed(call: str) -> ResetNeeded:
     return ResetNeeded(f"No game is in progress. Call reset() before {call}().")
 
 
-def observation_box(game: Game) -> Space[Any]:
+def observation_box(game: Game | BatchEnv) -> Space[Any]:
     encoding = game.engine.encoding(game.encoding)
     return Box(-encoding.bound, encoding.bound, (encoding.layout.size,), np.float32)
 
@@ -47,18 +53,22 @@ def standings(game: Game) -> list[dict[str, Any]]:
     return [{"hole": len(game.holes), "score": score, "total": total} for score, total in pairs]
 
 
+def check_on_illegal(choice: str) -> str:
+    return choose("on_illegal", choice, ("replace", "raise"))
+
+
 def check_render_mode(mode: str | None) -> str | None:
     return None if mode is None else choose("render mode", mode, RENDER_MODES)
 
 
-def render(game: Game, seat: int, mode: str | None, names: Sequence[str] | None = None) -> Frame:
-    """What `seat` sees, and nothing more."""
+def render(engine: Engine, view: View, mode: str | None, names: Sequence[str] | None = None) -> Frame:
+    """What one seat sees, and nothing more."""
     if mode is None:
         warnings.warn(f"Nothing is rendered without a render_mode: {', '.join(RENDER_MODES)}.", stacklevel=3)
         return None
     if mode == "rgb_array":
-        return game.engine.picture(game.view(seat), names)
+        return engine.picture(view, names)
     if mode == "ansi":
-        return game.render(seat, names)
-    print(game.render(seat, names), end="\n\n")
+        return engine.render(view, names)
+    print(engine.render(view, names), end="\n\n")
     return None

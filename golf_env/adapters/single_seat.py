@@ -7,16 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.adapters import common
-from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
-from golf_env.errors import InputError
+from golf_env.adapters.lineup import MAX_DEALS, Lineup, no_move
+from golf_env.agents import AgentLike
 from golf_env.game import Game, as_action, reward_index
 from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS, Floats
 from golf_env.positions import Positions
-from golf_env.settings import check_whole, choose
-
-MAX_DEALS = 1000  # tried by one reset, in search of a game in which the learner has a move
 
 
 class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
@@ -45,19 +42,12 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
         self.game = Game(self.rules, encoding=encoding)  # never played: its fresh seed leads to the first
         self.layout = self.game.engine.encoding(encoding).layout
         self.reward = REWARDS[reward_index(self.game.engine, reward)]
-        self.on_illegal = choose("on_illegal", on_illegal, ("replace", "raise"))
+        self.on_illegal = common.check_on_illegal(on_illegal)
         self.render_mode = common.check_render_mode(render_mode)
         self.observation_space = common.observation_box(self.game)
         self.action_space = gymnasium.spaces.Discrete(self.rules.num_actions)
-        others = self.rules.players - 1
-        self._fixed_seat = None if seat is None else check_whole("seat", seat, 0, others)
-        self.seat = self._fixed_seat or 0  # the learner's, in this game
-        self._sources = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
-        if len(self._sources) != others:
-            raise InputError(
-                f"Expected one opponent or a list of {others}, one per other seat, not {len(self._sources)}."
-            )
-        self.opponents = [load_agent(source, self.rules, None) for source in self._sources]
+        self.lineup = Lineup(self.rules, opponents, seat)
+        self.seat = self.lineup.seat or 0  # the learner's, in this game
         self._owed = 0.0  # paid to the learner since its last step returned
         self._started = False
 
@@ -68,10 +58,9 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
         self.game, self._started = common.deal(self.game, seed, options), False
         if seed is not None:
             super().reset(seed=self.game.seed)
-            self.opponents = list(map(self._reseeded, self._sources, self.opponents))
+            self.lineup.reseed(self.np_random)
         for _ in range(MAX_DEALS):
-            if self._fixed_seat is None:
-                self.seat = int(self.np_random.integers(self.rules.players))
+            self.seat = self.lineup.draw_seat(self.np_random)
             self._owed = 0.0
             self._play_opponents()
             if not self.game.over:
@@ -79,9 +68,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
                 return self._observe(illegal=False)
             # Gymnasium has no episode without a step, and this one holds nothing to learn.
             self.game = common.deal(self.game, None, options)
-        raise InputError(
-            f"Seat {self.seat} had no move in {MAX_DEALS:,} games. Change the seat or the rules."
-        )
+        raise no_move(self.seat)
 
     def step(self, action: int | np.integer[Any]) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         game = self.game
@@ -109,14 +96,9 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
     def render(self) -> Any:
         if not self._started:
             raise common.reset_needed("render")
-        names = [opponent.name for opponent in self.opponents]
+        names = [opponent.name for opponent in self.lineup.agents]
         names.insert(self.seat, "learner")
-        return common.render(self.game, self.seat, self.render_mode, names)
-
-    def _reseeded(self, source: AgentLike, agent: Agent) -> Agent:
-        seed = int(self.np_random.integers(2**32))
-        # A network has no randomness, and is slow to load.
-        return agent if isinstance(agent, NetworkAgent) else load_agent(source, self.rules, seed)
+        return common.render(self.game.engine, self.game.view(self.seat), self.render_mode, names)
 
     def _play(self, action: int) -> None:
         self.game.step(action)
@@ -128,7 +110,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
         while not game.over and (player := game.player) != self.seat:
             # A batch of one spares making a view, which costs many times the move.
             position = Positions(game.engine, game.state[None], row, np.array([player], np.int64))
-            self._play(int(self.opponents[player - (player > self.seat)].act_batch(position)[0]))
+            self._play(int(self.lineup.agents[player - (player > self.seat)].act_batch(position)[0]))
 
     def _observe(self, illegal: bool) -> tuple[Floats, dict[str, Any]]:
         seen = self.game.observe(self.seat)

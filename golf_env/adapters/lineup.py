@@ -1,0 +1,46 @@
+"""Who sits where when a learner plays one seat, whether of one game or of many."""
+
+import numpy as np
+
+from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
+from golf_env.arena import CALLER
+from golf_env.errors import InputError
+from golf_env.games.base import Rules
+from golf_env.games.kernels import Indices
+from golf_env.settings import check_whole
+
+MAX_DEALS = 1000  # tried in a row, in search of a game in which the learner has a move
+
+
+class Lineup:
+    """The learner's seat, or None for a random one, and an agent for each other seat, in seat order."""
+
+    def __init__(self, rules: Rules, opponents: AgentLike, seat: int | None) -> None:
+        others = rules.players - 1
+        self.rules = rules
+        self.seat = None if seat is None else check_whole("seat", seat, 0, others)
+        self._sources = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
+        if len(self._sources) != others:
+            raise InputError(
+                f"Expected one opponent or a list of {others}, one per other seat, not {len(self._sources)}."
+            )
+        self.agents: list[Agent] = [load_agent(source, rules, None) for source in self._sources]
+
+    def reseed(self, random: np.random.Generator) -> None:
+        for index, source in enumerate(self._sources):
+            seed = int(random.integers(2**32))
+            if not isinstance(self.agents[index], NetworkAgent):  # no randomness, and slow to load
+                self.agents[index] = load_agent(source, self.rules, seed)
+
+    def draw_seat(self, random: np.random.Generator) -> int:
+        return int(random.integers(self.rules.players)) if self.seat is None else self.seat
+
+    def draw_seating(self, games: int, random: np.random.Generator) -> Indices:
+        """Rows for `Arena.seating`."""
+        learner = np.array([self.draw_seat(random) for _ in range(games)], np.int64)[:, None]
+        seats = np.arange(self.rules.players)
+        return np.where(seats == learner, CALLER, seats - (seats > learner))
+
+
+def no_move(seat: int) -> InputError:
+    return InputError(f"Seat {seat} had no move in {MAX_DEALS:,} games. Change the seat or the rules.")

@@ -1,0 +1,63 @@
+"""Each example runs as it is, from another folder, and prints what it promises."""
+
+import json
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.cli import golf_json
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    def run(name):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", [name])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
+
+
+def number_after(words, text):
+    return float(re.search(rf"{words} ([-+]?[\d.]+)", text)[1])
+
+
+def test_pettingzoo_loop(run):
+    returns = [float(figure) for figure in re.findall(r"return (\S+)", run("pettingzoo_loop.py"))]
+    assert len(returns) == 3
+    assert returns[0] == max(returns) > 0
+    assert sum(returns) == pytest.approx(0, abs=0.2)
+
+
+def test_maskable_ppo(run):
+    pytest.importorskip("sb3_contrib")
+    assert number_after("Margin over random:", run("maskable_ppo.py")) > 3
+
+
+def test_own_agent(run, monkeypatch):
+    assert number_after("Margin over random:", run("own_agent.py")) > 5
+    monkeypatch.chdir(EXAMPLES)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    assert golf_json("eval", "own_agent:make", "--vs", "random", "--games", 20)["margin"] > 5
+
+
+def test_house_rules(run):
+    printed = run("house_rules.py")
+    assert "house rules: [17, 26, 15]" in printed
+    assert "preset: [24, 26, 25]" in printed
+    assert "in 2 holes" in printed
+
+
+def test_onnxruntime_agent_needs_no_torch(tmp_path):
+    script = str(EXAMPLES / "onnxruntime_agent.py")
+    code = f"import runpy, sys; sys.modules['torch'] = None; runpy.run_path({script!r})"
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert len(json.loads(done.stdout.partition(":")[2])) == 2
