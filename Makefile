@@ -24,7 +24,7 @@ speed: .venv-peers/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python $(PIP) --editable '.[train,dev]'
+	$(BIN)/python $(PIP) --editable '.[train,ray,dev]'
 	touch $@
 
 .venv-peers/installed: pyproject.toml constraints.txt benchmarks/requirements.txt

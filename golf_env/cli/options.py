@@ -45,6 +45,13 @@ PlayersOption = Annotated[int | None, whole_option("--players", "The number of p
 SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a rule.")]
 SeedOption = Annotated[int | None, whole_option("--seed", "Makes the run repeatable.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+BackendOption = Annotated[
+    str, typer.Option("--backend", metavar="NAME", help="Where jobs run: pool, ray or serial.")
+]
+WorkersOption = Annotated[int | None, whole_option("--workers", "Jobs at once. Default: one per core.")]
+AddressOption = Annotated[
+    str | None, typer.Option("--address", metavar="HOST:PORT", help="A Ray cluster, with --backend ray.")
+]
 
 
 def rule_changes(players: int | None, assignments: list[str] | None) -> dict[str, Any]:
