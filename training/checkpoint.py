@@ -45,7 +45,7 @@ class Checkpoint:
     def open(cls, path: PathLike) -> "Checkpoint":
         file = Path(path).expanduser()
         with _opened(file) as (header, _):
-            margin = Estimate(*map(float, header["margin"])) if header["margin"] else None
+            margin = header["margin"] and Estimate(float(header["margin"][0]), float(header["margin"][1]))
             return cls(
                 file, int(header["steps"]), float(header["seconds"]), margin, resolve(header["config"])
             )

@@ -14,7 +14,7 @@ from golf_env import InputError, Rules, load_rules, presets
 from golf_env.agents import BUILT_IN
 from golf_env.errors import brief
 from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml
-from golf_env.games import CONFIGS, DEFAULT_PRESET
+from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike
 from golf_env.settings import MAX_SEED, Number, Whole, as_name, check_whole, choose, validate, with_plain_keys
 from golf_training.algorithms import ALGORITHMS, learner_class
 
@@ -105,7 +105,7 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
                 params[key] = value
         merged |= {key: value for key, value in table.items() if key not in ("game", "players", "set")}
 
-    settings = validate(learner_class(algo).Settings, params, "parameter")
+    settings: Any = validate(learner_class(algo).Settings, params, "parameter")
     merged |= {
         "algo": algo,
         "rules": rules,
@@ -175,7 +175,8 @@ def _table(table: Table, key: str) -> Table:
 
 def _merge_rules(tables: Sequence[Table]) -> Rules:
     """`rules` replaces the rules so far. `players` and a `set` table change them."""
-    source, changes = DEFAULT_PRESET, {}
+    source: RulesLike = DEFAULT_PRESET
+    changes: Table = {}
     for table in tables:
         if "rules" in table:
             source, changes = table["rules"], {}
@@ -197,13 +198,13 @@ def _params_of_game(table: Table, games: list[str]) -> Table:
 def _opponents(value: object, folder: Path) -> list[str]:
     if isinstance(value, str) and not os.path.lexists(folder / value):
         value = [name.strip() for name in value.split(",")]
-    names = value if isinstance(value, list | tuple) else [value]
+    names: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
     if not names or not all(isinstance(name, str | os.PathLike) and name for name in names):
         raise InputError(f"opponents must be self, league, or names and paths of agents, not {brief(value)}.")
     names = [_located(os.fspath(name), folder, [SELF, LEAGUE, *BUILT_IN]) for name in names]
     if SELF in names and len(names) > 1:
         raise InputError("self cannot be mixed with other opponents. Use league for that.")
-    return list(names)
+    return names
 
 
 def _located(text: str, folder: Path, names: Sequence[str] = ()) -> str:

@@ -11,7 +11,8 @@ import numpy as np
 import torch
 
 from golf_env import BatchEnv, InputError
-from golf_env.evaluation.match import evaluate
+from golf_env.agents import AgentLike
+from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.statistics import Estimate
 from golf_training.algorithms import learner_class
 from golf_training.checkpoint import Checkpoint, export_learner, refusing_damage
@@ -49,6 +50,11 @@ class Seeds(NamedTuple):
     def of(cls, seed: int) -> "Seeds":
         hashes = np.random.SeedSequence(seed, spawn_key=(1,)).generate_state(3, np.uint64)
         return cls(*(int(value) | 2**63 for value in hashes))
+
+
+def play_greedy(agent: AgentLike, config: TrainConfig, games: int, seed: int) -> Evaluation:
+    """Without luck correction, which would take longer than a short run's training."""
+    return evaluate(agent, "greedy", config.rules, games=games, seed=seed, luck=False)
 
 
 class Loop:
@@ -148,14 +154,12 @@ class Loop:
         if config.eval_games:
             try:
                 with torch.random.fork_rng(devices=[]):
-                    result = evaluate(
-                        self._agent, "greedy", config.rules, games=config.eval_games, seed=self.seeds.periodic
-                    )
+                    result = play_greedy(self._agent, config, config.eval_games, self.seeds.periodic)
             except NotFinite:
                 raise self._diverged() from None
             self._margin, (low, high) = result.margin, result.margin.interval
             figures = {"margin": result.margin.mean, "margin_low": low, "margin_high": high}
-            figures["win_rate"] = result.win_rate
+            figures["win_rate"] = result.win_rate.mean
         steps, weights = self.learner.steps, self.learner.network.state_dict()
         snapshot = Checkpoint(folder.snapshot(steps), steps, self.seconds, self._margin, config)
         snapshot.write(weights=weights)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from golf_env import InputError
-from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.evaluation.match import Evaluation
 from golf_env.files import PathLike, write_atomically
 from golf_training.config import TrainConfig, read_config, resolve, resolve_again
-from golf_training.loop import Diverged, Loop, Status
+from golf_training.loop import Diverged, Loop, Status, play_greedy
 from golf_training.process import deferred_signals, matmul_precision, torch_threads
 from golf_training.run_folder import RunFolder
 
@@ -78,9 +78,7 @@ def train(
 
     evaluation = None
     if chosen.final_games and not signals:
-        evaluation = evaluate(
-            folder.agent, "greedy", chosen.rules, games=chosen.final_games, seed=loop.seeds.final
-        )
+        evaluation = play_greedy(folder.agent, chosen, chosen.final_games, loop.seeds.final)
     result = TrainResult(folder.path, folder.agent, loop.learner.steps, loop.seconds, evaluation)
     if signals:
         raise Interrupted(result, signals[0])

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from golf_env.agents.base import Agent
-from golf_env.agents.onnx_scan import has_external_data
+from golf_env.agents.onnx_graph import cut_to_output, has_external_data
 from golf_env.errors import AgentError, InputError
 from golf_env.files import PathLike, parse_table, read_bytes
 from golf_env.games import engine_for, load_rules
@@ -66,24 +66,11 @@ def check_fit(name: str, trained: Rules, rules: Rules) -> None:
         warnings.warn(f"{name} was trained on other rules, and may play worse ({difference}).", stacklevel=2)
 
 
-def _onnxruntime() -> Any:
+def open_session(model: bytes) -> Any:
+    """Even given only bytes, onnxruntime reads external data from the working folder. So that is refused."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime  # slow to import, and only agent files need it
 
-    return onnxruntime
-
-
-@functools.cache
-def _run_options() -> Any:
-    options = _onnxruntime().RunOptions()
-    options.only_execute_path_to_fetches = True  # `value` alone then costs a fraction of `scores`
-    options.log_severity_level = 4
-    return options
-
-
-def open_session(model: bytes) -> Any:
-    """Even given only bytes, onnxruntime reads external data from the working folder. So that is refused."""
-    onnxruntime = _onnxruntime()
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.load_model_format", "ONNX")  # the only format that is scanned
     options.intra_op_num_threads = options.inter_op_num_threads = 1
@@ -118,8 +105,16 @@ class NetworkAgent(Agent):
     def _session(self) -> Any:
         return open_session(self.model)
 
+    @functools.cached_property
+    def _value_session(self) -> Any:
+        """onnxruntime runs every node whichever output is asked for, and `value` needs few of them."""
+        try:
+            return open_session(cut_to_output(self.model, "value"))
+        except InputError:  # a branch or a loop may use values that it does not list as inputs
+            return self._session
+
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_session"}
+        return {name: value for name, value in vars(self).items() if not name.endswith("_session")}
 
     def _check_interface(self) -> None:
         rules = self.info.rules
@@ -134,9 +129,9 @@ class NetworkAgent(Agent):
 
     def run(self, output: str, observations: Floats, masks: Masks) -> Floats:
         """The network's `scores` or `value` for observations in its own encoding."""
-        inputs = {"observation": observations, "action_mask": masks}
+        session = self._value_session if output == "value" else self._session
         try:
-            (result,) = self._session.run([output], inputs, _run_options())
+            (result,) = session.run([output], {"observation": observations, "action_mask": masks})
         except Exception as error:
             raise AgentError(f"Agent {self.name} failed: {str(error).splitlines()[0]}") from None
         shape = masks.shape if output == "scores" else masks.shape[:1]

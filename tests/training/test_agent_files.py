@@ -12,7 +12,7 @@ from onnx import external_data_helper, helper, numpy_helper
 import golf_env
 from golf_env import AgentError, BatchEnv, InputError
 from golf_env.agents import NetworkAgent
-from golf_env.agents.onnx_scan import has_external_data
+from golf_env.agents.onnx_graph import has_external_data
 from tests.cli import refusal
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "agent-v1.onnx"  # one linear layer, for mini

@@ -1,6 +1,9 @@
 """An exported file is its network."""
 
+import pickle
+
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 import torch
@@ -8,6 +11,7 @@ from torch import nn
 
 import golf_env
 from golf_env import BatchEnv, InputError
+from golf_env.agents.onnx_graph import cut_to_output
 from golf_training import TorchAgent, export_agent
 from golf_training.algorithms import ALGORITHMS, learner_class
 from golf_training.checkpoint import export_learner
@@ -85,6 +89,13 @@ def test_a_users_module_with_a_value_is_masked_too(tmp_path):
     observations, masks = real_positions("features")
     scores, value = network(torch.from_numpy(observations), None)
     assert_file_gives(tmp_path / "mine.onnx", observations, masks, scores, value[:, 0])
+    agent = golf_env.load_agent(tmp_path / "mine.onnx", RULES)
+    np.testing.assert_allclose(agent.run("value", observations, masks), value[:, 0], atol=1e-4)
+    cut = onnx.load_from_string(cut_to_output(agent.model, "value"))
+    onnx.checker.check_model(cut)
+    assert [output.name for output in cut.graph.output] == ["value"]
+    assert not any("action_mask" in node.input for node in cut.graph.node)
+    assert pickle.loads(pickle.dumps(agent)).has_value
 
 
 def test_modules_that_are_not_agents_are_refused(tmp_path):
