@@ -4,6 +4,10 @@ from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, regis
 from golf_env.agents import Agent, load_agent
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.errors import AgentError, IllegalAction, InputError
+from golf_env.evaluation.backends import open_backend
+from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.evaluation.statistics import Estimate
+from golf_env.evaluation.tournament import Standings, tournament
 from golf_env.game import Game, encode
 from golf_env.games import load_rules, presets
 from golf_env.games.base import Rules
@@ -17,6 +21,8 @@ __all__ = [
     "AgentError",
     "BatchEnv",
     "BatchStep",
+    "Estimate",
+    "Evaluation",
     "Game",
     "GolfVectorEnv",
     "IllegalAction",
@@ -24,14 +30,18 @@ __all__ = [
     "Positions",
     "Rules",
     "SingleSeatEnv",
+    "Standings",
     "TableEnv",
     "encode",
     "env",
+    "evaluate",
     "explain_score",
     "load_agent",
     "load_rules",
+    "open_backend",
     "presets",
     "score",
+    "tournament",
 ]
 
 register_presets()

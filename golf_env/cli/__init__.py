@@ -10,6 +10,7 @@ import typer
 from golf_env.cli.evaluate import evaluate_agent
 from golf_env.cli.rules import rules
 from golf_env.cli.score import score
+from golf_env.cli.tournament import run_tournament
 from golf_env.errors import InputError
 
 USER_ERROR = 2
@@ -26,6 +27,7 @@ def build_app() -> typer.Typer:
     app.command()(rules)
     app.command()(score)
     app.command("eval")(evaluate_agent)
+    app.command("tournament")(run_tournament)
     for plugin in entry_points(group="golf_env.commands"):
         plugin.load()(app)
     return app

@@ -6,36 +6,105 @@ import typer
 
 from golf_env.cli.options import (
     AGENT_HELP,
+    AddressOption,
+    BackendOption,
     JsonOption,
     PlayersOption,
     RulesOption,
     SeedOption,
     SetOption,
+    WorkersOption,
     print_json,
+    print_table,
     rules_from,
     whole_option,
 )
-from golf_env.evaluation.match import evaluate
+from golf_env.errors import InputError
+from golf_env.evaluation.backends import open_backend
+from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.games import DEFAULT_PRESET
+
+LuckOption = Annotated[bool, typer.Option("--luck/--no-luck", help="Correct for luck where a network fits.")]
+ValueOption = Annotated[
+    str | None, typer.Option("--value", metavar="AGENT", help="Measure luck with this agent's value.")
+]
+
+
+def luck_from(luck: bool, value: str | None) -> bool | str:
+    if value and not luck:
+        raise InputError("--value is for luck correction, which --no-luck turns off.")
+    return value or luck
+
+
+def backend_name(backend: str | None, workers: int | None, address: str | None) -> str:
+    """Starting workers takes seconds, so games are played in this process unless asked otherwise."""
+    return backend or ("ray" if address else "pool" if workers is not None else "serial")
 
 
 def evaluate_agent(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)],
-    opponent: Annotated[
-        str, typer.Option("--vs", metavar="AGENT", help="Plays all the other seats.")
-    ] = "greedy",
+    opponents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--vs", metavar="AGENT", help="Once for all other seats, or once each. Default: greedy."
+        ),
+    ] = None,
     games: Annotated[int, whole_option("--games", "Rounded up to a multiple of the players.")] = 2000,
     rules: RulesOption = DEFAULT_PRESET,
     players: PlayersOption = None,
     assignments: SetOption = None,
+    luck: LuckOption = True,
+    value: ValueOption = None,
+    backend: BackendOption = None,
+    workers: WorkersOption = None,
+    address: AddressOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Play one agent against copies of another, from every seat on the same deals."""
-    result = evaluate(agent, opponent, rules_from(rules, players, assignments), games=games, seed=seed)
+    """Play one agent against others, from every seat on the same deals."""
+    opponents = opponents or ["greedy"]
+    if players is None and len(opponents) > 1:
+        players = len(opponents) + 1
+    chosen, correction = rules_from(rules, players, assignments), luck_from(luck, value)
+    with open_backend(backend_name(backend, workers, address), workers, address) as runner:
+        result = evaluate(agent, opponents, chosen, games=games, seed=seed, luck=correction, backend=runner)
     if as_json:
         print_json(result.to_dict())
-        return
-    print(f"{agent} against {opponent}, {result.games:,} games")
-    print(f"Margin per hole: {result.margin}")
-    print(f"Win rate: {result.win_rate:.1%}")
+    else:
+        _print_evaluation(result)
+
+
+def _print_evaluation(result: Evaluation) -> None:
+    rivals = ", ".join(dict.fromkeys(opponent.name for opponent in result.opponents))
+    low, high = result.win_rate.interval
+    figures = [("Margin per hole", str(result.margin))]
+    if result.luck_corrected_by:
+        figures.append(("  before luck correction", str(result.raw_margin)))
+    wins = ("Win rate", f"{result.win_rate.mean:.1%} (95% interval {low:.1%} to {high:.1%})")
+    figures.insert(0 if result.rules.default_reward == "win" else len(figures), wins)
+    figures.append(("Holes at the turn limit", f"{result.holes_at_turn_limit:,} of {result.holes:,}"))
+    print(f"{result.name} against {rivals}, {result.games:,} games\n")
+    print(*(f"{label:<26}{figure}" for label, figure in figures), "", sep="\n")
+
+    parts = [(result.name, result), *((f"  in {seat.name}", seat) for seat in result.by_seat)]
+    parts += [(opponent.name, opponent) for opponent in result.opponents]
+    print_table(
+        ["", "margin", "win rate", "mean score"],
+        [
+            [name, part.margin.brief(), f"{part.win_rate.mean:.1%}", f"{part.mean_score:.2f}"]
+            for name, part in parts
+        ],
+    )
+    if result.luck_corrected_by:
+        print(f"\nLuck, judged by {result.luck_corrected_by}: variance cut {result.variance_cut:.1f} times.")
+    print(f"\nVerdict: {_verdict(result)}")
+
+
+def _verdict(result: Evaluation) -> str:
+    if result.verdict != "too close to call":
+        return f"{result.name} is {result.verdict}."
+    if result.games_to_settle is None:
+        return "too close to call. These games show no difference to settle."
+    return (
+        f"too close to call. About {result.games_to_settle:,} games would settle a difference of this size."
+    )

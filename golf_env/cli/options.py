@@ -46,7 +46,7 @@ SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE
 SeedOption = Annotated[int | None, whole_option("--seed", "Makes the run repeatable.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 BackendOption = Annotated[
-    str, typer.Option("--backend", metavar="NAME", help="Where jobs run: pool, ray or serial.")
+    str | None, typer.Option("--backend", metavar="NAME", help="Where jobs run: pool, ray or serial.")
 ]
 WorkersOption = Annotated[int | None, whole_option("--workers", "Jobs at once. Default: one per core.")]
 AddressOption = Annotated[
@@ -78,3 +78,11 @@ def _finite(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    """The first column to the left and the others to the right. Nothing is cut to fit the screen."""
+    widths = [max(len(cell) for cell in column) for column in zip(header, *rows, strict=True)]
+    for first, *others in (header, *rows):
+        cells = (cell.rjust(width) for cell, width in zip(others, widths[1:], strict=True))
+        print("   ".join([first.ljust(widths[0]), *cells]).rstrip())

@@ -1,59 +1,173 @@
-"""One agent against copies of another, from every seat on the same deals."""
+"""One agent against others, from every seat on the same deals."""
 
 import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from golf_env.agents import AgentLike, load_agent
-from golf_env.arena import Arena
-from golf_env.batch import BatchEnv
+from golf_env.agents import Agent, AgentLike, load_agent
+from golf_env.errors import InputError
+from golf_env.evaluation.backends import Backend, JobFailure
+from golf_env.evaluation.luck import ValueFunction, find_value_network, without_luck
 from golf_env.evaluation.statistics import Estimate
-from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
-from golf_env.games.chance import spawn_seeds
+from golf_env.evaluation.table import PlayedGame, TableJob, TableResult, deal_ranges, play_table, portable
+from golf_env.games import DEFAULT_PRESET, RulesLike, engine_for, load_rules
+from golf_env.games.base import Rules
 from golf_env.settings import check_seed, check_whole
 
-MAX_GAMES = 100_000_000
-_DEALS_AT_ONCE = 512
+MAX_GAMES = 10_000_000
 
 
 @dataclass(frozen=True)
-class Evaluation:
-    games: int
-    margin: Estimate  # in points per hole
-    win_rate: float  # a shared win counts as its share
+class Result:
+    """How one place or seat did. Margins and scores are per hole."""
+
+    name: str
+    margin: Estimate
+    raw_margin: Estimate  # with no luck correction
+    win_rate: Estimate  # a shared win counts as its share
+    mean_score: float
 
     def to_dict(self) -> dict[str, Any]:
-        margin, interval = self.margin.mean, list(self.margin.interval)
-        figures = {"margin": margin, "margin_ci": interval, "raw_margin": margin, "raw_margin_ci": interval}
-        return {**figures, "win_rate": self.win_rate, "games": self.games}
+        report: dict[str, Any] = {"name": self.name, "mean_score": self.mean_score}
+        for key in ("margin", "raw_margin", "win_rate"):
+            report |= {key: getattr(self, key).mean, f"{key}_ci": list(getattr(self, key).interval)}
+        return report
+
+
+@dataclass(frozen=True)
+class Evaluation(Result):
+    """The agent's result, and the details behind it."""
+
+    rules: Rules
+    seed: int
+    games: int
+    holes: int
+    holes_at_turn_limit: int
+    luck_corrected_by: str | None
+    by_seat: tuple[Result, ...]  # the agent's, in each seat
+    opponents: tuple[Result, ...]  # one for each other place at the table
+
+    @property
+    def edge(self) -> Estimate:
+        """The headline, as a lead over an even match: the margin, or the win rate in a game played to win."""
+        if self.rules.default_reward == "win":
+            return Estimate(self.win_rate.mean - 1 / self.rules.players, self.win_rate.half_width)
+        return self.margin
+
+    @property
+    def verdict(self) -> Literal["better", "worse", "too close to call"]:
+        low, high = self.edge.interval
+        return "better" if low > 0 else "worse" if high < 0 else "too close to call"
+
+    @property
+    def games_to_settle(self) -> int | None:
+        """When too close to call: about how many games would show an edge of the size measured."""
+        factor = self.edge.samples_factor()
+        if self.verdict != "too close to call" or not math.isfinite(factor):
+            return None
+        return int(float(f"{self.games * factor:.2g}"))
+
+    @property
+    def variance_cut(self) -> float:
+        """How many times more games raw play would need for an interval this narrow."""
+        raw, corrected = self.raw_margin.half_width, self.margin.half_width
+        return 1.0 if raw == corrected else (raw / corrected) ** 2 if corrected else math.inf
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = "games holes holes_at_turn_limit seed luck_corrected_by variance_cut verdict games_to_settle"
+        return (
+            super().to_dict()
+            | {key: getattr(self, key) for key in plain.split()}
+            | {key: [part.to_dict() for part in getattr(self, key)] for key in ("by_seat", "opponents")}
+            | {"rules": self.rules.to_dict()}
+        )
 
 
 def evaluate(
     agent: AgentLike,
-    opponent: AgentLike = "greedy",
+    opponent: AgentLike | Sequence[AgentLike] = "greedy",
     rules: RulesLike = DEFAULT_PRESET,
     *,
     games: int = 2000,
     seed: int | None = 0,
+    luck: bool | AgentLike | ValueFunction = True,
+    backend: Backend | None = None,
+    on_game: Callable[[PlayedGame], None] | None = None,
 ) -> Evaluation:
-    """Play `games` whole games, rounded up so that the agent plays each deal from every seat."""
+    """Play `games` whole games, rounded up so that the agent plays each deal from every seat.
+
+    `opponent` fills the other seats: one agent, or a list with one for each. `luck` is True to correct for
+    luck wherever a value network fits, False not to, or the agent or value function to do it with.
+    `on_game` is given each game's seed and moves; its agents count from 0 for `agent`.
+    """
     rules, seed = load_rules(rules), check_seed(seed)
-    players = rules.players
-    deals = math.ceil(check_whole("games", games, 1, MAX_GAMES) / players)
-    agents = [load_agent(agent, rules, seed), load_agent(opponent, rules, seed)]
-    margins, wins = np.empty(deals), 0.0
-    for first in range(0, deals, _DEALS_AT_ONCE):
-        count = min(_DEALS_AT_ONCE, deals - first)
-        batch = BatchEnv(rules, count * players, reward="margin")
-        batch.restart(batch.all_games, spawn_seeds(seed, count, first).repeat(players))
-        arena, seats = Arena(batch, agents), np.tile(np.eye(players, dtype=bool), (count, 1))
-        arena.seating[:] = ~seats
-        rewards = arena.play_agents(batch.all_games).rewards[seats]
-        # Games on the same deals are not independent, so a deal is the unit of the interval.
-        margins[first : first + count] = (rewards / batch.field("hole")).reshape(count, players).mean(axis=1)
-        totals = batch.totals * (-1 if rules.lowest_wins else 1)
-        winners = totals == totals.max(axis=1, keepdims=True)
-        wins += float((winners[seats] / winners.sum(axis=1)).sum())
-    return Evaluation(deals * players, Estimate.of(margins), wins / (deals * players))
+    players, deals = rules.players, count_deals(games, rules)
+    given = [agent, *(opponent if isinstance(opponent, list | tuple) else [opponent])]
+    if len(given) not in (2, players):
+        raise InputError(f"Give one opponent, or {players - 1} for {players} players, not {len(given) - 1}.")
+    loaded = [load_agent(each, rules, seed) for each in given]
+    lineup = tuple(min(place, len(given) - 1) for place in range(players))
+    value, agents = choose_value(luck, rules, loaded), portable(given, loaded)
+    jobs = [
+        TableJob(rules, agents, lineup, value, seed, first, count, keep_moves=on_game is not None)
+        for first, count in deal_ranges(deals, players)
+    ]
+
+    # Games on the same deal are not independent, so the opponents' figures are kept per deal.
+    own, others = np.empty((4, deals, players)), np.empty((4, deals, players - 1))
+    holes = timed_out = 0
+    for index, result in run_tables(jobs, backend):
+        span = slice(jobs[index].first_deal, jobs[index].first_deal + jobs[index].deals)
+        figures = np.stack([result.margins, result.luck, result.scores, result.wins])
+        own[:, span], others[:, span] = figures[..., 0], figures[..., 1:].mean(axis=2)
+        holes, timed_out = holes + result.holes, timed_out + result.timed_out
+        for game in result.games if on_game else ():
+            on_game(game)  # type: ignore[misc]
+    return Evaluation(
+        **vars(_summarise(loaded[0].name, *own.mean(axis=2))),
+        rules=rules,
+        seed=seed,
+        games=deals * players,
+        holes=holes,
+        holes_at_turn_limit=timed_out,
+        luck_corrected_by=value_name(value),
+        by_seat=tuple(_summarise(f"seat {seat}", *own[..., seat]) for seat in range(players)),
+        opponents=tuple(
+            _summarise(loaded[which].name, *others[..., place]) for place, which in enumerate(lineup[1:])
+        ),
+    )
+
+
+def _summarise(name: str, margins: Any, luck: Any, scores: Any, wins: Any) -> Result:
+    corrected = Estimate.of(without_luck(margins, luck))
+    return Result(name, corrected, Estimate.of(margins), Estimate.of_shares(wins), float(scores.mean()))
+
+
+def count_deals(games: int, rules: Rules) -> int:
+    return math.ceil(check_whole("games", games, 1, MAX_GAMES) / rules.players)
+
+
+def choose_value(luck: Any, rules: Rules, agents: Iterable[Agent]) -> ValueFunction | None:
+    if isinstance(luck, bool):
+        return find_value_network(rules, agents) if luck else None
+    if engine_for(rules).chance is None:
+        raise InputError(f"Luck correction does not apply to {rules.game}.")
+    value: Any = luck if hasattr(luck, "values") and not isinstance(luck, Agent) else load_agent(luck, rules)
+    if not hasattr(value, "values") or not getattr(value, "has_value", True):
+        raise InputError(f"{value_name(value)} gives no value, so it cannot correct for luck.")
+    return value
+
+
+def value_name(value: ValueFunction | None) -> str | None:
+    return None if value is None else str(getattr(value, "name", type(value).__name__))
+
+
+def run_tables(jobs: Sequence[TableJob], backend: Backend | None) -> Iterator[tuple[int, TableResult]]:
+    """Each job's index and result, as they finish. A result with jobs missing would be biased."""
+    for index, result in backend.run(play_table, jobs) if backend else enumerate(map(play_table, jobs)):
+        if isinstance(result, JobFailure):
+            raise result.error or InputError(f"The games could not be played: {result.message}")
+        yield index, result

@@ -28,6 +28,7 @@ def t_95(freedom: int) -> float:
 class Estimate:
     mean: float
     half_width: float  # of the 95% interval; infinite from a single sample
+    limits: tuple[float, float] = (-math.inf, math.inf)
 
     @classmethod
     def of(cls, samples: ArrayLike) -> "Estimate":
@@ -39,9 +40,26 @@ class Estimate:
             float(values.mean()), t_95(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
         )
 
+    @classmethod
+    def of_shares(cls, samples: ArrayLike) -> "Estimate":
+        """From samples between 0 and 1. Even if all agree, up to 3 in n could have gone the other way."""
+        plain = cls.of(samples)
+        return cls(plain.mean, max(plain.half_width, 3 / np.size(samples)), (0, 1))
+
     @property
     def interval(self) -> tuple[float, float]:
-        return self.mean - self.half_width, self.mean + self.half_width
+        return max(self.mean - self.half_width, self.limits[0]), min(
+            self.mean + self.half_width, self.limits[1]
+        )
+
+    def samples_factor(self) -> float:
+        """How many times the samples it takes to tell a true mean of this size from 0, four times in five."""
+        if abs(self.mean) < 1e-9:
+            return math.inf
+        return (self.half_width / self.mean * (1 + NormalDist().inv_cdf(0.8) / Z_95)) ** 2
+
+    def brief(self) -> str:
+        return f"{self.mean:+.2f} +/- {self.half_width:.2f}"
 
     def __str__(self) -> str:
         low, high = self.interval

@@ -1,0 +1,72 @@
+"""`golf tournament`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from golf_env.cli.evaluate import LuckOption, ValueOption, backend_name, luck_from
+from golf_env.cli.options import (
+    AddressOption,
+    BackendOption,
+    JsonOption,
+    PlayersOption,
+    SeedOption,
+    SetOption,
+    WorkersOption,
+    print_json,
+    print_table,
+    rule_changes,
+    whole_option,
+)
+from golf_env.evaluation.backends import open_backend
+from golf_env.evaluation.standings_picture import draw_standings, picture_format
+from golf_env.evaluation.tournament import Standings, default_rules, tournament
+from golf_env.games import load_rules
+
+
+def run_tournament(
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help="Agents, or one run folder.")],
+    games: Annotated[int, whole_option("--games", "Games for each pair.")] = 500,
+    picture: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it as PNG, SVG or PDF.")] = None,
+    rules: Annotated[
+        str | None, typer.Option("--rules", metavar="RULES", help="Default: the run's own, or nine-card.")
+    ] = None,
+    players: PlayersOption = None,
+    assignments: SetOption = None,
+    luck: LuckOption = True,
+    value: ValueOption = None,
+    backend: BackendOption = None,
+    workers: WorkersOption = None,
+    address: AddressOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Rate agents, or all the checkpoints of a run, by playing everyone against everyone."""
+    chosen = load_rules(rules or default_rules(agents), **rule_changes(players, assignments))
+    if picture:
+        picture_format(picture)
+    correction = luck_from(luck, value)
+    with open_backend(backend_name(backend, workers, address), workers, address) as runner:
+        standings = tournament(agents, chosen, games=games, seed=seed, luck=correction, backend=runner)
+    if as_json:
+        print_json(standings.to_dict())
+    else:
+        _print_standings(standings)
+    if picture:
+        draw_standings(standings, picture)
+    elif not as_json:
+        print("\nAdd --picture FILE to draw this.")
+
+
+def _print_standings(standings: Standings) -> None:
+    ranks = [str(rank + 1) for rank in range(len(standings.names))]
+    zero = f"{standings.anchor} is 0" if standings.anchor else "the mean is 0"
+    print(f"Ratings in {standings.unit}, with 95% intervals; {zero}.")
+    print(f"Then each row against each column, over {standings.games:,} games.\n")
+    rows = []
+    for index, (name, rating) in enumerate(zip(standings.names, standings.ratings, strict=True)):
+        cells = [f"{cell.mean:+.2f}" for cell in standings.cross_table[index]]
+        cells[index] = "-"
+        rows.append([f"{index + 1}. {name}", rating.brief(), *cells])
+    print_table(["", "rating", *ranks], rows)
