@@ -29,18 +29,18 @@ class DQNSettings:
     reward: Reward = "auto"  # auto: the rules' own
     games: Count = 256  # played at once
     rollout: Count = 16  # steps of each game per update
-    replay: Annotated[Whole, Field(ge=2, le=100_000)] = 128  # steps of each game that are kept
+    replay: Annotated[Whole, Field(ge=2, le=100_000)] = 64  # steps of each game that are kept
     minibatch: Count = 512
-    minibatches: Count = 8  # per update
-    hidden: Widths = (128, 64)
-    n_step: Count = 3  # decisions of the same seat before the target network takes over
+    minibatches: Count = 12  # per update
+    hidden: Widths = (64, 32)
+    n_step: Count = 2  # decisions of the same seat before the target network takes over
     discount: Share = 1.0  # per decision of the same seat
     target_rate: Share = 0.5  # how far the target network moves to the trained one at each update
     learning_rate: Amount = 2e-3  # falls to 0 over the run
-    temperature: Amount = 0.02  # noise on each score at the start; 1 is a win, or 10 points
-    final_temperature: Amount = 0.005
-    epsilon: Share = 0.02  # the chance of a random legal move, at the start
-    final_epsilon: Share = 0.005
+    temperature: Amount = 0.1  # noise on each score at the start; 1 is a win, or 10 points
+    final_temperature: Amount = 0.015
+    epsilon: Share = 0.01  # the chance of a random legal move, at the start
+    final_epsilon: Share = 0.002
 
 
 class DQN(Learner):
@@ -93,7 +93,7 @@ class DQN(Learner):
         The trained network picks the best legal move further on, and the target network values it.
         """
         found = self.replay.transitions(places, self.settings.n_step, self.settings.discount)
-        observation, mask = map(self.tensor, self.replay.observe(found.nexts))
+        observation, mask = (self.tensor(array) for array in self.replay.observe(found.nexts))
         ahead = self.target.score_of(observation, mask, self.network(observation, mask).argmax(1))
         returns = self.tensor(found.returns)
         return returns.nan_to_num() + self.tensor(found.discounts) * ahead, ~returns.isnan()
@@ -102,7 +102,7 @@ class DQN(Learner):
         """One gradient step. Returns the loss and the mean Q-value."""
         places = self.random.integers(len(self.replay), size=self.settings.minibatch)
         targets, known = self.targets(places)
-        observation, mask = map(self.tensor, self.replay.observe(places))
+        observation, mask = (self.tensor(array) for array in self.replay.observe(places))
         values = self.network.score_of(observation, mask, self.tensor(self.replay.actions.ravel()[places]))
         # Squared error, since a Huber loss would learn something nearer the median than the mean.
         loss = ((values - targets).square() * known).mean()

@@ -29,8 +29,8 @@ class PPOSettings:
     discount: Share = 1.0  # per decision of the same seat
     trace: Share = 0.6  # GAE's lambda, likewise
     clip: Amount = 0.2  # how far one update may move an action's probability, as a share of it
-    entropy: Amount = 0.03  # the weight of the bonus for keeping options open, at the start
-    final_entropy: Amount = 0.005
+    entropy: Amount = 0.06  # the weight of the bonus for keeping options open, at the start
+    final_entropy: Amount = 0.01
     value_weight: Amount = 0.5
     learning_rate: Amount = 3e-3  # falls to 0 over the run
     max_gradient: Amount = 1.0  # a longer gradient is cut to this length
@@ -97,7 +97,7 @@ class PPO(Learner):
     def _improve(self, places: Indices, returns: Floats, advantages: Floats, entropy_weight: float) -> Tensor:
         """One gradient step. Returns the `_METRICS`."""
         settings = self.settings
-        observation, mask = map(self.tensor, self._played.observe(places))
+        observation, mask = (self.tensor(array) for array in self._played.observe(places))
         actions, before = (self.tensor(a.ravel()[places]) for a in (self._played.actions, self._log_chances))
         logits = self.network(observation, mask)
         log_chances = logits.log_softmax(1)
