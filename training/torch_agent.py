@@ -10,6 +10,7 @@ from golf_env import Agent, AgentError, Positions, load_rules
 from golf_env.games import RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import Floats, Indices
+from golf_training.process import matmul_precision
 
 _CHUNK = 512  # positions per call, which bounds the memory that observations take
 
@@ -42,7 +43,8 @@ class TorchAgent(Agent):
         for first in range(0, len(positions), _CHUNK):
             observations, masks = positions[first : first + _CHUNK].observe(self.encoding)
             inputs = [torch.from_numpy(array).to(device) for array in (observations, masks)[: self._inputs]]
-            with torch.no_grad():
+            # Lower precision is tuned anew for each batch size, which costs more here than it saves.
+            with torch.no_grad(), matmul_precision("highest"):
                 outputs = self.network(*inputs)
             chunk = (outputs if isinstance(outputs, Tensor) else outputs[0]).float().cpu().numpy()
             if not np.isfinite(chunk[masks != 0]).all():
