@@ -13,6 +13,7 @@ from golf_env.games import load_rules, presets
 from golf_env.games.base import Rules
 from golf_env.games.scoring import explain_score, score
 from golf_env.positions import Positions
+from golf_env.record import Record, Seat
 
 __version__ = "0.1.0"
 
@@ -28,7 +29,9 @@ __all__ = [
     "IllegalAction",
     "InputError",
     "Positions",
+    "Record",
     "Rules",
+    "Seat",
     "SingleSeatEnv",
     "Standings",
     "TableEnv",

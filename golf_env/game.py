@@ -84,8 +84,12 @@ class Game:
     @property
     def shuffles(self) -> list[tuple[str, ...]]:
         """The order of every deal and reshuffle so far, hidden cards included."""
+        return self.shuffles_after(0)
+
+    def shuffles_after(self, count: int) -> list[tuple[str, ...]]:
+        """`shuffles` without the first `count`."""
         ranks = self.rules.ranks
-        return [tuple([ranks[card] for card in order]) for order in self._orders]
+        return [tuple([ranks[card] for card in order]) for order in self._orders[count:]]
 
     def legal_actions(self) -> list[int]:
         return legal_actions(self.engine.fields(self.state))
@@ -94,7 +98,9 @@ class Game:
         """Make the player's move. An illegal one raises `IllegalAction` and changes nothing."""
         if type(action) is not int:
             action = as_action(action)
-        before = self.copy() if len(self._orders) < len(self._script) else None
+        # A dictated shuffle may turn out not to fit, and then the move is taken back.
+        scripted = len(self._orders) < len(self._script)
+        before = (self.state.copy(), self._status, len(self.holes), len(self._orders)) if scripted else None
         engine = self.engine
         status = engine.kernels.play_one(engine.packed, self.state, action) if 0 <= action < 128 else ILLEGAL
         if status == ILLEGAL:
@@ -107,7 +113,9 @@ class Game:
             try:
                 self._shuffle()
             except InputError:
-                vars(self).update(vars(before))
+                assert before is not None
+                self.state[:], self._status, holes, orders = before
+                del self.holes[holes:], self.revealed[holes:], self._orders[orders:]
                 raise
 
     def rewards(self, reward: str | None = None) -> list[float]:

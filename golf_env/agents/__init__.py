@@ -1,5 +1,6 @@
 """What plays: the bots, agent files and users' own agents, behind one loader."""
 
+import functools
 import os
 import re
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import Any
 from golf_env.agents.base import Agent, GreedyAgent, RandomAgent
 from golf_env.agents.champions import load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
+from golf_env.agents.levels import LAPSES, LevelAgent
 from golf_env.agents.network import NetworkAgent, check_fit
 from golf_env.errors import unknown
 from golf_env.games import RulesLike, load_rules
@@ -22,6 +24,7 @@ BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "random": RandomAgent,
     "greedy": lambda rules, seed: GreedyAgent(rules),
     "champion": lambda rules, seed: load_champion(rules),
+    **{level: functools.partial(LevelAgent, level) for level in LAPSES},
 }
 
 AgentLike = Any  # whatever `load_agent` takes

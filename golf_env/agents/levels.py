@@ -1,0 +1,49 @@
+"""Weaker players made from the champion."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.agents.base import Agent
+from golf_env.agents.champions import load_champion
+from golf_env.games.base import Rules
+from golf_env.games.kernels import Indices
+from golf_env.positions import Positions
+
+
+class Lapses(NamedTuple):
+    """Like a person, a level confuses moves of similar worth, and never makes one that is plainly absurd."""
+
+    blur: float  # a move that is this many points worse is e times less likely
+    worst: float  # the most points that one move may lose
+
+
+LAPSES = {
+    "beginner": Lapses(1.5, 3.5),
+    "casual": Lapses(0.8, 2.5),
+    "skilled": Lapses(0.45, 1.5),
+    "expert": Lapses(0.2, 0.8),
+}
+
+
+class LevelAgent(Agent):
+    """The champion, misjudging each move's points a little."""
+
+    def __init__(self, level: str, rules: Rules, seed: int) -> None:
+        super().__init__(level, rules)
+        self._champion, self._lapses = load_champion(rules), LAPSES[level]
+        self._generator = np.random.default_rng(seed)
+
+    def _log_odds(self, positions: Positions) -> NDArray[np.float64]:
+        scores = self._champion.scores(positions).astype(np.float64)
+        losses = scores.max(axis=1, keepdims=True) - scores
+        return np.where(losses <= self._lapses.worst, -losses / self._lapses.blur, -np.inf)
+
+    def act_batch(self, positions: Positions) -> Indices:
+        log_odds = self._log_odds(positions)
+        return (log_odds + self._generator.gumbel(size=log_odds.shape)).argmax(axis=1)
+
+    def probabilities(self, positions: Positions) -> NDArray[np.float64]:
+        odds = np.exp(self._log_odds(positions))
+        return odds / odds.sum(axis=1, keepdims=True)

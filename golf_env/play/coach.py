@@ -1,0 +1,79 @@
+"""The legal moves, ranked from what one seat knows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
+from golf_env.agents.base import GreedyAgent, require_turn
+from golf_env.agents.champions import champion_path
+from golf_env.game import Game
+from golf_env.games.base import Rules
+from golf_env.games.kernels import Floats
+from golf_env.play.games import presenter_for
+from golf_env.positions import Positions
+
+
+@dataclass(frozen=True)
+class RankedMove:
+    """`points` and `loss` are None where the coach gives only a ranking."""
+
+    action: int
+    text: str
+    points: float | None  # the margin over the others that the mover expects from the hole
+    loss: float | None  # how much less that is than after the best move
+
+
+class Coach:
+    """Judges with `agent`. Without one: the champion, else the first of `others` with scores, else greedy.
+
+    `name` is the judge, `in_points` is False if it only ranks, and `description` tells the user both.
+    """
+
+    def __init__(self, rules: Rules, agent: AgentLike | None = None, others: Iterable[Agent] = ()) -> None:
+        self.rules, self._presenter = rules, presenter_for(rules)
+        if agent is None:
+            scorers = (other for other in others if hasattr(other, "scores"))
+            agent = "champion" if champion_path(rules) else next(scorers, "greedy")
+        self.agent = load_agent(agent, rules)
+        self.name = self.agent.name
+        if isinstance(self.agent, NetworkAgent):
+            self.in_points = self.agent.info.scores == "points"
+        else:
+            self.in_points = isinstance(self.agent, GreedyAgent) or hasattr(self.agent, "scores")
+        game = Game(rules, seed=0)
+        self.rank(game.view(game.player))  # so that the first real hint does not wait for compiled code
+
+    @property
+    def description(self) -> str:
+        if isinstance(self.agent, GreedyAgent):
+            return f"Judged by greedy's costs. {self._presenter.greedy_basis}"
+        if self.in_points:
+            return f"Judged by {self.name}, in expected points."
+        return f"Judged by {self.name}, which gives only a ranking and no points."
+
+    def scores(self, positions: Positions) -> Floats:
+        """A score for each action of the seats to act, and minus infinity for the illegal ones."""
+        agent: Any = self.agent
+        if isinstance(agent, GreedyAgent):
+            scores = np.array([self._presenter.greedy_scores(view) for view in positions.views()])
+        else:
+            scores = agent.scores(positions) if hasattr(agent, "scores") else agent.probabilities(positions)
+        masks = positions.action_masks()
+        return np.where(masks != 0, scores.reshape(masks.shape), -np.inf).astype(np.float32)
+
+    def rank(self, view: Any) -> list[RankedMove]:
+        """The legal moves of the seat whose view this is, best first."""
+        require_turn(view)
+        return self.ranked(view, self.scores(self.agent.position(view))[0])
+
+    def ranked(self, view: Any, scores: Floats) -> list[RankedMove]:
+        """As `rank`, from a row of `scores`."""
+        best, moves = float(scores.max()), []
+        for action in sorted(view.legal_actions, key=lambda action: -scores[action]):
+            points = float(scores[action])
+            figures = (round(points, 3) + 0.0, round(best - points, 3)) if self.in_points else (None, None)
+            moves.append(RankedMove(action, self._presenter.describe(view, action), *figures))
+        return moves

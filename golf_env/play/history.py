@@ -1,0 +1,68 @@
+"""Every position of a game, and each move as a given seat may know it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golf_env.game import Game
+from golf_env.games.kernels import Bytes
+from golf_env.play.games import presenter_for
+from golf_env.play.presenter import HoleResult
+from golf_env.record import Record
+
+
+@dataclass(frozen=True)
+class Narration:
+    """One move, told to one seat. It holds nothing that this seat does not know."""
+
+    number: int  # from 1; `History.view(seat, number)` is the position after it
+    seat: int  # who moved
+    action: int
+    text: str
+    hole: HoleResult | None  # if the move ended one
+
+
+class History:
+    """Follows a record. Position `n` is the game after `n` moves."""
+
+    def __init__(self, record: Record) -> None:
+        self.record, self.presenter = record, presenter_for(record.rules)
+        self.holes: list[HoleResult] = []
+        self.hole_ends: dict[int, HoleResult] = {}  # by the number of the move that ended each
+        self.players: list[int] = []  # who is to act in each position
+        self._states: list[Bytes] = []
+        for game in record.replay():
+            self._note(game)
+
+    def play(self, action: int) -> None:
+        """Add a move to the record."""
+        self.record.play(action)
+        self._note(self.record.game)
+
+    def _note(self, game: Game) -> None:
+        if game.hole_ended:
+            explained = self.presenter.explain_hole(game.holes[-1], game.revealed[-1])
+            self.holes.append(HoleResult(len(game.holes), game.holes[-1], game.totals, *explained))
+            self.hole_ends[len(self._states)] = self.holes[-1]
+        self.players.append(game.player)
+        self._states.append(game.state.copy())
+
+    def view(self, seat: int, position: int = -1) -> Any:
+        """What `seat` knew after that many moves. By default, what it knows now."""
+        return self.record.game.engine.view(self._states[position], seat)
+
+    def narrate(self, seat: int, number: int) -> Narration:
+        """Move `number`, counting from 1, as `seat` may know it."""
+        mover, action = self.players[number - 1], self.record.moves[number - 1]
+        before, after, hole = self.view(seat, number - 1), self.view(seat, number), self.hole_ends.get(number)
+        text = self.presenter.narrate(before, action, after, hole, self.record.seats[mover].name)
+        return Narration(number, mover, action, text, hole)
+
+    def narration(self, seat: int, after: int = 0) -> list[Narration]:
+        """The moves since position `after`, as `seat` may know them."""
+        return [self.narrate(seat, number) for number in range(after + 1, len(self._states))]
+
+    def states(self) -> Bytes:
+        """Every position as the engine holds it, hidden cards included. Not for a front end."""
+        return np.stack(self._states)

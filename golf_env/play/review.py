@@ -1,0 +1,130 @@
+"""A recorded game with every decision rated and the luck measured, as plain data."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.evaluation.luck import LuckMeter, ValueFunction, find_value_network
+from golf_env.play.coach import Coach, RankedMove
+from golf_env.play.history import History
+from golf_env.positions import Positions
+from golf_env.record import Record
+
+MISTAKE = 0.5  # points lost. Less than this is within a network's own error.
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A move that had an alternative, judged by what its player knew."""
+
+    number: int  # of the move, from 1; `History.view(seat, number - 1)` is what its player saw
+    hole: int  # from 1
+    seat: int
+    played: RankedMove
+    best: RankedMove
+    loss: float | None  # in points; None if the coach only ranks
+    mistake: bool  # it lost at least MISTAKE points or, if the coach only ranks, was not its choice
+    options: list[RankedMove]  # best first
+
+
+@dataclass(frozen=True)
+class SeatReview:
+    """`margin` and `luck` are summed over the finished holes, and higher is better."""
+
+    seat: int
+    name: str
+    total: int
+    decisions: int
+    mistakes: int
+    points_lost: float | None
+    error_rate: float | None  # points lost per decision
+    margin: float  # over the mean of the other players
+    luck: float | None  # how much of the margin came from the cards; None without a value network
+    margin_without_luck: float | None
+
+
+@dataclass(frozen=True)
+class Review:
+    """It tells what every seat knew, so show it to a player only once the game is over."""
+
+    coach: str
+    coach_description: str
+    in_points: bool
+    luck_judged_by: str | None
+    finished: bool
+    holes: list[list[int]]
+    seats: list[SeatReview]
+    decisions: list[Decision]
+
+    def worst(self, seat: int, count: int = 5) -> list[Decision]:
+        """A seat's mistakes, the costliest first."""
+        mistakes = [decision for decision in self.decisions if decision.seat == seat and decision.mistake]
+        return sorted(mistakes, key=lambda each: -(each.loss or each.options.index(each.played)))[:count]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Ready for JSON. Each seat gains `worst`: the move numbers of its worst mistakes."""
+        report = dataclasses.asdict(self)
+        for seat in report["seats"]:
+            seat["worst"] = [decision.number for decision in self.worst(seat["seat"])]
+        return report
+
+
+def review(record: Record, coach: Coach | None = None) -> Review:
+    """Rate every decision of a game, finished or not. To step through it, use `History(record)`."""
+    coach, history = coach or Coach(record.rules), History(record)
+    decisions = _rate_decisions(history, coach)
+    value = find_value_network(record.rules, [coach.agent])
+    luck = None if value is None else _measure_luck(history, value)
+    seats = [_sum_up(record, seat, decisions, coach.in_points, luck) for seat in range(len(record.seats))]
+    judge, game = None if value is None else value.name, record.game
+    return Review(
+        coach.name, coach.description, coach.in_points, judge, game.over, game.holes, seats, decisions
+    )
+
+
+def _rate_decisions(history: History, coach: Coach) -> list[Decision]:
+    record = history.record
+    positions = Positions(record.game.engine, history.states(), np.arange(len(record.moves)))
+    rows = np.flatnonzero(positions.action_masks().sum(axis=1) > 1)
+    holes = np.searchsorted(list(history.hole_ends), rows, side="right") + 1
+    all_scores = coach.scores(positions[rows]) if len(rows) else np.empty((0, 0), np.float32)
+    decisions = []
+    for row, hole, scores in zip(rows.tolist(), holes.tolist(), all_scores, strict=True):
+        seat, action = history.players[row], record.moves[row]
+        options = coach.ranked(history.view(seat, row), scores)
+        played = next(option for option in options if option.action == action)
+        mistake = bool(scores[action] < scores.max() if played.loss is None else played.loss >= MISTAKE)
+        decisions.append(Decision(row + 1, hole, seat, played, options[0], played.loss, mistake, options))
+    return decisions
+
+
+def _measure_luck(history: History, value: ValueFunction) -> NDArray[np.float64]:
+    """Each seat's, over the finished holes."""
+    meter, states, starts = LuckMeter(history.record.rules, value), history.states(), [0, *history.hole_ends]
+    moves = np.array(history.record.moves[: starts[-1]], np.int64)
+    in_play = meter.of_moves(states, np.arange(len(moves)), moves)
+    return in_play.sum(axis=0) + meter.of_deals(states, np.array(starts[:-1], np.int64)).sum(axis=0)
+
+
+def _sum_up(
+    record: Record, seat: int, decisions: list[Decision], in_points: bool, luck: NDArray[np.float64] | None
+) -> SeatReview:
+    own, totals = [decision for decision in decisions if decision.seat == seat], record.game.totals
+    lost = sum(decision.loss or 0.0 for decision in own)
+    above_others = totals[seat] - (sum(totals) - totals[seat]) / (len(totals) - 1)
+    margin = 0.0 - above_others if record.rules.lowest_wins else above_others
+    return SeatReview(
+        seat=seat,
+        name=record.seats[seat].name,
+        total=totals[seat],
+        decisions=len(own),
+        mistakes=sum(decision.mistake for decision in own),
+        points_lost=lost if in_points else None,
+        error_rate=lost / len(own) if in_points and own else None,
+        margin=margin,
+        luck=None if luck is None else float(luck[seat]),
+        margin_without_luck=None if luck is None else margin - float(luck[seat]),
+    )

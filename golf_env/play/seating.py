@@ -1,0 +1,59 @@
+"""Who sits where, and what they are called."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from golf_env.agents import AGENT_FILE, BUILT_IN
+from golf_env.agents.champions import champion_path
+from golf_env.errors import InputError
+from golf_env.games.base import Rules
+from golf_env.record import MAX_NAME, Seat
+from golf_env.settings import as_name
+
+DEFAULT_HUMAN = "You"
+
+
+def default_opponent(rules: Rules) -> tuple[str, str | None]:
+    """The champion, or else `greedy` and a note for the user."""
+    if champion_path(rules) is not None:
+        return "champion", None
+    return "greedy", "No champion ships for these rules, so you play greedy. `golf train` makes a better one."
+
+
+def is_built_in(agent: str) -> bool:
+    """Whether loading this AGENT reads no file and imports no module of somebody's choosing."""
+    return as_name(agent) in BUILT_IN
+
+
+def agent_seat(agent: str) -> Seat:
+    """A seat for an AGENT, with a short name that leaves out its folders."""
+    if is_built_in(agent):
+        return Seat(as_name(agent).capitalize(), as_name(agent))
+    path = PurePath(agent)
+    name = path.parent.name if path.name == AGENT_FILE else path.name.removesuffix(".onnx")
+    return Seat(name.strip()[:MAX_NAME] or "Agent", agent)
+
+
+def numbered(seats: Sequence[Seat]) -> list[Seat]:
+    """The same seats, with a number after each name that occurs twice."""
+    counts, seen, result = Counter(seat.name for seat in seats), Counter[str](), []
+    for seat in seats:
+        seen[seat.name] += 1
+        name = seat.name if counts[seat.name] == 1 else f"{seat.name[: MAX_NAME - 2]} {seen[seat.name]}"
+        result.append(Seat(name, seat.agent))
+    return result
+
+
+def arrange_seats(players: int, humans: Sequence[str], agents: Sequence[str], first: int = 0) -> list[Seat]:
+    """The humans, from seat `first` on, and then the agents: one for all the other seats, or one each."""
+    free = players - len(humans)
+    if free < 0:
+        raise InputError(f"There are {len(humans)} people, and only {players} seats.")
+    if len(agents) != free and (len(agents) != 1 or not free):
+        raise InputError(
+            f"{players} seats with {len(humans)} for people leave {free} for agents, not {len(agents)}."
+        )
+    others = agents if len(agents) == free else list(agents) * free
+    seats = [*(Seat(name.strip()) for name in humans), *map(agent_seat, others)]
+    return numbered(seats[players - first :] + seats[: players - first])

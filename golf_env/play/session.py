@@ -1,0 +1,124 @@
+"""A game in progress between people and agents, saved after every move."""
+
+import os
+import secrets
+import time
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import platformdirs
+
+from golf_env.agents import Agent, load_agent
+from golf_env.errors import IllegalAction, InputError, brief
+from golf_env.files import PathLike
+from golf_env.games.base import Rules
+from golf_env.games.chance import spawn_seeds
+from golf_env.play.history import History
+from golf_env.play.seating import is_built_in
+from golf_env.record import Record, Seat
+
+
+def records_folder() -> Path:
+    """Where games are saved: GOLF_RECORDS_DIR, or else the user's data folder."""
+    folder = os.environ.get("GOLF_RECORDS_DIR")
+    return Path(folder).expanduser() if folder else platformdirs.user_data_path("golf-env") / "games"
+
+
+def new_record_path(folder: PathLike | None = None) -> Path:
+    name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}.json"
+    return (records_folder() if folder is None else Path(folder).expanduser()) / name
+
+
+class Session:
+    """Make one with `start` or `resume`.
+
+    Show a seat only `history.view(seat)`, `history.narration(seat)` and `history.holes`: `game` and
+    `record` hold the hidden cards and the seed.
+    """
+
+    def __init__(self, record: Record, path: PathLike) -> None:
+        self.record, self.path = record, Path(path).expanduser()
+        self.game, self.rules, self.seats, self.names = record.game, record.rules, record.seats, record.names
+        self.humans = [index for index, seat in enumerate(self.seats) if seat.human]
+        self.history = History(record)
+        self.save_error: str | None = None  # why the last save failed, if it did
+        # A user's agent is given its seed, so that must not be the game's own.
+        seeds = spawn_seeds(record.seed, len(self.seats), first=2**40 + len(record.moves)).tolist()
+        self.agents: dict[int, Agent] = {
+            index: load_agent(seat.agent, self.rules, seeds[index])
+            for index, seat in enumerate(self.seats)
+            if not seat.human
+        }
+
+    @classmethod
+    def start(
+        cls, rules: Rules, seats: Sequence[Seat], seed: int | None = None, path: PathLike | None = None
+    ) -> "Session":
+        """Deal a new game. This loads whatever agents `seats` name, so they must be the user's own choice."""
+        return cls(Record(rules, seats, seed), new_record_path() if path is None else path)
+
+    @classmethod
+    def resume(cls, path: PathLike, named: Sequence[str] = ()) -> "Session":
+        """Carry on a saved game. Of its agents, only built-in ones and those in `named` are loaded.
+
+        Agents in `named` that the record does not mention take the places of its others, in order.
+        """
+        record = Record.load(path)
+        recorded = dict.fromkeys(seat.agent for seat in record.seats if seat.agent is not None)
+        missing = [agent for agent in recorded if not is_built_in(agent) and agent not in named]
+        spare = [agent for agent in dict.fromkeys(named) if agent not in recorded]
+        if len(spare) < len(missing):
+            raise InputError(
+                f"This game was played against {brief(missing[len(spare)], 200)}. A record cannot load an "
+                "agent by itself: if you trust that one, name it again with --vs."
+            )
+        if len(spare) > len(missing):
+            raise InputError(f"{brief(spare[len(missing)], 200)} has no seat in this game.")
+        stand_ins: dict[str | None, str] = dict(zip(missing, spare, strict=True))
+        record.seats = tuple(Seat(seat.name, stand_ins.get(seat.agent, seat.agent)) for seat in record.seats)
+        return cls(record, path)
+
+    @property
+    def agent_to_act(self) -> bool:
+        return not self.game.over and self.game.player in self.agents
+
+    def play(self, action: int) -> None:
+        """Make a person's move. An illegal or untimely one raises `IllegalAction` and changes nothing."""
+        if self.agent_to_act:
+            raise IllegalAction(f"It is {self.names[self.game.player]}'s turn.")
+        self._move(action)
+
+    def play_agent(self) -> None:
+        """Let the agent to act make one move."""
+        if not self.agent_to_act:
+            raise IllegalAction("No agent is to act.")
+        self._move(self.agents[self.game.player].act(self.game.view(self.game.player)))
+
+    def _move(self, action: int) -> None:
+        self.history.play(action)
+        self.save(durable=self.game.hole_ended)
+
+    def save(self, *, durable: bool = True) -> bool:
+        """Whether it worked. A failure warns once and the game goes on: the next save holds every move."""
+        try:
+            self.record.save(self.path, durable=durable)
+        except InputError as error:
+            if self.save_error is None:
+                warnings.warn(f"The game is not being saved. {error}", stacklevel=2)
+            self.save_error = str(error)
+        else:
+            self.save_error = None
+        return self.save_error is None
+
+    def warm_up(self) -> None:
+        """Load the compiled code that later moves need, by playing a hole of another game."""
+        history = History(Record(self.rules, self.seats, seed=0))
+        game = history.record.game
+        for agent in {seat.agent for seat in self.seats if seat.agent and is_built_in(seat.agent)}:
+            load_agent(agent, self.rules).act(game.view(game.player))
+        for agent_file in (agent for agent in self.agents.values() if hasattr(agent, "model")):
+            agent_file.act(game.view(game.player))
+        greedy = load_agent("greedy", self.rules)
+        while not history.holes and len(history.players) < 500:
+            history.play(greedy.act(game.view(game.player)))

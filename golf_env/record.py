@@ -1,0 +1,214 @@
+"""Game records: small JSON files that hold the rules, the deals and the moves.
+
+A record lists the order of every shuffle, so it replays the same whatever becomes of the random numbers.
+The names in it are only text: nothing here loads an agent.
+"""
+
+import json
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from golf_env.errors import InputError, brief, unknown
+from golf_env.files import PathLike, parse_table, read_text, write_atomically
+from golf_env.game import Game
+from golf_env.games import RulesLike, load_rules
+from golf_env.settings import MAX_SEED, as_name, check_whole, validate, with_plain_keys
+
+RECORD_FORMAT, RECORD_VERSION = "golf-env-record", 1
+MAX_RECORD_BYTES = 32 * 2**20
+MAX_NAME, MAX_AGENT_NAME = 40, 4096
+
+_KEYS = ("format", "version", "rules", "seed", "seats", "shuffles", "checks", "moves")
+_CHECK_DIGITS = 4
+_MOVES_PER_LINE = 25
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Who sits in a seat: a human, or the AGENT called `agent`."""
+
+    name: str
+    agent: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_text("A player's name", self.name, MAX_NAME)
+        if self.agent is not None:
+            _check_text("An agent's name", self.agent, MAX_AGENT_NAME)
+
+    @property
+    def human(self) -> bool:
+        return self.agent is None
+
+
+def _check_text(noun: str, text: object, longest: int) -> None:
+    """Names are shown in terminals, where control characters would act."""
+    if not (isinstance(text, str) and text.strip() and len(text) <= longest and text.isprintable()):
+        raise InputError(f"{noun} must be 1 to {longest} printable characters, not {brief(text)}.")
+
+
+class Record:
+    """A game, finished or not, that notes its own moves. Move with `play`, never with `game.step`.
+
+    `game` is the position after the last move. It holds hidden cards, as do `shuffles` and `seed`.
+    """
+
+    def __init__(
+        self,
+        rules: RulesLike,
+        seats: Iterable[Seat],
+        seed: int | None = None,
+        *,
+        moves: Iterable[int] = (),
+        shuffles: Iterable[Iterable[Any]] = (),
+    ) -> None:
+        self.game = Game(rules, seed, shuffles=shuffles)
+        self.rules, self.seed, self.seats = self.game.rules, self.game.seed, tuple(seats)
+        if len(self.seats) != self.rules.players:
+            raise InputError(f"The rules are for {self.rules.players} players, not {len(self.seats)}.")
+        self.moves: list[int] = []
+        self.shuffles = self.game.shuffles
+        self._checks: list[str] = []
+        self._checksum = zlib.crc32(_words(self.shuffles).encode())
+        for action in moves:
+            self.play(action)
+
+    @property
+    def names(self) -> list[str]:
+        return [seat.name for seat in self.seats]
+
+    def play(self, action: int) -> None:
+        """Make a move and note it. An illegal one raises `IllegalAction` and changes nothing."""
+        game = self.game
+        game.step(action)
+        shuffles = game.shuffles_after(len(self.shuffles))
+        self.moves.append(int(action))
+        self.shuffles += shuffles
+        # An edit may leave every move legal. A running checksum still shows where the game went another way.
+        outcome = [[action], game.holes[-1] if game.hole_ended else [], *shuffles]
+        self._checksum = zlib.crc32(_words(outcome).encode(), self._checksum)
+        self._checks.append(f"{self._checksum:08x}"[-_CHECK_DIGITS:])
+
+    def replay(self) -> Iterator[Game]:
+        """The game as dealt, and then after each move. It is one object that moves on: copy what you keep."""
+        game = Game(self.rules, self.seed, shuffles=self.shuffles)
+        yield game
+        for action in self.moves:
+            game.step(action)
+            yield game
+
+    def to_json(self) -> str:
+        """The moves come last, so that a file cut short still says how far it got."""
+        rows = (self.moves[at : at + _MOVES_PER_LINE] for at in range(0, len(self.moves), _MOVES_PER_LINE))
+        values = [
+            json.dumps(RECORD_FORMAT),
+            str(RECORD_VERSION),
+            json.dumps(self.rules.to_dict()),
+            str(self.seed),
+            _lines(json.dumps(vars(seat)) for seat in self.seats),
+            _lines(json.dumps(" ".join(order)) for order in self.shuffles),
+            json.dumps("".join(self._checks)),
+            _lines(json.dumps(row)[1:-1] for row in rows),
+        ]
+        return "{\n" + ",\n".join(f'  "{k}": {v}' for k, v in zip(_KEYS, values, strict=True)) + "\n}\n"
+
+    def save(self, path: PathLike, *, durable: bool = True) -> None:
+        write_atomically(path, self.to_json(), durable=durable)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Record":
+        return cls.from_json(read_text(path, MAX_RECORD_BYTES), str(path))
+
+    @classmethod
+    def from_json(cls, text: str, source: str = "This") -> "Record":
+        """Read a record and check every move of it. `source` names it in messages."""
+        try:
+            return cls._from_table(_parse(text))
+        except InputError as error:
+            raise InputError(f"{source} is not a usable game record. {error}") from None
+
+    @classmethod
+    def _from_table(cls, table: dict[str, Any]) -> "Record":
+        _check_layout(table)
+        seats = [validate(Seat, seat, "key of a seat") for seat in table["seats"]]
+        rules, seed = load_rules(table["rules"]), check_whole("Its seed", table["seed"], 0, MAX_SEED)
+        shuffles, moves = [order.split() for order in table["shuffles"]], table["moves"]
+        digits = "".join(table.get("checks", "").lower().split())
+        checks = [digits[at : at + _CHECK_DIGITS] for at in range(0, len(digits), _CHECK_DIGITS)]
+        try:
+            record = cls(rules, seats, seed, shuffles=shuffles)
+            record._require_shuffles(len(shuffles))
+        except InputError as error:
+            raise InputError(f"It goes wrong before move 1. {error}") from None
+        for index, action in enumerate(moves):
+            try:
+                record.play(check_whole("A move", action, 0, rules.num_actions - 1))
+                record._require_shuffles(len(shuffles))
+                if "checks" in table and checks[index : index + 1] != record._checks[-1:]:
+                    raise InputError("The move, the cards or the rules were changed after it was played.")
+            except InputError as error:
+                raise InputError(f"The first bad move is move {index + 1}. {error}") from None
+        if len(checks) > len(moves) or len(shuffles) > len(record.shuffles):
+            raise InputError(f"It is cut short: move {len(moves) + 1} is missing.")
+        return record
+
+    def _require_shuffles(self, listed: int) -> None:
+        if len(self.shuffles) > listed:
+            raise InputError(f"Shuffle {listed + 1} is missing.")
+
+
+def _words(groups: Iterable[Sequence[object]]) -> str:
+    return "".join(" ".join(map(str, group)) + ";" for group in groups)
+
+
+def _lines(items: Iterable[str]) -> str:
+    return "[" + ",".join(f"\n    {item}" for item in items) + "\n  ]"
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return with_plain_keys(parse_table(text, json.loads, "It is not valid JSON"))
+    except InputError:
+        if RECORD_FORMAT not in text[:200].lower():
+            raise
+        opening = re.search(r'"moves"\s*:\s*\[', text, re.IGNORECASE)
+        if opening is None:
+            raise InputError("It is cut short or damaged before move 1.") from None
+        rest = text[opening.end() :]
+        *closed, last = rest.partition("]")[0].split(",")
+        items = [*closed, last] if "]" in rest else [*closed, ""]  # a number at the very end may be half one
+        for index, item in enumerate(items):
+            if not re.fullmatch(r"0|[1-9]\d*", item.strip()):
+                raise InputError(f"It is cut short or damaged at move {index + 1}.") from None
+        if "}" not in rest:
+            raise InputError(f"It is cut short after move {len(items)}.") from None
+        raise
+
+
+def _check_layout(table: dict[str, Any]) -> None:
+    if as_name(table.get("format")) != RECORD_FORMAT:
+        raise InputError(f'It does not say "format": "{RECORD_FORMAT}".')
+    if check_whole("Its version", table.get("version"), 1, 10**9) > RECORD_VERSION:
+        raise InputError("It is from a newer version of golf-env. Upgrade to read it.")
+    for key in table:
+        if key not in _KEYS:
+            raise unknown("key", key, _KEYS)
+    for key in _KEYS:
+        if key not in table and key != "checks":
+            raise InputError(f"It has no {key}.")
+
+    def all_are(key: str, kind: type) -> bool:
+        return isinstance(table[key], list) and all(isinstance(item, kind) for item in table[key])
+
+    expected = {
+        "rules must be a table of options": isinstance(table["rules"], dict),
+        "seats must be a list of tables": all_are("seats", dict),
+        "shuffles must be a list of strings": all_are("shuffles", str),
+        "checks must be a string": isinstance(table.get("checks", ""), str),
+        "moves must be a list": all_are("moves", object),
+    }
+    for complaint, holds in expected.items():
+        if not holds:
+            raise InputError(f"Its {complaint}.")
