@@ -79,21 +79,18 @@ class RowScorer(Scorer):
         """The score of each `wanted` row, and in every other place the best of the `later` ones."""
         places = wanted.reshape(-1).nonzero()[:, 0]
         if torch.compiler.is_exporting():
-            games, rows = places // self.actions, observation[:, self.moves].reshape(-1, self.width)[places]
-            rated = self._rate(observation, games, rows)
+            rated = self._rate(observation, places)
         else:
             padded = nn.functional.pad(places, (0, -len(places) % _ROW_BLOCK))
-            games = padded // self.actions
-            # Windows onto the observations, to copy out the wanted rows and no others.
-            windows = observation.reshape(-1).unfold(0, self.width, 1)
-            starts = games * observation.shape[1] + self.moves.start + padded % self.actions * self.width
-            rated = self._rate(observation, games, windows.index_select(0, starts))[: len(places)]
+            rated = self._rate(observation, padded)[: len(places)]
         blank = torch.zeros_like(wanted, dtype=rated.dtype)
         scores = blank.reshape(-1).scatter(0, places, rated).reshape(-1, self.actions)
         best = scores.masked_fill(~later, ILLEGAL_SCORE).amax(1, keepdim=True)
         return torch.where(wanted, scores, best.masked_fill(best == ILLEGAL_SCORE, 0))
 
-    def _rate(self, observation: Tensor, games: Tensor, rows: Tensor) -> Tensor:
+    def _rate(self, observation: Tensor, places: Tensor) -> Tensor:
+        games, moves = places // self.actions, observation[:, self.moves].unflatten(1, (self.actions, -1))
+        rows = moves[games, places % self.actions]
         shared = self.position(observation[:, self.summary]).index_select(0, games)
         return self.head(shared.addmm_(rows, self.move.weight.T).relu_())[:, 0]
 
