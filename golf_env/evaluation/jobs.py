@@ -2,10 +2,11 @@
 
 import os
 import pickle
+import sys
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -53,7 +54,8 @@ class SerialBackend(Backend):
         for index, job in enumerate(jobs):
             outcome: Result | JobFailure
             try:
-                outcome = function(job)
+                with redirect_stdout(sys.stderr):
+                    outcome = function(job)
             except (Exception, SystemExit) as error:
                 outcome = JobFailure.of(error)
             yield index, outcome
@@ -62,8 +64,9 @@ class SerialBackend(Backend):
 def run_packed(packed: bytes) -> bytes:
     """A worker's side of one job, from a pickled function and job to the pickled outcome."""
     try:
-        function, job = pickle.loads(packed)
-        return pickle.dumps(function(job))
+        with redirect_stdout(sys.stderr):  # standard output is for the command's own report
+            function, job = pickle.loads(packed)
+            return pickle.dumps(function(job))
     except BaseException as error:
         failure = JobFailure.of(error)
     try:
@@ -83,7 +86,7 @@ def unpack(reply: bytes) -> Any:
 
 @contextmanager
 def environment(changes: Mapping[str, str]) -> Iterator[None]:
-    """Set environment variables, for processes started meanwhile to inherit, and put them back."""
+    """Set environment variables for processes started meanwhile to inherit, and put those back."""
     before = {name: os.environ.get(name) for name in changes}
     os.environ.update(changes)
     try:

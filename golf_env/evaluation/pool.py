@@ -15,6 +15,7 @@ from golf_env.evaluation.jobs import Backend, Job, JobFailure, Result, environme
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _POLL_SECONDS = 1  # a dead worker's pipes stay open while a process that it forked holds them
 _EXIT_SECONDS = 5
+_PING = b"?"
 
 
 class PoolBackend(Backend):
@@ -57,7 +58,8 @@ class PoolBackend(Backend):
             self._idle.pop().stop(_EXIT_SECONDS)
 
     def _hire(self) -> "_Worker":
-        self._idle = [worker for worker in self._idle if worker.process.is_alive()]
+        while self._idle and not self._idle[-1].answers():
+            self._idle.pop().stop(0)
         worker = self._idle.pop() if self._idle else _Worker()
         self._busy.add(worker)
         return worker
@@ -78,6 +80,13 @@ class _Worker:
         self.process = context.Process(target=_serve, args=(theirs,), name="golf-worker")
         with theirs, environment({name: os.environ.get(name, "1") for name in _THREAD_COUNTS}):
             self.process.start()
+
+    def answers(self) -> bool:
+        """A process that has just been killed can still look alive, and the next job would get the blame."""
+        self.send(_PING)
+        with suppress(EOFError, OSError):
+            return self.process.is_alive() and self.pipe.recv_bytes() == _PING
+        return False
 
     def send(self, packed: bytes) -> None:
         with suppress(OSError):  # `receive` reports the death
@@ -104,7 +113,8 @@ def _serve(pipe: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
-            pipe.send_bytes(run_packed(pipe.recv_bytes()))
+            packed = pipe.recv_bytes()
+            pipe.send_bytes(_PING if packed == _PING else run_packed(packed))
 
 
 def _exit_with_parent() -> None:

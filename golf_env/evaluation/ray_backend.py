@@ -1,7 +1,10 @@
 """The Ray back end: a private instance on loopback, or a cluster that the user names."""
 
+import atexit
+import functools
 import logging
 import os
+import shutil
 import signal
 import socket
 import sys
@@ -15,6 +18,7 @@ from urllib.parse import urlsplit
 
 from golf_env.errors import InputError, brief
 from golf_env.evaluation.jobs import Backend, Job, JobFailure, Result, environment, unpack
+from golf_env.files import write_atomically
 
 # Left to itself, Ray reports usage and finds its own address by aiming at a public DNS server.
 _PRIVATE = {
@@ -22,6 +26,7 @@ _PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_AUTO_CONNECT": "0",
 }
+_QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 _QUEUED = 1024  # jobs handed to a cluster at once, so that its autoscaler sees the demand
 _CONNECT_SECONDS = 10
 
@@ -54,7 +59,7 @@ class RayBackend(Backend):
         try:
             for index, job in enumerate(jobs):
                 try:
-                    packed = ray.cloudpickle.dumps((function, job))
+                    packed = ray.cloudpickle.dumps((function, job))  # type: ignore[no-untyped-call]
                 except Exception as error:
                     yield index, JobFailure.of(error)
                     continue
@@ -93,27 +98,58 @@ def ray_backend(workers: int | None, address: str | None) -> Iterator[RayBackend
     if address is not None:
         address = _reachable(address.strip())
     with ExitStack() as stack:
-        home = stack.enter_context(tempfile.TemporaryDirectory(prefix="golf-ray-"))
-        # Ray probes cloud metadata addresses unless it finds this file.
-        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        stack.enter_context(environment(_PRIVATE))
+        stack.callback(_restore_environment, dict(os.environ))
+        os.environ.update(_PRIVATE)
         if threading.current_thread() is threading.main_thread():
             stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
-        with environment({"HOME": home}):
-            import ray
-
-            if address is None and ray._private.ray_constants.ENABLE_RAY_CLUSTER:
-                raise InputError(
-                    "Ray was imported already, so it would not stay on this machine. "
-                    "Import it later, or call ray.init yourself first."
-                )
-            stack.callback(ray.shutdown)
-            place: dict[str, Any] = {"num_cpus": workers, "include_dashboard": False}
-            try:
-                ray.init(address or "local", logging_level=logging.ERROR, **({} if address else place))
-            except (ConnectionError, ImportError, RuntimeError, ValueError) as error:
-                raise InputError(f"Cannot use Ray{f' at {address}' if address else ''}: {error}") from None
+        try:
+            if address is None:
+                _start(workers, stack)
+            else:
+                _join(address, stack)
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"Cannot use Ray{f' at {address}' if address else ''}: {error}") from None
         yield RayBackend(workers, local=address is None)
+
+
+@functools.cache
+def private_home() -> str:
+    """One for the whole process, because Ray writes an access token there only the first time."""
+    home = tempfile.mkdtemp(prefix="golf-ray-")
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
+    return home
+
+
+def _start(workers: int | None, stack: ExitStack) -> None:
+    # A new Ray head probes cloud metadata addresses unless it finds this file in its home folder.
+    write_atomically(Path(private_home(), "ray_bootstrap_config.yaml"), "{}")
+    with environment({"HOME": private_home()}):
+        import ray
+
+        if ray._private.ray_constants.ENABLE_RAY_CLUSTER:
+            raise InputError(
+                "Ray was imported already, so it would not stay on this machine. "
+                "Import it later, or call ray.init yourself first."
+            )
+        stack.callback(ray.shutdown)
+        ray.init(address="local", include_dashboard=False, num_cpus=workers, **_QUIET)
+
+
+def _join(address: str, stack: ExitStack) -> None:
+    """This starts no head, so the home folder, where Ray keeps a cluster's token, stays as it is."""
+    import ray
+
+    stack.callback(ray.shutdown)
+    ray.init(address=address, **_QUIET)
+
+
+def _restore_environment(before: dict[str, str]) -> None:
+    """Ray sets variables of its own too."""
+    for name in os.environ.keys() - before.keys():
+        del os.environ[name]
+    os.environ.update(before)
 
 
 def _reachable(address: str) -> str:
