@@ -13,10 +13,15 @@ CALLER = -1
 
 
 class Arena:
-    """`seating[game, seat]` is an index into `agents`, or `CALLER`. Both may change between games."""
+    """`seating[game, seat]` is an index into `agents`, or `CALLER`. Both may change between games.
 
-    def __init__(self, batch: BatchEnv, agents: Sequence[Agent] = ()) -> None:
-        self.batch, self.agents = batch, list(agents)
+    With `shaping`, `step` also pays each seat that much for every step of progress it gains on the others.
+    """
+
+    def __init__(self, batch: BatchEnv, agents: Sequence[Agent] = (), shaping: float = 0.0) -> None:
+        self.batch, self.agents, self.shaping = batch, list(agents), shaping
+        if shaping:
+            batch.engine.progress(batch.states)  # refuse now if the game has none
         self.seating = np.full((batch.num_games, batch.rules.players), CALLER, np.int64)
 
     def step(self, actions: ArrayLike) -> Outcome:
@@ -24,9 +29,15 @@ class Arena:
 
         Rewards are summed over all those moves. Games that end stay over until they are restarted.
         """
-        outcome = self.batch.advance(self.batch.all_games, actions)
+        batch = self.batch
+        before = batch.engine.progress(batch.states) if self.shaping else None
+        outcome = batch.advance(batch.all_games, actions)
         if self.agents:
             self.play_agents(np.flatnonzero(~outcome.done), outcome)
+        if before is not None:
+            gained, players = batch.engine.progress(batch.states) - before, batch.rules.players
+            lead = (gained * players - gained.sum(axis=1, keepdims=True)) / (players - 1)
+            outcome.rewards[~outcome.hole_ended] += self.shaping * lead[~outcome.hole_ended]
         return outcome
 
     def play_agents(self, games: Indices, total: Outcome | None = None) -> Outcome:

@@ -38,8 +38,8 @@ class Learner(ABC):
         """Training draws its deals from here, so that they are never those that `golf eval --seed` plays."""
         return int(self.random.integers(2**63))
 
-    def make_rollout(self, games: int, reward: str | None = None) -> Rollout:
-        return Rollout(self.rules, games, self.fresh_seed(), reward, self.encoding)
+    def make_rollout(self, games: int, reward: str | None = None, shaping: float = 0.0) -> Rollout:
+        return Rollout(self.rules, games, self.fresh_seed(), reward, self.encoding, shaping)
 
     def use_opponents(self, opponents: Opponents) -> None:
         """Called once, before any `load_state_dict` or `update`. It may move the games on."""

@@ -36,7 +36,7 @@ class Muon(torch.optim.AdamW):
         super().__init__(groups, fused=True)
 
     @torch.no_grad()
-    def step(self, closure: None = None) -> Any:
+    def step(self, closure: Any = None) -> Any:
         group = self.param_groups[0]
         for matrix in group["params"]:
             if matrix.grad is not None:

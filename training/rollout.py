@@ -16,10 +16,12 @@ _MAX_DEALS = 1000  # in a row, that the opponents finish before the learner's fi
 class Rollout:
     """A batch of games in which the learner is always to act, and which never runs out."""
 
-    def __init__(self, rules: Rules, games: int, seed: int, reward: str | None, encoding: str) -> None:
+    def __init__(
+        self, rules: Rules, games: int, seed: int, reward: str | None, encoding: str, shaping: float = 0.0
+    ) -> None:
         self.batch = BatchEnv(rules, games, seed, reward=reward, encoding=encoding)
         self.opponents = Opponents(rules)
-        self._arena, self._random = Arena(self.batch), np.random.default_rng(seed)
+        self._arena, self._random = Arena(self.batch, shaping=shaping), np.random.default_rng(seed)
 
     def use_opponents(self, opponents: Opponents) -> None:
         """Seat them in every game. Call this before the first step."""

@@ -12,6 +12,8 @@ from golf_env.files import PathLike, read_toml
 from golf_env.games.base import Engine, Rules
 from golf_env.games.golf.definition import GolfEngine
 from golf_env.games.golf.rules import GolfRules
+from golf_env.games.skipbo.definition import SkipBoEngine
+from golf_env.games.skipbo.rules import SkipBoRules
 from golf_env.settings import as_name, check_whole, choose, validate, with_plain_keys
 
 RULES_FORMAT = 1
@@ -21,6 +23,7 @@ CONFIGS = Path(str(resources.files("golf_env.configs")))
 # For each game: its rules, its engine, and the preset that fills in what a file leaves out.
 _GAMES: dict[str, tuple[type[Rules], Callable[[Any], Engine], str]] = {
     "golf": (GolfRules, GolfEngine, DEFAULT_PRESET),
+    "skip-bo": (SkipBoRules, SkipBoEngine, "skip-bo"),
 }
 
 RulesLike = Rules | PathLike | Mapping[str, Any]

@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.games.kernels import Bytes, Indices, Kernels
+from golf_env.errors import InputError
+from golf_env.games.kernels import Bytes, Floats, Indices, Kernels
 from golf_env.games.layout import Encoding
 from golf_env.games.luck import Chance
 from golf_env.settings import choose
@@ -128,6 +129,9 @@ class Engine(ABC):
             return self.encodings[name]
         return self.encodings[choose("encoding", name, self.encodings)]
 
+    def names(self, given: Sequence[str] | None) -> Sequence[str]:
+        return given or [f"player_{seat}" for seat in range(self.rules.players)]
+
     def fields(self, states: Bytes) -> NDArray[Any]:
         """The named fields of one state or many, sharing their memory."""
         return states.view(self.state_type)[..., 0]
@@ -136,16 +140,28 @@ class Engine(ABC):
     def view(self, state: Bytes, seat: int) -> Any:
         """What `seat` knows."""
 
-    @abstractmethod
     def imagine(self, view: Any, seed: int | None = None) -> Bytes:
         """A state that gives this view, with all else dealt from `seed`. Refuses an impossible view.
 
         Without a seed the hidden cards are left in order, which is enough to observe or choose a move.
         """
+        state = np.zeros(self.state_size, np.uint8)
+        self.write_view(view, seed, state)
+        if not self.are_valid(state[None]):
+            raise InputError("No game of these rules gives this view.")
+        return state
+
+    @abstractmethod
+    def write_view(self, view: Any, seed: int | None, state: Bytes) -> None:
+        """Do the work of `imagine` in a zeroed state."""
 
     @abstractmethod
     def are_valid(self, states: Bytes) -> bool:
         """Whether states from outside are safe for the kernels, which check no bounds."""
+
+    def progress(self, states: Bytes) -> Floats:
+        """By game and seat, the steps made towards winning the hole, for shaping a sparse reward."""
+        raise InputError(f"Shaping does not apply to {self.rules.game}, which has no measure of progress.")
 
     @abstractmethod
     def revealed(self, state: Bytes) -> list[list[str]]:

@@ -42,6 +42,7 @@ GAME_FIELDS: list[Any] = [
     ("shuffle_stop", "i2"),  # 0 unless a shuffle is due
     ("player", "i1"),
     ("hole_ended", "?"),  # by the last move
+    ("timed_out", "?"),  # the last hole finished ran into the turn limit
     ("over", "?"),
     ("scores", "i4", MAX_PLAYERS),  # of the last hole finished
     ("totals", "i4", MAX_PLAYERS),

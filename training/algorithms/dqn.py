@@ -27,6 +27,7 @@ _BLIND = 1e6  # a temperature at which every legal move is as likely
 class DQNSettings:
     encoding: str = "auto"  # auto: one with a row for each move, if the game has it
     reward: Reward = "auto"  # auto: the rules' own
+    shaping: Amount = 0.0  # extra reward for each step of progress, in a game that measures it
     games: Count = 256  # played at once
     rollout: Count = 16  # steps of each game per update
     replay: Annotated[Whole, Field(ge=2, le=100_000)] = 64  # steps of each game that are kept
@@ -52,7 +53,7 @@ class DQN(Learner):
     def __init__(self, rules: Rules, settings: DQNSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
         self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
-        self.rollout = self.make_rollout(settings.games, reward)
+        self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
         self.replay = Replay(self.rollout.batch, settings.replay, reward)
         self.network = make_scorer(self.rollout.batch.layout, rules.num_actions, settings.hidden)
         self.target = copy.deepcopy(self.network.to(self.device)).requires_grad_(False)

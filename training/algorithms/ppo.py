@@ -20,6 +20,7 @@ _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 class PPOSettings:
     encoding: str = "auto"  # auto: one with a row for each move, if the game has it
     reward: Reward = "auto"  # auto: the rules' own
+    shaping: Amount = 0.0  # extra reward for each step of progress, in a game that measures it
     games: Count = 256  # played at once
     rollout: Count = 32  # steps of each game per update; it must span a few turns of every seat
     epochs: Count = 1  # passes over each rollout: new games cost less than a second pass
@@ -45,7 +46,7 @@ class PPO(Learner):
     def __init__(self, rules: Rules, settings: PPOSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
         self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
-        self.rollout = self.make_rollout(settings.games, reward)
+        self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
         actor = make_scorer(self.rollout.batch.layout, rules.num_actions, settings.hidden)
         self.network = ActorCritic(actor, settings.value_hidden).to(self.device)
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)

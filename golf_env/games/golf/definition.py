@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from golf_env.errors import InputError
 from golf_env.games.base import Engine
 from golf_env.games.golf import afterstates, bots, features, render
 from golf_env.games.golf.branches import GolfChance
@@ -45,13 +42,9 @@ class GolfEngine(Engine):
     def view(self, state: Bytes, seat: int) -> GolfView:
         return read_view(self.rules, self.fields(state)[()], seat)
 
-    def imagine(self, view: GolfView, seed: int | None = None) -> Bytes:
-        state = np.zeros(self.state_size, np.uint8)
+    def write_view(self, view: GolfView, seed: int | None, state: Bytes) -> None:
         write_view(self.rules, view, seed, self.fields(state)[()])
         derive_the_rest(self.packed, state)
-        if not self.are_valid(state[None]):
-            raise InputError("No game of these rules gives this view.")
-        return state
 
     def are_valid(self, states: Bytes) -> bool:
         return count_invalid(self.packed, states) == 0
@@ -61,14 +54,12 @@ class GolfEngine(Engine):
         return [[ranks[card] for card in grid] for grid in grids.tolist()]
 
     def render(self, view: GolfView, names: Sequence[str] | None = None) -> str:
-        return render.render(
-            self.rules, view, names or [f"player_{seat}" for seat in range(self.rules.players)]
-        )
+        return render.render(self.rules, view, self.names(names))
 
     def picture(self, view: GolfView, names: Sequence[str] | None = None) -> Bytes:
         from golf_env.games.golf.picture import picture  # only pictures need Pillow
 
-        return picture(self.rules, view, names or [f"player_{seat}" for seat in range(self.rules.players)])
+        return picture(self.rules, view, self.names(names))
 
     def describe_action(self, action: int) -> str:
         return render.describe_action(self.rules, action)

@@ -72,7 +72,6 @@ def state_type(cards: int) -> np.dtype[np.void]:
         ("leader", "i1"),
         ("went_out", "i1"),
         ("held", "i1"),
-        ("timed_out", "?"),  # the last hole finished ran into the turn limit
         ("unseen", "i2", SYMBOLS),  # by rank, the cards whose place is not public
         ("face_up", "i4", MAX_PLAYERS),  # a bit per cell
         ("placed", "i4", MAX_PLAYERS),  # a bit per cell

@@ -1,0 +1,64 @@
+"""Skip-Bo's parts, put together as an `Engine`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from golf_env.games.base import Engine
+from golf_env.games.kernels import Bytes, Floats
+from golf_env.games.layout import Encoding
+from golf_env.games.skipbo import afterstates, bots, features, render
+from golf_env.games.skipbo.engine import KERNELS
+from golf_env.games.skipbo.rules import SkipBoRules
+from golf_env.games.skipbo.state import GAME, pack_rules
+from golf_env.games.skipbo.validity import count_invalid
+from golf_env.games.skipbo.view import SkipBoView, derive_the_rest, named, read_view, write_view
+
+_FEATURES = KERNELS.observers(features.encode_features)
+_AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
+_BOUND = 14.0  # the largest feature: a discard pile of the whole pack, in twelves
+
+
+class SkipBoEngine(Engine):
+    kernels = KERNELS
+    rules: SkipBoRules
+
+    def __init__(self, rules: SkipBoRules) -> None:
+        encodings = {
+            "features": Encoding(features.layout(rules), _BOUND, _FEATURES),
+            "afterstates": Encoding(afterstates.layout(rules), _BOUND, _AFTERSTATES),
+        }
+        super().__init__(rules, pack_rules(rules), GAME, encodings)
+        self.greedy = bots.greedy
+
+    def view(self, state: Bytes, seat: int) -> SkipBoView:
+        return read_view(self.rules, self.fields(state)[()], seat)
+
+    def write_view(self, view: SkipBoView, seed: int | None, state: Bytes) -> None:
+        write_view(self.rules, view, seed, self.fields(state)[()])
+        derive_the_rest(state)
+
+    def are_valid(self, states: Bytes) -> bool:
+        return count_invalid(self.packed, states) == 0
+
+    def progress(self, states: Bytes) -> Floats:
+        return self.rules.stock_cards - self.fields(states)["stock_sizes"][:, : self.rules.players].astype(
+            np.float32
+        )
+
+    def revealed(self, state: Bytes) -> list[list[str]]:
+        """What is left of each stock pile is never turned up, so this is only its top card."""
+        game = self.fields(state)
+        sizes = game["stock_sizes"][: self.rules.players].tolist()
+        return [list(named(game["stocks"][seat, :size][-1:])) for seat, size in enumerate(sizes)]
+
+    def render(self, view: SkipBoView, names: Sequence[str] | None = None) -> str:
+        return render.render(self.rules, view, self.names(names))
+
+    def picture(self, view: SkipBoView, names: Sequence[str] | None = None) -> Bytes:
+        from golf_env.games.skipbo.picture import picture  # only pictures need Pillow
+
+        return picture(self.rules, view, self.names(names))
+
+    def describe_action(self, action: int) -> str:
+        return render.describe_action(self.rules, action)

@@ -1,0 +1,75 @@
+"""What a game offers so that it can be solved: one hole for two players, as a tree of numbered positions."""
+
+from abc import ABC, abstractmethod
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.games.kernels import Bytes, Indices
+
+Keys = NDArray[np.int64]  # each names a position, and is never negative
+Doubles = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+LEADER, FOLLOWER = range(2)  # the seats of a tree, whichever seats they have in a game
+
+
+class Sight(IntEnum):
+    """How much of a position an agent reads. Positions that it cannot tell apart share a key."""
+
+    ESSENCE = 0  # only what bears on the value
+    OWN_CELLS = 1  # and where its own cards lie
+    ALL_CELLS = 2  # and where its opponent's do
+    OBSERVATION = 3  # all that any encoding shows
+    VIEW = 4
+
+
+class Moves(NamedTuple):
+    """Where some positions' actions lead. An edge is an action together with the card that it reveals."""
+
+    payoffs: Doubles  # (positions, actions): the leader's mean margin if it ends the hole, else 0, or NaN
+    slots: Indices  # each edge's place in the flattened `payoffs`
+    children: Keys
+    chances: Doubles
+
+
+class Tree(ABC):
+    """Making one raises `InputError`, at once, if the rules cannot be solved."""
+
+    holes_are_independent: bool  # the result of one does not change how the next starts
+
+    @abstractmethod
+    def sight_of(self, encoding: str) -> Sight: ...
+
+    @abstractmethod
+    def has_keys_for(self, sight: Sight) -> bool:
+        """Whether keys are long enough to hold that much."""
+
+    @abstractmethod
+    def deals(self) -> tuple[Keys, Doubles]:
+        """The positions that a hole can start in, and their chances."""
+
+    @abstractmethod
+    def stages(self, keys: Keys) -> Indices:
+        """Deals are at stage 0, and every move leads to a later one."""
+
+    @abstractmethod
+    def movers(self, keys: Keys) -> Indices: ...
+
+    @abstractmethod
+    def moves(self, keys: Keys, wanted: Flags | None, sight: Sight, seat: int, *, payoffs: bool) -> Moves:
+        """The legal actions, or the `wanted` ones. The children keep what `seat` reads with `sight`."""
+
+    @abstractmethod
+    def states(self, keys: Keys) -> Bytes:
+        """A state of a game's first hole for each position."""
+
+    @abstractmethod
+    def read(self, states: Bytes, rows: Indices, seats: Indices) -> tuple[Keys, Indices]:
+        """What each seat knows, with the sight of `OWN_CELLS`, and whether it is `LEADER` or `FOLLOWER`."""
+
+    @abstractmethod
+    def possibilities(self, keys: Keys) -> Moves:
+        """The essence of what `read` gave, as if by one action that shows any card in the mover's hand."""
