@@ -3,9 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: test lint install train speed
+.PHONY: test lint chromium install train speed
 
-test: lint
+test: lint chromium
 	$(BIN)/pytest -n 2
 
 lint: install build/typed/golf_training
@@ -16,6 +16,13 @@ lint: install build/typed/golf_training
 
 install: .venv/installed
 
+# The browser's tests drive Chromium. Without it they are skipped, except in CI.
+chromium:
+	@if [ -n "$$GOLF_CHROMIUM" ] || command -v chromium >/dev/null; then :; \
+	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get update -qq && apt-get install -qq -y --no-install-recommends chromium fonts-dejavu-core; \
+	else echo "No Chromium: run 'sudo apt-get install chromium', or set GOLF_CHROMIUM to its path."; fi
+
 train: install
 	$(BIN)/golf train --algo td --seconds 60 --export agent.onnx
 
@@ -24,7 +31,7 @@ speed: .venv-peers/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python $(PIP) --editable '.[train,ray,dev]'
+	$(BIN)/python $(PIP) --editable '.[train,web,ray,dev]'
 	touch $@
 
 .venv-peers/installed: pyproject.toml constraints.txt benchmarks/requirements.txt

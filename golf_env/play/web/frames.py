@@ -1,0 +1,68 @@
+"""A position as the page draws it. Everything in it comes from one seat's view, or is public."""
+
+from golf_env.play.history import History
+from golf_env.play.seating import agent_seat
+from golf_env.play.web.drawing import Json
+from golf_env.play.web.games import drawing_for
+from golf_env.play.web.menu import preset_of, title_of
+
+LOG_LINES = 40
+
+
+class Frames:
+    def __init__(self, history: History) -> None:
+        self.history, self.record = history, history.record
+        rules = self.record.rules
+        self.drawing, self.title = drawing_for(rules), title_of(preset_of(rules))
+        self._lines: dict[tuple[int, int], str] = {}
+        self._unchanging = {
+            "game": rules.game,
+            "title": self.title,
+            "about": rules.explain(),
+            "lowest_wins": rules.lowest_wins,
+            "seats": [
+                {"name": seat.name, "human": seat.human, "agent": seat.agent and agent_seat(seat.agent).name}
+                for seat in self.record.seats
+            ],
+        }
+
+    def at(self, position: int, seat: int, *, scored: bool = False, public: bool = False) -> Json:
+        """After that many moves, as `seat` knows it. If `scored`, the hole that the last of them ended."""
+        history, game = self.history, self.record.game
+        view = history.view(seat, position)
+        holes = [hole.scores for end, hole in history.hole_ends.items() if end <= position]
+        if scored:
+            table = self.drawing.scored_table(history.hole_ends[position], history.view(seat, position - 1))
+        else:
+            table = self.drawing.table(view, public=public)
+        return self._unchanging | {
+            "table": table,
+            "moves": position,
+            "viewer": seat,
+            "player": view.player,
+            "legal": [],
+            "last": None,
+            "round": {
+                "noun": history.presenter.hole_word.capitalize(),
+                "number": len(holes) + (not scored),
+                "of": self.drawing.rounds,
+            },
+            "holes": holes,
+            "totals": view.totals,
+            "winners": game.winners if position == len(self.record.moves) else [],
+        }
+
+    def story(self, position: int, listener: int | None) -> Json:
+        """The `last` move and the `log` up to it. With no listener, each as the other seats saw it."""
+        numbers = range(max(position - LOG_LINES, 0) + 1, position + 1)
+        if not (log := [self._line(number, listener) for number in numbers]):
+            return {"log": [], "last": None}
+        mover, action = self.history.players[position - 1], self.record.moves[position - 1]
+        return {"log": log, "last": {"seat": mover, "action": action, "text": log[-1]}}
+
+    def _line(self, number: int, listener: int | None) -> str:
+        if listener is None:
+            listener = (self.history.players[number - 1] + 1) % len(self.record.seats)
+        if (number, listener) not in self._lines:
+            self._lines[number, listener] = self.history.narrate(listener, number).text
+        return self._lines[number, listener]

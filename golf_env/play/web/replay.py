@@ -1,0 +1,47 @@
+"""A reviewed game, to step through. It shows what each seat knew, so the game must not be in play."""
+
+import dataclasses
+
+from golf_env.play.coach import Coach
+from golf_env.play.history import History
+from golf_env.play.review import review
+from golf_env.play.web.drawing import Json
+from golf_env.play.web.frames import Frames
+from golf_env.record import Record
+from golf_env.settings import check_whole
+
+
+class Replay:
+    """A step is the position before a move, as its player saw it, or a hole's scoring."""
+
+    def __init__(self, record: Record, coach: Coach) -> None:
+        self.record, self._history = record, History(record)
+        self.frames, self._review = Frames(self._history), review(record, coach)
+        self._decisions = {decision.number - 1: decision for decision in self._review.decisions}
+        self._steps: list[tuple[int, bool]] = []  # each one's position, and whether it shows the scoring
+        for position in range(len(record.moves) + 1):
+            if position in self._history.hole_ends:
+                self._steps.append((position, True))
+            if position < len(record.moves) or not record.game.over:
+                self._steps.append((position, False))
+
+    def summary(self) -> Json:
+        report = self._review.to_dict()
+        step_of = {position + 1: step for step, (position, _) in enumerate(self._steps)}
+        for decision in report["decisions"]:
+            decision["step"] = step_of[decision["number"]]
+            del decision["options"]
+        return report | {"steps": len(self._steps)}
+
+    def frame(self, step: object) -> Json:
+        position, scored = self._steps[check_whole("step", step, 0, len(self._steps) - 1)]
+        player = self._history.players[position]
+        decision = None if scored else self._decisions.get(position)
+        has_move = not scored and position < len(self.record.moves)
+        return {
+            **self.frames.at(position, player, scored=scored),
+            "last": self.frames.story(position, None)["last"],
+            "scored": scored,
+            "next": self._history.narrate(player, position + 1).text if has_move else None,
+            "decision": decision and dataclasses.asdict(decision),
+        }
