@@ -20,10 +20,10 @@ class Lapses(NamedTuple):
 
 
 LAPSES = {
-    "beginner": Lapses(1.5, 3.5),
-    "casual": Lapses(0.8, 2.5),
-    "skilled": Lapses(0.45, 1.5),
-    "expert": Lapses(0.2, 0.8),
+    "beginner": Lapses(2.0, 4.5),
+    "casual": Lapses(1.2, 3.0),
+    "skilled": Lapses(0.75, 2.2),
+    "expert": Lapses(0.4, 1.3),
 }
 
 

@@ -7,9 +7,14 @@ from importlib.metadata import entry_points
 
 import typer
 
+from golf_env.cli.deck import deck
 from golf_env.cli.evaluate import evaluate_agent
+from golf_env.cli.exploit import exploit_agent
+from golf_env.cli.play import play
+from golf_env.cli.review import review_record
 from golf_env.cli.rules import rules
 from golf_env.cli.score import score
+from golf_env.cli.solve import solve_game
 from golf_env.cli.tournament import run_tournament
 from golf_env.errors import InputError
 
@@ -24,10 +29,15 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    app.command()(play)
+    app.command("review")(review_record)
     app.command()(rules)
     app.command()(score)
+    app.command()(deck)
     app.command("eval")(evaluate_agent)
     app.command("tournament")(run_tournament)
+    app.command("solve")(solve_game)
+    app.command("exploit")(exploit_agent)
     for plugin in entry_points(group="golf_env.commands"):
         plugin.load()(app)
     return app

@@ -1,5 +1,7 @@
 """`golf eval`."""
 
+import itertools
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -22,7 +24,12 @@ from golf_env.cli.options import (
 from golf_env.errors import InputError
 from golf_env.evaluation.backends import open_backend
 from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.evaluation.table import PlayedGame
 from golf_env.games import DEFAULT_PRESET
+from golf_env.games.base import Rules
+from golf_env.play.seating import agent_seat, numbered
+from golf_env.play.session import new_record_path
+from golf_env.record import Record
 
 LuckOption = Annotated[bool, typer.Option("--luck/--no-luck", help="Correct for luck where a network fits.")]
 ValueOption = Annotated[
@@ -55,6 +62,9 @@ def evaluate_agent(
     assignments: SetOption = None,
     luck: LuckOption = True,
     value: ValueOption = None,
+    record: Annotated[
+        str | None, typer.Option("--record", metavar="DIR", help="Save every game there, for `golf review`.")
+    ] = None,
     backend: BackendOption = None,
     workers: WorkersOption = None,
     address: AddressOption = None,
@@ -66,12 +76,31 @@ def evaluate_agent(
     if players is None and len(opponents) > 1:
         players = len(opponents) + 1
     chosen, correction = rules_from(rules, players, assignments), luck_from(luck, value)
+    save = None if record is None else _recorder(record, chosen, [agent, *opponents])
     with open_backend(backend_name(backend, workers, address), workers, address) as runner:
-        result = evaluate(agent, opponents, chosen, games=games, seed=seed, luck=correction, backend=runner)
+        result = evaluate(
+            agent, opponents, chosen, games=games, seed=seed, luck=correction, backend=runner, on_game=save
+        )
     if as_json:
         print_json(result.to_dict())
     else:
         _print_evaluation(result)
+
+
+def _recorder(folder: str, rules: Rules, agents: list[str]) -> Callable[[PlayedGame], None]:
+    """Each run's files share a fresh name, so that none is ever overwritten."""
+    base, numbers, seats = new_record_path(folder), itertools.count(1), [*map(agent_seat, agents)]
+    try:
+        base.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+
+    def save(game: PlayedGame) -> None:
+        table = numbered([seats[index] for index in game.agents])
+        path = base.with_stem(f"{base.stem}-{next(numbers):05}")
+        Record(rules, table, game.seed, moves=game.actions).save(path, durable=False)
+
+    return save
 
 
 def _print_evaluation(result: Evaluation) -> None:

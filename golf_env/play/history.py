@@ -1,6 +1,5 @@
 """Every position of a game, and each move as a given seat may know it."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,19 +7,8 @@ import numpy as np
 from golf_env.game import Game
 from golf_env.games.kernels import Bytes
 from golf_env.play.games import presenter_for
-from golf_env.play.presenter import HoleResult
+from golf_env.play.presenter import HoleResult, Narration
 from golf_env.record import Record
-
-
-@dataclass(frozen=True)
-class Narration:
-    """One move, told to one seat. It holds nothing that this seat does not know."""
-
-    number: int  # from 1; `History.view(seat, number)` is the position after it
-    seat: int  # who moved
-    action: int
-    text: str
-    hole: HoleResult | None  # if the move ended one
 
 
 class History:

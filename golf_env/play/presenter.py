@@ -20,6 +20,17 @@ class HoleResult:
     details: list[Any]  # for drawing; in Golf, the `ScoredGrid`s of `explain_score`
 
 
+@dataclass(frozen=True)
+class Narration:
+    """One move, told to one seat. It holds nothing that this seat does not know."""
+
+    number: int  # from 1; `History.view(seat, number)` is the position after it
+    seat: int  # who moved
+    action: int
+    text: str
+    hole: HoleResult | None  # if the move ended one
+
+
 class Presenter(ABC):
     """It is given views and never a game, so it cannot tell a seat more than that seat knows."""
 

@@ -17,6 +17,9 @@ from golf_env.games.chance import spawn_seeds
 from golf_env.play.history import History
 from golf_env.play.seating import is_built_in
 from golf_env.record import Record, Seat
+from golf_env.settings import as_name
+
+LAST = "last"
 
 
 def records_folder() -> Path:
@@ -28,6 +31,15 @@ def records_folder() -> Path:
 def new_record_path(folder: PathLike | None = None) -> Path:
     name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}.json"
     return (records_folder() if folder is None else Path(folder).expanduser()) / name
+
+
+def find_record(name: str) -> Path:
+    """The file of that name, or for `last`, the game saved most recently."""
+    if as_name(name) != LAST or Path(name).is_file():
+        return Path(name)
+    if not (saved := [path for path in records_folder().glob("*.json") if path.is_file()]):
+        raise InputError(f"There is no saved game in {records_folder()}.")
+    return max(saved, key=lambda path: path.stat().st_mtime_ns)
 
 
 class Session:

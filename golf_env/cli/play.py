@@ -1,0 +1,160 @@
+"""`golf play`."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from golf_env.agents.champions import load_champion
+from golf_env.cli.options import (
+    AGENT_HELP,
+    JsonOption,
+    PlayersOption,
+    SeedOption,
+    SetOption,
+    console,
+    print_json,
+    print_table,
+    rule_changes,
+    whole_option,
+)
+from golf_env.errors import InputError
+from golf_env.games import DEFAULT_PRESET, load_rules
+from golf_env.games.base import Rules
+from golf_env.play.coach import Coach
+from golf_env.play.levels import levels_for
+from golf_env.play.seating import DEFAULT_HUMAN, arrange_seats, default_opponent
+from golf_env.play.session import Session, find_record
+from golf_env.play.terminal import Terminal
+from golf_env.settings import check_whole
+
+CoachOption = Annotated[
+    str | None,
+    typer.Option("--coach", metavar="AGENT", help="Who rates the moves. Default: the champion, if one fits."),
+]
+WebOption = Annotated[bool, typer.Option("--web", help="Use a browser instead of the terminal.")]
+HostOption = Annotated[
+    str | None, typer.Option("--host", metavar="ADDRESS", help="With --web. Default: 127.0.0.1.")
+]
+PortOption = Annotated[int | None, whole_option("--port", "With --web. Default: a free one.")]
+NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="With --web: only print the address.")]
+
+
+def server_options(web: bool, host: str | None, port: int | None, no_browser: bool) -> dict[str, Any]:
+    """The arguments that `serve` takes from these options."""
+    if not web and (host is not None or port is not None or no_browser):
+        raise InputError("--host, --port and --no-browser are for --web.")
+    port = None if port is None else check_whole("--port", port, 0, 65535)
+    return {"port": port, "open_browser": not no_browser} | ({} if host is None else {"host": host})
+
+
+def tolerate_any_text() -> None:
+    """A stray byte in the input, or a name that the terminal cannot show, must not end a game."""
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors != "replace":
+            stream.reconfigure(errors="replace")
+
+
+def play(
+    opponents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--vs",
+            metavar="AGENT",
+            help=f"Once for all other seats, or once each: a level (see --levels), {AGENT_HELP}",
+        ),
+    ] = None,
+    humans: Annotated[
+        list[str] | None, typer.Option("--human", metavar="NAME", help="Once for each person who plays.")
+    ] = None,
+    rules: Annotated[
+        str | None, typer.Option("--rules", metavar="RULES", help="A preset or a TOML file.")
+    ] = None,
+    players: PlayersOption = None,
+    assignments: SetOption = None,
+    seat: Annotated[int | None, whole_option("--seat", "The first person's seat. Seat 0 leads.")] = None,
+    coach: CoachOption = None,
+    seed: SeedOption = None,
+    save: Annotated[
+        str | None, typer.Option("--save", metavar="FILE", help="Save here, not in your data folder.")
+    ] = None,
+    resume: Annotated[
+        str | None, typer.Option("--resume", metavar="FILE", help="Carry on a saved game, or `last`.")
+    ] = None,
+    levels: Annotated[bool, typer.Option("--levels", help="List the difficulty levels, and stop.")] = False,
+    as_json: JsonOption = False,
+    web: WebOption = False,
+    host: HostOption = None,
+    port: PortOption = None,
+    no_browser: NoBrowserOption = False,
+) -> None:
+    """Play against any agent, with a coach. Every game is saved as it goes."""
+    server, opponents = server_options(web, host, port, no_browser), opponents or []
+    if as_json and not levels:
+        raise InputError("--json is for --levels. To get a game as JSON, use `golf review --json`.")
+    session, note = None, None
+    if resume is not None:
+        if levels or any(
+            given is not None for given in (humans, rules, players, assignments, seat, seed, save)
+        ):
+            raise InputError("A saved game has its own rules and seats. Give only --vs, --coach or --web.")
+        session = _resumed(resume, opponents)
+        chosen, seats = session.rules, list(session.seats)
+    else:
+        humans = humans or [DEFAULT_HUMAN]
+        chosen = _rules(rules, rule_changes(players, assignments), len(humans) + len(opponents))
+        if levels:
+            return _print_levels(chosen, as_json)
+        default, note = (
+            default_opponent(chosen) if not opponents and len(humans) < chosen.players else (None, None)
+        )
+        first = check_whole("--seat", seat or 0, 0, chosen.players - 1)
+        seats = arrange_seats(chosen.players, humans, [default] if default else opponents, first)
+        if save is not None and os.path.lexists(os.path.expanduser(save)):  # noqa: PTH111
+            raise InputError(f"{save} exists. Choose another name, or carry on that game with --resume.")
+        if save is not None or not web:
+            session = Session.start(chosen, seats, seed, save)
+    if web:
+        from golf_env.play.web import serve
+
+        return serve(chosen, agents=opponents, seats=seats, coach=coach, seed=seed, session=session, **server)
+    assert session is not None
+    tolerate_any_text()
+    adviser = Coach(chosen, coach, session.agents.values())
+    return Terminal(session, adviser, console(), [note] if note else []).run()
+
+
+def _rules(source: str | None, changes: dict[str, Any], named: int) -> Rules:
+    """Unless told how many play, the table grows to seat everybody who is named."""
+    rules = load_rules(source or DEFAULT_PRESET, **changes)
+    return rules if "players" in changes or named <= rules.players else load_rules(rules, players=named)
+
+
+def _resumed(name: str, agents: Sequence[str]) -> Session:
+    session = Session.resume(find_record(name), agents)
+    if session.game.over:
+        raise InputError(f"That game is over. Go through it with `golf review {name}`.")
+    if not session.humans:
+        raise InputError("That game has no seat for a person.")
+    return session
+
+
+def _print_levels(rules: Rules, as_json: bool) -> None:
+    if not (levels := levels_for(rules)):
+        load_champion(rules)  # raises, saying how to train one
+    if as_json:
+        print_json({"levels": [vars(level) for level in levels]})
+        return
+    width = max(len(level.name) for level in levels) + 2
+    rows = [
+        [
+            f"{level.name:<{width}}{level.description}",
+            "not measured" if level.margin is None else f"{level.margin:+.1f} ± {level.half_width:.1f}",
+        ]
+        for level in levels
+    ]
+    print_table(["--vs", "over greedy"], rows)
+    print("\nMargins are in points per hole, with 95% intervals.")

@@ -1,0 +1,58 @@
+"""`golf review`."""
+
+from typing import Annotated
+
+import typer
+
+from golf_env.cli.options import JsonOption, console, print_json, whole_option
+from golf_env.cli.play import (
+    CoachOption,
+    HostOption,
+    NoBrowserOption,
+    PortOption,
+    WebOption,
+    server_options,
+    tolerate_any_text,
+)
+from golf_env.errors import InputError
+from golf_env.play.coach import Coach
+from golf_env.play.review import review
+from golf_env.play.session import LAST, find_record
+from golf_env.play.terminal_review import print_decision, print_review
+from golf_env.record import Record
+from golf_env.settings import check_whole
+
+
+def review_record(
+    path: Annotated[str, typer.Argument(metavar="RECORD", help="A saved game, or `last`.")] = LAST,
+    coach: CoachOption = None,
+    seat: Annotated[int | None, whole_option("--seat", "List this seat's moves. Default: people's.")] = None,
+    worst: Annotated[int, whole_option("--worst", "How many mistakes to list for each seat.")] = 5,
+    everything: Annotated[bool, typer.Option("--all", help="List every decision.")] = False,
+    move: Annotated[int | None, whole_option("--move", "Show the table and the choices at a move.")] = None,
+    as_json: JsonOption = False,
+    web: WebOption = False,
+    host: HostOption = None,
+    port: PortOption = None,
+    no_browser: NoBrowserOption = False,
+) -> None:
+    """Rate every decision of a recorded game, and measure its luck."""
+    server, record = server_options(web, host, port, no_browser), Record.load(find_record(path))
+    everybody = range(record.rules.players)
+    seats = [index for index in everybody if record.seats[index].human] or list(everybody)
+    if seat is not None:
+        seats = [check_whole("--seat", seat, 0, everybody[-1])]
+    worst = check_whole("--worst", worst, 0, 10**9)
+    if web:
+        if as_json:
+            raise InputError("Choose --web or --json.")
+        from golf_env.play.web import serve
+
+        return serve(record.rules, coach=coach, review=record, **server)
+    rated = review(record, Coach(record.rules, coach))
+    if as_json:
+        return print_json(rated.to_dict())
+    tolerate_any_text()
+    if move is not None:
+        return print_decision(console(), record, rated, move)
+    return print_review(console(), record, rated, seats, worst, everything)
