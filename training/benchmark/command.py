@@ -1,0 +1,73 @@
+"""`golf bench`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from golf_env.cli.options import (
+    AddressOption,
+    BackendOption,
+    JsonOption,
+    WorkersOption,
+    console,
+    print_json,
+    print_table,
+)
+from golf_training import require_train_extra
+
+if TYPE_CHECKING:
+    from golf_training.benchmark.results import BenchResult
+
+_SOME_FAILED, _INTERRUPTED = 1, 130
+
+
+def bench(
+    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="A TOML file, or quick or learners.")],
+    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Name it again to carry on.")],
+    backend: BackendOption = None,
+    workers: WorkersOption = None,
+    address: AddressOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Compare algorithms over rules and seeds, and write a report."""
+    require_train_extra("Benchmarking")
+    from golf_training.benchmark import runner
+
+    errors = console(stderr=True)
+
+    def report(event: runner.JobDone) -> None:
+        outcome = f" failed: {event.failure.message}" if event.failure else ""
+        errors.print(f"[{event.done}/{event.total}] {event.job}{outcome}")
+
+    try:
+        result = runner.bench(
+            config, out, backend=backend or "pool", workers=workers, address=address, report=report
+        )
+    except KeyboardInterrupt:
+        errors.print("Stopped. The finished jobs are saved: give the same command to carry on.")
+        raise typer.Exit(_INTERRUPTED) from None
+    if as_json:
+        print_json(result.to_dict() | {"ran": result.ran, "report": str(result.report)})
+    else:
+        _print_result(result)
+    if result.failed:
+        raise typer.Exit(_SOME_FAILED)
+
+
+def _print_result(result: "BenchResult") -> None:
+    from golf_training.benchmark.results import figure
+
+    def cell(algorithm: str, rules: str) -> str:
+        if (final := result.final(algorithm, rules)) is None:
+            return "no result"
+        value, *ends = (figure(each, result.metric(rules)) for each in final if each is not None)
+        return f"{value} ({' to '.join(ends)})" if ends else value
+
+    print("Against greedy, as interquartile means over seeds with 95% intervals:")
+    names = list(result.plan.rules)
+    print_table(["", *names], [[each, *(cell(each, rules) for rules in names)] for each in result.ranking])
+    kept = len({job.key for job, _ in result.finished}) - result.ran
+    print(
+        f"Jobs: {result.ran} run, {kept} finished before, {len(result.failed)} failed. Wrote {result.report}."
+    )

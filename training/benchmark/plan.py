@@ -1,0 +1,242 @@
+"""A benchmark's config file, checked in full and spread out into jobs."""
+
+import dataclasses
+import inspect
+import itertools
+import json
+import math
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from golf_env import InputError, Rules, load_rules, presets
+from golf_env.agents import BUILT_IN
+from golf_env.agents.custom import import_callable
+from golf_env.errors import brief, unknown
+from golf_env.evaluation.user_code import UserCode
+from golf_env.files import PathLike, read_toml
+from golf_env.games import CONFIGS, DEFAULT_PRESET
+from golf_env.games.solvable import tree_for
+from golf_env.settings import (
+    MAX_SEED,
+    Flag,
+    Number,
+    Whole,
+    as_key,
+    as_name,
+    check_whole,
+    choose,
+    validate,
+    with_plain_keys,
+)
+from golf_training.algorithms import ALGORITHMS
+from golf_training.benchmark.job import Job, Measures, Table
+
+BENCH_FORMAT = 1
+MAX_JOBS = 10_000
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Games = Annotated[Whole, Field(ge=1, le=10_000_000)]
+OneOrMore = Annotated[
+    list[Any], Field(min_length=1), BeforeValidator(lambda v: v if isinstance(v, list | tuple) else [v])
+]
+
+
+@dataclass(frozen=True)
+class BenchConfig:
+    algorithms: OneOrMore
+    rules: OneOrMore = field(default_factory=lambda: [DEFAULT_PRESET])
+    seeds: Any = 3  # how many, or a list of them
+    seconds: Annotated[Number, Field(gt=0)] | None = None
+    steps: Annotated[Whole, Field(ge=1, le=10**15)] | None = None
+    title: Name = "Benchmark"
+    points: Annotated[Whole, Field(ge=1, le=1000)] = 8
+    curve_games: Games = 200
+    final_games: Games = 1000
+    luck: Flag = True
+    exploit_points: Annotated[Whole, Field(ge=0, le=1000)] = 3
+
+
+@dataclass(frozen=True)
+class AlgorithmEntry:
+    algo: Name
+    name: Name | None = None
+    opponents: Any = None
+    params: Table = field(default_factory=dict)
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: BenchConfig
+    algorithms: list[str]
+    rules: dict[str, Rules]
+    seeds: list[int]
+    jobs: list[Job]
+
+
+def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
+    """From a TOML file, the name of a shipped one, or a table. Raises `InputError` for any mistake."""
+    table, folder = _read(source)
+    if check_whole("version", table.pop("version", BENCH_FORMAT), 1, 10**9) > BENCH_FORMAT:
+        raise InputError("This benchmark is from a newer version of golf-env. Upgrade to run it.")
+    config = validate(BenchConfig, table, "setting")
+    if (config.seconds is None) == (config.steps is None):
+        raise InputError("Give each job's budget as seconds or as steps, and not as both.")
+    seeds, entries = _seeds(config.seeds), [_entry(entry) for entry in config.algorithms]
+    count = (
+        sum(math.prod(map(len, entry.sweep.values())) for entry in entries) * len(config.rules) * len(seeds)
+    )
+    if count > MAX_JOBS:
+        raise InputError(f"This benchmark has {count:,} jobs, and the limit is {MAX_JOBS:,}.")
+
+    all_rules = [_rules(entry, folder) for entry in config.rules]
+    variants = [variant for entry in entries for variant in _variants(entry, folder)]
+    _refuse_repeats("rules", [name for name, _ in all_rules], " Give each a name.")
+    _refuse_repeats("algorithm", [variant.name for variant in variants], " Give each a name.")
+
+    first_seed, budget = [], (config.seconds, config.steps)
+    for rules_name, rules in all_rules:
+        exploits = min(config.exploit_points, config.points)
+        exploits = exploits if exploits and _is_solvable(rules) else 0
+        measures = Measures(config.points, config.curve_games, config.final_games, config.luck, exploits)
+        for variant in variants:
+            job = Job(str(variant.name), rules_name, variant.algo, {}, rules, 0, *budget, measures)
+            with _blaming(f"{variant.name} on {rules_name}"):
+                first_seed.append(dataclasses.replace(job, options=_options(variant, rules)))
+    # Seed by seed, so that a benchmark that is cut short has something on every algorithm.
+    jobs = [dataclasses.replace(job, seed=seed) for seed in seeds for job in first_seed]
+    return Plan(config, [str(variant.name) for variant in variants], dict(all_rules), seeds, jobs)
+
+
+def _read(source: PathLike | Mapping[str, Any]) -> tuple[Table, Path]:
+    if isinstance(source, Mapping):
+        return with_plain_keys(source), Path.cwd()
+    path = Path(source).expanduser()
+    shipped = {file.stem: file for file in (CONFIGS / "bench").glob("*.toml")}
+    if not os.path.isfile(path) and as_name(source) in shipped:  # noqa: PTH113
+        path = shipped[as_name(source)]
+    return with_plain_keys(read_toml(path)), path.absolute().parent
+
+
+@contextmanager
+def _blaming(part: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{part}: {error}") from None
+
+
+def _refuse_repeats(kind: str, names: Iterable[object], advice: str = "") -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"The {kind} {brief(repeated[0])} is listed twice.{advice}")
+
+
+def _seeds(value: object) -> list[int]:
+    if not isinstance(value, list | tuple | range) or not value:
+        return list(range(check_whole("seeds", value, 1, MAX_JOBS)))
+    seeds = [check_whole("A seed", seed, 0, MAX_SEED) for seed in value]
+    _refuse_repeats("seed", seeds)
+    return seeds
+
+
+def _rules(entry: object, folder: Path) -> tuple[str, Rules]:
+    if isinstance(entry, Mapping):
+        options = with_plain_keys(entry)
+        name = options.pop("name", None)
+        rules = load_rules(options)
+        preset = str(options.pop("preset", DEFAULT_PRESET if "game" not in options else rules.game))
+        return str(name or _label(preset, options)), rules
+    if isinstance(entry, str) and as_name(entry) in presets():
+        return as_name(entry), load_rules(entry)
+    if not isinstance(entry, str | os.PathLike):
+        raise InputError(f"Rules are a preset's name, a TOML file or a table of options, not {brief(entry)}.")
+    return Path(entry).stem, load_rules(folder / entry if os.path.lexists(folder / entry) else entry)
+
+
+def _is_solvable(rules: Rules) -> bool:
+    try:
+        return tree_for(rules).holes_are_independent
+    except InputError:
+        return False
+
+
+def _entry(entry: object) -> AlgorithmEntry:
+    with _blaming("algorithms"):
+        return validate(AlgorithmEntry, entry if isinstance(entry, Mapping) else {"algo": entry}, "setting")
+
+
+def _variants(entry: AlgorithmEntry, folder: Path) -> Iterator[AlgorithmEntry]:
+    """One named entry for each combination of the swept values."""
+    algo = (
+        _user_code(entry.algo.strip(), folder)
+        if ":" in entry.algo
+        else choose("algorithm", entry.algo, ALGORITHMS)
+    )
+    if both := set(map(as_key, entry.params)) & set(map(as_key, entry.sweep)):
+        raise InputError(f"{algo} has {min(both)} in both params and sweep.")
+    for values in itertools.product(*entry.sweep.values()):
+        swept = dict(zip(entry.sweep, values, strict=True))
+        name = _label(entry.name or str(algo), swept)
+        yield AlgorithmEntry(algo, name, entry.opponents, entry.params | swept)
+
+
+def _label(name: str, changes: Table) -> str:
+    return " ".join([name, *(f"{key}={value}" for key, value in changes.items())])
+
+
+def _user_code(reference: str, folder: Path) -> UserCode:
+    if not re.fullmatch(r"[\w.]+:\w+", reference):
+        raise InputError(f"Your own algorithm is written module:function, not {brief(reference)}.")
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    return UserCode(reference)
+
+
+def _options(variant: AlgorithmEntry, rules: Rules) -> Table:
+    """All that the algorithm is told. A built-in one's defaults are filled in, so they count as settings."""
+    if isinstance(variant.algo, UserCode):
+        return {"params": _user_params(variant)}
+    from golf_training.config import LEAGUE, SELF, resolve
+
+    config = resolve(
+        {"algo": variant.algo, "rules": rules, "params": variant.params, "opponents": variant.opponents}
+    )
+    for name in config.opponents:
+        if (
+            choose("opponent", name, [SELF, LEAGUE, *BUILT_IN]) in BUILT_IN
+        ):  # a file would not reach a cluster
+            BUILT_IN[name](rules, 0)
+    return {key: config.to_dict()[key] for key in ("params", "opponents", "league")}
+
+
+def _user_params(variant: AlgorithmEntry) -> Table:
+    function = import_callable(variant.algo)
+    if variant.opponents is not None:
+        raise InputError("opponents is for the built-in learners. Give your own function params.")
+    if not inspect.isgeneratorfunction(function):
+        raise InputError("The function must yield (steps, agent) as it trains.")
+    signature = inspect.signature(function)
+    rest = list(signature.parameters.values())[3:]
+    names = {as_key(each.name): each.name for each in rest if each.kind != each.VAR_KEYWORD}
+    with_plain_keys(variant.params)  # refuses two spellings of one name
+    for key in variant.params:
+        if names and as_key(key) not in names and len(names) == len(rest):
+            raise unknown("parameter", key, names.values())
+    params = {names.get(as_key(key), key): value for key, value in variant.params.items()}
+    try:
+        signature.bind("rules", "seed", "budget", **params)
+    except TypeError as error:
+        raise InputError(f"The function must take (rules, seed, budget, **params): {error}.") from None
+    try:
+        return json.loads(json.dumps(params, allow_nan=False))
+    except (TypeError, ValueError):
+        raise InputError("params may hold only finite numbers, text, flags, lists and tables.") from None

@@ -1,0 +1,144 @@
+"""A benchmark's results, gathered over seeds."""
+
+import dataclasses
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from golf_env.evaluation.backends import JobFailure
+from golf_training.benchmark.job import Job, JobResult, Table
+from golf_training.benchmark.plan import Plan
+from golf_training.benchmark.statistics import Statistic, iqm, probability_of_improvement
+
+RESULTS_FORMAT = 1
+MAX_COMPARED = 12  # of a large sweep, only the best are compared in pairs and drawn
+
+
+class CurvePoint(NamedTuple):
+    steps: float  # this and `seconds` are means over the seeds
+    seconds: float
+    score: Statistic
+
+
+@dataclass(frozen=True)
+class BenchResult:
+    plan: Plan
+    folder: Path
+    finished: list[tuple[Job, JobResult]]
+    failed: list[tuple[Job, JobFailure]]
+    ran: int  # jobs that finished this time; the others had finished before
+
+    @property
+    def report(self) -> Path:
+        return self.folder / "report.html"
+
+    def metric(self, rules: str | None = None) -> str:
+        """The headline on one set of rules or on all: the margin, unless one is played only to win."""
+        chosen = [self.plan.rules[name] for name in self._names(rules)]
+        return "win_rate" if any(each.default_reward == "win" for each in chosen) else "margin"
+
+    def runs(self, algorithm: str, rules: str) -> list[JobResult]:
+        return self._runs.get((algorithm, rules), [])
+
+    def final(self, algorithm: str, rules: str | None = None, metric: str | None = None) -> Statistic | None:
+        """The interquartile mean on one set of rules, or over all. None if any has no finished run."""
+        strata = self._scores(algorithm, self._names(rules), metric or self.metric(rules))
+        return iqm(strata) if all(runs and None not in runs for runs in strata) else None
+
+    def improvement(self, first: str, second: str) -> Statistic | None:
+        """The probability that a run of `first` beats one of `second`, on the rules that both finished."""
+        shared = [rules for rules in self.plan.rules if self.runs(first, rules) and self.runs(second, rules)]
+        if not shared:
+            return None
+        return probability_of_improvement(self._scores(first, shared), self._scores(second, shared))
+
+    def curve(self, algorithm: str, rules: str, metric: str | None = None) -> list[CurvePoint]:
+        metric = metric or self.metric(rules)
+        return [
+            CurvePoint(fmean(p.steps for p in points), fmean(p.seconds for p in points), iqm([scores]))
+            for points in zip(*(run.curve for run in self.runs(algorithm, rules)), strict=True)
+            if None not in (scores := [getattr(point, metric) for point in points])
+        ]
+
+    @cached_property
+    def ranking(self) -> list[str]:
+        """The algorithms, best first."""
+        overall = {name: self.final(name) for name in self.plan.algorithms}
+        return sorted(overall, key=lambda name: -found.value if (found := overall[name]) else float("inf"))
+
+    @property
+    def leaders(self) -> list[str]:
+        return self.ranking[:MAX_COMPARED]
+
+    @property
+    def solved_rules(self) -> list[str]:
+        """The rules on which exploitability was measured."""
+        measured = {job.rules_name for job, _ in self.finished if job.measures.exploit_points}
+        return [name for name in self.plan.rules if name in measured]
+
+    @property
+    def machines(self) -> list[dict[str, str]]:
+        return list({str(result.machine): result.machine for _, result in self.finished}.values())
+
+    def summary(self) -> list[Table]:
+        """A row for each algorithm, set of rules and metric. `rules` is None for all of them together."""
+        rows = []
+        for algorithm, rules in itertools.product(self.ranking, [None, *self.plan.rules]):
+            runs = sum(len(self.runs(algorithm, name)) for name in self._names(rules))
+            for metric in ("margin", "win_rate", *["exploitability"] * (rules in self.solved_rules)):
+                if final := self.final(algorithm, rules, metric):
+                    row = {"algorithm": algorithm, "rules": rules, "metric": metric, "runs": runs}
+                    rows.append(row | {"iqm": final.value, "low": final.low, "high": final.high})
+        return rows
+
+    def to_dict(self) -> Table:
+        config, pairs = self.plan.config, itertools.permutations(self.leaders, 2)
+        return {
+            "version": RESULTS_FORMAT,
+            "title": config.title,
+            "seconds": config.seconds,
+            "steps": config.steps,
+            "seeds": self.plan.seeds,
+            "ranking": self.ranking,
+            "summary": self.summary(),
+            "improvement": [
+                {"algorithm": first, "over": second, **chance.to_dict()}
+                for first, second in pairs
+                if (chance := self.improvement(first, second))
+            ],
+            "jobs": [
+                labels(job) | {"settings": job.settings()} | dataclasses.asdict(result)
+                for job, result in self.finished
+            ],
+            "failed": [labels(job) | {"message": failure.message} for job, failure in self.failed],
+        }
+
+    @cached_property
+    def _runs(self) -> dict[tuple[str, str], list[JobResult]]:
+        runs = defaultdict(list)
+        for job, result in self.finished:
+            runs[job.algorithm, job.rules_name].append(result)
+        return dict(runs)
+
+    def _names(self, rules: str | None) -> list[str]:
+        return list(self.plan.rules) if rules is None else [rules]
+
+    def _scores(self, algorithm: str, names: Iterable[str], metric: str | None = None) -> list[list[Any]]:
+        return [
+            [getattr(run.curve[-1], metric or self.metric(rules)) for run in self.runs(algorithm, rules)]
+            for rules in names
+        ]
+
+
+def labels(job: Job) -> Table:
+    return {"algorithm": job.algorithm, "rules": job.rules_name, "seed": job.seed, "job": job.key}
+
+
+def figure(value: float, metric: str) -> str:
+    """A figure as people read it."""
+    return format(value, {"margin": "+.2f", "win_rate": ".1%", "exploitability": ".3f"}[metric])
