@@ -39,7 +39,7 @@ WebOption = Annotated[bool, typer.Option("--web", help="Use a browser instead of
 HostOption = Annotated[
     str | None, typer.Option("--host", metavar="ADDRESS", help="With --web. Default: 127.0.0.1.")
 ]
-PortOption = Annotated[int | None, whole_option("--port", "With --web. Default: a free one.")]
+PortOption = Annotated[int | None, whole_option("--port", "With --web. Default: 8018, or a free one.")]
 NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="With --web: only print the address.")]
 
 

@@ -12,7 +12,7 @@ from golf_env.games.base import Rules
 from golf_env.play.levels import Level, levels_for
 from golf_env.play.seating import DEFAULT_HUMAN, agent_seat, default_opponent, is_built_in, numbered
 from golf_env.play.web.drawing import Json, Option
-from golf_env.play.web.games import drawing_for
+from golf_env.play.web.games import DRAWINGS, drawing_for
 from golf_env.record import Seat
 from golf_env.settings import Whole, check_whole
 
@@ -42,8 +42,8 @@ class Setup:
 
 @functools.cache
 def _presets() -> dict[str, Rules]:
-    """The usual game first, and the short ones last."""
-    loaded = {name: load_rules(name) for name in presets()}
+    """The usual game first, and the toy one last."""
+    loaded = {name: rules for name in presets() if (rules := load_rules(name)).game in DRAWINGS}
     return dict(sorted(loaded.items(), key=lambda item: (item[0] != "nine-card", item[0] == "mini")))
 
 

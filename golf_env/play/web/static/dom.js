@@ -49,8 +49,11 @@ export function onKey(signal, handle) {
   document.addEventListener("keydown", listener, { signal });
 }
 
-export function setHeader(subtitle, buttons = []) {
-  fill(document.getElementById("subtitle"), subtitle);
+export function setSubtitle(text, detail) {
+  fill(document.getElementById("subtitle"), text, detail && el("span.wide-only", {}, ` · ${detail}`));
+}
+
+export function setMenu(...buttons) {
   fill(document.getElementById("menu"), buttons);
 }
 

@@ -5,7 +5,7 @@ const GAP = 0.1;
 const LARGEST = 124;
 
 /**
- * Keeps `--card` on `area` as large as lets its children fit, and `--abreast` at how many go in a row.
+ * Lays out the children of the grid `area` in rows, with `--card` as large as lets them all fit.
  * `shape(area)` gives a child's size in cards, and the pixels that it needs besides.
  */
 export function keepFitted(area, shape) {
@@ -21,7 +21,12 @@ export function keepFitted(area, shape) {
       if (width > best.width) best = { width, abreast };
     }
     area.style.setProperty("--card", `${best.width}px`);
-    area.style.setProperty("--abreast", best.abreast);
+    area.style.gridTemplateColumns = `repeat(${2 * best.abreast}, minmax(0, 1fr))`;
+    // Each child spans two columns, so that a short last row can be centred.
+    const short = count % best.abreast;
+    [...area.children].forEach((child, index) => {
+      child.style.gridColumn = `${index === count - short ? best.abreast - short + 1 : "auto"} / span 2`;
+    });
   };
   new ResizeObserver(fit).observe(area);
   return fit;

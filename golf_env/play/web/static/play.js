@@ -1,7 +1,7 @@
 // A game in progress. The server says what it is waiting for, and this screen asks for it or supplies it.
 
 import { get, post } from "./api.js";
-import { announce, button, el, fill, onKey, panel, setHeader, showProblem } from "./dom.js";
+import { announce, button, el, fill, onKey, panel, setMenu, setSubtitle, showProblem } from "./dom.js";
 import { log, outcome, rankedMoves, scorecard } from "./panels.js";
 import { loadGame, newGameLink, Room, rulesButton } from "./room.js";
 
@@ -87,7 +87,7 @@ export async function playScreen(root, id, signal) {
     fill(panels[0], panel("Scorecard", scorecard(frame)));
     fill(panels[1], el("h2", {}, "Moves"), log(frame.log));
     const { noun, number, of } = frame.round;
-    setHeader(`${noun} ${number}${of ? ` of ${of}` : ""} · ${frame.title}`, menu);
+    setSubtitle(`${noun} ${number}${of ? ` of ${of}` : ""}`, frame.title);
     prompts[frame.waiting]?.(frame.seats[frame.player].name);
   }
 
@@ -99,7 +99,7 @@ export async function playScreen(root, id, signal) {
     handover(name) {
       const words = [el("h2", {}, `Pass to ${name}`), el("p", {}, "Everybody else, look away.")];
       room.felt.append(el("div.curtain", {}, words));
-      say(`${name} is next.`, [{ label: "Show my cards", key: "Enter", primary: true, run: proceed }], true);
+      say(`Next to play: ${name}.`, [{ label: "Show my cards", key: "Enter", primary: true, run: proceed }], true);
     },
     scoring() {
       const scores = frame.seats.map(({ name }, seat) => `${name} ${frame.holes.at(-1)[seat]}`).join(", ");
@@ -113,13 +113,14 @@ export async function playScreen(root, id, signal) {
     },
   };
 
-  const paceButton = button({ label: `Pace: ${pace}`, run: changePace });
-  const menu = [paceButton, rulesButton(frame, `${game.KEYS} H asks the coach.`), newGameLink()];
+  const paceLabel = el("span.wide-only", {}, "Pace: ");
+  const paceButton = button({ label: [paceLabel, pace], run: changePace });
+  setMenu(paceButton, rulesButton(frame, `${game.KEYS} H asks the coach.`), newGameLink());
 
   function changePace() {
     const names = Object.keys(PACES);
     localStorage.pace = pace = names[(names.indexOf(pace) + 1) % names.length];
-    fill(paceButton, `Pace: ${pace}`);
+    fill(paceButton, paceLabel, pace);
   }
 
   onKey(signal, (name) => room.key(name) || table.key(name));

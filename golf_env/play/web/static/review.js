@@ -1,7 +1,7 @@
 // Stepping through a finished game, with the coach's verdict on each decision.
 
 import { get } from "./api.js";
-import { announce, el, fill, onKey, panel, points, setHeader, showProblem, signed } from "./dom.js";
+import { announce, el, fill, onKey, panel, points, setMenu, setSubtitle, showProblem, signed } from "./dom.js";
 import { rankedMoves, scorecard } from "./panels.js";
 import { loadGame, newGameLink, Room, rulesButton } from "./room.js";
 
@@ -64,11 +64,11 @@ export async function reviewScreen(root, id, signal) {
     announce(`${before} ${now}`);
     fill(verdict, decision && panel("This move", rankedMoves(decision.options, { played: decision.played.action })));
     fill(scores, panel("Scorecard", scorecard(frame)));
-    setHeader(`Review · ${round.noun} ${round.number} · ${frame.title}`, menu);
+    setSubtitle(`Review of ${round.noun.toLowerCase()} ${round.number}`, frame.title);
   }
 
   const save = el("a.button", { href: `/api/games/${id}/record`, download: true }, "Save");
-  const menu = [save, rulesButton(first, "Keys: the arrows step, and M finds a mistake."), newGameLink()];
+  setMenu(save, rulesButton(first, "Keys: the arrows step, and M finds a mistake."), newGameLink());
   onKey(signal, (name) => room.key(name));
   chooseSeat(seat);
 }

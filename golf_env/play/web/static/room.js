@@ -67,4 +67,4 @@ export function rulesButton(frame, keys) {
   return button({ label: "Rules", run: () => showDialog(frame.title, sentences, el("p.muted", {}, keys)) });
 }
 
-export const newGameLink = () => el("a.button", { href: "#" }, "New game");
+export const newGameLink = () => el("a.button", { href: "#" }, "New ", el("span.wide-only", {}, "game"));

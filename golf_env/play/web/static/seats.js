@@ -39,6 +39,14 @@ export class Seats {
     return NAMES.slice(agent === HUMAN.id ? 0 : 1).find((name) => this.list.every((seat) => seat.name !== name));
   }
 
+  /** With two people at the table, "You" no longer says who is meant. */
+  #seat(seat, agent) {
+    seat.agent = agent;
+    const you = this.list.findIndex(({ name }) => name === NAMES[0]);
+    if (you < 0 || this.list.filter((each) => each.agent === HUMAN.id).length < 2) return;
+    this.element.querySelectorAll("input")[you].value = this.list[you].name = `Player ${you + 1}`;
+  }
+
   #resize(list) {
     this.list = list;
     this.#draw();
@@ -60,7 +68,7 @@ export class Seats {
   #row(seat, title) {
     const option = ({ id, label }) => el("option", { value: id, selected: id === this.#agentOf(seat) }, label);
     const oninput = ({ target }) => (seat.name = target.value);
-    const onchange = ({ target }) => (seat.agent = target.value);
+    const onchange = ({ target }) => this.#seat(seat, target.value);
     const onclick = () => this.#resize(this.list.filter((other) => other !== seat));
     return el(
       "li",

@@ -2,7 +2,7 @@
 
 import { post } from "./api.js";
 import { card } from "./cards.js";
-import { button, el, fill, panel, setHeader, showProblem } from "./dom.js";
+import { button, el, fill, panel, setMenu, setSubtitle, showProblem } from "./dom.js";
 import { optionField } from "./options.js";
 import { Seats } from "./seats.js";
 
@@ -50,6 +50,7 @@ export function startScreen(root, lobby, signal) {
     event.preventDefault();
     deal.disabled = true;
     try {
+      await preview(); // the opponents on offer may have changed with the rules
       const { id } = await post("games", { ...setup, seats: seats.chosen() });
       sessionStorage.setItem(LAST_SETUP, JSON.stringify({ ...setup, seats: seats.list }));
       if (!signal.aborted) location.hash = `play/${id}`;
@@ -62,7 +63,8 @@ export function startScreen(root, lobby, signal) {
   const presets = lobby.presets.map((preset) => presetChoice(preset, preset.id === setup.preset, choose));
   const rules = panel("The rules", about, el("details", {}, el("summary", {}, "House rules"), houseRules));
   const players = panel("Players", seats.element, complaint, el("div.launch", {}, length, deal));
-  setHeader("");
+  setSubtitle();
+  setMenu();
   fill(
     root,
     el(

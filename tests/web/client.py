@@ -1,0 +1,53 @@
+"""Playing through the server's API, as the page does."""
+
+from starlette.testclient import TestClient
+
+from golf_env import load_rules
+from golf_env.play.web.app import build_app
+from golf_env.play.web.lobby import Lobby
+from golf_env.play.web.menu import Menu
+
+ORIGIN = "http://127.0.0.1:8018"
+SEED = 7_654_321_987
+
+
+def open_lobby(agents=(), seed=SEED):
+    return Lobby(Menu(load_rules("nine-card"), agents), seed=seed)
+
+
+def client_for(lobby):
+    return TestClient(build_app(lobby), base_url=ORIGIN)
+
+
+def setup(preset="mini", agents=("human", "greedy"), **options):
+    seats = [{"name": f"P{seat}", "agent": agent} for seat, agent in enumerate(agents)]
+    return {"preset": preset, "options": options, "seats": seats}
+
+
+class Tab:
+    """One game, and the last frame that was received for it."""
+
+    def __init__(self, client, chosen):
+        response = client.post("/api/games", json=chosen)
+        assert response.status_code == 200, response.text
+        self.client, self.id = client, response.json()["id"]
+        self.url = f"/api/games/{self.id}"
+        self.frame = self.reload()
+
+    def reload(self):
+        return self.client.get(self.url).json()
+
+    def next_request(self, choose=max):
+        if self.frame["waiting"] == "move":
+            return f"{self.url}/move", {"step": self.frame["step"], "action": choose(self.frame["legal"])}
+        return f"{self.url}/continue", {"step": self.frame["step"]}
+
+    def advance(self, choose=max):
+        url, body = self.next_request(choose)
+        response = self.client.post(url, json=body)
+        assert response.status_code == 200, response.text
+        self.frame = response.json()
+
+    def finish(self):
+        while self.frame["waiting"] != "over":
+            self.advance()
