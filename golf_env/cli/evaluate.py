@@ -105,11 +105,10 @@ def _recorder(folder: str, rules: Rules, agents: list[str]) -> Callable[[PlayedG
 
 def _print_evaluation(result: Evaluation) -> None:
     rivals = ", ".join(dict.fromkeys(opponent.name for opponent in result.opponents))
-    low, high = result.win_rate.interval
     figures = [("Margin per hole", str(result.margin))]
     if result.luck_corrected_by:
         figures.append(("  before luck correction", str(result.raw_margin)))
-    wins = ("Win rate", f"{result.win_rate.mean:.1%} (95% interval {low:.1%} to {high:.1%})")
+    wins = ("Win rate", result.win_rate.as_percent())
     figures.insert(0 if result.rules.default_reward == "win" else len(figures), wins)
     figures.append(("Holes at the turn limit", f"{result.holes_at_turn_limit:,} of {result.holes:,}"))
     print(f"{result.name} against {rivals}, {result.games:,} games\n")

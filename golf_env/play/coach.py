@@ -1,5 +1,6 @@
 """The legal moves, ranked from what one seat knows."""
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
 from golf_env.agents.champions import champion_path
+from golf_env.evaluation.luck import find_value_network
 from golf_env.game import Game
 from golf_env.games.base import Rules
 from golf_env.games.kernels import Floats
@@ -53,6 +55,11 @@ class Coach:
         if self.in_points:
             return f"Judged by {self.name}, in expected points."
         return f"Judged by {self.name}, which gives only a ranking and no points."
+
+    @functools.cached_property
+    def value_network(self) -> NetworkAgent | None:
+        """What a review measures luck with."""
+        return find_value_network(self.rules, [self.agent])
 
     def scores(self, positions: Positions) -> Floats:
         """A score for each action of the seats to act, and minus infinity for the illegal ones."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.evaluation.luck import LuckMeter, ValueFunction, find_value_network
+from golf_env.evaluation.luck import LuckMeter, ValueFunction
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
 from golf_env.positions import Positions
@@ -76,7 +76,7 @@ def review(record: Record, coach: Coach | None = None) -> Review:
     """Rate every decision of a game, finished or not. To step through it, use `History(record)`."""
     coach, history = coach or Coach(record.rules), History(record)
     decisions = _rate_decisions(history, coach)
-    value = find_value_network(record.rules, [coach.agent])
+    value = coach.value_network
     luck = None if value is None else _measure_luck(history, value)
     seats = [_sum_up(record, seat, decisions, coach.in_points, luck) for seat in range(len(record.seats))]
     judge, game = None if value is None else value.name, record.game

@@ -144,6 +144,8 @@ class Terminal:
         if self.redraws:
             self.console.clear()
             lines = story(recent, self.session.names, view.seat)
+            if self.private:  # the alternate screen cannot be scrolled, and the cards matter most
+                lines = lines[-max(self.console.height - len(table) - 5, 2) :]
             self._say(*table, *[""] * bool(lines), *lines, "")
         else:
             self._say(*self._untold(view.seat, recent), *(["", *table, ""] if table else []))
@@ -169,10 +171,13 @@ class Terminal:
             self.console.clear()
         lines = story(moves, names, seat)[-len(names) :] if self.redraws else self._untold(seat, moves)
         self._say(*lines, "", Text(f"{self.word.capitalize()} {result.number} is over", "bold"))
-        self._say(*self.screen.hole(result, self.console.width), "")
+        cards = self.screen.hole(result, self.console.width)
+        self._say(*cards, "")
         for name, score, reason in zip(names, result.scores, result.reasons, strict=True):
             self._say(Text.assemble((f"{name} scored {score}", "bold"), f": {reason}."))
         if not self.session.game.over:
+            if self.redraws and len(cards) + 2 * len(names) + 6 > self.console.height:
+                self._pause("Press Enter for the scorecard. ")
             self._say("", *self._scorecard(), "")
             self._pause(f"Press Enter for the next {self.word}. ")
         elif self.private:

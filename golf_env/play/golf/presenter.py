@@ -1,6 +1,6 @@
 """Golf's moves and scores in words. A cell is named by its column's letter and its row's number: b2."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any
 
@@ -30,6 +30,11 @@ def spoken(rank: str | None) -> str:
 
 def a_card(rank: str | None) -> str:
     return f"{'an' if rank in ('A', '8', '11') else 'a'} {spoken(rank)}"
+
+
+def _plurals(ranks: Iterable[str]) -> str:
+    *others, last = [f"{spoken(rank)}s" for rank in ranks]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 class GolfPresenter(Presenter):
@@ -74,7 +79,8 @@ class GolfPresenter(Presenter):
             flipped = f"flipped {place}: {a_card(grid[cell])}"
             return flipped if before.phase == "opening" else f"{discarded} and {flipped}"
         old = top or before.grids[before.player][cell]
-        return f"put the {spoken(grid[cell])} on {place}" + f", discarding {a_card(old)}" * (old is not None)
+        new = "it face down" if grid[cell] is None else f"the {spoken(grid[cell])}"
+        return f"put {new} on {place}" + f", discarding {a_card(old)}" * (old is not None)
 
     def explain_hole(self, scores: Sequence[int], revealed: list[list[str]]) -> tuple[list[str], list[Any]]:
         width = self.rules.columns
@@ -88,9 +94,9 @@ class GolfPresenter(Presenter):
         if cancelled := dict.fromkeys(
             card for card, gone in zip(grid.cards, grid.cancelled, strict=True) if gone
         ):
-            text += f" ({' and '.join(f'{spoken(card)}s' for card in cancelled)} cancel)"
+            text += f" ({_plurals(cancelled)} cancel)"
         if grid.bonus:
-            ranks = " and ".join(f"{spoken(grid.cards[block[0]])}s" for block in grid.blocks)
+            ranks = _plurals(grid.cards[block[0]] for block in grid.blocks)
             text += f", {grid.bonus:+} for the block{'s' * (len(grid.blocks) > 1)} of {ranks}"
         return text + f", {grid.penalty:+} for other players' blocks" * bool(grid.penalty)
 

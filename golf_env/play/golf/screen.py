@@ -137,14 +137,14 @@ class GolfScreen(Screen):
         if card.rank is None:
             face = "#" * 4 if self.plain else "░" * 4
         else:
-            face = f"={card.rank}=" if card.cancelled else card.rank if card.face_up else f"({card.rank})"
+            face = f"<{card.rank}>" if card.cancelled else card.rank if card.face_up else f"({card.rank})"
             face = f"{face:>3} " if len(face) < 3 else f"{face:>4}"
         middle = Text.assemble((side, edge), (face, self._colour(card)), (side, edge))
         return [Text(left + top * 4 + right, edge), middle, Text(low_left + top * 4 + low_right, edge)]
 
     def _small(self, card: _Card) -> Text:
         hidden = "##" if self.plain else "░░"
-        sides = "{}" if card.marked else "==" if card.cancelled else "[]"
+        sides = "{}" if card.marked else "<>" if card.cancelled else "[]"
         sides = "()" if card.rank and not card.face_up else sides
         edge = "yellow" if card.marked else "dim"
         return Text.assemble(
@@ -181,7 +181,7 @@ class GolfScreen(Screen):
         notes = [
             "A cell is a column's letter and a row's number. The total so far follows each name.",
             "X is a joker." * ("X" in self.rules.ranks),
-            "=7= has cancelled." * (self.rules.cancel != "none"),
+            "<7> has cancelled." * (self.rules.cancel != "none"),
             "(7) lies face down, but you know it." * self.has_secrets,
             "A double edge, or { 7}, marks a card just played, and a block when the hole is scored.",
         ]

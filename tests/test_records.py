@@ -1,0 +1,143 @@
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+import golf_env
+from golf_env import Game, InputError, Record, Seat
+from tests.cli import golf, golf_json, refusal
+from tests.records import played
+
+FIXTURE = Path(__file__).parent / "fixtures" / "record-v1.json"
+HOLES = [[10, 3], [11, 2]]  # of the fixture
+RULES = golf_env.load_rules("nine-card", holes=2)
+
+
+def complaint(table):
+    with pytest.raises(InputError) as error:
+        Record.from_json(table if isinstance(table, str) else json.dumps(table))
+    return str(error.value)
+
+
+def test_the_first_format_replays_from_its_shuffles_whatever_the_seed():
+    table = json.loads(FIXTURE.read_text())
+    for seed in (table["seed"], 12345):
+        record = Record.from_json(json.dumps(table | {"seed": seed}))
+        assert record.game.over and record.game.holes == HOLES
+        assert record.seats == (Seat("Zoë"), Seat("Greedy", "greedy"))
+        assert len(record.shuffles) > 2  # it holds a reshuffle
+
+
+@pytest.mark.parametrize("preset", golf_env.presets())
+def test_a_record_read_back_plays_on_the_same(preset):
+    whole = played(golf_env.load_rules(preset), moves=150, seed=2**64 - 1)
+    half = len(whole.moves) // 2
+    resumed = Record.from_json(
+        Record(whole.rules, whole.seats, whole.seed, moves=whole.moves[:half]).to_json()
+    )
+    for action in whole.moves[half:]:
+        resumed.play(action)
+    assert resumed.to_json() == whole.to_json()
+    assert resumed.game.view(0) == whole.game.view(0)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_record_as_an_editor_saves_it(tmp_path, encoding):
+    path = tmp_path / "partie finie é.json"
+    shouted = re.sub(r"TRUE|FALSE|NULL|\\U", lambda word: word[0].lower(), FIXTURE.read_text().upper())
+    path.write_bytes(shouted.replace("\n", "\r\n").encode(encoding))
+    assert Record.load(path).game.holes == HOLES
+
+
+def test_an_edit_is_found_at_its_move_even_if_it_is_legal():
+    record = played(RULES)
+    legal = [game.legal_actions() for game in record.replay()]
+    for index in range(0, len(record.moves), 7):
+        another = next(action for action in legal[index] if action != record.moves[index])
+        for edit in (another, 3, 99, -1, 1.5, True, None, "draw"):
+            table = json.loads(record.to_json())
+            table["moves"][index] = edit
+            assert f"first bad move is move {index + 1}. " in complaint(table)
+
+
+def test_edited_cards_and_rules_are_found_where_they_first_matter():
+    record = played(RULES)
+    ends = [number for number, game in enumerate(record.replay()) if game.hole_ended]
+    table = json.loads(record.to_json())
+    first, second = table["shuffles"]
+    assert "before move 1" in complaint(table | {"shuffles": [first + " K", second]})
+    for shuffles in ([first], [first, "K " + second], [first, " ".join(reversed(second.split()))]):
+        assert f"move {ends[0]}. " in complaint(table | {"shuffles": shuffles})
+    costly = table["rules"] | {"points": dict.fromkeys(RULES.ranks, 50)}
+    assert f"move {ends[0]}. " in complaint(table | {"rules": costly})
+    assert "move 11 is missing" in complaint(table | {"moves": table["moves"][:10]})
+
+
+def test_a_file_cut_anywhere_names_the_move():
+    text = played(RULES, moves=30).to_json().rstrip()
+    moves_start = text.index("[", text.index('"moves"')) + 1
+    for length in range(40, len(text)):
+        whole_moves = text[moves_start:length].count(",")
+        expected = f"at move {whole_moves + 1}." if length >= moves_start else "before move 1."
+        assert complaint(text[:length]).endswith(
+            "after move 30." if "]" in text[moves_start:length] else expected
+        )
+
+
+def test_foreign_newer_and_hostile_files_get_one_message(tmp_path):
+    table = json.loads(FIXTURE.read_text())
+    assert "newer version" in complaint(table | {"version": 2, "extra": 1})
+    assert "does not say" in complaint({"version": 1})
+    assert "not valid JSON" in complaint("hello")
+    assert "Did you mean 'moves'" in complaint(table | {"movse": []})
+    assert "rules must be a table" in complaint(table | {"rules": "some/file.toml"})
+    assert "printable" in complaint(table | {"seats": [{"name": "\x1b[2J"}, {"name": "B"}]})
+    assert "does not exist" in refusal("review", tmp_path / "none.json")
+
+
+def test_damage_at_random_never_escapes_as_another_error():
+    generator, text = random.Random(0), FIXTURE.read_text()
+    junk = [None, True, -1, 1.5, "x", "", [], [[]], {}, [{}], {"a": []}, 10**40]
+    texts = [json.dumps(json.loads(text) | {key: value}) for key in json.loads(text) for value in junk]
+    for _ in range(300):
+        at = generator.randrange(len(text))
+        texts.append(text[:at] + generator.choice('019"[]{},:-Kx ') + text[at + 1 :])
+    for damaged in texts:
+        try:
+            assert Record.from_json(damaged).game.holes == HOLES
+        except InputError as error:
+            assert "is not a usable game record" in str(error)
+
+
+def test_replaying_copies_no_history_and_takes_back_a_move_whose_shuffle_is_wrong(monkeypatch):
+    record = played(RULES)
+    monkeypatch.delattr(Game, "copy")  # a copy for each move made long records quadratic
+    game = Game(RULES, 0, shuffles=[record.shuffles[0], ["K"]])
+    with pytest.raises(InputError, match="Shuffle 2"):
+        for action in record.moves:
+            before = game.view(0)
+            game.step(action)
+    assert (game.view(0), game.holes, game.revealed, len(game.shuffles)) == (before, [], [], 1)
+
+
+def test_eval_saves_every_game_and_overwrites_none(tmp_path):
+    arguments = [
+        "eval",
+        "random",
+        "--games",
+        4,
+        "--set",
+        "holes=2",
+        "--no-luck",
+        "--record",
+        tmp_path / "a b",
+    ]
+    report = golf_json(*arguments)
+    records = [Record.load(path) for path in (tmp_path / "a b").iterdir()]
+    totals = [record.game.totals[record.names.index("Random")] for record in records]
+    assert len(records) == 4 and sum(totals) / 8 == pytest.approx(report["mean_score"])
+    assert golf(*arguments).status == 0
+    assert len(list((tmp_path / "a b").iterdir())) == 8
+    assert "Cannot make" in refusal("eval", "random", "--record", FIXTURE)
