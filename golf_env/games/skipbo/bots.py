@@ -6,15 +6,16 @@ In order of preference, it:
 2. starts the chain of plays that frees its stock card with the fewest wild cards;
 3. plays a number that leaves the next player no nearer to their stock card, or still far from it;
 4. discards onto an equal card or the next higher one, keeping wild cards and the numbers it needs.
-"""
 
-import numpy as np
+When the cards to draw run out it stops holding back, since otherwise a table of such players would stall.
+"""
 
 from golf_env.compiled import Record, inline, kernel, local, record_at, record_in
 from golf_env.games.kernels import Bytes, Indices, is_legal
+from golf_env.games.skipbo.chains import NO_MOVE, start_of_best_chain
 from golf_env.games.skipbo.engine import discard_at, next_seat, stock_top
 from golf_env.games.skipbo.reach import GAPS, PLAN, begin_plan, distance, find_gaps
-from golf_env.games.skipbo.rules import PILES
+from golf_env.games.skipbo.rules import CARDS, HAND, PILES
 from golf_env.games.skipbo.state import (
     DISCARDING,
     FROM_DISCARDS,
@@ -29,51 +30,7 @@ from golf_env.games.skipbo.state import (
     WILD,
 )
 
-NO_MOVE, SAFE_GAP = -1, 3
-# Where a link of a chain can come from: a discard pile, or the hand as a number or as a wild card.
-_AS_NUMBER, _AS_WILD, _CHOICES = PILES, PILES + 1, PILES + 2
-_WILD_COST, _MOST_TRIES = 100, 20_000
-_SEARCH = np.dtype([("choice", "i8", NUMBERS), ("cost", "i8", NUMBERS + 1), ("taken", "i8", PILES)])
-
-
-@inline
-def _cheapest_chain(game: Record, pile: int, length: int) -> tuple[int, int]:
-    """The cost and first action of the best way to raise a building pile by `length`, by backtracking."""
-    seat, search = game.player, local(_SEARCH)
-    search.taken[:] = 0
-    search.choice[0], search.cost[0] = -1, 0
-    link, wilds, best, first = 0, game.hands[seat, WILD] + 0, 1 << 30, NO_MOVE
-    for _ in range(_MOST_TRIES):
-        search.choice[link] += 1
-        choice, number = search.choice[link], (game.heights[pile] + link) % NUMBERS
-        if choice == _CHOICES:
-            link -= 1
-            if link < 0:
-                break
-            wilds += search.choice[link] == _AS_WILD
-            if search.choice[link] < PILES:
-                search.taken[search.choice[link]] -= 1
-            continue
-        if choice < PILES:
-            card = discard_at(game, seat, choice, search.taken[choice])
-        elif choice == _AS_NUMBER:
-            card = number if game.hands[seat, number] else NONE
-        else:
-            card = WILD if wilds else NONE
-        cost = search.cost[link] + (_WILD_COST if card == WILD else 1)
-        if (card != number and card != WILD) or cost >= best:
-            continue
-        if link + 1 == length:
-            best, first = cost, search.choice[0] + 0
-            continue
-        wilds -= choice == _AS_WILD
-        if choice < PILES:
-            search.taken[choice] += 1
-        link += 1
-        search.choice[link], search.cost[link] = -1, cost
-    from_hand = FROM_HAND + (WILD if first == _AS_WILD else game.heights[pile])
-    source = FROM_DISCARDS + first if first < PILES else from_hand
-    return best, NO_MOVE if first == NO_MOVE else PILES * source + pile
+SAFE_GAP = 3
 
 
 @inline
@@ -89,23 +46,28 @@ def _rival_gap(rules: Record, game: Record, raised: int) -> int:
 
 @inline
 def _for_the_stock(rules: Record, game: Record) -> int:
-    top = stock_top(game, game.player)
-    best, chosen = 1 << 30, NO_MOVE
+    widest, chosen = -1, NO_MOVE
     for pile in range(PILES):
-        if is_legal(game, PILES * STOCK + pile):
-            cost, action = -1 - _rival_gap(rules, game, pile), PILES * STOCK + pile
-        else:
-            cost, action = _cheapest_chain(game, pile, (top - game.heights[pile]) % NUMBERS)
-        if cost < best:
-            best, chosen = cost, action
-    return chosen
+        gap = _rival_gap(rules, game, pile) if is_legal(game, PILES * STOCK + pile) else -1
+        if gap > widest:
+            widest, chosen = gap, PILES * STOCK + pile
+    return start_of_best_chain(game) if chosen == NO_MOVE else chosen
+
+
+@inline
+def _cards_to_draw(game: Record) -> int:
+    cards = CARDS - game.draw
+    for card in range(RANKS):
+        cards += game.set_aside[card]
+    return int(cards)
 
 
 @inline
 def _harmless_play(rules: Record, game: Record) -> int:
     """From the hand first, since that draws more cards next turn."""
     seat = game.player
-    best, chosen = min(_rival_gap(rules, game, NO_MOVE + 0), SAFE_GAP) * 2 - 1, NO_MOVE
+    wanted = 0 if _cards_to_draw(game) < HAND else min(_rival_gap(rules, game, NO_MOVE + 0), SAFE_GAP)
+    best, chosen = wanted * 2 - 1, NO_MOVE
     for pile in range(PILES):
         number = game.heights[pile]
         source = FROM_HAND + number if game.hands[seat, number] else NO_MOVE
@@ -116,6 +78,18 @@ def _harmless_play(rules: Record, game: Record) -> int:
             merit = min(_rival_gap(rules, game, pile), SAFE_GAP) * 2 + (source >= FROM_HAND)
             if merit > best:
                 best, chosen = merit, PILES * source + pile
+    return chosen
+
+
+@inline
+def _unblocking_play(game: Record) -> int:
+    """With no cards left to draw, only a completed pile brings more: a wild discard goes on the highest."""
+    highest, chosen = 0, NO_MOVE
+    for pile in range(PILES):
+        highest = pile if game.heights[pile] > game.heights[highest] else highest
+    for origin in range(PILES):
+        if discard_at(game, game.player, origin, 0) == WILD:
+            chosen = PILES * (FROM_DISCARDS + origin) + highest
     return chosen
 
 
@@ -157,4 +131,6 @@ def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> Non
         action = _for_the_stock(rules, game) if not game.over else PASS
         if action == NO_MOVE:
             action = _harmless_play(rules, game)
+        if action == NO_MOVE and game.hand_sizes[game.player] + _cards_to_draw(game) == 0:
+            action = _unblocking_play(game)
         actions[index] = _tidiest_discard(game) if action == NO_MOVE else action

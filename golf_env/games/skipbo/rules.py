@@ -74,10 +74,10 @@ class SkipBoRules(Rules):
     def explain(self) -> list[str]:
         low, high, wild = (self.face(rank) for rank in ("1", "12", "S"))
         return [
-            f"{self.players} players. The first to play all {self.stock_cards} cards of their stock pile wins the round.",
-            "Each turn, draw up to five cards. Then play from your hand, your stock pile or your discard piles.",
+            f"{self.players} players. The first to play their {self.stock_cards} stock cards wins the round.",
+            "Each turn, draw until you hold five cards. Then play from your hand, stock or discard piles.",
             f"The four building piles run from {low} to {high}, and {wild} is wild.",
-            "If you play your whole hand, draw five more. End the turn by discarding onto one of your four piles.",
+            "If you play your whole hand, draw five more. A discard onto one of your four piles ends a turn.",
             "The winner scores 25, plus 5 for each card left in the other stock piles.",
             f"Rounds go on until somebody has {self.target} points."
             if self.target

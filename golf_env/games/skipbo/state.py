@@ -28,7 +28,7 @@ GAME = np.dtype(
         ("shown", "i1", SYMBOLS),  # by rank, the cards on building and discard piles or set aside
         ("hands", "i1", (MAX_PLAYERS, SYMBOLS)),  # by rank
         ("building", "i1", (PILES, NUMBERS)),
-        # A seat's discard piles lie end to end, each bottom first: pile p is discards[edges[p] : edges[p + 1]].
+        # A seat's discard piles lie end to end, bottom first: pile p is discards[edges[p] : edges[p + 1]].
         ("edges", "i2", (MAX_PLAYERS, PILES + 1)),
         ("discards", "i1", (MAX_PLAYERS, CARDS)),
         ("stocks", "i1", (MAX_PLAYERS, MAX_STOCK)),  # bottom first

@@ -125,6 +125,7 @@ def _check_fits(rules: SkipBoRules, view: SkipBoView) -> None:
         "piles": {*map(len, (view.building, *view.discards))} == {PILES}
         and max(map(len, view.building)) <= NUMBERS,
         "hands": all(0 <= size <= HAND for size in view.hand_sizes),
+        "counters": all(0 <= count < 2**30 for count in (view.hole, view.turn, *view.totals)),
         "stock piles": all(
             0 <= size <= rules.stock_cards and (top is None) == (size == 0) for top, size in stocks
         ),
