@@ -48,10 +48,10 @@ print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM"
 """
 
 
-def batch_run(games: int) -> Run:
+def batch_run(games: int, rules: str = RULES) -> Run:
     import golf_env
 
-    batch, agent = golf_env.BatchEnv(RULES, games, seed=SEED), golf_env.load_agent("random", RULES, SEED)
+    batch, agent = golf_env.BatchEnv(rules, games, seed=SEED), golf_env.load_agent("random", rules, SEED)
     batch.reset()
 
     def run() -> int:
@@ -102,6 +102,7 @@ def report_throughput(seconds: float) -> None:
     pgx = {f"Pgx leduc_holdem, {steps} per call": pgx_leduc(GAMES, SEED, steps) for steps in (1, 32)}
     runs = pgx | {
         "BatchEnv": batch_run(GAMES),
+        "BatchEnv, skip-bo": batch_run(GAMES, "skip-bo"),
         "PettingZoo leduc_holdem": aec_run(pettingzoo.make("aec", "classic/leduc_holdem-v4")),
         "AEC": aec_run(golf_env.env(RULES)),
     }
@@ -110,9 +111,9 @@ def report_throughput(seconds: float) -> None:
     print(f"\n{'':32}{'steps/s':>12}{'ns/step':>12}")
     for name, rate in rates.items():
         print(f"{name:32}{rate:12,.0f}{1e9 / rate:12,.0f}")
-    print(
-        f"\nBatchEnv / Pgx at its faster, {GAMES} games: {rates['BatchEnv'] / max(map(rates.get, pgx)):.1f}x"
-    )
+    print()
+    for name in ("BatchEnv", "BatchEnv, skip-bo"):
+        print(f"{name} / Pgx at its faster, {GAMES} games: {rates[name] / max(map(rates.get, pgx)):.1f}x")
     print(f"AEC / PettingZoo: {rates['AEC'] / rates['PettingZoo leduc_holdem']:.1f}x")
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from golf_env.agents import Agent
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.games.kernels import Indices
+from golf_env.settings import check_amount
 
 CALLER = -1
 
@@ -19,9 +20,9 @@ class Arena:
     """
 
     def __init__(self, batch: BatchEnv, agents: Sequence[Agent] = (), shaping: float = 0.0) -> None:
-        self.batch, self.agents, self.shaping = batch, list(agents), shaping
-        if shaping:
-            batch.engine.progress(batch.states)  # refuse now if the game has none
+        self.batch, self.agents, self.shaping = batch, list(agents), check_amount("shaping", shaping)
+        # This refuses at once a game that has no such measure.
+        self._progress = batch.engine.progress(batch.states) if self.shaping else None
         self.seating = np.full((batch.num_games, batch.rules.players), CALLER, np.int64)
 
     def step(self, actions: ArrayLike) -> Outcome:
@@ -29,13 +30,22 @@ class Arena:
 
         Rewards are summed over all those moves. Games that end stay over until they are restarted.
         """
+        return self.reply(self.move(actions))
+
+    def move(self, actions: ArrayLike) -> Outcome:
+        """The first half of `step`. If it raises, no game has moved."""
         batch = self.batch
-        before = batch.engine.progress(batch.states) if self.shaping else None
-        outcome = batch.advance(batch.all_games, actions)
+        if self.shaping:
+            self._progress = batch.engine.progress(batch.states)
+        return batch.advance(batch.all_games, actions)
+
+    def reply(self, outcome: Outcome) -> Outcome:
+        """The second half, which adds to what `move` returned."""
+        batch = self.batch
         if self.agents:
             self.play_agents(np.flatnonzero(~outcome.done), outcome)
-        if before is not None:
-            gained, players = batch.engine.progress(batch.states) - before, batch.rules.players
+        if self._progress is not None:
+            gained, players = batch.engine.progress(batch.states) - self._progress, batch.rules.players
             lead = (gained * players - gained.sum(axis=1, keepdims=True)) / (players - 1)
             outcome.rewards[~outcome.hole_ended] += self.shaping * lead[~outcome.hole_ended]
         return outcome

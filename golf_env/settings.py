@@ -86,6 +86,16 @@ def check_whole(name: str, value: object, low: int, high: int) -> int:
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}.")
 
 
+def check_amount(name: str, value: object) -> float:
+    """An argument that must be a finite number, and not negative."""
+    try:
+        if (number := as_number(value)) >= 0:
+            return number
+    except InputError:
+        pass
+    raise InputError(f"{name} must be a number from 0 up, not {brief(value)}.")
+
+
 def check_seed(seed: object) -> int:
     """The seed given, or a fresh one for None."""
     if seed is None:

@@ -40,14 +40,25 @@ class Checkpoint:
     seconds: float  # of training
     margin: Estimate | None  # over greedy, if it was evaluated here
     config: TrainConfig = dataclasses.field(repr=False)
+    win_rate: Estimate | None = None  # in the games that gave `margin`
+
+    @property
+    def headline(self) -> Estimate | None:
+        """What makes one checkpoint better than another."""
+        return self.win_rate if self.config.headline == "win_rate" else self.margin
 
     @classmethod
     def open(cls, path: PathLike) -> "Checkpoint":
         file = Path(path).expanduser()
         with _opened(file) as (header, _):
-            margin = header["margin"] and Estimate(float(header["margin"][0]), float(header["margin"][1]))
+            margin, wins = header["margin"], header.get("win_rate")
             return cls(
-                file, int(header["steps"]), float(header["seconds"]), margin, resolve(header["config"])
+                file,
+                int(header["steps"]),
+                float(header["seconds"]),
+                margin and Estimate(float(margin[0]), float(margin[1])),
+                resolve(header["config"]),
+                wins and Estimate(float(wins[0]), float(wins[1]), (0, 1)),
             )
 
     def write(self, **parts: Any) -> None:
@@ -58,6 +69,7 @@ class Checkpoint:
             "steps": self.steps,
             "seconds": self.seconds,
             "margin": self.margin and [self.margin.mean, self.margin.half_width],
+            "win_rate": self.win_rate and [self.win_rate.mean, self.win_rate.half_width],
             "config": self.config.to_dict(),
             "parts": _flatten(parts, "", arrays),
         }

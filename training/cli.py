@@ -24,6 +24,7 @@ from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.settings import parse_assignments
 from golf_training import require_train_extra
 from golf_training.algorithms import ALGORITHMS
+from golf_training.benchmark.command import bench
 
 if TYPE_CHECKING:
     from golf_training.loop import Status
@@ -35,6 +36,7 @@ _KILLED_BY_SIGNAL = 128  # plus the signal's number, as shells report it
 def add_commands(app: typer.Typer) -> None:
     app.command()(train)
     app.command()(export)
+    app.command()(bench)
 
 
 def _text(name: str, metavar: str, help: str) -> object:
@@ -61,7 +63,7 @@ def train(
     ] = None,
     params: Annotated[list[str] | None, _text("--param", "KEY=VALUE", "Change a hyperparameter.")] = None,
     init: Annotated[
-        str | None, _text("--init", "RUN", "Start from a run's or a checkpoint's weights.")
+        str | None, _text("--init", "RUN", "Start from a run, a checkpoint, champion or a td agent file.")
     ] = None,
     evaluations: Annotated[
         int | None, whole_option("--evaluations", "How often to keep the weights and play greedy.")
@@ -88,8 +90,13 @@ def train(
     task = bar.add_task("starting", total=1)
 
     def report(status: "Status") -> None:
-        margin = f", margin {status.margin.mean:+.2f}" if status.margin else ""
-        bar.update(task, completed=status.progress, description=f"{status.steps:,} steps{margin}")
+        description = f"{status.steps:,} steps"
+        if last := status.evaluation:
+            wins = last.rules.default_reward == "win"
+            description += (
+                f", win rate {last.win_rate.mean:.0%}" if wins else f", margin {last.margin.mean:+.2f}"
+            )
+        bar.update(task, completed=status.progress, description=description)
 
     try:
         with bar:
@@ -130,8 +137,10 @@ def _print_result(result: "TrainResult", as_json: bool) -> None:
         print_json(result.to_dict())
         return
     print(f"Wrote {result.agent} after {result.steps:,} steps and {result.seconds:,.0f} s of training.")
-    if result.evaluation:
-        print(f"Margin over greedy in {result.evaluation.games:,} games: {result.evaluation.margin}")
+    if (final := result.evaluation) and final.rules.default_reward == "win":
+        print(f"Win rate against greedy in {final.games:,} games: {final.win_rate.as_percent()}")
+    elif final:
+        print(f"Margin over greedy in {final.games:,} games: {final.margin}")
 
 
 def export(

@@ -16,6 +16,7 @@ from golf_env.errors import brief
 from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml
 from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike
 from golf_env.settings import MAX_SEED, Number, Whole, as_name, check_whole, choose, validate, with_plain_keys
+from golf_training.agent_weights import CHAMPION, is_agent_file, layer_sizes, read_weights
 from golf_training.algorithms import ALGORITHMS, learner_class
 
 CONFIG_FORMAT = 1
@@ -56,6 +57,11 @@ class TrainConfig:
     threads: Annotated[Whole, Field(ge=1, le=1024)] = 1
     device: str = "cpu"
 
+    @property
+    def headline(self) -> str:
+        """The figure by which the run is judged: the margin, unless the game is played only to win."""
+        return "win_rate" if self.rules.default_reward == "win" else "margin"
+
     def learner_settings(self) -> Any:
         return validate(learner_class(self.algo).Settings, self.params, "parameter")
 
@@ -73,7 +79,7 @@ def read_config(path: PathLike) -> Table:
     folder = Path(path).expanduser().parent
     if "opponents" in table:
         table["opponents"] = _opponents(table["opponents"], folder)
-    for key, names in (("rules", presets()), ("init", [])):
+    for key, names in (("rules", presets()), ("init", [CHAMPION])):
         if isinstance(table.get(key), str):
             table[key] = _located(table[key], folder, names)
     return table
@@ -105,6 +111,10 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
                 params[key] = value
         merged |= {key: value for key, value in table.items() if key not in ("game", "players", "set")}
 
+    if isinstance(merged.get("init"), str | os.PathLike):
+        merged["init"] = init = _located(os.fspath(merged["init"]), Path(), [CHAMPION])
+        if algo == "td" and is_agent_file(init) and not {"hidden", "value_hidden"} <= params.keys():
+            params = layer_sizes(read_weights(init, rules)) | params
     settings: Any = validate(learner_class(algo).Settings, params, "parameter")
     merged |= {
         "algo": algo,
@@ -113,8 +123,6 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
         "league": validate(LeagueSettings, league, "league parameter"),
         "opponents": _opponents(merged.get("opponents", SELF), Path()),
     }
-    if isinstance(merged.get("init"), str | os.PathLike):
-        merged["init"] = _located(os.fspath(merged["init"]), Path())
     config = validate(TrainConfig, merged, "setting")
     if config.seconds and "evaluations" not in merged:  # few enough to be a small part of a short run
         return dataclasses.replace(config, evaluations=min(max(round(config.seconds / 10), 4), 20))

@@ -5,21 +5,33 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from golf_env.files import write_atomically
+from golf_training.config import TrainConfig
 from golf_training.metrics import Row
 
 
-def draw_curve(rows: Sequence[Row], title: str, path: Path) -> None:
-    """The margin over greedy with its 95% interval, above the learner's losses."""
-    figure = Figure(figsize=(7, 6), layout="constrained")
-    margins, losses = figure.subplots(2, sharex=True, height_ratios=(2, 1))
-    margins.set(title=title, ylabel="margin over greedy, points per hole")
-    margins.axhline(0, color="grey", linewidth=0.8)
-    margins.plot(*_series(rows, "margin"), marker="o")
-    steps, low = _series(rows, "margin_low")
-    margins.fill_between(steps, low, _series(rows, "margin_high")[1], alpha=0.2)
+def draw_curve(rows: Sequence[Row], config: TrainConfig, path: Path) -> None:
+    """The headline against greedy with its 95% interval, above the learner's losses."""
+    figure, headline, players = (
+        Figure(figsize=(7, 6), layout="constrained"),
+        config.headline,
+        config.rules.players,
+    )
+    results, losses = figure.subplots(2, sharex=True, height_ratios=(2, 1))
+    results.set_title(f"{config.algo}, {players} players, seed {config.seed}")
+    if headline == "win_rate":
+        results.set_ylabel("win rate against greedy")
+        results.yaxis.set_major_formatter(PercentFormatter(1))
+    else:
+        results.set_ylabel("margin over greedy, points per hole")
+    results.axhline(
+        1 / players if headline == "win_rate" else 0, color="grey", linewidth=0.8
+    )  # an even match
+    results.plot(*_series(rows, headline), marker="o")
+    steps, low = _series(rows, f"{headline}_low")
+    results.fill_between(steps, low, _series(rows, f"{headline}_high")[1], alpha=0.2)
 
     losses.set(xlabel="steps", ylabel="loss")
     losses.xaxis.set_major_formatter(EngFormatter())

@@ -3,17 +3,17 @@
 import dataclasses
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from golf_env import BatchEnv, InputError
+from golf_env import Agent, BatchEnv, InputError
 from golf_env.agents import AgentLike
 from golf_env.evaluation.match import Evaluation, evaluate
-from golf_env.evaluation.statistics import Estimate
+from golf_training.agent_weights import is_agent_file, layer_sizes, read_weights
 from golf_training.algorithms import learner_class
 from golf_training.checkpoint import Checkpoint, export_learner, refusing_damage
 from golf_training.config import TrainConfig, differences, fixed_differences
@@ -36,7 +36,7 @@ class Status(NamedTuple):
     progress: float  # from 0 to 1
     steps: int
     seconds: float
-    margin: Estimate | None  # at the last evaluation
+    evaluation: Evaluation | None  # the last one against greedy
 
 
 class Seeds(NamedTuple):
@@ -60,21 +60,23 @@ def play_greedy(agent: AgentLike, config: TrainConfig, games: int, seed: int) ->
 class Loop:
     """A run in memory, as its latest checkpoint left it or at its start."""
 
-    def __init__(self, config: TrainConfig, folder: RunFolder) -> None:
+    def __init__(
+        self, config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None = None
+    ) -> None:
         self.config, self.folder, self.seeds = config, folder, Seeds.of(config.seed)
         kind, device = learner_class(config.algo), find_device(config.device)
         self.learner = learner = kind(config.rules, config.learner_settings(), config.seed, device)
         self.seconds = 0.0  # spent in updates
         self._evaluations = 0  # how many of the evenly spaced marks have been passed
-        self._margin: Estimate | None = None
+        self._evaluation: Evaluation | None = None
         self._uncharged: float | None = None  # how long the first update took
         self._agent = TorchAgent(learner.network, config.rules, learner.encoding, config.algo)
         self._probe = BatchEnv(config.rules, 16, seed=0).positions()
 
         resuming = folder.latest.exists()
         if config.init and not resuming:
-            self._start_from(config.init)
-        self._opponents = make_opponents(config, learner, self.seeds.opponents)
+            (self._start_from_agent_file if is_agent_file(config.init) else self._start_from)(config.init)
+        self._opponents = make_opponents(config, learner, self.seeds.opponents, agents)
         learner.use_opponents(self._opponents)
         if resuming:
             self._restore(Checkpoint.open(folder.latest))
@@ -112,7 +114,7 @@ class Loop:
                         self.publish()
                         published = self.seconds
                 if report:
-                    report(Status(self.progress, learner.steps, self.seconds, self._margin))
+                    report(Status(self.progress, learner.steps, self.seconds, self._evaluation))
             log.write_row(learner.steps, self.seconds)
         if not saving:
             self._save()
@@ -120,8 +122,7 @@ class Loop:
     def publish(self) -> None:
         """Write the agent file and the learning curve."""
         export_learner(self.learner, self.folder.agent)
-        title = f"{self.config.algo}, {self.config.rules.players} players, seed {self.config.seed}"
-        draw_curve(read_metrics(self.folder), title, self.folder.curve)
+        draw_curve(read_metrics(self.folder), self.config, self.folder.curve)
 
     def _update(self) -> dict[str, float]:
         start = time.perf_counter()
@@ -148,23 +149,25 @@ class Loop:
             self._uncharged = 0.0
 
     def _evaluate(self) -> dict[str, float]:
-        """Keep the weights as they are now, with their margin over greedy on the run's own deals."""
+        """Keep the weights as they are now, with their result against greedy on the run's own deals."""
         config, folder, figures = self.config, self.folder, {}
         self._check_scores()
+        steps, weights = self.learner.steps, self.learner.network.state_dict()
+        snapshot = Checkpoint(folder.snapshot(steps), steps, self.seconds, None, config)
         if config.eval_games:
             try:
                 with torch.random.fork_rng(devices=[]):
                     result = play_greedy(self._agent, config, config.eval_games, self.seeds.periodic)
             except NotFinite:
                 raise self._diverged() from None
-            self._margin, (low, high) = result.margin, result.margin.interval
-            figures = {"margin": result.margin.mean, "margin_low": low, "margin_high": high}
-            figures["win_rate"] = result.win_rate.mean
-        steps, weights = self.learner.steps, self.learner.network.state_dict()
-        snapshot = Checkpoint(folder.snapshot(steps), steps, self.seconds, self._margin, config)
+            self._evaluation = result
+            snapshot = dataclasses.replace(snapshot, margin=result.margin, win_rate=result.win_rate)
+            for name, estimate in (("margin", result.margin), ("win_rate", result.win_rate)):
+                low, high = estimate.interval
+                figures |= {name: estimate.mean, f"{name}_low": low, f"{name}_high": high}
         snapshot.write(weights=weights)
-        best = Checkpoint.open(folder.best).margin if folder.best.exists() else None
-        if self._margin and (best is None or self._margin.mean >= best.mean):
+        best = Checkpoint.open(folder.best).headline if folder.best.exists() else None
+        if snapshot.headline and (best is None or snapshot.headline.mean >= best.mean):
             dataclasses.replace(snapshot, path=folder.best).write(weights=weights)
         return figures
 
@@ -200,6 +203,15 @@ class Loop:
             self._opponents.load_state_dict(training["opponents"])
             self.learner.load_state_dict(training["learner"])
             self.seconds, self._evaluations = checkpoint.seconds, int(training["evaluations"])
+
+    def _start_from_agent_file(self, source: str) -> None:
+        weights = read_weights(source, self.config.rules)
+        if self.config.algo != "td":
+            raise InputError(f"{source} was trained by td, so --init needs that --algo.")
+        try:
+            self.learner.load_weights(weights)
+        except RuntimeError:
+            raise InputError(f"The network of {source} has another shape ({layer_sizes(weights)}).") from None
 
     def _start_from(self, source: str) -> None:
         checkpoint, config = find_checkpoint(source), self.config

@@ -162,5 +162,5 @@ def find_checkpoint(source: PathLike, which: str | int = "latest") -> Checkpoint
 
 
 def _best(checkpoints: list[Checkpoint]) -> Checkpoint | None:
-    rated = [(found.margin.mean, found.steps, found) for found in checkpoints if found.margin]
+    rated = [(found.headline.mean, found.steps, found) for found in checkpoints if found.headline]
     return max(rated, key=lambda entry: entry[:2])[2] if rated else None

@@ -14,7 +14,7 @@ from golf_env.games.kernels import Floats
 
 
 class GolfVecEnv(VecEnv):
-    """`num_envs` games in one compiled batch. `options` are those of `golf_env.SingleSeatEnv`."""
+    """`num_envs` games in one compiled batch. `options` are those of `golf_env.GolfVectorEnv`."""
 
     def __init__(self, rules: RulesLike = DEFAULT_PRESET, num_envs: int = 1, **options: Any) -> None:
         self.games = games = SeatBatch(rules, num_envs, **options)

@@ -42,7 +42,7 @@ class SeatStep(NamedTuple):
 
 
 class SeatBatch:
-    """Many `SingleSeatEnv`s, with the same arguments. A game that ends is followed at once by the next."""
+    """Many `SingleSeatEnv`s, with their arguments and `Arena`'s `shaping`. A game that ends starts anew."""
 
     def __init__(
         self,
@@ -52,6 +52,7 @@ class SeatBatch:
         opponents: AgentLike = "greedy",
         seat: int | None = None,
         reward: str | None = None,
+        shaping: float = 0.0,
         encoding: str = DEFAULT_ENCODING,
         on_illegal: str = "replace",
         render_mode: str | None = None,
@@ -67,7 +68,7 @@ class SeatBatch:
         self.seating: Seating = Lineup(self.rules, opponents, seat)  # a new one needs a reset
         self.random = np.random.default_rng()
         self.hole_ended = np.zeros(len(batch), bool)  # in the last step
-        self._arena = Arena(batch)
+        self._arena = Arena(batch, shaping=shaping)
         self._owed = np.zeros(len(batch), np.float32)  # paid before the learner's first move
         self._scores = np.zeros((len(batch), self.rules.players), np.int32)  # of the last finished hole
         self._started = False
@@ -100,11 +101,11 @@ class SeatBatch:
     def step(self, actions: ArrayLike) -> SeatStep:
         """The learner's move in each game, and the replies. If an action raises, no game moves."""
         self._require_games("step")
-        batch, seats = self.batch, self.seats
+        seats = self.seats
         actions, illegal = self._replace_illegal(actions)
-        outcome = batch.advance(batch.all_games, actions)
+        outcome = self._arena.move(actions)
         self._started = False  # and it stays so if an opponent raises
-        self._collect(self._arena.play_agents(np.flatnonzero(~outcome.done), outcome))
+        self._collect(self._arena.reply(outcome))
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
         self.hole_ended = outcome.hole_ended
 

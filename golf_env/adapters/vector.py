@@ -18,7 +18,7 @@ Flags = NDArray[np.bool_]
 
 
 class GolfVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
-    """`num_envs` games in one compiled batch. `options` are those of `SingleSeatEnv`.
+    """`num_envs` games in one compiled batch. `options` are those of `SingleSeatEnv`, and `shaping`.
 
     The step that ends a game already shows the next, and its info holds `final_obs` and `final_info`.
     """

@@ -61,6 +61,10 @@ class Estimate:
     def brief(self) -> str:
         return f"{self.mean:+.2f} +/- {self.half_width:.2f}"
 
+    def as_percent(self) -> str:
+        low, high = self.interval
+        return f"{self.mean:.1%} (95% interval {low:.1%} to {high:.1%})"
+
     def __str__(self) -> str:
         low, high = self.interval
         return f"{self.mean:+.2f} (95% interval {low:+.2f} to {high:+.2f})"

@@ -36,6 +36,7 @@ _METRICS = {"loss": "policy_gradient_loss", "value_loss": "value_loss", "kl": "a
 class SB3PPOSettings:
     encoding: str = "auto"  # auto: one with a row for each move, if the game has it
     reward: Reward = "auto"  # auto: the rules' own
+    shaping: Amount = 0.0  # extra reward for each step of progress, in a game that measures it
     games: Count = 256  # played at once
     rollout: Count = 16  # steps of each game per update
     epochs: Count = 1  # passes over each rollout
@@ -61,7 +62,9 @@ class SB3PPO(Learner):
     def __init__(self, rules: Rules, settings: SB3PPOSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
         self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
-        self.env = _TrainingEnv(rules, settings.games, reward=reward, encoding=self.encoding)
+        self.env = _TrainingEnv(
+            rules, settings.games, reward=reward, shaping=settings.shaping, encoding=self.encoding
+        )
         self.rollout = self.env.games  # type: ignore[assignment]  # it is saved and restored like one
         _check_rollout(settings, self.env.layout.size)
         actor = make_scorer(self.env.layout, rules.num_actions, settings.hidden)

@@ -52,7 +52,7 @@ class TD(Learner):
 
     def __init__(self, rules: Rules, settings: TDSettings, seed: int, device: str = "cpu") -> None:
         if not isinstance(rules, GolfRules):
-            raise InputError(f"td learns from Golf's afterstates, so it does not apply to {rules.game}.")
+            raise InputError(f"td is for Golf and does not apply to {rules.game}, so choose --algo ppo.")
         super().__init__(rules, settings, seed, device)
         self.rollout = self.make_rollout(settings.games, "margin")
         layout = self.rollout.batch.layout
