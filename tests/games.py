@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import golf_env
-from tests.reference import golf
+from tests.reference import golf, skipbo
 
 
 @dataclass
-class Golf:
+class Setup:
     name: str
     preset: str
     options: dict[str, Any] = field(default_factory=dict)
@@ -20,6 +20,11 @@ class Golf:
     @cached_property
     def rules(self) -> Any:
         return golf_env.load_rules(self.preset, **self.options)
+
+
+@dataclass
+class Golf(Setup):
+    legend: ClassVar = "Cards: 5 face up, ? not known, (5) known but face down, * placed, @0 known to seat 0."
 
     @property
     def phases(self) -> set[str]:
@@ -39,6 +44,10 @@ class Golf:
 
     def rewards(self, kind: str, holes: Sequence[Sequence[int]], over: bool) -> list[float]:
         return golf.rewards(kind, holes, over)
+
+    def pays_off_turn(self, kind: str) -> bool:
+        """Whether random play pays a seat for another's move."""
+        return True
 
     def unknown_places(
         self, shuffles: Sequence[Sequence[str]], actions: Sequence[int], seat: int
@@ -77,7 +86,68 @@ class Golf:
         )
 
 
-Case = Golf
+@dataclass
+class SkipBo(Setup):
+    gets_won: bool = True  # by random play, before the turn limit
+
+    legend: ClassVar = "Piles are listed from the bottom, with / between piles and | between seats."
+
+    @property
+    def phases(self) -> set[str]:
+        return {"full hand", "part of a hand", "over"}
+
+    @property
+    def most_steps(self) -> int:
+        """Far above real play: a turn takes a few steps, and a round scores at least 30."""
+        rules = self.rules
+        return int((1 + rules.players * rules.target // 30) * rules.players * rules.max_turns * 20)
+
+    def phase(self, view: Any) -> str:
+        return "over" if view.over else "full hand" if view.hand_sizes[view.player] == 5 else "part of a hand"
+
+    def stall(self, legal: Sequence[int]) -> int:
+        """Discard or pass, and never play a card."""
+        return legal[-1]
+
+    def rewards(self, kind: str, holes: Sequence[Sequence[int]], over: bool) -> list[float]:
+        return skipbo.rewards(kind, holes, over)
+
+    def pays_off_turn(self, kind: str) -> bool:
+        """Only the seat that moves can score."""
+        return self.gets_won and kind != "score"
+
+    def unknown_places(
+        self, shuffles: Sequence[Sequence[str]], actions: Sequence[int], seat: int
+    ) -> list[tuple[int, int]]:
+        """(shuffle, place) of each card that the seat does not know, in this round or an earlier one."""
+        model = skipbo.Game(skipbo.load_rules(self.preset, **self.options), shuffles.__getitem__)
+        never_seen = []
+        for action in actions:
+            unknown, holes = model.unknown_cards(seat), len(model.holes)
+            model.step(action)
+            if len(model.holes) > holes and not model.over:
+                never_seen += unknown
+        return [card.origin for card in never_seen + model.unknown_cards(seat)]
+
+    def describe(self, view: Any) -> dict[str, str]:
+        """Every field of a view but `seat`, as short text."""
+
+        def piles(each: Sequence[Sequence[str]]) -> str:
+            return "/".join(" ".join(pile) for pile in each)
+
+        plain = ("hole", "turn", "player", "over", "draw_size")
+        lists = ("totals", "stock_tops", "stock_sizes", "hand_sizes", "set_aside", "hand", "legal_actions")
+        return (
+            {name: str(getattr(view, name)) for name in plain}
+            | {name: f"[{' '.join(map(str, getattr(view, name)))}]" for name in lists}
+            | {
+                "building": f"[{piles(view.building)}]",
+                "discards": f"[{' | '.join(map(piles, view.discards))}]",
+            }
+        )
+
+
+Case = Golf | SkipBo
 
 THIN_STOCK = {"deck": {"K": 5, "4": 4, "9": 4, "X": 3}, "decks": 1}
 
@@ -95,6 +165,11 @@ CASES: list[Case] = [
         | {"players": 3, "holes": 2, "knock": False, "max_turns": 6, "lead": "loser"}
         | {"opening_flips": 1, "flip_after_discard": "optional", "cancel": "full-column"},
     ),
+    SkipBo("skip-bo", "skip-bo", {"stock_cards": 3}),
+    SkipBo("skip-bo-rounds", "skip-bo", {"players": 3, "stock_cards": 1, "target": 60, "deck": "54"}),
+    SkipBo(
+        "skip-bo-thin-draw", "skip-bo", {"players": 6, "stock_cards": 19, "max_turns": 12}, gets_won=False
+    ),
 ]
 
 PLAYTHROUGHS: list[Case] = [
@@ -104,4 +179,5 @@ PLAYTHROUGHS: list[Case] = [
     Golf("four-card", "four-card", {"players": 3, "holes": 2}),
     Golf("skip-bo-golf", "skip-bo-golf", {"holes": 1}),
     Golf("mini", "mini"),
+    SkipBo("skip-bo", "skip-bo", {"stock_cards": 3, "target": 50}),
 ]

@@ -65,7 +65,8 @@ def test_pettingzoo_checks(preset):
     make = functools.partial(pettingzoo.make, "aec", f"golf/{preset}-v0")
     assert make().rules == golf_env.load_rules(preset)
     api_test(make(), num_cycles=100)
-    api_test(make(players=3, holes=2, max_turns=3, encoding="afterstates"))
+    shorter = {"holes": 2} if hasattr(make().rules, "holes") else {}
+    api_test(make(players=3, max_turns=3, encoding="afterstates", **shorter))
     seed_test(make, num_cycles=50)
     render_test(make)
 
@@ -194,8 +195,9 @@ def test_a_rendering_shows_only_what_its_seat_knows(mode):
     assert same(frame("A23456789", render_seat=1), frame("KKQQJJ789", render_seat=1))
 
 
-def test_pictures_keep_their_size_through_a_game():
-    env = golf_env.env("mini", players=3, max_turns=1, render_mode="rgb_array")
+@pytest.mark.parametrize("preset", ["mini", "skip-bo"])
+def test_pictures_keep_their_size_through_a_game(preset):
+    env = golf_env.env(preset, players=3, max_turns=1, render_mode="rgb_array")
     env.reset(seed=0)
     shapes = {env.render().shape}
     while not env.game.over:

@@ -212,7 +212,7 @@ def test_the_aec_environment_follows_game(case: Case, reward: str) -> None:
             paid_off_turn |= pay[seat - 1] != 0
         assert not env.agents
         assert not owed.any()
-    assert paid_off_turn
+    assert paid_off_turn == case.pays_off_turn(reward)
 
 
 @pytest.mark.parametrize("reward", REWARDS)
@@ -318,9 +318,11 @@ def test_deals_depend_on_the_seed_and_the_hole_alone(case: Case) -> None:
                 found.append(game.shuffles[-1])
         return found
 
-    stalled = deals(1, case.stall)
-    assert deals(1, min) == stalled == deals(1, random.Random(0).choice)
-    assert len(set(stalled + deals(2, min))) == 2 * len(stalled)
+    # Where play decides the number of holes, a shorter game has the first deals of a longer one.
+    games = [deals(1, choose) for choose in (case.stall, min, random.Random(0).choice)]
+    longest, other = max(games, key=len), deals(2, min)
+    assert all(each == longest[: len(each)] for each in games)
+    assert len(set(longest + other)) == len(longest) + len(other)
 
 
 def test_shuffles_and_actions_replay_a_game(case: Case) -> None:

@@ -9,6 +9,7 @@ import pytest
 
 import golf_env
 from tests.reference import golf as reference
+from tests.reference import skipbo
 from tests.reference.golf_mixes import random_options
 
 MIXES = range(84)
@@ -56,8 +57,8 @@ def play_mix(seed: int) -> Counter[str]:
     return lockstep("nine-card", random_options(seed), seed, greedy_share=[0.0, 0.5, 0.9][seed % 3])
 
 
-def test_the_reference_covers_every_preset() -> None:
-    assert set(reference.PRESETS) == set(golf_env.presets())
+def test_the_references_cover_every_preset() -> None:
+    assert {*reference.PRESETS, *skipbo.PRESETS} == set(golf_env.presets())
 
 
 @pytest.mark.parametrize("preset", reference.PRESETS)

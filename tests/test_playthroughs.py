@@ -23,7 +23,7 @@ def playthrough(case: Case) -> str:
         f"# {case.preset} {case.options}, seed {SEED}: greedy, with one move in five at random.",
         "# Regenerate with: python -m tests.test_playthroughs",
         "# A seat's view is its own line plus `everyone`, the fields on which all the views agree.",
-        "# Cards: 5 face up, ? not known, (5) known but face down, * placed, @0 known to seat 0.",
+        f"# {case.legend}",
     ]
     shuffles = holes = 0
     while True:
