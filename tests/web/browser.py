@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from golf_env.play.web.app import build_app
 from golf_env.play.web.server import address, build_server, listen
 
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 760}
+DESKTOP, PHONE = {"width": 960, "height": 600}, {"width": 390, "height": 760}
 NO_CHROMIUM = "No Chromium: run 'sudo apt-get install chromium', or set GOLF_CHROMIUM to its path."
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 

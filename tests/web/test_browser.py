@@ -25,7 +25,7 @@ def open_tab(browser):
     """Opens the start screen. A script error, or anything that the page's policy blocks, fails the test."""
     context, errors = browser.new_context(), []
     context.set_default_timeout(PATIENCE)
-    context.add_init_script("localStorage.pace = 'Instant'")
+    context.add_init_script("if (location.host) localStorage.pace = 'Instant'")
     context.on("weberror", lambda error: errors.append(error.error))
     context.on("console", lambda message: "Policy" in message.text and errors.append(message.text))
 

@@ -67,6 +67,10 @@ export function showProblem(text) {
 }
 
 /** A score with a true minus sign. */
-export const points = (number, digits = 0) => number.toFixed(digits).replace(/^-(?=[0.]*$)/, "").replace("-", "−");
+export const points = (number, digits = 0) =>
+  number
+    .toFixed(digits)
+    .replace(/^-(?=[0.]*$)/, "")
+    .replace("-", "−");
 
 export const signed = (number, digits = 0) => points(number, digits).replace(/^(?=\d)/, "+");

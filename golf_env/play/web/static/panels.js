@@ -30,7 +30,11 @@ export function scorecard({ seats, holes, totals, round, lowest_wins: lowestWins
 }
 
 export function log(lines) {
-  return el("ol.log", { tabindex: 0 }, [...lines].reverse().map((line) => el("li", {}, line)));
+  return el(
+    "ol.log",
+    { tabindex: 0 },
+    [...lines].reverse().map((line) => el("li", {}, line)),
+  );
 }
 
 /** Moves best first, each `{action, text, loss}`. With `choose` they are buttons. `played` always shows. */

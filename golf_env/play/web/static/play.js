@@ -99,17 +99,30 @@ export async function playScreen(root, id, signal) {
     handover(name) {
       const words = [el("h2", {}, `Pass to ${name}`), el("p", {}, "Everybody else, look away.")];
       room.felt.append(el("div.curtain", {}, words));
-      say(`Next to play: ${name}.`, [{ label: "Show my cards", key: "Enter", primary: true, run: proceed }], true);
+      say(
+        `Next to play: ${name}.`,
+        [{ label: "Show my cards", key: "Enter", primary: true, run: proceed }],
+        true,
+      );
     },
     scoring() {
       const scores = frame.seats.map(({ name }, seat) => `${name} ${frame.holes.at(-1)[seat]}`).join(", ");
-      const next = { label: `Next ${frame.round.noun.toLowerCase()}`, key: "Enter", primary: true, run: proceed };
+      const next = {
+        label: `Next ${frame.round.noun.toLowerCase()}`,
+        key: "Enter",
+        primary: true,
+        run: proceed,
+      };
       say(`${frame.round.noun} ${frame.round.number} is over.`, [next], true);
       announce(`${frame.last?.text ?? ""} ${frame.round.noun} over. Scores: ${scores}.`);
     },
     over() {
       const review = { label: "Review the game", primary: true, run: () => (location.hash = `review/${id}`) };
-      say(`Game over. ${outcome(frame)}`, [{ label: "Play again", run: () => (location.hash = "") }, review], true);
+      say(
+        `Game over. ${outcome(frame)}`,
+        [{ label: "Play again", run: () => (location.hash = "") }, review],
+        true,
+      );
     },
   };
 

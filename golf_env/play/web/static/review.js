@@ -1,7 +1,18 @@
 // Stepping through a finished game, with the coach's verdict on each decision.
 
 import { get } from "./api.js";
-import { announce, el, fill, onKey, panel, points, setMenu, setSubtitle, showProblem, signed } from "./dom.js";
+import {
+  announce,
+  el,
+  fill,
+  onKey,
+  panel,
+  points,
+  setMenu,
+  setSubtitle,
+  showProblem,
+  signed,
+} from "./dom.js";
 import { rankedMoves, scorecard } from "./panels.js";
 import { loadGame, newGameLink, Room, rulesButton } from "./room.js";
 
@@ -16,7 +27,10 @@ export async function reviewScreen(root, id, signal) {
   const room = new Room(root, el("div.timeline", {}, losses, slider));
   const table = game.createTable(room.felt, {});
   const [summary, verdict, mistakes, scores] = [el("div"), el("div"), el("div"), el("div")];
-  let seat = Math.max(first.seats.findIndex(({ human }) => human), 0);
+  let seat = Math.max(
+    first.seats.findIndex(({ human }) => human),
+    0,
+  );
   let step = 0;
 
   const onchange = ({ target }) => chooseSeat(target.selectedIndex);
@@ -28,7 +42,9 @@ export async function reviewScreen(root, id, signal) {
 
   function chooseSeat(chosen) {
     seat = chosen;
-    const worst = review.seats[seat].worst.map((number) => review.decisions.find((each) => each.number === number));
+    const worst = review.seats[seat].worst.map((number) =>
+      review.decisions.find((each) => each.number === number),
+    );
     fill(summary, figures(review, review.seats[seat]));
     fill(mistakes, panel("Worst mistakes", mistakeList(worst, first.round.noun, go)));
     fill(losses, lossBars(ownDecisions(), review.steps));
@@ -51,7 +67,11 @@ export async function reviewScreen(root, id, signal) {
     const { decision, round } = frame;
     const own = ownDecisions().filter(({ mistake }) => mistake);
     const mistake = own.find((each) => each.step > step) ?? own[0];
-    const now = decision ? judgement(decision) : frame.scored ? `${round.noun} ${round.number} is scored.` : "";
+    const now = decision
+      ? judgement(decision)
+      : frame.scored
+        ? `${round.noun} ${round.number} is scored.`
+        : "";
     const before = frame.next ?? frame.last?.text ?? "";
     const buttons = [
       { label: "Back", key: "←", run: () => go(step - 1), disabled: step === 0 },
@@ -62,7 +82,10 @@ export async function reviewScreen(root, id, signal) {
     table.mark(decision ? marks(decision) : []);
     room.prompt({ before, now, buttons });
     announce(`${before} ${now}`);
-    fill(verdict, decision && panel("This move", rankedMoves(decision.options, { played: decision.played.action })));
+    fill(
+      verdict,
+      decision && panel("This move", rankedMoves(decision.options, { played: decision.played.action })),
+    );
     fill(scores, panel("Scorecard", scorecard(frame)));
     setSubtitle(`Review of ${round.noun.toLowerCase()} ${round.number}`, frame.title);
   }
@@ -73,18 +96,25 @@ export async function reviewScreen(root, id, signal) {
   chooseSeat(seat);
 }
 
-const isBest = ({ played, best, loss }) => played.action === best.action || loss < 0.005 && loss !== null;
+const isBest = ({ played, best, loss }) => played.action === best.action || (loss < 0.005 && loss !== null);
 
 function judgement(decision) {
   const { best, loss, mistake } = decision;
   if (isBest(decision)) return "The best move.";
-  const cost = loss === null ? "" : `${mistake ? "A mistake, costing" : "Close, costing"} ${points(loss, 2)}. `;
+  const cost =
+    loss === null ? "" : `${mistake ? "A mistake, costing" : "Close, costing"} ${points(loss, 2)}. `;
   return `${cost}Better: ${best.text}.`;
 }
 
 function marks(decision) {
-  const played = { action: decision.played.action, label: "Played", kind: isBest(decision) ? "best" : "played" };
-  return isBest(decision) ? [played] : [played, { action: decision.best.action, label: "Best", kind: "best" }];
+  const played = {
+    action: decision.played.action,
+    label: "Played",
+    kind: isBest(decision) ? "best" : "played",
+  };
+  return isBest(decision)
+    ? [played]
+    : [played, { action: decision.best.action, label: "Best", kind: "best" }];
 }
 
 function figures(review, own) {
@@ -103,7 +133,11 @@ function figures(review, own) {
       tile("per decision", known(own.error_rate, points, 2)),
       tile("luck", known(own.luck, signed, 1)),
     ),
-    el("p.footnote", {}, `Mistakes: ${own.mistakes} in ${own.decisions} decisions. ${luck} ${review.coach_description}`),
+    el(
+      "p.footnote",
+      {},
+      `Mistakes: ${own.mistakes} in ${own.decisions} decisions. ${luck} ${review.coach_description}`,
+    ),
   ];
 }
 
@@ -121,6 +155,9 @@ function lossBars(decisions, steps) {
   const cost = ({ loss, mistake }) => loss ?? Number(mistake);
   const largest = decisions.reduce((most, decision) => Math.max(most, cost(decision)), 1);
   return decisions.map((decision) =>
-    el("i", { "--at": `${(100 * decision.step) / (steps - 1)}%`, "--size": `${(100 * cost(decision)) / largest}%` }),
+    el("i", {
+      "--at": `${(100 * decision.step) / (steps - 1)}%`,
+      "--size": `${(100 * cost(decision)) / largest}%`,
+    }),
   );
 }

@@ -12,7 +12,8 @@ import { button, el, fill, showDialog } from "./dom.js";
 const stylesheets = new Map();
 
 function loadStylesheet(href) {
-  const load = (onload) => document.head.append(el("link", { rel: "stylesheet", href, onload, onerror: onload }));
+  const load = (onload) =>
+    document.head.append(el("link", { rel: "stylesheet", href, onload, onerror: onload }));
   if (!stylesheets.has(href)) stylesheets.set(href, new Promise(load));
   return stylesheets.get(href);
 }
@@ -63,7 +64,11 @@ export class Room {
 }
 
 export function rulesButton(frame, keys) {
-  const sentences = el("ul.sentences", {}, frame.about.map((sentence) => el("li", {}, sentence)));
+  const sentences = el(
+    "ul.sentences",
+    {},
+    frame.about.map((sentence) => el("li", {}, sentence)),
+  );
   return button({ label: "Rules", run: () => showDialog(frame.title, sentences, el("p.muted", {}, keys)) });
 }
 

@@ -36,7 +36,9 @@ export class Seats {
   }
 
   #freeName(agent) {
-    return NAMES.slice(agent === HUMAN.id ? 0 : 1).find((name) => this.list.every((seat) => seat.name !== name));
+    return NAMES.slice(agent === HUMAN.id ? 0 : 1).find((name) =>
+      this.list.every((seat) => seat.name !== name),
+    );
   }
 
   /** With two people at the table, "You" no longer says who is meant. */
@@ -59,14 +61,19 @@ export class Seats {
     const add = () => this.#resize([...this.list, { name: this.#freeName(agent), agent }]);
     fill(
       this.element,
-      el("ol.seats", {}, this.list.map((seat, index) => this.#row(seat, `Seat ${index + 1}`))),
+      el(
+        "ol.seats",
+        {},
+        this.list.map((seat, index) => this.#row(seat, `Seat ${index + 1}`)),
+      ),
       button({ label: "Add a player", run: add, disabled: this.count >= this.max }),
       el("p.footnote", {}, this.#note),
     );
   }
 
   #row(seat, title) {
-    const option = ({ id, label }) => el("option", { value: id, selected: id === this.#agentOf(seat) }, label);
+    const option = ({ id, label }) =>
+      el("option", { value: id, selected: id === this.#agentOf(seat) }, label);
     const oninput = ({ target }) => (seat.name = target.value);
     const onchange = ({ target }) => this.#seat(seat, target.value);
     const onclick = () => this.#resize(this.list.filter((other) => other !== seat));
@@ -75,7 +82,11 @@ export class Seats {
       {},
       el("input", { type: "text", value: seat.name, maxlength: 20, "aria-label": `${title} name`, oninput }),
       el("select", { "aria-label": `${title} player`, onchange }, [HUMAN, ...this.#opponents].map(option)),
-      el("button.button", { type: "button", "aria-label": `Remove ${title}`, disabled: this.count <= 2, onclick }, "×"),
+      el(
+        "button.button",
+        { type: "button", "aria-label": `Remove ${title}`, disabled: this.count <= 2, onclick },
+        "×",
+      ),
     );
   }
 }

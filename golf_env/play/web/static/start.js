@@ -26,7 +26,10 @@ export function startScreen(root, lobby, signal) {
       const { preset, options } = setup;
       const answer = await post("preview", { preset, options, players: seats.count });
       if (mine !== previews) return;
-      fill(about, answer.about.map((sentence) => el("li", {}, sentence)));
+      fill(
+        about,
+        answer.about.map((sentence) => el("li", {}, sentence)),
+      );
       seats.offer(answer.opponents, answer.note);
       fill(complaint);
     } catch (error) {
@@ -40,7 +43,9 @@ export function startScreen(root, lobby, signal) {
       options[name] = value;
       preview();
     };
-    const [first, ...others] = preset.options.map((option) => optionField(option, options[option.name], change));
+    const [first, ...others] = preset.options.map((option) =>
+      optionField(option, options[option.name], change),
+    );
     fill(length, first);
     fill(houseRules, others);
     preview();
@@ -76,12 +81,20 @@ export function startScreen(root, lobby, signal) {
       el("div.columns", {}, players, rules),
     ),
   );
-  choose(lobby.presets.find(({ id }) => id === setup.preset), setup.options);
+  choose(
+    lobby.presets.find(({ id }) => id === setup.preset),
+    setup.options,
+  );
 }
 
 function welcome() {
-  const cards = FAN.map(([rank, tone], place) => el("span.slot", { "--place": place - 1.5 }, card(rank, { tone })));
-  const words = [el("h1", {}, "Pull up a chair"), el("p", {}, "Play a round, ask the coach, and learn from it.")];
+  const cards = FAN.map(([rank, tone], place) =>
+    el("span.slot", { "--place": place - 1.5 }, card(rank, { tone })),
+  );
+  const words = [
+    el("h1", {}, "Pull up a chair"),
+    el("p", {}, "Play a round, ask the coach, and learn from it."),
+  ];
   return el("div.welcome", {}, el("div", {}, words), el("div.fan", {}, cards));
 }
 
@@ -90,8 +103,18 @@ function presetChoice(preset, checked, choose) {
   return el(
     "label.preset",
     {},
-    el("input", { type: "radio", name: "preset", value: preset.id, checked, onchange: () => choose(preset, {}) }),
-    el("span.miniature", { "--columns": columns }, Array.from({ length: rows * columns }, () => el("i"))),
+    el("input", {
+      type: "radio",
+      name: "preset",
+      value: preset.id,
+      checked,
+      onchange: () => choose(preset, {}),
+    }),
+    el(
+      "span.miniature",
+      { "--columns": columns },
+      Array.from({ length: rows * columns }, () => el("i")),
+    ),
     el("span", {}, el("b", {}, preset.title), el("small", {}, preset.summary)),
   );
 }

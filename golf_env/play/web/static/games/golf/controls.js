@@ -16,7 +16,8 @@ export function controls({ table, legal }, { discarding, setDiscarding, play }) 
   const held = cardName(table.held);
 
   if (table.phase === "opening") return { text: "Turn up one of your cards.", cells: flips, buttons: [] };
-  if (table.phase === "taken") return { text: `Choose a card to replace with the ${held}.`, cells: swaps, buttons: [] };
+  if (table.phase === "taken")
+    return { text: `Choose a card to replace with the ${held}.`, cells: swaps, buttons: [] };
   if (table.phase === "choose") {
     const [stock, pile, knock] = [offer(DRAW, "draw"), offer(TAKE, "take"), offer(KNOCK, "knock")];
     const turn = table.went_out === null ? "Your turn" : "Last turn";

@@ -5,7 +5,8 @@ import { cellsOf, DRAW, KNOCK, TAKE } from "./actions.js";
 
 export function animateChange(before, frame, seats, { stock, hand, pile }) {
   const { table, last } = frame;
-  const eachCell = (visit) => seats.forEach(({ slots }, seat) => slots.forEach((slot, cell) => visit(slot, seat, cell)));
+  const eachCell = (visit) =>
+    seats.forEach(({ slots }, seat) => slots.forEach((slot, cell) => visit(slot, seat, cell)));
   if (before.table.scoring && !table.scoring) {
     eachCell((slot, seat, cell) => slide(slot.card, stock.element, cell * 45 + seat * 20));
     return flip(pile.card, 300);

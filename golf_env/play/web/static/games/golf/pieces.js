@@ -47,7 +47,12 @@ export class Seat {
     for (let row = 0; row < table.rows; row++) {
       this.#rowNumbers.append(el("span", {}, row + 1));
     }
-    const grid = el("div.grid", {}, this.slots.map((slot) => slot.element), this.#rowNumbers);
+    const grid = el(
+      "div.grid",
+      {},
+      this.slots.map((slot) => slot.element),
+      this.#rowNumbers,
+    );
     this.element = el("section.seat", { "--columns": table.columns }, this.#plate, grid, this.#footer);
   }
 
@@ -77,7 +82,11 @@ export class Seat {
       "in a block": scored?.blocks.some((block) => block.includes(cell)),
     };
     const words = Object.keys(states).filter((state) => states[state]);
-    slot.show(table, [rank], [cellName(table, cell), rank && cardName(rank), ...words].filter(Boolean).join(", "));
+    slot.show(
+      table,
+      [rank],
+      [cellName(table, cell), rank && cardName(rank), ...words].filter(Boolean).join(", "),
+    );
     slot.element.classList.toggle("remembered", rank !== null && states["face down"]);
     slot.element.classList.toggle("cancelled", Boolean(states.cancelled));
     slot.element.classList.toggle("block", Boolean(states["in a block"]));
@@ -104,7 +113,9 @@ export class Piles {
   #cards = el(
     "div.piles",
     {},
-    ["stock", "hand", "pile"].map((name, index) => el(`div.${name}`, {}, this[name].element, this.#captions[index])),
+    ["stock", "hand", "pile"].map((name, index) =>
+      el(`div.${name}`, {}, this[name].element, this.#captions[index]),
+    ),
   );
   #result = el("div.result");
   element = el("section.centre", { "aria-label": "Piles" }, this.#cards, this.#result);
@@ -128,7 +139,10 @@ export class Piles {
 /** The hole's scores, best first, with what blocks added. */
 function result({ table, seats, round }) {
   const line = ({ score, bonus, penalty, name }) => {
-    const extras = [bonus && `${signed(bonus)} for blocks`, penalty && `${signed(penalty)} from others' blocks`];
+    const extras = [
+      bonus && `${signed(bonus)} for blocks`,
+      penalty && `${signed(penalty)} from others' blocks`,
+    ];
     const why = el("small", {}, extras.filter(Boolean).join(", "));
     return el("li", {}, el("span", {}, name), el("b", {}, points(score)), why);
   };

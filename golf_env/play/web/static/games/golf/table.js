@@ -69,7 +69,9 @@ class GolfTable {
     this.element.dataset.seats = seats.length > 4 ? "many" : seats.length > 2 ? "few" : "two";
     const shape = (area) => {
       const style = getComputedStyle(area);
-      const [extraWidth, extraHeight] = ["width", "height"].map((side) => style.getPropertyValue(`--seat-${side}`));
+      const [extraWidth, extraHeight] = ["width", "height"].map((side) =>
+        style.getPropertyValue(`--seat-${side}`),
+      );
       return { rows, columns, extraWidth, extraHeight };
     };
     this.#refit = [this.#away, this.#home].map((area) => keepFitted(area, shape));
@@ -80,7 +82,10 @@ class GolfTable {
     this.#homeSeat = home;
     const [own, ...others] = [...this.#seats.slice(home), ...this.#seats.slice(0, home)];
     fill(this.#home, own.element);
-    fill(this.#away, others.map((seat) => seat.element));
+    fill(
+      this.#away,
+      others.map((seat) => seat.element),
+    );
     for (const fit of this.#refit) fit();
   }
 
