@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Any
 from golf_env.errors import require_extra
 
 if TYPE_CHECKING:
+    from golf_training.benchmark.results import BenchResult
+    from golf_training.benchmark.runner import bench
     from golf_training.checkpoint import Checkpoint
     from golf_training.export import export_agent
+    from golf_training.response import train_response
     from golf_training.run_folder import find_checkpoint, list_checkpoints
     from golf_training.sb3_export import export_sb3_zip
     from golf_training.torch_agent import TorchAgent
@@ -15,22 +18,28 @@ if TYPE_CHECKING:
     from golf_training.vec_env import GolfVecEnv
 
 __all__ = [
+    "BenchResult",
     "Checkpoint",
     "Diverged",
     "GolfVecEnv",
     "Interrupted",
     "TorchAgent",
     "TrainResult",
+    "bench",
     "export_agent",
     "export_sb3_zip",
     "find_checkpoint",
     "list_checkpoints",
     "train",
+    "train_response",
 ]
 
 _HOMES = {
+    "benchmark.results": ("BenchResult",),
+    "benchmark.runner": ("bench",),
     "checkpoint": ("Checkpoint",),
     "export": ("export_agent",),
+    "response": ("train_response",),
     "run_folder": ("find_checkpoint", "list_checkpoints"),
     "sb3_export": ("export_sb3_zip",),
     "torch_agent": ("TorchAgent",),
@@ -40,7 +49,16 @@ _HOMES = {
 
 
 def require_train_extra(purpose: str) -> None:
-    modules = ("torch", "onnx", "onnxscript", "safetensors", "filelock", "tensorboard", "matplotlib")
+    modules = (
+        "torch",
+        "onnx",
+        "onnxscript",
+        "safetensors",
+        "filelock",
+        "tensorboard",
+        "matplotlib",
+        "jinja2",
+    )
     require_extra("train", purpose, *modules)
 
 

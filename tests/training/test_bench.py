@@ -64,7 +64,7 @@ def test_the_grid_and_its_names():
     assert [plan.jobs[1].options["params"][key] for key in ("learning_rate", "games")] == [0.001, 16]
 
 
-@pytest.mark.parametrize(("name", "jobs"), [("quick", 18), ("learners", 36)])
+@pytest.mark.parametrize(("name", "jobs"), [("quick", 18), ("learners", 48)])
 def test_shipped_configs(name, jobs):
     assert len(plan_benchmark(name).jobs) == jobs
 
@@ -252,7 +252,10 @@ def test_with_a_step_budget_the_pool_and_ray_agree(tmp_path, no_report):
 
 def test_exploitability_where_it_is_exact(tmp_path):
     tiny = {"name": "tiny", "preset": "mini", "max_turns": 1}
-    config = SMALL | {"algorithms": [SWITCHING, "toy_algorithms:fickle"], "rules": [tiny, "four-card"]}
+    config = SMALL | {
+        "algorithms": [SWITCHING, "toy_algorithms:fickle"],
+        "rules": [tiny, "four-card", {"preset": "mini", "exploit_points": 0}],
+    }
     result = bench(
         config | {"seeds": 1, "points": 3, "exploit_points": 2, "steps": 30}, tmp_path, backend="serial"
     )

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
@@ -42,6 +42,7 @@ from golf_training.benchmark.job import Job, Measures, Table
 
 BENCH_FORMAT = 1
 MAX_JOBS = 10_000
+MAX_POINTS = 1000
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Games = Annotated[Whole, Field(ge=1, le=10_000_000)]
@@ -58,11 +59,11 @@ class BenchConfig:
     seconds: Annotated[Number, Field(gt=0)] | None = None
     steps: Annotated[Whole, Field(ge=1, le=10**15)] | None = None
     title: Name = "Benchmark"
-    points: Annotated[Whole, Field(ge=1, le=1000)] = 8
+    points: Annotated[Whole, Field(ge=1, le=MAX_POINTS)] = 8
     curve_games: Games = 200
     final_games: Games = 1000
     luck: Flag = True
-    exploit_points: Annotated[Whole, Field(ge=0, le=1000)] = 3
+    exploit_points: Annotated[Whole, Field(ge=0, le=MAX_POINTS)] = 3
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,12 @@ class AlgorithmEntry:
     opponents: Any = None
     params: Table = field(default_factory=dict)
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = field(default_factory=dict)
+
+
+class RulesEntry(NamedTuple):
+    name: str
+    rules: Rules
+    exploit_points: int
 
 
 @dataclass(frozen=True)
@@ -98,15 +105,14 @@ def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
     if count > MAX_JOBS:
         raise InputError(f"This benchmark has {count:,} jobs, and the limit is {MAX_JOBS:,}.")
 
-    all_rules = [_rules(entry, folder) for entry in config.rules]
+    all_rules = [_rules(entry, folder, config.exploit_points) for entry in config.rules]
     variants = [variant for entry in entries for variant in _variants(entry, folder)]
-    _refuse_repeats("rules", [name for name, _ in all_rules], " Give each a name.")
+    _refuse_repeats("rules", [each.name for each in all_rules], " Give each a name.")
     _refuse_repeats("algorithm", [variant.name for variant in variants], " Give each a name.")
 
     first_seed, budget = [], (config.seconds, config.steps)
-    for rules_name, rules in all_rules:
-        exploits = min(config.exploit_points, config.points)
-        exploits = exploits if exploits and _is_solvable(rules) else 0
+    for rules_name, rules, wanted in all_rules:
+        exploits = min(wanted, config.points) if wanted and _is_solvable(rules) else 0
         measures = Measures(config.points, config.curve_games, config.final_games, config.luck, exploits)
         for variant in variants:
             job = Job(str(variant.name), rules_name, variant.algo, {}, rules, 0, *budget, measures)
@@ -114,7 +120,8 @@ def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
                 first_seed.append(dataclasses.replace(job, options=_options(variant, rules)))
     # Seed by seed, so that a benchmark that is cut short has something on every algorithm.
     jobs = [dataclasses.replace(job, seed=seed) for seed in seeds for job in first_seed]
-    return Plan(config, [str(variant.name) for variant in variants], dict(all_rules), seeds, jobs)
+    by_name = {each.name: each.rules for each in all_rules}
+    return Plan(config, [str(variant.name) for variant in variants], by_name, seeds, jobs)
 
 
 def _read(source: PathLike | Mapping[str, Any]) -> tuple[Table, Path]:
@@ -148,18 +155,20 @@ def _seeds(value: object) -> list[int]:
     return seeds
 
 
-def _rules(entry: object, folder: Path) -> tuple[str, Rules]:
+def _rules(entry: object, folder: Path, exploit_points: int) -> RulesEntry:
     if isinstance(entry, Mapping):
         options = with_plain_keys(entry)
         name = options.pop("name", None)
+        own = check_whole("exploit_points", options.pop("exploit_points", exploit_points), 0, MAX_POINTS)
         rules = load_rules(options)
         preset = str(options.pop("preset", DEFAULT_PRESET if "game" not in options else rules.game))
-        return str(name or _label(preset, options)), rules
+        return RulesEntry(str(name or _label(preset, options)), rules, own)
     if isinstance(entry, str) and as_name(entry) in presets():
-        return as_name(entry), load_rules(entry)
+        return RulesEntry(as_name(entry), load_rules(entry), exploit_points)
     if not isinstance(entry, str | os.PathLike):
         raise InputError(f"Rules are a preset's name, a TOML file or a table of options, not {brief(entry)}.")
-    return Path(entry).stem, load_rules(folder / entry if os.path.lexists(folder / entry) else entry)
+    rules = load_rules(folder / entry if os.path.lexists(folder / entry) else entry)
+    return RulesEntry(Path(entry).stem, rules, exploit_points)
 
 
 def _is_solvable(rules: Rules) -> bool:
