@@ -17,6 +17,7 @@ from rich.text import Text
 from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.games import screen_for
+from golf_env.play.presenter import Narration
 from golf_env.play.review import review
 from golf_env.play.seating import is_built_in
 from golf_env.play.session import Session, new_record_path
@@ -148,13 +149,13 @@ class Terminal:
                 lines = lines[-max(self.console.height - len(table) - 5, 2) :]
             self._say(*table, *[""] * bool(lines), *lines, "")
         else:
-            self._say(*self._untold(view.seat, recent), *(["", *table, ""] if table else []))
+            self._say(*self._untold(view.seat, recent), *([Text(), *table, Text()] if table else []))
         if self.session.save_error and self.redraws:
             self.notes.append(f"The game is not being saved. {self.session.save_error}")
         self._say(*(Text(note, "yellow") for note in self.notes))
         self.notes = []
 
-    def _untold(self, seat: int, moves: list[Any]) -> list[Text]:
+    def _untold(self, seat: int, moves: list[Narration]) -> list[Text]:
         untold = [move for move in moves if move.number > self.told[seat]]
         for told in [seat] if self.private else self.told:
             self.told[told] = len(self.session.record.moves)

@@ -132,7 +132,7 @@ class GolfScreen(Screen):
 
     def _large(self, card: _Card) -> Lines:
         edges = (_PLAIN_EDGES if self.plain else _EDGES)["marked" if card.marked else "usual"]
-        left, top, right, side, low_left, low_right = edges
+        left, top, right, side, low_left, low_right = list(edges)
         edge = "yellow" if card.marked else "" if card.face_up else "blue"
         if card.rank is None:
             face = "#" * 4 if self.plain else "░" * 4
