@@ -19,7 +19,10 @@ class AgentError(InputError):
 
 def brief(value: object, width: int = 60) -> str:
     """A value as it should appear in a message, however long it is."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        text = "a huge number"
     return text if len(text) <= width else text[: width - 3] + "..."
 
 

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 import secrets
 import tomllib
 from collections.abc import Callable
@@ -15,6 +16,10 @@ PathLike = str | os.PathLike[str]
 
 MAX_SETTINGS_BYTES = 100_000
 MAX_NESTING = 16
+
+_TEXT = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#.*"""  # a TOML string or comment
+_TEXT_OR_FLAG = re.compile(rf"{_TEXT}|\b(true|false)\b", re.IGNORECASE)
+_LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING}}}")
 
 
 def read_bytes(path: PathLike, max_bytes: int) -> bytes:
@@ -48,7 +53,14 @@ def read_text(path: PathLike, max_bytes: int) -> str:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    return parse_table(read_text(path, MAX_SETTINGS_BYTES), tomllib.loads, f"{path} is not valid TOML")
+    return parse_table(read_text(path, MAX_SETTINGS_BYTES), load_toml, f"{path} is not valid TOML")
+
+
+def load_toml(text: str) -> dict[str, Any]:
+    """As `tomllib.loads`, but `True` is true, and a key of endless dots cannot take all the memory."""
+    if _LONG_DOTTED_KEY.search(re.sub(_TEXT, "text", text)):
+        raise RecursionError
+    return tomllib.loads(_TEXT_OR_FLAG.sub(lambda found: found[0].lower() if found[1] else found[0], text))
 
 
 def read_json(path: PathLike, max_bytes: int) -> dict[str, Any]:

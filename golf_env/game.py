@@ -49,6 +49,8 @@ class Game:
         self.seed = check_seed(seed)
         self.holes: list[list[int]] = []  # for each finished hole, each seat's score
         self.revealed: list[list[list[str]]] = []  # for each finished hole, each seat's cards
+        if not isinstance(shuffles, Iterable):
+            raise InputError(f"Expected a list of shuffles, not {brief(shuffles)}.")
         self._script = [rank_indices(order, self.rules.ranks) for order in shuffles]
         self._orders: list[bytes] = []
         self.state = np.empty(self.engine.state_size, np.uint8)  # holds hidden cards: not for agents

@@ -3,7 +3,6 @@
 import dataclasses
 import math
 import numbers
-import tomllib
 from collections.abc import Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, TypeVar
@@ -12,7 +11,7 @@ import numpy as np
 from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
 
 from golf_env.errors import InputError, brief, unknown
-from golf_env.files import parse_table
+from golf_env.files import load_toml, parse_table
 
 Settings = TypeVar("Settings")
 
@@ -147,7 +146,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         if not equals or not key.strip():
             raise InputError(f"Expected KEY=VALUE, not {brief(assignment)}.")
         try:
-            table[as_key(key)] = parse_table(f"value = {text}", tomllib.loads, key)["value"]
+            table[as_key(key)] = parse_table(f"value = {text}", load_toml, key)["value"]
         except InputError:
             table[as_key(key)] = text.strip()
     return table

@@ -82,3 +82,11 @@ def test_the_file_in_the_docs_loads(tmp_path: Path) -> None:
     page = (Path(__file__).parents[1] / "docs" / "rules.md").read_text()
     (text,) = re.findall(r"```toml\n(.*?)```", page, flags=re.DOTALL)
     assert golf_env.load_rules(write(tmp_path, text), holes=3).card_points["Q"] == 12
+
+
+def test_the_first_format_is_still_read_and_a_newer_one_refused() -> None:
+    rules = golf_env.load_rules(Path(__file__).parent / "fixtures" / "rules-v1.toml")
+    assert dict(rules.pack) == {"A": 16, "7": 16, "K": 16, "X": 8}
+    assert (rules.card_points["K"], rules.never_cancel, rules.lead, rules.columns) == (-1, ("A",), "loser", 4)
+    with pytest.raises(ValueError, match="newer version"):
+        golf_env.load_rules({"version": 2})

@@ -110,7 +110,7 @@ def evaluate(
         raise InputError(f"Give one opponent, or {players - 1} for {players} players, not {len(given) - 1}.")
     loaded = [load_agent(each, rules, seed) for each in given]
     lineup = tuple(min(place, len(given) - 1) for place in range(players))
-    value, agents = choose_value(luck, rules, loaded), portable(given, loaded)
+    value, agents = choose_value(luck, rules, loaded), tuple(map(portable, given, loaded))
     jobs = [
         TableJob(rules, agents, lineup, value, seed, first, count, keep_moves=on_game is not None)
         for first, count in deal_ranges(deals, players)

@@ -1,17 +1,17 @@
 """Playing a table of agents on a range of deals. This is the unit of work that a back end runs."""
 
-import os
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golf_env.agents import AgentLike, NetworkAgent, load_agent
+from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
+from golf_env.agents.custom import CustomAgent
 from golf_env.arena import Arena
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.evaluation.luck import LuckMeter, ValueFunction
+from golf_env.evaluation.user_code import UserCode
 from golf_env.games.base import Rules
 from golf_env.games.chance import spawn_seeds
 from golf_env.games.kernels import Indices
@@ -115,12 +115,11 @@ def play_table(job: TableJob) -> TableResult:
     )
 
 
-def portable(given: Sequence[AgentLike], loaded: Sequence[Any]) -> tuple[AgentLike, ...]:
-    """Agents as a job carries them: files by value, and others by name, so that each job seeds its own."""
-    return tuple(
-        spec if isinstance(spec, str | os.PathLike) and not isinstance(agent, NetworkAgent) else agent
-        for spec, agent in zip(given, loaded, strict=True)
-    )
+def portable(given: AgentLike, loaded: Agent) -> AgentLike:
+    """An agent as a job carries it: a file by value, and a name as a name, so that each job seeds its own."""
+    if not isinstance(given, str) or isinstance(loaded, NetworkAgent):
+        return loaded
+    return UserCode(given) if isinstance(loaded, CustomAgent) else given
 
 
 def deal_ranges(deals: int, players: int) -> list[tuple[int, int]]:

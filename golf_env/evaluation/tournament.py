@@ -92,7 +92,7 @@ def tournament(
     loaded = [load_agent(each, rules, seed) for each in given]
     value, entrants, count = (
         choose_value(luck, rules, [*loaded, *valuers]),
-        portable(given, loaded),
+        list(map(portable, given, loaded)),
         len(given),
     )
     # With two players, a match tells both sides. With more, one against many differs from many against one.

@@ -1,0 +1,85 @@
+"""Files and values as people really save and type them."""
+
+import codecs
+
+import pytest
+
+import golf_env
+from tests.cli import golf_json, refusal
+
+HOUSE = '# Règles\npreset = "six-card"\nmax_turns = 1000\nnever_cancel = ["10", "X"]\npoints = { K = -1 }\n'
+EXPECTED = golf_env.load_rules("six-card", max_turns=1000, never_cancel=["10", "X"], points={"K": -1})
+
+SAVED_AS = {
+    "bom": lambda text: codecs.BOM_UTF8 + text.encode(),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "utf-16 big-endian": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+    "windows-1252": lambda text: text.encode("cp1252"),
+}
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_encodings(way, tmp_path):
+    path = tmp_path / "mes règles" / "à nous.toml"
+    path.parent.mkdir()
+    path.write_bytes(SAVED_AS[way](HOUSE))
+    assert golf_env.load_rules(path) == EXPECTED
+
+    record = golf_env.Record("mini", [golf_env.Seat("Zoë"), golf_env.Seat("Ann")], 1, moves=[0, 4, 1])
+    path.write_bytes(SAVED_AS[way](record.to_json().replace("\\u00eb", "ë")))
+    assert golf_env.Record.load(path).to_json() == record.to_json()
+
+
+@pytest.mark.parametrize(
+    ("plain", "typed"),
+    [
+        ('preset = "six-card"', '  PRESET   =  " Six_Card " '),
+        ("max_turns = 1000", "Max-Turns = 1e3"),
+        ("max_turns = 1000", "max_turns = 1_000"),
+        ("max_turns = 1000", 'max_turns = " 1000 "'),
+        ('["10", "X"]', '["joker", "t"]'),
+        ('["10", "X"]', '["10h", " x ", 10]'),
+        ('["10", "X"]', '"10, X"'),
+        ("K = -1", "king = -1.0"),
+        ("max_turns = 1000", "max_turns = 1000\nfinal_turn = False"),
+        ("max_turns = 1000", "max_turns = 1000\npeek = FALSE  # as before"),
+    ],
+)
+def test_spellings_in_a_file(plain, typed, tmp_path):
+    (tmp_path / "house.toml").write_text(HOUSE.replace(plain, typed), encoding="utf-8")
+    assert golf_env.load_rules(tmp_path / "house.toml") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        ["max_turns=1000", 'never_cancel=["10", "X"]', "points={K = -1}"],
+        [" MAX-TURNS = 1e3 ", "never-cancel=T,joker", "Points={k=-1}", "knock=False", "cancel=Adjacent_Pair"],
+        ["max_turns=1_000", "never_cancel=[10h, X]", "points={K=-1}", "deck=52"],
+    ],
+)
+def test_spellings_on_the_command_line(typed):
+    assignments = [part for assignment in typed for part in ("--set", assignment)]
+    assert golf_json("rules", "SIX_CARD", *assignments) == EXPECTED.to_dict()
+
+
+@pytest.mark.parametrize("count", ["1.5", "true", "-1"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "rules --set holes={}",
+        "rules --players {}",
+        "eval greedy --games {}",
+        "eval greedy --seed {}",
+        "eval greedy --workers {}",
+        "tournament greedy random --games {}",
+        "train --steps {}",
+        "train --param games={}",
+    ],
+)
+def test_a_count_must_be_one(command, count, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "must be" in refusal(*command.format(count).split())
+    assert not list(tmp_path.iterdir())
