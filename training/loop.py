@@ -150,7 +150,8 @@ class Loop:
 
     def _evaluate(self) -> dict[str, float]:
         """Keep the weights as they are now, with their result against greedy on the run's own deals."""
-        config, folder, figures = self.config, self.folder, {}
+        config, folder = self.config, self.folder
+        figures: dict[str, float] = {}
         self._check_scores()
         steps, weights = self.learner.steps, self.learner.network.state_dict()
         snapshot = Checkpoint(folder.snapshot(steps), steps, self.seconds, None, config)
@@ -209,7 +210,7 @@ class Loop:
         if self.config.algo != "td":
             raise InputError(f"{source} was trained by td, so --init needs that --algo.")
         try:
-            self.learner.load_weights(weights)
+            self.learner.network.load_state_dict(weights)
         except RuntimeError:
             raise InputError(f"The network of {source} has another shape ({layer_sizes(weights)}).") from None
 
