@@ -1,0 +1,142 @@
+"""The engine and its files under awkward conditions."""
+
+import errno
+import multiprocessing
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import golf_env
+from golf_env.files import write_atomically
+
+PROGRAM = """
+import numpy as np
+from golf_env.games.chance import _fill_seeds, spawn_seeds
+print(spawn_seeds(1, 1)[0], "cached" if _fill_seeds.stats.cache_hits else "compiled")
+"""
+
+
+def start(cache, program=PROGRAM, folder=None):
+    environment = os.environ | {"GOLF_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+    command = [sys.executable, "-c", program]
+    return subprocess.Popen(command, env=environment, cwd=folder, stdout=subprocess.PIPE, text=True)
+
+
+def output(process):
+    text = process.communicate()[0]
+    assert process.returncode == 0
+    return text.split()
+
+
+@pytest.fixture
+def first_seed():
+    return str(golf_env.BatchEnv("mini", 1, seed=1).seeds[0])
+
+
+def test_processes_compiling_at_once_leave_a_good_cache_and_damage_is_repaired(tmp_path, first_seed):
+    racers = [start(tmp_path) for _ in range(3)]
+    assert [output(racer)[0] for racer in racers] == [first_seed] * 3
+    assert output(start(tmp_path)) == [first_seed, "cached"]
+    (entry,) = tmp_path.iterdir()
+    content = entry.read_bytes()
+    for damaged in (content[:1000], content[:2000] + bytes(500) + content[2500:]):
+        entry.write_bytes(damaged)
+        assert output(start(tmp_path)) == [first_seed, "compiled"]
+    assert output(start(tmp_path)) == [first_seed, "cached"]
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, first_seed):
+    (tmp_path / "file").touch()
+    assert output(start(tmp_path / "file" / "cache")) == [first_seed, "compiled"]
+
+
+def test_a_change_in_an_imported_file_is_noticed(tmp_path):
+    """Numba's own cache would go on giving the old answer."""
+    games = tmp_path / "package" / "games"
+    games.mkdir(parents=True)
+    (tmp_path / "user.py").write_text(
+        "from golf_env.compiled import kernel\n"
+        "from golf_env.games.extra import answer\n"
+        "ask = kernel(lambda: answer())\n"
+    )
+    program = textwrap.dedent("""
+        import pathlib, golf_env.compiled.cache, golf_env.games
+        golf_env.compiled.cache._PACKAGE = pathlib.Path("package").resolve()
+        golf_env.games.__path__.append("package/games")
+        import user
+        print(user.ask())
+    """)
+    (tmp_path / "package" / "compiled.py").touch()
+    for answer in ("1", "2"):
+        (games / "extra.py").write_text(
+            f"from golf_env.compiled import inline\nanswer = inline(lambda: {answer})\n"
+        )
+        assert output(start(tmp_path / "cache", program, tmp_path)) == [answer]
+
+
+def play(preset):
+    batch, agent = golf_env.BatchEnv(preset, 64, seed=1), golf_env.load_agent("greedy", preset)
+    for _ in range(300):
+        out = batch.step(agent.act_batch(batch.positions()))
+    return out.observation.tobytes()
+
+
+PRESETS = ["nine-card", "skip-bo"]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize(
+    "method", [m for m in ("fork", "spawn") if m in multiprocessing.get_all_start_methods()]
+)
+def test_child_processes_play_the_same(method):
+    expected = [play(preset) for preset in PRESETS]
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        assert pool.map(play, PRESETS) == expected
+
+
+def test_threads_play_the_same():
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(play, PRESETS * 4)) == [play(preset) for preset in PRESETS] * 4
+
+
+def test_a_full_disk_leaves_the_last_good_file(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    write_atomically(tmp_path / "file", "good")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(golf_env.InputError, match="No space left"):
+        write_atomically(tmp_path / "file", "new")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "good")]
+
+
+class Broken:
+    def __init__(self, answer):
+        self.answer = answer
+
+    def act(self, view):
+        return self.answer()
+
+
+class BrokenInBatches(Broken):
+    def act_batch(self, positions):
+        return np.full(len(positions), self.answer())
+
+
+@pytest.mark.parametrize("kind", [Broken, BrokenInBatches])
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (lambda: 1 / 0, "ZeroDivisionError"),
+        (lambda: 3, "illegal action 3"),
+        (lambda: float("nan"), "integer"),
+    ],
+)
+def test_a_users_broken_agent_is_named(kind, answer, cause):
+    with pytest.raises(golf_env.AgentError, match=f"Agent {kind.__name__} .*{cause}"):
+        golf_env.evaluate("greedy", kind(answer), "mini", games=2)
