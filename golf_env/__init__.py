@@ -5,6 +5,7 @@ from golf_env.agents import Agent, load_agent
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.errors import AgentError, IllegalAction, InputError
 from golf_env.evaluation.backends import open_backend
+from golf_env.evaluation.exploitability import Exploitability, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.statistics import Estimate
 from golf_env.evaluation.tournament import Standings, tournament
@@ -14,6 +15,7 @@ from golf_env.games.base import Rules
 from golf_env.games.scoring import explain_score, score
 from golf_env.positions import Positions
 from golf_env.record import Record, Seat
+from golf_env.solver import Solution, solve
 
 __version__ = "0.1.0"
 
@@ -24,6 +26,7 @@ __all__ = [
     "BatchStep",
     "Estimate",
     "Evaluation",
+    "Exploitability",
     "Game",
     "GolfVectorEnv",
     "IllegalAction",
@@ -33,17 +36,20 @@ __all__ = [
     "Rules",
     "Seat",
     "SingleSeatEnv",
+    "Solution",
     "Standings",
     "TableEnv",
     "encode",
     "env",
     "evaluate",
     "explain_score",
+    "exploit",
     "load_agent",
     "load_rules",
     "open_backend",
     "presets",
     "score",
+    "solve",
     "tournament",
 ]
 

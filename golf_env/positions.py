@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
 from golf_env.games.kernels import Bytes, Floats, Indices, Masks, choose_at_random, write_masks
+from golf_env.games.tree import Keys, Tree
 
 
 class Positions:
@@ -56,6 +57,10 @@ class Positions:
         actions = np.empty(len(self), np.int64)
         choose_at_random(self._states, self._rows, np.uint64(seed), actions)
         return actions
+
+    def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:
+        """What each seat knows as a position of a solvable game, and its seat there."""
+        return tree.read(self._states, self._rows, self.seats)
 
     def greedy_actions(self) -> Indices:
         actions = np.empty(len(self), np.int64)

@@ -1,7 +1,7 @@
 """A league: the learner's past selves, and the bots."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from golf_env import Agent, load_agent
@@ -49,9 +49,11 @@ class League(Opponents):
         self._share_out()
 
 
-def make_opponents(config: TrainConfig, learner: Learner, seed: int) -> Opponents:
+def make_opponents(
+    config: TrainConfig, learner: Learner, seed: int, agents: Mapping[str, Agent] | None = None
+) -> Opponents:
     """Agents named beside `league` join its bots."""
-    names = [name for name in config.opponents if name not in (SELF, LEAGUE)]
+    names = [(agents or {}).get(name, name) for name in config.opponents if name not in (SELF, LEAGUE)]
     if LEAGUE in config.opponents:
         fixed = [load_agent(name, config.rules, seed) for name in (*_BOTS, *names)]
         return League(learner, fixed, config.league)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from golf_env import InputError
+from golf_env import Agent, InputError
 from golf_env.evaluation.match import Evaluation
 from golf_env.files import PathLike, write_atomically
 from golf_training.config import TrainConfig, read_config, resolve, resolve_again
@@ -51,12 +51,14 @@ def train(
     resume: bool = False,
     export: PathLike | None = None,
     report: Callable[[Status], None] | None = None,
+    agents: Mapping[str, Agent] | None = None,
     **settings: Any,
 ) -> TrainResult:
     """Do what `golf train` does, printing nothing. `report` is called after each update.
 
     `config` is a config file or its table, and `settings` override it: `algo`, `rules`, `seconds` or
-    `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`.
+    `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`. `agents` gives names to agents
+    in memory, for use in `opponents`.
     """
     if export is not None and os.path.isdir(export):  # noqa: PTH112
         raise InputError(f"{export} is a folder. Name the agent file to write.")
@@ -70,7 +72,7 @@ def train(
         torch_threads(chosen.threads),
         matmul_precision("highest"),
     ):
-        loop = _start(chosen, folder)
+        loop = _start(chosen, folder, agents)
         loop.run(signals, report)
         loop.publish()
         if export is not None:
@@ -99,11 +101,11 @@ def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -
     return config
 
 
-def _start(config: TrainConfig, folder: RunFolder) -> Loop:
+def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None) -> Loop:
     is_new = not folder.has_run()
     folder.describe(config)  # first, because building the learner may take long to compile
     try:
-        return Loop(config, folder)
+        return Loop(config, folder, agents)
     except Exception:
         if is_new:
             folder.withdraw()

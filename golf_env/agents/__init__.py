@@ -12,6 +12,7 @@ from golf_env.agents.champions import load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.levels import LAPSES, LevelAgent
 from golf_env.agents.network import NetworkAgent, check_fit
+from golf_env.agents.optimal import OptimalAgent
 from golf_env.errors import unknown
 from golf_env.games import RulesLike, load_rules
 from golf_env.games.base import Rules
@@ -24,6 +25,7 @@ BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "random": RandomAgent,
     "greedy": lambda rules, seed: GreedyAgent(rules),
     "champion": lambda rules, seed: load_champion(rules),
+    "optimal": lambda rules, seed: OptimalAgent(rules),
     **{level: functools.partial(LevelAgent, level) for level in LAPSES},
 }
 

@@ -14,6 +14,7 @@ Doubles = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 LEADER, FOLLOWER = range(2)  # the seats of a tree, whichever seats they have in a game
+UNREACHABLE = "No hole of these rules reaches this position."
 
 
 class Sight(IntEnum):
@@ -21,7 +22,7 @@ class Sight(IntEnum):
 
     ESSENCE = 0  # only what bears on the value
     OWN_CELLS = 1  # and where its own cards lie
-    ALL_CELLS = 2  # and where its opponent's do
+    OUTLINE = 2  # and as much of where its opponent's lie as the plainest encoding shows
     OBSERVATION = 3  # all that any encoding shows
     VIEW = 4
 
@@ -44,6 +45,10 @@ class Tree(ABC):
     def sight_of(self, encoding: str) -> Sight: ...
 
     @abstractmethod
+    def same_in_every_hole(self, sight: Sight, reads_seats: bool) -> bool:
+        """Whether an agent that reads this much must play every hole of a game as it would the first."""
+
+    @abstractmethod
     def has_keys_for(self, sight: Sight) -> bool:
         """Whether keys are long enough to hold that much."""
 
@@ -56,7 +61,12 @@ class Tree(ABC):
         """Deals are at stage 0, and every move leads to a later one."""
 
     @abstractmethod
-    def movers(self, keys: Keys) -> Indices: ...
+    def movers(self, keys: Keys) -> Indices:
+        """All the positions of one stage have the same mover."""
+
+    @abstractmethod
+    def lookalikes(self, keys: Keys, sight: Sight) -> Keys:
+        """One key for all the positions that look alike to their mover now, though they may not later."""
 
     @abstractmethod
     def moves(self, keys: Keys, wanted: Flags | None, sight: Sight, seat: int, *, payoffs: bool) -> Moves:

@@ -1,0 +1,169 @@
+"""The exact best response to an agent.
+
+It is exact only if the walk tells apart every two positions that the agent can. So the agent is watched:
+the walk starts with the coarsest keys, and starts again with finer ones whenever the agent reads more.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.agents import Agent, NetworkAgent
+from golf_env.agents.custom import CustomAgent
+from golf_env.errors import InputError
+from golf_env.games import engine_for
+from golf_env.games.base import DEFAULT_ENCODING, Rules
+from golf_env.games.kernels import Floats, Indices, Masks
+from golf_env.games.solvable import tree_for
+from golf_env.games.tree import FOLLOWER, LEADER, Doubles, Keys, Sight, Tree
+from golf_env.positions import Positions
+from golf_env.solver.table import KeyTable
+from golf_env.solver.walk import Chances, Walk, chunks
+
+# The most positions in one stage of the walk, unless the caller insists. Views are made one by one in Python.
+MAX_STAGE, MAX_STAGE_OF_VIEWS = 12_000_000, 100_000
+_ASKED_TWICE = 256  # positions of each stage, to catch a network that plays at random
+
+
+class NotExact(InputError):
+    """Why there is no exact best response to this agent."""
+
+
+class _SeesMore(Exception):
+    pass
+
+
+@dataclass
+class _Reading:
+    """What the agent has asked for so far."""
+
+    sight: Sight = Sight.OWN_CELLS
+    seats: bool = False
+    dice: bool = False
+
+
+class _Watched(Positions):
+    """Masks, greedy moves and keys need no watching: the coarsest sight covers them."""
+
+    def __init__(self, plain: Positions, tree: Tree, reading: _Reading) -> None:
+        vars(self).update(vars(plain))
+        self._plain, self._tree, self._reading = plain, tree, reading
+
+    def __getitem__(self, which: slice | NDArray[Any]) -> Positions:
+        return _Watched(self._plain[which], self._tree, self._reading)
+
+    @property
+    def seats(self) -> Indices:
+        self._reading.seats = True
+        return self._plain.seats
+
+    def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:
+        return self._plain.keys_in(tree)
+
+    def views(self) -> list[Any]:
+        self._reading.sight = Sight.VIEW
+        return self._plain.views()
+
+    def observe(self, encoding: str = DEFAULT_ENCODING) -> tuple[Floats, Masks]:
+        self._reading.sight = max(self._reading.sight, self._tree.sight_of(encoding))
+        return self._plain.observe(encoding)
+
+    def random_actions(self, seed: int) -> Indices:
+        self._reading.dice = True
+        return self._plain.random_actions(seed)
+
+
+class _AgentPolicy:
+    """An agent in one seat of the walk."""
+
+    def __init__(self, agent: Agent, rules: Rules, seat: int, reading: _Reading) -> None:
+        self.seat, self.sight = seat, reading.sight
+        self._agent, self._rules, self._tree, self._reading = agent, rules, tree_for(rules), reading
+        player = agent.player if isinstance(agent, CustomAgent) else agent
+        stated = getattr(type(player), "probabilities", Agent.probabilities) is not Agent.probabilities
+        self._is_scorer = isinstance(agent, NetworkAgent) or (not stated and hasattr(agent, "scores"))
+        self._may_roll_dice = not stated and not self._is_scorer
+
+    def ask(self, keys: Keys) -> Chances:
+        lookalikes = self._tree.lookalikes(keys, self.sight)
+        asked = KeyTable(lookalikes)
+        places, one_hot = asked.find(lookalikes).astype(np.int32), np.eye(self._rules.num_actions)
+        answers = [self._answer(asked.keys[part], check=part.start == 0) for part in chunks(len(asked))]
+        if all(answer.ndim == 1 for answer in answers):
+            actions = np.concatenate(answers)
+            return lambda part: one_hot[actions[places[part]]]
+        rows = np.concatenate([one_hot[it] if it.ndim == 1 else it for it in answers], dtype=np.float32)
+        return lambda part: _summing_to_1(rows[places[part]].astype(np.float64))
+
+    def _answer(self, keys: Keys, check: bool) -> NDArray[Any]:
+        """The chances of the actions, or to save memory just the actions if each is certain."""
+        agent, tree, reading = self._agent, self._tree, self._reading
+        plain = Positions(engine_for(self._rules), tree.states(keys), np.arange(len(keys)))
+        positions = _Watched(plain, tree, reading)
+        chances, steady = agent.probabilities(positions), True
+        if self._is_scorer and check:  # by its scores, since rounding may break a tie either way
+            scores, sample = agent.scores, positions[:_ASKED_TWICE]  # type: ignore[attr-defined]
+            steady = np.allclose(scores(sample), scores(sample), atol=1e-4)
+        elif self._may_roll_dice or (check and not self._is_scorer):
+            steady = np.allclose(chances[::-1], agent.probabilities(positions[::-1]), atol=1e-4)
+        if reading.dice or not steady:
+            raise NotExact(f"{agent.name} plays at random or from memory, without stating its probabilities.")
+        if not tree.same_in_every_hole(reading.sight, reading.seats):
+            raise NotExact(f"{agent.name} can see which hole or seat it is in: set holes=1.")
+        if reading.sight > self.sight:
+            raise _SeesMore
+        if np.count_nonzero(chances) == len(chances):
+            return chances.argmax(axis=1).astype(np.int8)
+        return chances.astype(np.float32)
+
+
+def _summing_to_1(chances: Doubles) -> Doubles:
+    return chances / chances.sum(axis=1, keepdims=True)
+
+
+def best_response(
+    agent: Agent, rules: Rules, *, limited: bool = True, report: Callable[[int], None] | None = None
+) -> tuple[tuple[float, float], int]:
+    """What a best response wins a hole when it leads and when it follows, and the positions walked.
+
+    `report` is told how many have been listed so far.
+    """
+    try:
+        tree = tree_for(rules)
+    except InputError as error:
+        raise NotExact(str(error)) from None
+    if not tree.holes_are_independent:
+        raise NotExact("One hole's result decides who leads the next: set holes=1 or lead=rotate.")
+    reading, positions = _Reading(), 0
+
+    def on_stage(size: int) -> None:
+        nonlocal positions
+        positions += size
+        if limited and size > (MAX_STAGE_OF_VIEWS if reading.sight == Sight.VIEW else MAX_STAGE):
+            raise NotExact(
+                f"{too_many} The exact method tries anyway, and may take many minutes and gigabytes."
+            )
+        if report:
+            report(positions)
+
+    while True:
+        what = (
+            "whole views, with the order of the discards"
+            if reading.sight == Sight.VIEW
+            else "its observation"
+        )
+        too_many = f"{agent.name} reads {what}, and can tell too many positions apart."
+        if not tree.has_keys_for(reading.sight):
+            raise NotExact(too_many)
+        try:
+            leading, following = (
+                Walk(tree, _AgentPolicy(agent, rules, seat, reading), on_stage).finish()
+                for seat in (FOLLOWER, LEADER)
+            )
+        except _SeesMore:
+            positions = 0
+        else:
+            return (leading, -following), positions
