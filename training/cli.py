@@ -47,7 +47,9 @@ def train(
     config: Annotated[
         Path | None, typer.Argument(metavar="[CONFIG]", help="A TOML file of settings. Options override it.")
     ] = None,
-    algo: Annotated[str | None, _text("--algo", "NAME", f"{', '.join(ALGORITHMS)}. Default: td.")] = None,
+    algo: Annotated[
+        str | None, _text("--algo", "NAME", f"{', '.join(ALGORITHMS)}. Default: td, or ppo for Skip-Bo.")
+    ] = None,
     seconds: Annotated[float | None, number_option("--seconds", "Training time. Default: 60.")] = None,
     steps: Annotated[int | None, whole_option("--steps", "Decisions to make, in place of seconds.")] = None,
     out: Annotated[Path | None, _text("--out", "DIR", "The run folder. Default: a new one in runs/.")] = None,

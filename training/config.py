@@ -14,13 +14,12 @@ from golf_env import InputError, Rules, load_rules, presets
 from golf_env.agents import BUILT_IN
 from golf_env.errors import brief
 from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml
-from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike
+from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike, engine_for
 from golf_env.settings import MAX_SEED, Number, Whole, as_name, check_whole, choose, validate, with_plain_keys
 from golf_training.agent_weights import CHAMPION, is_agent_file, layer_sizes, read_weights
 from golf_training.algorithms import ALGORITHMS, learner_class
 
 CONFIG_FORMAT = 1
-DEFAULT_ALGORITHM = "td"
 DEFAULT_SECONDS = 60
 SELF, LEAGUE = "self", "league"
 MAY_CHANGE_ON_RESUME = ("threads", "device", "checkpoint_seconds")
@@ -89,9 +88,10 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
     """Check and merge tables of settings, each overriding those before it. None means "not given"."""
     tables = [_given(layer) for layer in layers]
     named = [table["algo"] for table in tables if "algo" in table]
-    algo = choose("algorithm", named[-1] if named else DEFAULT_ALGORITHM, ALGORITHMS)
-    defaults = _given(read_toml(CONFIGS / "train" / f"{algo}.toml"))
     rules = _merge_rules(tables)
+    best = "td" if engine_for(rules).chance else "ppo"  # td relies on measuring luck
+    algo = choose("algorithm", named[-1] if named else best, ALGORITHMS)
+    defaults = _given(read_toml(CONFIGS / "train" / f"{algo}.toml"))
     games = [rules.game, *_table(defaults, "game")]
 
     merged: Table = {"seconds": DEFAULT_SECONDS}

@@ -146,8 +146,14 @@ class Engine(ABC):
         Without a seed the hidden cards are left in order, which is enough to observe or choose a move.
         """
         state = np.zeros(self.state_size, np.uint8)
-        self.write_view(view, seed, state)
-        if not self.are_valid(state[None]):
+        try:
+            self.write_view(view, seed, state)
+            possible = self.are_valid(state[None])
+        except InputError:
+            raise
+        except (TypeError, ValueError, LookupError, OverflowError):  # a view that somebody built by hand
+            possible = False
+        if not possible:
             raise InputError("No game of these rules gives this view.")
         return state
 

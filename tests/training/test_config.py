@@ -82,3 +82,7 @@ def test_a_mistake_makes_no_folder(tmp_path, monkeypatch):
     assert "KEY=VALUE" in refusal("train", "--param", "games")
     assert "steps must" in refusal("train", "--steps", 0)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_default_learner_suits_the_game():
+    assert [resolve({"rules": rules}).algo for rules in ("mini", "skip-bo")] == ["td", "ppo"]
