@@ -313,3 +313,8 @@ def test_stable_baselines_learners_run():
     ):
         learner.learn(32)
         assert learner.ep_info_buffer
+
+
+def test_frameskip_is_refused_in_the_words_that_torchrl_waits_for():
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        gymnasium.make("golf/mini-v0", frameskip=1)

@@ -29,7 +29,7 @@ def test_every_preset_has_a_native_one(preset):
     env = gymnasium.make_vec(f"golf/{preset}-v0", num_envs=3)
     assert isinstance(env, GolfVectorEnv)
     assert env.rules == golf_env.load_rules(preset)
-    assert env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP
+    assert env.metadata["autoreset_mode"] is env.autoreset_mode is AutoresetMode.SAME_STEP
     assert env.reset(seed=0)[0] in env.observation_space
     assert env.step(env.action_space.sample())[0] in env.observation_space
 

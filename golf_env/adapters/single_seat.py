@@ -38,6 +38,8 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
+        if "frameskip" in options:  # TorchRL's GymEnv always sends it, and drops it only on this very error
+            raise TypeError("SingleSeatEnv got an unexpected keyword argument 'frameskip'")
         self.rules = load_rules(rules, **options)
         self.game = Game(self.rules, encoding=encoding)  # never played: its fresh seed leads to the first
         self.layout = self.game.engine.encoding(encoding).layout

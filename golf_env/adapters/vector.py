@@ -23,8 +23,9 @@ class GolfVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
     The step that ends a game already shows the next, and its info holds `final_obs` and `final_info`.
     """
 
+    autoreset_mode = AutoresetMode.SAME_STEP  # TorchRL reads it here, where Gymnasium's own classes have it
     metadata = {  # noqa: RUF012
-        "autoreset_mode": AutoresetMode.SAME_STEP,
+        "autoreset_mode": autoreset_mode,
         "render_modes": common.RENDER_MODES,
         "render_fps": common.RENDER_FPS,
     }
