@@ -3,18 +3,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: test lint chromium install train speed
+.PHONY: test lint chromium install train speed trainers check-install
 
 test: lint chromium
 	$(BIN)/pytest -n 2
+	$(BIN)/python -m tests.check_install
 
 lint: install build/typed/golf_training
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	MYPYPATH=build/typed $(BIN)/mypy -p golf_env -p golf_training
+	MYPYPATH=build/typed $(BIN)/mypy -p golf_env -p golf_training -m tests.check_install
 	$(BIN)/lint-imports --no-cache
 
 install: .venv/installed
+
+# Installs a wheel and a git URL afresh, and uses them. It borrows torch and the web server from .venv,
+# unless told which extras to install: `make check-install PYTHON=python3.13 EXTRAS=web`, or EXTRAS=train,web.
+check-install: $(if $(EXTRAS),,install)
+	$(PYTHON) -m tests.check_install $(EXTRAS)
 
 # The browser's tests drive Chromium. Without it they are skipped, except in CI.
 chromium:
@@ -29,6 +35,11 @@ train: install
 speed: .venv-peers/installed
 	.venv-peers/bin/python benchmarks/speed.py
 
+trainers: .venv-trainers/installed .venv-rllib/installed
+	.venv-trainers/bin/python examples/trainers/torchrl_ppo.py
+	.venv-trainers/bin/python examples/trainers/tianshou_dqn.py
+	.venv-rllib/bin/python examples/trainers/rllib_ppo.py
+
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python $(PIP) --editable '.[train,web,ray,dev]'
@@ -37,6 +48,14 @@ speed: .venv-peers/installed
 .venv-peers/installed: pyproject.toml constraints.txt benchmarks/requirements.txt
 	test -x .venv-peers/bin/pip || $(PYTHON) -m venv .venv-peers
 	.venv-peers/bin/python $(PIP) --editable . --requirement benchmarks/requirements.txt
+	touch $@
+
+# RLlib pins an older gymnasium, so it has an environment of its own.
+.venv-trainers/installed: LIBRARIES := 'torchrl>=0.15,<0.16' 'tianshou>=2.1,<3'
+.venv-rllib/installed: LIBRARIES := 'ray[rllib]>=2.61,<3' torch
+.venv-trainers/installed .venv-rllib/installed: pyproject.toml constraints.txt
+	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	$(@D)/bin/python $(PIP) --no-compile --editable . $(LIBRARIES)
 	touch $@
 
 # mypy names a package after its folder, and training/ is imported as golf_training.
