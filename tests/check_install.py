@@ -196,7 +196,8 @@ def check_bench(install: Install) -> None:
 def check(scratch: Path, extras: list[str]) -> None:
     source = scratch / "source"
     copy_checkout(source)
-    expected, url = files_to_ship(source), f"git+{source.as_uri()}"
+    expected = files_to_ship(source)
+    url = source.as_uri().replace("file://", "git+file://localhost", 1)  # older pips want a host after extras
     wheel, git = Install(scratch / "wheel"), Install(scratch / "git URL")
 
     wheel.install(build_wheel(source, wheel))
