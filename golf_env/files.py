@@ -22,10 +22,15 @@ _TEXT_OR_FLAG = re.compile(rf"{_TEXT}|\b(true|false)\b", re.IGNORECASE)
 _LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING}}}")
 
 
+def user_path(path: PathLike) -> Path:
+    """With `~` for the home folder. Unlike pathlib, it takes `~draft.toml` for a file's name."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def read_bytes(path: PathLike, max_bytes: int) -> bytes:
     """A regular file's content, refused if it is longer than `max_bytes`."""
     try:
-        file = Path(path).expanduser()
+        file = user_path(path)
         if not file.is_file():
             raise InputError(f"{path} is not a file." if file.exists() else f"{path} does not exist.")
         if file.stat().st_size > max_bytes:
@@ -89,7 +94,7 @@ def parse_table(text: str, parse: Callable[[str], Any], complaint: str) -> dict[
 
 def write_atomically(path: PathLike, content: bytes | str, *, durable: bool = True) -> None:
     """Replace a file in one step, so that a kill or a full disk leaves the old one whole."""
-    file = Path(path).expanduser()
+    file = user_path(path)
     draft = file.parent / f".{secrets.token_hex(6)}.partial"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from golf_env import InputError
 from golf_env.errors import brief
 from golf_env.evaluation.statistics import Estimate
-from golf_env.files import PathLike, parse_table, write_atomically
+from golf_env.files import PathLike, parse_table, user_path, write_atomically
 from golf_env.settings import check_whole
 from golf_training.algorithms import learner_class
 from golf_training.config import TrainConfig, resolve
@@ -49,7 +49,7 @@ class Checkpoint:
 
     @classmethod
     def open(cls, path: PathLike) -> "Checkpoint":
-        file = Path(path).expanduser()
+        file = user_path(path)
         with _opened(file) as (header, _):
             margin, wins = header["margin"], header.get("win_rate")
             return cls(

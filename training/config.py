@@ -13,7 +13,7 @@ from pydantic import Field
 from golf_env import InputError, Rules, load_rules, presets
 from golf_env.agents import BUILT_IN
 from golf_env.errors import brief
-from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml
+from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
 from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike, engine_for
 from golf_env.settings import MAX_SEED, Number, Whole, as_name, check_whole, choose, validate, with_plain_keys
 from golf_training.agent_weights import CHAMPION, is_agent_file, layer_sizes, read_weights
@@ -75,7 +75,7 @@ def read_config(path: PathLike) -> Table:
     """A TOML file, or the `config.json` of a run. Paths in it are looked for beside it first."""
     is_json = Path(path).suffix.lower() == ".json"
     table = with_plain_keys(read_json(path, MAX_SETTINGS_BYTES) if is_json else read_toml(path))
-    folder = Path(path).expanduser().parent
+    folder = user_path(path).parent
     if "opponents" in table:
         table["opponents"] = _opponents(table["opponents"], folder)
     for key, names in (("rules", presets()), ("init", [CHAMPION])):
@@ -219,5 +219,5 @@ def _located(text: str, folder: Path, names: Sequence[str] = ()) -> str:
     """One of `names`, or a path made absolute, so that the run can be resumed from any folder."""
     if as_name(text) in names:
         return as_name(text)
-    path = folder / os.path.expanduser(text)  # noqa: PTH111
+    path = folder / user_path(text)
     return str(path.resolve()) if os.path.lexists(path) else text

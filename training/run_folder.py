@@ -15,7 +15,7 @@ import filelock
 from golf_env import InputError
 from golf_env.agents import AGENT_FILE
 from golf_env.errors import brief
-from golf_env.files import PathLike, write_atomically
+from golf_env.files import PathLike, user_path, write_atomically
 from golf_env.settings import as_name, as_whole
 from golf_training.checkpoint import Checkpoint
 from golf_training.config import TrainConfig
@@ -27,23 +27,25 @@ _PACKAGES = ("golf-env", "torch", "numpy", "numba", "onnx", "onnxruntime", "stab
 
 class RunFolder:
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path).expanduser()
+        self.path = user_path(path)
         self.config, self.versions = self.path / "config.json", self.path / "versions.json"
         self.metrics, self.tensorboard = self.path / "metrics.jsonl", self.path / "tensorboard"
         self.curve, self.agent = self.path / "curve.png", self.path / AGENT_FILE
         self.checkpoints = self.path / "checkpoints"
         self.latest = self.checkpoints / "latest.safetensors"
         self.best = self.checkpoints / "best.safetensors"
-        self._made_here = not os.path.lexists(self.path)
+        self._made_here = [
+            folder for folder in (self.path, *self.path.parents) if not os.path.lexists(folder)
+        ]
 
     @classmethod
     def new(cls, algo: str) -> "RunFolder":
         """A folder in runs/ that no other run has, even one started in the same second."""
         stem = time.strftime(f"{algo}-%Y%m%d-%H%M%S")
         with writing("runs"):
-            Path("runs").mkdir(exist_ok=True)
             for number in itertools.count(1):
                 folder = cls(Path("runs", stem if number == 1 else f"{stem}-{number}"))
+                folder.path.parent.mkdir(exist_ok=True)
                 with suppress(FileExistsError):
                     folder.path.mkdir()
                     break
@@ -78,10 +80,13 @@ class RunFolder:
                     draft.unlink()
             yield
         finally:
-            lock.release()
-            if self._made_here:
+            if not self.has_run():  # it could not start
                 with suppress(OSError):
-                    self.path.rmdir()  # only if it is empty, because the run could not start
+                    (self.path / _LOCK).unlink()
+            lock.release()
+            with suppress(OSError):
+                for folder in self._made_here:
+                    folder.rmdir()  # only if it is empty
 
     def _refuse_contents(self) -> None:
         if self.has_run():

@@ -9,7 +9,7 @@ from typing import Any
 
 from golf_env import Agent, InputError
 from golf_env.evaluation.match import Evaluation
-from golf_env.files import PathLike, write_atomically
+from golf_env.files import PathLike, user_path, write_atomically
 from golf_training.config import TrainConfig, read_config, resolve, resolve_again
 from golf_training.loop import Diverged, Loop, Status, play_greedy
 from golf_training.process import deferred_signals, matmul_precision, torch_threads
@@ -60,7 +60,7 @@ def train(
     `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`. `agents` gives names to agents
     in memory, for use in `opponents`.
     """
-    if export is not None and os.path.isdir(export):  # noqa: PTH112
+    if export is not None and os.path.isdir(user_path(export)):  # noqa: PTH112
         raise InputError(f"{export} is a folder. Name the agent file to write.")
     layers = [read_config(config) if isinstance(config, str | os.PathLike) else config or {}, settings]
     chosen = _settings_to_resume(out, layers) if resume else resolve(*layers)
@@ -106,7 +106,11 @@ def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] |
     folder.describe(config)  # first, because building the learner may take long to compile
     try:
         return Loop(config, folder, agents)
-    except Exception:
+    except Exception as error:
         if is_new:
             folder.withdraw()
+        if isinstance(error, MemoryError):
+            raise InputError(
+                "These settings need more memory than there is. Lower --param games or rollout."
+            ) from None
         raise

@@ -4,7 +4,6 @@ import functools
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from golf_env.agents.base import Agent, GreedyAgent, RandomAgent
@@ -14,6 +13,7 @@ from golf_env.agents.levels import LAPSES, LevelAgent
 from golf_env.agents.network import NetworkAgent, check_fit
 from golf_env.agents.optimal import OptimalAgent
 from golf_env.errors import unknown
+from golf_env.files import user_path
 from golf_env.games import RulesLike, load_rules
 from golf_env.games.base import Rules
 from golf_env.settings import as_name, check_seed
@@ -43,8 +43,8 @@ def load_agent(agent: AgentLike, rules: RulesLike, seed: int | None = 0) -> Agen
         return CustomAgent(type(agent).__name__, rules, agent)
     if isinstance(agent, str) and as_name(agent) in BUILT_IN:
         return BUILT_IN[as_name(agent)](rules, seed)
-    path = Path(agent).expanduser()
-    if isinstance(agent, str) and not os.path.lexists(path):
+    path = user_path(agent)
+    if isinstance(agent, str) and not (agent and os.path.lexists(path)):  # "" is not this folder
         if re.fullmatch(r"[\w.]+:\w+", agent):
             factory = import_callable(agent)
             with blaming(agent):

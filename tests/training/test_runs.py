@@ -183,3 +183,16 @@ assert golf("--help").status == golf("train", "--help").status == 0
 assert "[train]" in refusal("train") and "[train]" in refusal("export", "a", "--out", "b")
 """
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
+
+
+@pytest.mark.parametrize("out", [[], ["--out", "new/deeper/run"]])
+def test_a_refused_run_leaves_no_folder(out, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "no device" in refusal("train", "--rules", "mini", "--device", "abacus", *out)
+    assert not list(tmp_path.iterdir())
+
+
+def test_settings_too_large_for_the_memory_get_one_message(tmp_path, monkeypatch):
+    monkeypatch.setattr(Loop, "__init__", lambda *_: np.empty(2**60, np.uint8))
+    assert "more memory" in refusal("train", "--rules", "mini", "--out", tmp_path / "run")
+    assert not list(tmp_path.iterdir())
