@@ -55,3 +55,27 @@ def test_eval_rounds_games_up_and_repeats_with_a_seed():
 )
 def test_mistakes_name_their_cause(arguments, cause):
     assert cause in refusal(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["evl"], "evl"),
+        (["eval", "--json"], "AGENT"),
+        (["rules", "--jsn"], "--jsn"),
+        (["rules", "--players"], "--players"),
+        (["eval", "greedy", "--games", "1.5", "--json"], "golf eval --help"),
+        (["rules", "mini", "--rules", "six-card"], "not both"),
+        (["rules", "~draft.toml"], "~draft.toml does not exist"),
+        (["eval", "~draft.onnx", "--rules", "mini"], "~draft.onnx does not exist"),
+        (["eval", "", "--rules", "mini"], "Unknown agent"),
+    ],
+)
+def test_a_mistyped_command_gets_one_line(arguments, cause):
+    (line,) = refusal(*arguments).splitlines()
+    assert line.startswith("Error: ") and cause in line
+
+
+def test_the_program_alone_shows_its_help():
+    result = golf()
+    assert result == golf("--help") and result.status == 0 and "Commands:" in result.out

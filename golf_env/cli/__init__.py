@@ -4,6 +4,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import entry_points
+from typing import Any, NoReturn
 
 import typer
 
@@ -19,12 +20,12 @@ from golf_env.cli.tournament import run_tournament
 from golf_env.errors import InputError
 
 USER_ERROR = 2
+_UsageError: Any = typer.BadParameter.__base__  # click's or typer's own, by its version
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="Train, evaluate and play against agents for the card game Golf.",
-        no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
@@ -44,10 +45,22 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:
-            build_app()(args=arguments, prog_name="golf")
+            status = build_app()(args=arguments, prog_name="golf", standalone_mode=False)
         except InputError as error:
-            print(f"Error: {error}", file=sys.stderr)
-            raise SystemExit(USER_ERROR) from None
+            _refuse(str(error))
+        except _UsageError as error:
+            command = error.ctx.command_path if error.ctx else "golf"
+            message = error.format_message()
+            _refuse(f"{message}{'' if message.endswith(('.', '?')) else '.'} See `{command} --help`.")
+        except typer.Abort:  # the input ended at a prompt
+            status = 1
+    raise SystemExit(status or 0)
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    raise SystemExit(USER_ERROR) from None

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from golf_env.cli.options import JsonOption, PlayersOption, SetOption, print_json, rules_from
+from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET, load_rules, preset_path, presets
 
 
@@ -17,6 +18,8 @@ def rules(
     as_json: JsonOption = False,
 ) -> None:
     """List the presets, or explain one set of rules."""
+    if name and source and name != source:
+        raise InputError(f"Name one set of rules, not both {name} and {source}.")
     if not (name or source or assignments) and players is None:
         _list_presets(as_json)
         return
