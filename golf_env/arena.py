@@ -1,16 +1,31 @@
 """A batch of games in which agents play some seats, and the caller plays the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from golf_env.agents import Agent
 from golf_env.batch import BatchEnv, Outcome
+from golf_env.errors import InputError
 from golf_env.games.kernels import Indices
 from golf_env.settings import check_amount
 
 CALLER = -1
+MAX_DEALS = 1000  # tried in a row, in search of a game in which the caller has a move
+
+
+class Seating(Protocol):
+    """Agents, and a way to choose who sits where."""
+
+    agents: list[Agent]
+
+    def draw_seating(self, games: int, random: np.random.Generator) -> Indices: ...
+
+
+def no_move(seat: int) -> InputError:
+    return InputError(f"Seat {seat} had no move in {MAX_DEALS:,} games. Change the seat or the rules.")
 
 
 class Arena:
@@ -24,6 +39,37 @@ class Arena:
         # This refuses at once a game that has no such measure.
         self._progress = batch.engine.progress(batch.states) if self.shaping else None
         self.seating = np.full((batch.num_games, batch.rules.players), CALLER, np.int64)
+
+    def seat(
+        self,
+        games: Indices,
+        seating: Seating,
+        random: np.random.Generator,
+        redeal: Callable[[Indices], None] | None = None,
+    ) -> Outcome:
+        """Draw the seats of games just dealt, and play each up to the caller's first move.
+
+        A game that ends before then holds nothing to learn, so `redeal` or the batch replaces it.
+        """
+        total = Outcome.blank(self.batch.num_games, self.batch.rules.players)
+        for _ in range(MAX_DEALS):
+            self.seating[games] = seating.draw_seating(len(games), random)
+            games = np.flatnonzero(self.play_agents(games, total).done)
+            if not len(games):
+                return total
+            for column in total:
+                column[games] = 0
+            (redeal or self.batch.restart)(games)
+        raise no_move(int((self.seating[games[0]] == CALLER).argmax()))
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"games": self.batch.get_state(), "seating": self.seating.copy()}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        if not np.isin(state["seating"], range(CALLER, len(self.agents))).all():
+            raise InputError("Its games seat opponents that are not here.")
+        self.batch.set_state(state["games"])
+        self.seating[:] = state["seating"]
 
     def step(self, actions: ArrayLike) -> Outcome:
         """Make the caller's move in every game, then the agents' until it is the caller's turn again.

@@ -3,13 +3,13 @@
 import numpy as np
 
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
-from golf_env.arena import CALLER
+from golf_env.arena import CALLER, MAX_DEALS, no_move
 from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.games.kernels import Indices
 from golf_env.settings import check_whole
 
-MAX_DEALS = 1000  # tried in a row, in search of a game in which the learner has a move
+__all__ = ["MAX_DEALS", "Lineup", "no_move"]
 
 
 class Lineup:
@@ -40,7 +40,3 @@ class Lineup:
         learner = np.array([self.draw_seat(random) for _ in range(games)], np.int64)[:, None]
         seats = np.arange(self.rules.players)
         return np.where(seats == learner, CALLER, seats - (seats > learner))
-
-
-def no_move(seat: int) -> InputError:
-    return InputError(f"Seat {seat} had no move in {MAX_DEALS:,} games. Change the seat or the rules.")

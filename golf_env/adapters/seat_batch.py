@@ -1,16 +1,16 @@
 """One seat in each of many games: all that the vector environments do, in no library's terms."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from golf_env.adapters import common
-from golf_env.adapters.lineup import MAX_DEALS, Lineup, no_move
-from golf_env.agents import Agent, AgentLike
-from golf_env.arena import CALLER, Arena
+from golf_env.adapters.lineup import Lineup
+from golf_env.agents import AgentLike
+from golf_env.arena import CALLER, Arena, Seating
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.errors import InputError
 from golf_env.game import Game, reward_index
@@ -22,14 +22,6 @@ from golf_env.settings import MAX_SEED, check_seed
 
 Infos = dict[str, NDArray[Any]]  # the keys of `SingleSeatEnv`'s info, with a row for each game
 Options = Mapping[str, Any] | None
-
-
-class Seating(Protocol):
-    """A `Lineup`, or anything else that seats the caller once in each game."""
-
-    agents: list[Agent]
-
-    def draw_seating(self, games: int, random: np.random.Generator) -> Indices: ...
 
 
 class SeatStep(NamedTuple):
@@ -89,6 +81,9 @@ class SeatBatch:
         decks = list(map(common.deck_in, options if isinstance(options, list) else [options] * count))
         if len(decks) != count:
             raise InputError(f"Expected one dict of options or a list of {count}, not {len(decks)}.")
+        for deck in decks:
+            if deck is not None:
+                Game(self.rules, 0, deck=deck)  # a bad one is refused while the games in progress are whole
         self._started = False
         if (first := next((seed for seed in given if seed is not None), None)) is not None:
             self.random = np.random.default_rng(first)
@@ -140,19 +135,15 @@ class SeatBatch:
 
     def state_dict(self) -> dict[str, Any]:
         """The games in progress and to come. What the opponents keep is not part of it."""
-        return {
-            "games": self.batch.get_state(),
-            "seating": self._arena.seating.copy(),
+        return self._arena.state_dict() | {
             "owed": self._owed.copy(),
             "scores": self._scores.copy(),
             "random": self.random.bit_generator.state,
         }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        if not np.isin(state["seating"], range(CALLER, len(self.seating.agents))).all():
-            raise InputError("Its games seat opponents that are not here.")
-        self.batch.set_state(state["games"])
-        self._arena.agents, self._arena.seating[:] = self.seating.agents, state["seating"]
+        self._arena.agents = self.seating.agents
+        self._arena.load_state_dict(state)
         self._owed[:], self._scores[:] = state["owed"], state["scores"]
         self.random.bit_generator.state = state["random"]
         self.observe()
@@ -174,21 +165,16 @@ class SeatBatch:
 
     def _start(self, games: Indices, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> None:
         """Deal and seat new games, and play each up to the learner's first move."""
-        batch = self.batch
-        for _ in range(MAX_DEALS):
-            batch.restart(games, seeds)
+
+        def deal(games: Indices, seeds: ArrayLike | None = None) -> None:
+            self.batch.restart(games, seeds)
             if any(deck is not None for deck in decks):
-                for game, seed in zip(games, batch.seeds[games], strict=True):
-                    batch.states[game] = Game(self.rules, seed, deck=decks[game]).state
-            self._arena.seating[games] = self.seating.draw_seating(len(games), self.random)
-            self._owed[games], self._scores[games] = 0, 0
-            outcome = self._arena.play_agents(games)
-            self._collect(outcome)
-            # Neither library has an episode without a step, and such a game holds nothing to learn.
-            games, seeds = np.flatnonzero(outcome.done), None
-            if not len(games):
-                return
-        raise no_move(self.seats[games[0]])
+                for game, seed in zip(games, self.batch.seeds[games], strict=True):
+                    self.batch.states[game] = Game(self.rules, seed, deck=decks[game]).state
+
+        deal(games, seeds)
+        self._owed[games], self._scores[games] = 0, 0
+        self._collect(self._arena.seat(games, self.seating, self.random, deal))
 
     def _collect(self, outcome: Outcome) -> None:
         self._owed += outcome.rewards[self._arena.seating == CALLER]
