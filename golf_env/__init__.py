@@ -1,7 +1,7 @@
 """A fast reinforcement-learning environment for the card game Golf."""
 
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
-from golf_env.agents import Agent, load_agent
+from golf_env.agents import Agent, NetworkAgent, load_agent
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.errors import AgentError, IllegalAction, InputError
 from golf_env.evaluation.backends import open_backend
@@ -31,6 +31,7 @@ __all__ = [
     "GolfVectorEnv",
     "IllegalAction",
     "InputError",
+    "NetworkAgent",
     "Positions",
     "Record",
     "Rules",

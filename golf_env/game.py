@@ -139,6 +139,8 @@ class Game:
 
     def render(self, seat: int, names: Sequence[str] | None = None) -> str:
         """What `seat` sees, as plain text."""
+        if names is not None and len(names) != self.rules.players:
+            raise InputError(f"Expected {self.rules.players} names, one for each seat, not {brief(names)}.")
         return self.engine.render(self.view(seat), names)
 
     def copy(self) -> "Game":

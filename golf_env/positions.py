@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.errors import InputError
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
 from golf_env.games.kernels import Bytes, Floats, Indices, Masks, choose_at_random, write_masks
 from golf_env.games.tree import Keys, Tree
+from golf_env.settings import check_seed
 
 
 class Positions:
@@ -25,14 +27,15 @@ class Positions:
         return len(self._rows)
 
     def __getitem__(self, which: slice | NDArray[Any]) -> "Positions":
+        if np.ndim(self._rows[which]) > 1:
+            raise InputError("Choose positions with a slice or a flat array.")
         rows, seats = np.ascontiguousarray(self._rows[which]), np.ascontiguousarray(self.seats[which])
         return Positions(self._engine, self._states, rows, seats)
 
     @property
     def seats(self) -> Indices:
-        if self._seats is None:
-            self._seats = self._engine.fields(self._states)["player"][self._rows].astype(np.int64)
-        return self._seats
+        """A copy, since kernels trust the seats: a changed one would show an agent another's cards."""
+        return self._movers() if self._seats is None else self._seats.copy()
 
     def views(self) -> list[Any]:
         pairs = zip(self._rows.tolist(), self.seats.tolist(), strict=True)
@@ -47,15 +50,17 @@ class Positions:
         return observations, masks
 
     def action_masks(self) -> Masks:
-        """The legal actions of the seat to act."""
+        """Each seat's legal actions: none unless it is to act, since a mask can give a hand away."""
         masks = np.empty((len(self), self._engine.num_actions), np.int8)
         write_masks(self._engine.packed, self._states, self._rows, masks)
+        masks[self._waiting()] = 0
         return masks
 
     def random_actions(self, seed: int) -> Indices:
         """Uniform legal moves. The same seed at the same point of the same game gives the same move."""
+        self._require_turns()
         actions = np.empty(len(self), np.int64)
-        choose_at_random(self._states, self._rows, np.uint64(seed), actions)
+        choose_at_random(self._states, self._rows, np.uint64(check_seed(seed)), actions)
         return actions
 
     def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:
@@ -63,6 +68,19 @@ class Positions:
         return tree.read(self._states, self._rows, self.seats)
 
     def greedy_actions(self) -> Indices:
+        self._require_turns()
         actions = np.empty(len(self), np.int64)
         self._engine.greedy(self._engine.packed, self._states, self._rows, actions)
         return actions
+
+    def _movers(self) -> Indices:
+        movers: Indices = self._engine.fields(self._states)["player"][self._rows].astype(np.int64)
+        return movers
+
+    def _waiting(self) -> Indices:
+        """The positions whose seat is not the one to act."""
+        return self._rows[:0] if self._seats is None else np.flatnonzero(self._seats != self._movers())
+
+    def _require_turns(self) -> None:
+        if len(waiting := self._waiting()):
+            raise InputError(f"Seat {self.seats[waiting[0]]} has no move to make in position {waiting[0]}.")

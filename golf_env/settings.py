@@ -8,14 +8,13 @@ from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
-from pydantic import BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
 from golf_env.errors import InputError, brief, unknown
 from golf_env.files import load_toml, parse_table
 
 Settings = TypeVar("Settings")
 
-STRICT = ConfigDict(extra="forbid")
 MAX_SEED = 2**64 - 1
 
 

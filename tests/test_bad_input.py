@@ -211,3 +211,41 @@ def test_bad_batch_setup() -> None:
     with pytest.raises(ValueError, match="3"):
         batch.view(3, 0)
     assert batch.view(0, 0) == before
+
+
+def test_a_waiting_seat_learns_nothing_of_the_movers_hand():
+    positions = golf_env.BatchEnv("skip-bo", 2, seed=0).positions([0, 1], seats=[0, 1])
+    assert positions.action_masks().any(axis=1).tolist() == [True, False]
+    for choose in (positions.greedy_actions, lambda: positions.random_actions(0)):
+        with pytest.raises(golf_env.InputError, match="Seat 1 has no move"):
+            choose()
+
+
+def test_an_agent_cannot_change_whose_cards_it_sees():
+    positions = golf_env.BatchEnv("four-card", 2, seed=0).positions(seats=[0, 0])
+    before = positions.views()
+    positions.seats[:] = 1
+    assert positions.views() == before
+
+
+def test_positions_refuse_a_bad_seed_or_index():
+    positions = golf_env.BatchEnv("mini", 2, seed=0).positions()
+    with pytest.raises(golf_env.InputError, match="seed"):
+        positions.random_actions(-1)
+    with pytest.raises(golf_env.InputError, match="flat"):
+        positions[np.array([[0, 1]])]
+
+
+def test_a_rendering_needs_a_name_for_each_seat():
+    with pytest.raises(golf_env.InputError, match="2 names"):
+        golf_env.Game("mini").render(0, ["Ann"])
+
+
+def test_a_bad_deck_leaves_a_vector_environment_as_it_was():
+    envs = golf_env.GolfVectorEnv("mini", 2)
+    envs.reset(seed=0)
+    before = envs.games.batch.get_state()
+    with pytest.raises(golf_env.InputError, match="no 'Q'"):
+        envs.reset(options={"deck": ["Q"]})
+    assert np.array_equal(envs.games.batch.get_state(), before)
+    envs.step(envs.action_masks().argmax(axis=1))
