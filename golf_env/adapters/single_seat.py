@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.adapters import common
-from golf_env.adapters.lineup import MAX_DEALS, Lineup, no_move
+from golf_env.adapters.lineup import Lineup
 from golf_env.agents import AgentLike
+from golf_env.arena import MAX_DEALS, no_move
 from golf_env.game import Game, as_action, reward_index
 from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
 from golf_env.games.base import DEFAULT_ENCODING
