@@ -83,6 +83,33 @@ def test_corrected_play_agrees_with_raw_play(name):
     )
 
 
+@pytest.mark.parametrize("deals", [40, 110], ids=["whole luck", "fitted multiple"])
+@pytest.mark.parametrize("value", ["champion", "nonsense"])
+def test_intervals_hold_the_exact_value_as_often_as_they_say(value, deals):
+    rules, repeats = golf_env.load_rules("mini"), 200
+    optimal, exact = golf_env.load_agent("optimal", rules), golf_env.solve(rules).value
+    luck = Nonsense() if value == "nonsense" else golf_env.load_agent(value, rules)
+    leading = [
+        golf_env.evaluate(optimal, optimal, rules, games=2 * deals, seed=seed, luck=luck).by_seat[0]
+        for seed in range(repeats)
+    ]
+    assert all(seat.margin != seat.raw_margin for seat in leading)
+    held = sum(abs(seat.margin.mean - exact) <= seat.margin.half_width for seat in leading)
+    pooled = Estimate.of([seat.margin.mean for seat in leading])
+    assert 180 <= held <= 198  # true 95% intervals fall outside this about one time in 600
+    assert abs(pooled.mean - exact) < 1.7 * pooled.half_width
+
+
+@pytest.mark.parametrize("answer", [lambda count: np.full(count, np.nan), lambda count: np.zeros((count, 2))])
+def test_a_broken_value_function_is_named(answer):
+    class Broken:
+        def values(self, positions):
+            return answer(len(positions))
+
+    with pytest.raises(golf_env.InputError, match="Broken must give one finite value"):
+        golf_env.evaluate("greedy", "random", "mini", games=4, luck=Broken())
+
+
 def test_the_fitted_weight_ignores_useless_luck_and_removes_real_luck():
     noise, unrelated = np.random.default_rng(0).normal(size=(2, 2000))
     assert without_luck(3 + noise, unrelated * 10).std() == pytest.approx(1, abs=0.05)

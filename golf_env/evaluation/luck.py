@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
 from golf_env.agents.champions import champion_path, options_apart
+from golf_env.errors import AgentError
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.kernels import Bytes, Floats, Indices
@@ -86,7 +87,14 @@ class LuckMeter:
             observations = self._observations[:count]
             if self._chance.observe_for_value(value.info.encoding, states, seats, observations):
                 return value.run("value", observations, self._masks[:count])
-        return value.values(Positions(self._engine, states, np.arange(count), seats))
+        values = np.asarray(value.values(Positions(self._engine, states, np.arange(count), seats)))
+        if values.shape != (count,) or not np.isfinite(values).all():
+            raise AgentError(f"{value_name(value)} must give one finite value for each position.")
+        return values
+
+
+def value_name(value: ValueFunction | None) -> str | None:
+    return None if value is None else str(getattr(value, "name", type(value).__name__))
 
 
 def _parts(count: int, size: int) -> list[slice]:

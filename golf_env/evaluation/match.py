@@ -10,8 +10,8 @@ import numpy as np
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.errors import InputError
 from golf_env.evaluation.backends import Backend, JobFailure
-from golf_env.evaluation.luck import ValueFunction, find_value_network, without_luck
-from golf_env.evaluation.statistics import Estimate
+from golf_env.evaluation.luck import ValueFunction, find_value_network, value_name, without_luck
+from golf_env.evaluation.statistics import ROUNDING, Estimate
 from golf_env.evaluation.table import PlayedGame, TableJob, TableResult, deal_ranges, play_table, portable
 from golf_env.games import DEFAULT_PRESET, RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
@@ -60,7 +60,7 @@ class Evaluation(Result):
     @property
     def verdict(self) -> Literal["better", "worse", "too close to call"]:
         low, high = self.edge.interval
-        return "better" if low > 0 else "worse" if high < 0 else "too close to call"
+        return "better" if low > ROUNDING else "worse" if high < -ROUNDING else "too close to call"
 
     @property
     def games_to_settle(self) -> int | None:
@@ -74,7 +74,9 @@ class Evaluation(Result):
     def variance_cut(self) -> float:
         """How many times more games raw play would need for an interval this narrow."""
         raw, corrected = self.raw_margin.half_width, self.margin.half_width
-        return 1.0 if raw == corrected else (raw / corrected) ** 2 if corrected else math.inf
+        if math.isclose(raw, corrected, abs_tol=ROUNDING):
+            return 1.0
+        return (raw / corrected) ** 2 if corrected else math.inf
 
     def to_dict(self) -> dict[str, Any]:
         plain = "games holes holes_at_turn_limit seed luck_corrected_by variance_cut verdict games_to_settle"
@@ -159,10 +161,6 @@ def choose_value(luck: Any, rules: Rules, agents: Iterable[Agent]) -> ValueFunct
     if not hasattr(value, "values") or not getattr(value, "has_value", True):
         raise InputError(f"{value_name(value)} gives no value, so it cannot correct for luck.")
     return value
-
-
-def value_name(value: ValueFunction | None) -> str | None:
-    return None if value is None else str(getattr(value, "name", type(value).__name__))
 
 
 def run_tables(jobs: Sequence[TableJob], backend: Backend | None) -> Iterator[tuple[int, TableResult]]:

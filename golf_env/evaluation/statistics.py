@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Z_95 = NormalDist().inv_cdf(0.975)
+ROUNDING = 1e-6  # anything smaller is left over from arithmetic, as when an agent plays itself
 _T_95 = (12.706, 4.303, 3.182, 2.776)  # for 1 to 4 degrees of freedom, where the series below is poor
 
 
@@ -54,7 +55,7 @@ class Estimate:
 
     def samples_factor(self) -> float:
         """How many times the samples it takes to tell a true mean of this size from 0, four times in five."""
-        if abs(self.mean) < 1e-9:
+        if abs(self.mean) < ROUNDING:
             return math.inf
         return (self.half_width / self.mean * (1 + NormalDist().inv_cdf(0.8) / Z_95)) ** 2
 

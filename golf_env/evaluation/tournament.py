@@ -13,11 +13,11 @@ import numpy as np
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
 from golf_env.errors import InputError
 from golf_env.evaluation.backends import Backend
-from golf_env.evaluation.luck import ValueFunction, without_luck
-from golf_env.evaluation.match import choose_value, count_deals, run_tables, value_name
+from golf_env.evaluation.luck import ValueFunction, value_name, without_luck
+from golf_env.evaluation.match import choose_value, count_deals, run_tables
 from golf_env.evaluation.statistics import Estimate
 from golf_env.evaluation.table import TableJob, deal_ranges, portable
-from golf_env.files import PathLike
+from golf_env.files import PathLike, user_path
 from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
 from golf_env.games.base import Rules
 from golf_env.settings import check_seed
@@ -59,8 +59,8 @@ class Standings:
 
 def _only_run(agents: Sequence[AgentLike]) -> Path | None:
     if len(agents) == 1 and isinstance(agents[0], str | os.PathLike):
-        run = Path(agents[0]).expanduser()
-        return run if run.is_dir() else None
+        run = user_path(agents[0])
+        return run if os.path.isdir(run) else None  # noqa: PTH112
     return None
 
 
