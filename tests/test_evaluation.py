@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -134,3 +136,40 @@ def test_tournament_command(tmp_path):
     assert list(report["ratings"]) == ["greedy", "random", "random (2)"]
     assert len(Image.open(picture).getcolors(2**24)) > 20
     assert "2 to 200 agents" in refusal("tournament", "greedy")
+
+
+@pytest.mark.parametrize("mean", [3e-16, -3e-16])
+def test_rounding_is_no_difference(mean):
+    level = golf_env.evaluate("greedy", "greedy", "mini", games=4, luck=False)
+    result = dataclasses.replace(level, margin=Estimate(mean, 1e-16))
+    assert (result.verdict, result.games_to_settle, result.variance_cut) == ("too close to call", None, 1)
+
+
+def test_one_deal_is_not_called_level():
+    assert "play more games" in golf("eval", "greedy", "--vs", "random", "--rules", "mini", "--games", 1).out
+
+
+def test_opponents_size_the_table_only_if_nothing_else_does():
+    arguments = ("eval", "greedy", "--vs", "random", "--vs", "greedy", "--games", 1)
+    assert golf_json(*arguments)["rules"]["players"] == 3
+    assert "Give one opponent, or 3" in refusal(*arguments, "--set", "Players=4")
+
+
+def test_a_users_prints_stay_out_of_the_json(tmp_path, monkeypatch):
+    (tmp_path / "chatty_agent.py").write_text(
+        "import golf_env\n"
+        "def make(rules, seed):\n"
+        "    print('loading weights')\n"
+        "    return golf_env.load_agent('greedy', rules)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    agent, options = "chatty_agent:make", ("--rules", "mini", "--set", "columns=1", "--set", "max_turns=1")
+    assert golf_json("eval", agent, *options, "--games", 2, "--record", tmp_path / "games")["games"] == 2
+    assert agent in golf_json("tournament", agent, "random", *options, "--games", 2)["ratings"]
+    assert golf_json("review", min((tmp_path / "games").iterdir()), "--coach", agent)["decisions"]
+
+
+@pytest.mark.parametrize("command", ["eval", "tournament", "review"])
+@pytest.mark.parametrize("path", ["~runs-without-a-slash/a", "x" * 5000], ids=["tilde", "long"])
+def test_an_impossible_path_gets_one_message(command, path):
+    assert refusal(command, path).count("\n") == 1

@@ -1,6 +1,7 @@
 """`golf eval`."""
 
 import itertools
+import math
 from collections.abc import Callable
 from typing import Annotated
 
@@ -18,14 +19,15 @@ from golf_env.cli.options import (
     WorkersOption,
     print_json,
     print_table,
-    rules_from,
+    rule_changes,
+    stray_prints_aside,
     whole_option,
 )
 from golf_env.errors import InputError
 from golf_env.evaluation.backends import open_backend
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.table import PlayedGame
-from golf_env.games import DEFAULT_PRESET
+from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.base import Rules
 from golf_env.play.seating import agent_seat, numbered
 from golf_env.play.session import new_record_path
@@ -73,11 +75,14 @@ def evaluate_agent(
 ) -> None:
     """Play one agent against others, from every seat on the same deals."""
     opponents = opponents or ["greedy"]
-    if players is None and len(opponents) > 1:
-        players = len(opponents) + 1
-    chosen, correction = rules_from(rules, players, assignments), luck_from(luck, value)
+    table = {"players": len(opponents) + 1} if len(opponents) > 1 else {}
+    chosen = load_rules(rules, **table | rule_changes(players, assignments))
+    correction = luck_from(luck, value)
     save = None if record is None else _recorder(record, chosen, [agent, *opponents])
-    with open_backend(backend_name(backend, workers, address), workers, address) as runner:
+    with (
+        stray_prints_aside(),
+        open_backend(backend_name(backend, workers, address), workers, address) as runner,
+    ):
         result = evaluate(
             agent, opponents, chosen, games=games, seed=seed, luck=correction, backend=runner, on_game=save
         )
@@ -131,6 +136,8 @@ def _print_evaluation(result: Evaluation) -> None:
 def _verdict(result: Evaluation) -> str:
     if result.verdict != "too close to call":
         return f"{result.name} is {result.verdict}."
+    if math.isinf(result.edge.half_width):
+        return "too close to call. One deal gives no interval: play more games."
     if result.games_to_settle is None:
         return "too close to call. These games show no difference to settle."
     return (

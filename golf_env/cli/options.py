@@ -2,6 +2,8 @@
 
 import json
 import math
+import sys
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -65,6 +67,11 @@ def rules_from(source: str, players: int | None, assignments: list[str] | None) 
 def console(*, stderr: bool = False) -> Console:
     """Prints users' text as text, never as markup."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def stray_prints_aside() -> AbstractContextManager[Any]:
+    """Standard output is for the report, so what a user's code prints meanwhile goes to standard error."""
+    return redirect_stdout(sys.stderr)
 
 
 def print_json(report: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from golf_env.cli.options import JsonOption, console, print_json, whole_option
+from golf_env.cli.options import JsonOption, console, print_json, stray_prints_aside, whole_option
 from golf_env.cli.play import (
     CoachOption,
     HostOption,
@@ -49,7 +49,8 @@ def review_record(
         from golf_env.play.web import serve
 
         return serve(record.rules, coach=coach, review=record, **server)
-    rated = review(record, Coach(record.rules, coach))
+    with stray_prints_aside():
+        rated = review(record, Coach(record.rules, coach))
     if as_json:
         return print_json(rated.to_dict())
     tolerate_any_text()

@@ -17,6 +17,7 @@ from golf_env.cli.options import (
     print_json,
     print_table,
     rule_changes,
+    stray_prints_aside,
     whole_option,
 )
 from golf_env.evaluation.backends import open_backend
@@ -47,7 +48,10 @@ def run_tournament(
     if picture:
         picture_format(picture)
     correction = luck_from(luck, value)
-    with open_backend(backend_name(backend, workers, address), workers, address) as runner:
+    with (
+        stray_prints_aside(),
+        open_backend(backend_name(backend, workers, address), workers, address) as runner,
+    ):
         standings = tournament(agents, chosen, games=games, seed=seed, luck=correction, backend=runner)
     if as_json:
         print_json(standings.to_dict())
