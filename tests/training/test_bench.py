@@ -175,6 +175,16 @@ def test_the_report_with_failures_and_hostile_names(tmp_path):
     assert float(rows[-2]["iqm"]) < 0  # a negative number stays a number
 
 
+def test_the_command_keeps_prints_aside_and_warns_of_few_seeds(tmp_path, no_report):
+    (tmp_path / "chatty_algorithm.py").write_text(
+        "print('importing')\ndef run(rules, seed, budget):\n    yield 100, 'greedy'\n"
+    )
+    config = write_config(tmp_path / "bench.toml", 'algorithms = "chatty_algorithm:run"')
+    arguments = ("bench", config, "--out", tmp_path / "out", "--backend", "serial")
+    assert json.loads(golf(*arguments, "--json").out)["ran"] == 2
+    assert "too narrow" in golf(*arguments).out
+
+
 def test_a_report_of_nothing_but_failures(tmp_path):
     result = bench(SMALL | {"algorithms": "toy_algorithms:faulty"}, tmp_path, backend="serial")
     assert [type(failure) for _, failure in result.failed] == [JobFailure] * 2

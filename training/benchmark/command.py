@@ -13,6 +13,7 @@ from golf_env.cli.options import (
     console,
     print_json,
     print_table,
+    stray_prints_aside,
 )
 from golf_training import require_train_extra
 
@@ -41,9 +42,10 @@ def bench(
         errors.print(f"[{event.done}/{event.total}] {event.job}{outcome}")
 
     try:
-        result = runner.bench(
-            config, out, backend=backend or "pool", workers=workers, address=address, report=report
-        )
+        with stray_prints_aside():
+            result = runner.bench(
+                config, out, backend=backend or "pool", workers=workers, address=address, report=report
+            )
     except KeyboardInterrupt:
         errors.print("Stopped. The finished jobs are saved: give the same command to carry on.")
         raise typer.Exit(_INTERRUPTED) from None
@@ -67,6 +69,8 @@ def _print_result(result: "BenchResult") -> None:
     print("Against greedy, as interquartile means over seeds with 95% intervals:")
     names = list(result.plan.rules)
     print_table(["", *names], [[each, *(cell(each, rules) for rules in names)] for each in result.ranking])
+    if len(result.plan.seeds) < 10:
+        print("With fewer than ten seeds, the intervals tend to be too narrow.")
     kept = len({job.key for job, _ in result.finished}) - result.ran
     print(
         f"Jobs: {result.ran} run, {kept} finished before, {len(result.failed)} failed. Wrote {result.report}."

@@ -22,7 +22,7 @@ from golf_env.agents import BUILT_IN
 from golf_env.agents.custom import import_callable
 from golf_env.errors import brief, unknown
 from golf_env.evaluation.user_code import UserCode
-from golf_env.files import PathLike, read_toml
+from golf_env.files import PathLike, read_toml, user_path
 from golf_env.games import CONFIGS, DEFAULT_PRESET
 from golf_env.games.solvable import tree_for
 from golf_env.settings import (
@@ -127,7 +127,7 @@ def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
 def _read(source: PathLike | Mapping[str, Any]) -> tuple[Table, Path]:
     if isinstance(source, Mapping):
         return with_plain_keys(source), Path.cwd()
-    path = Path(source).expanduser()
+    path = user_path(source)
     shipped = {file.stem: file for file in (CONFIGS / "bench").glob("*.toml")}
     if not os.path.isfile(path) and as_name(source) in shipped:  # noqa: PTH113
         path = shipped[as_name(source)]

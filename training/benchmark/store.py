@@ -12,7 +12,7 @@ import filelock
 
 from golf_env import InputError
 from golf_env.evaluation.user_code import UserCode
-from golf_env.files import PathLike, read_json, write_atomically
+from golf_env.files import PathLike, read_json, user_path, write_atomically
 from golf_env.settings import check_whole, validate
 from golf_training.benchmark.job import Job, JobResult
 
@@ -24,7 +24,7 @@ _DRAFTS = ".*.partial"
 
 class BenchFolder:
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path).expanduser()
+        self.path = user_path(path)
         self.jobs = self.path / "jobs"
 
     @contextmanager
