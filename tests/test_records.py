@@ -122,22 +122,15 @@ def test_replaying_copies_no_history_and_takes_back_a_move_whose_shuffle_is_wron
     assert (game.view(0), game.holes, game.revealed, len(game.shuffles)) == (before, [], [], 1)
 
 
-def test_eval_saves_every_game_and_overwrites_none(tmp_path):
-    arguments = [
-        "eval",
-        "random",
-        "--games",
-        4,
-        "--set",
-        "holes=2",
-        "--no-luck",
-        "--record",
-        tmp_path / "a b",
-    ]
+@pytest.mark.parametrize(("preset", "length"), [("nine-card", "holes=2"), ("skip-bo", "stock_cards=1")])
+def test_eval_saves_every_game_and_overwrites_none(tmp_path, preset, length):
+    arguments = ["eval", "random", "--games", 4, "--rules", preset, "--set", length, "--no-luck"]
+    arguments += ["--record", tmp_path / "a b"]
     report = golf_json(*arguments)
     records = [Record.load(path) for path in (tmp_path / "a b").iterdir()]
     totals = [record.game.totals[record.names.index("Random")] for record in records]
-    assert len(records) == 4 and sum(totals) / 8 == pytest.approx(report["mean_score"])
+    holes = sum(len(record.game.holes) for record in records)
+    assert len(records) == 4 and sum(totals) / holes == pytest.approx(report["mean_score"])
     assert golf(*arguments).status == 0
     assert len(list((tmp_path / "a b").iterdir())) == 8
     assert "Cannot make" in refusal("eval", "random", "--record", FIXTURE)

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import select
 import signal
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from tests.cli import golf, refusal
 from tests.records import played
 
 PRESETS = ["nine-card", "eight-card", "six-card", "four-card", "mini", "skip-bo-golf"]
+GUESSES = "d,t,x,k,f,a1,f a1,t a1,f b2,z9,7,the,s,s 2,p1,p5 1,w 0,d 7,d s,1 p1,pass".split(",")  # noqa: SIM905
 ALWAYS_AUTO = "auto\n" * 2000
 
 
@@ -96,6 +98,8 @@ def test_people_at_one_keyboard_see_only_their_own_cards_and_ctrl_c_saves(folder
         assert re.findall(r"\((\w+)\)[│║]", bobs) == list(grids[1][2:])
         assert "Ann drew a card, then put it face down on a1" in bobs
         program.send_signal(signal.SIGINT)
+        if not select.select([ours], [], [], 5)[0]:  # readline misses a signal that comes just as it prompts
+            program.send_signal(signal.SIGINT)
         assert "--resume" in screen_after("", ".json")
         assert program.wait() == 0 and len(saved(folder).moves) == 2
     finally:
@@ -107,6 +111,8 @@ def test_people_at_one_keyboard_see_only_their_own_cards_and_ctrl_c_saves(folder
     "options",
     [
         *(["--rules", preset] for preset in PRESETS),
+        ["--rules", "skip-bo", "--set", "deck=54", "--vs", "random"],
+        ["--rules", "skip-bo", "--players", 6, "--human", "A" * 40, "--human", "[red]名前"],
         ["--players", 8, "--seat", 7, "--vs", "random"],
         ["--rules", "four-card", "--players", 8, "--human", "A" * 40, "--human", "[red]名前"],
         ["--players", 3, "--set", "columns=6", "--set", "decks=2"],
@@ -115,24 +121,29 @@ def test_people_at_one_keyboard_see_only_their_own_cards_and_ctrl_c_saves(folder
     ids=str,
 )
 def test_any_table_plays_to_the_end_in_80_columns(play, folder, options):
-    text = play(
-        "?\nrules\nhint all\ns\ntable\n\n" + ALWAYS_AUTO, *options, "--set", "holes=2", "--seed", 1
-    ).out
+    short = (
+        ["--set", "stock_cards=4", "--set", "target=100"] if "skip-bo" in options else ["--set", "holes=2"]
+    )
+    text = play("?\nrules\nhint all\nscore\ntable\n\n" + ALWAYS_AUTO, *options, *short, "--seed", 1).out
     assert saved(folder).game.over and "Game over." in text
     assert max(len(line.rstrip()) for line in text.splitlines()[:-1]) <= 80
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_every_legal_move_can_be_typed_and_nothing_else(preset):
-    rules = golf_env.load_rules(preset, holes=1)
+@pytest.mark.parametrize(
+    "rules",
+    [
+        *(golf_env.load_rules(preset, holes=1) for preset in PRESETS),
+        *(golf_env.load_rules("skip-bo", deck=deck) for deck in ("skip-bo", "54")),
+    ],
+    ids=[*PRESETS, "skip-bo", "skip-bo-54"],
+)
+def test_every_legal_move_can_be_typed_and_nothing_else(rules):
     screen = screen_for(rules, ["A", "B"])
     for game in played(rules, "random", moves=40).replay():
         view = game.view(game.player)
         for action in view.legal_actions:
             assert screen.parse(view, screen.command(view, action).split()) == [action]
-        for typed in ["d", "t", "x", "k", "f", "a1", "f a1", "t a1", "f b2", "z9", "7", "the"] * (
-            not game.over
-        ):
+        for typed in GUESSES * (not game.over):
             twin = game.copy()
             try:
                 actions = screen.parse(view, typed.split())
@@ -159,8 +170,9 @@ def test_commands_are_forgiving(play, folder, typed, moves):
     assert saved(folder).moves[:2] == moves
 
 
-def test_the_end_of_input_saves_and_resuming_gives_the_same_game(play, tmp_path):
-    options = ["--vs", "greedy", "--seed", 2, "--set", "holes=2"]
+@pytest.mark.parametrize(("preset", "length"), [("nine-card", "holes=2"), ("skip-bo", "stock_cards=8")])
+def test_the_end_of_input_saves_and_resuming_gives_the_same_game(play, tmp_path, preset, length):
+    options = ["--vs", "greedy", "--seed", 2, "--rules", preset, "--set", length]
     play(ALWAYS_AUTO, *options, "--save", tmp_path / "whole.json")
     assert "golf play --resume" in play("auto\n" * 5, *options).out
     play("auto\n" * 20 + "q\nauto\n", "--resume", "last")
@@ -222,6 +234,21 @@ def test_narration_tells_a_seat_only_what_it_knows():
     assert told(0, "K", "9") == ["Ann drew a king.", "Ann put the king on a1, discarding a 2."]
     assert told(1, "K", "9") == told(1, "7", "Q")
     assert told(1, "K", "9") == ["Ann drew a card.", "Ann put it face down on a1, discarding a 2."]
+
+
+def test_a_whole_game_of_skip_bo_by_typed_commands(play, folder):
+    rules = golf_env.load_rules("skip-bo", stock_cards=4, target=60)
+    expected, screen = played(rules, seed=5), screen_for(rules, ["", ""])
+    turns = zip(expected.replay(), expected.moves, strict=False)
+    typed = [screen.command(game.view(0), action) for game, action in turns if game.player == 0]
+    options = ["--rules", "skip-bo", "--set", "stock_cards=4", "--set", "target=60", "--seed", 5]
+    text = play(
+        "\n".join(["h", "piles", "pass", *typed]), *options, "--vs", "greedy", "--coach", "greedy"
+    ).out
+    assert saved(folder).moves == expected.moves and "s" in typed
+    assert "Judged by greedy, a simple bot" in text and "from the top down" in text and "empty hand" in text
+    assert f"scored {max(expected.game.holes[1])}: 25 for the win" in text.partition("Round 2 is over")[2]
+    assert "Game over." in text and not re.search(r"\b[Hh]ole", text)
 
 
 def test_a_holes_score_is_explained():

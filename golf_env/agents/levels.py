@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent
 from golf_env.agents.champions import load_champion
+from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.games.kernels import Indices
 from golf_env.positions import Positions
@@ -27,11 +28,25 @@ LAPSES = {
 }
 
 
+def has_levels(rules: Rules) -> bool:
+    """A level misjudges points, and the champion of a game that is played for the win knows none."""
+    return rules.default_reward != "win"
+
+
+def require_levels(rules: Rules) -> None:
+    if not has_levels(rules):
+        raise InputError(
+            f"Difficulty levels do not apply to {rules.game}, whose moves are ranked without points: "
+            "play random, greedy or champion."
+        )
+
+
 class LevelAgent(Agent):
     """The champion, misjudging each move's points a little."""
 
     def __init__(self, level: str, rules: Rules, seed: int) -> None:
         super().__init__(level, rules)
+        require_levels(rules)
         self._champion, self._lapses = load_champion(rules), LAPSES[level]
         self._generator = np.random.default_rng(seed)
 

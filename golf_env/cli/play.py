@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from golf_env.agents.champions import load_champion
+from golf_env.agents.levels import require_levels
 from golf_env.cli.options import (
     AGENT_HELP,
     JsonOption,
@@ -143,6 +144,7 @@ def _resumed(name: str, agents: Sequence[str]) -> Session:
 
 
 def _print_levels(rules: Rules, as_json: bool) -> None:
+    require_levels(rules)
     if not (levels := levels_for(rules)):
         load_champion(rules)  # raises, saying how to train one
     if as_json:

@@ -1,7 +1,7 @@
 """The legal moves, ranked from what one seat knows."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,16 +41,21 @@ class Coach:
             agent = "champion" if champion_path(rules) else next(scorers, "greedy")
         self.agent = load_agent(agent, rules)
         self.name = self.agent.name
+        greedy = isinstance(self.agent, GreedyAgent)
+        self._by_costs = greedy and self._presenter.greedy_basis is not None
+        self._picks_one = greedy and not self._by_costs
         if isinstance(self.agent, NetworkAgent):
             self.in_points = self.agent.info.scores == "points"
         else:
-            self.in_points = isinstance(self.agent, GreedyAgent) or hasattr(self.agent, "scores")
+            self.in_points = self._by_costs or hasattr(self.agent, "scores")
         game = Game(rules, seed=0)
         self.rank(game.view(game.player))  # so that the first real hint does not wait for compiled code
 
     @property
     def description(self) -> str:
-        if isinstance(self.agent, GreedyAgent):
+        if self._picks_one:
+            return "Judged by greedy, a simple bot that picks one move and does not rank the others."
+        if self._by_costs:
             return f"Judged by greedy's costs. {self._presenter.greedy_basis}"
         if self.in_points:
             return f"Judged by {self.name}, in expected points."
@@ -64,7 +69,7 @@ class Coach:
     def scores(self, positions: Positions) -> Floats:
         """A score for each action of the seats to act, and minus infinity for the illegal ones."""
         agent: Any = self.agent
-        if isinstance(agent, GreedyAgent):
+        if self._by_costs:
             scores = np.array([self._presenter.greedy_scores(view) for view in positions.views()])
         else:
             scores = agent.scores(positions) if hasattr(agent, "scores") else agent.probabilities(positions)
@@ -76,10 +81,16 @@ class Coach:
         require_turn(view)
         return self.ranked(view, self.scores(self.agent.position(view))[0])
 
-    def ranked(self, view: Any, scores: Floats) -> list[RankedMove]:
-        """As `rank`, from a row of `scores`."""
-        best, moves = float(scores.max()), []
+    def ranked(self, view: Any, scores: Floats, played: int | None = None) -> list[RankedMove]:
+        """As `rank`, from a row of `scores`. Of moves with one effect it lists `played`, or the best."""
+        alike: dict[Hashable, int] = {}
         for action in sorted(view.legal_actions, key=lambda action: -scores[action]):
+            if (effect := self._presenter.effect(view, action)) not in alike or action == played:
+                alike[effect] = action
+        best, moves = float(scores.max()), []
+        for place, action in enumerate(alike.values()):
+            if self._picks_one and place and action != played:
+                continue
             points = float(scores[action])
             figures = (round(points, 3) + 0.0, round(best - points, 3)) if self.in_points else (None, None)
             moves.append(RankedMove(action, self._presenter.describe(view, action), *figures))

@@ -8,9 +8,11 @@ from golf_env.play.golf.presenter import GolfPresenter
 from golf_env.play.golf.screen import GolfScreen
 from golf_env.play.presenter import Presenter
 from golf_env.play.screen import Screen
+from golf_env.play.skipbo.presenter import SkipBoPresenter
+from golf_env.play.skipbo.screen import SkipBoScreen
 
-_PRESENTERS: dict[str, Callable[[Any], Presenter]] = {"golf": GolfPresenter}
-_SCREENS: dict[str, type[Screen]] = {"golf": GolfScreen}
+_PRESENTERS: dict[str, Callable[[Any], Presenter]] = {"golf": GolfPresenter, "skip-bo": SkipBoPresenter}
+_SCREENS: dict[str, type[Screen]] = {"golf": GolfScreen, "skip-bo": SkipBoScreen}
 
 
 def presenter_for(rules: Rules) -> Presenter:

@@ -30,7 +30,7 @@ class History:
 
     def _note(self, game: Game) -> None:
         if game.hole_ended:
-            explained = self.presenter.explain_hole(game.holes[-1], game.revealed[-1])
+            explained = self.presenter.explain_hole(game.holes[-1], game.revealed[-1], self.view(0))
             self.holes.append(HoleResult(len(game.holes), game.holes[-1], game.totals, *explained))
             self.hole_ends[len(self._states)] = self.holes[-1]
         self.players.append(game.player)

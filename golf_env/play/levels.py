@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from golf_env.agents.champions import CHAMPIONS, champion_path
-from golf_env.agents.levels import LAPSES
+from golf_env.agents.levels import LAPSES, has_levels
 from golf_env.evaluation.match import evaluate
 from golf_env.files import MAX_SETTINGS_BYTES, read_json, write_atomically
 from golf_env.games import load_rules
@@ -41,6 +41,8 @@ def levels_for(rules: Rules) -> list[Level]:
     """From the weakest to the champion itself. Empty where no champion fits the rules."""
     if (path := champion_path(rules)) is None:
         return []
+    if not has_levels(rules):
+        return [Level("champion", DESCRIPTIONS["champion"], None, None)]
     entry, trained = _stored().get(path.stem, {}), _rules_of(path)
     current = (
         entry.get("fingerprint") == _fingerprint(path) and trained.play_options() == rules.play_options()
@@ -51,7 +53,8 @@ def levels_for(rules: Rules) -> list[Level]:
 
 def measure_levels(holes: int = HOLES_MEASURED) -> Iterator[str]:
     """Measure and store the levels of each champion that has changed. Yields a line of report for each."""
-    stored, paths = _stored(), sorted(CHAMPIONS.glob("*.onnx"))
+    stored = _stored()
+    paths = [path for path in sorted(CHAMPIONS.glob("*.onnx")) if has_levels(_rules_of(path))]
     stored = {path.stem: stored[path.stem] for path in paths if path.stem in stored}
     for path in paths:
         if stored.get(path.stem, {}).get("fingerprint") != (fingerprint := _fingerprint(path)):

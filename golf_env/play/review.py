@@ -54,6 +54,7 @@ class Review:
     coach_description: str
     in_points: bool
     luck_judged_by: str | None
+    why_no_luck: str | None  # a sentence
     finished: bool
     holes: list[list[int]]
     seats: list[SeatReview]
@@ -80,8 +81,19 @@ def review(record: Record, coach: Coach | None = None) -> Review:
     luck = None if value is None else _measure_luck(history, value)
     seats = [_sum_up(record, seat, decisions, coach.in_points, luck) for seat in range(len(record.seats))]
     judge, game = None if value is None else value.name, record.game
+    no_luck = "Luck is not measured: no network with a value fits these rules."
+    if game.engine.chance is None:
+        no_luck = "Luck is not measured in this game."
     return Review(
-        coach.name, coach.description, coach.in_points, judge, game.over, game.holes, seats, decisions
+        coach.name,
+        coach.description,
+        coach.in_points,
+        judge,
+        None if judge else no_luck,
+        game.over,
+        game.holes,
+        seats,
+        decisions,
     )
 
 
@@ -94,9 +106,10 @@ def _rate_decisions(history: History, coach: Coach) -> list[Decision]:
     decisions = []
     for row, hole, scores in zip(rows.tolist(), holes.tolist(), all_scores, strict=True):
         seat, action = history.players[row], record.moves[row]
-        options = coach.ranked(history.view(seat, row), scores)
+        options = coach.ranked(history.view(seat, row), scores, action)
         played = next(option for option in options if option.action == action)
-        mistake = bool(scores[action] < scores.max() if played.loss is None else played.loss >= MISTAKE)
+        differs = played != options[0] and scores[action] < scores.max()
+        mistake = bool(differs if played.loss is None else played.loss >= MISTAKE)
         decisions.append(Decision(row + 1, hole, seat, played, options[0], played.loss, mistake, options))
     return decisions
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from rich.text import Text
 
@@ -15,6 +15,9 @@ GAP = 2
 
 class Screen(ABC):
     """Draws views and reads commands. With `plain`, it keeps to ASCII."""
+
+    long_turns: ClassVar[bool] = False  # if so, even a transcript draws the table after each move of a turn
+    own_words: ClassVar[frozenset[str]] = frozenset()  # moves here, though the terminal has a use for them
 
     def __init__(self, rules: Rules, names: Sequence[str], plain: bool = False) -> None:
         self.rules, self.names, self.plain = rules, names, plain
@@ -31,6 +34,10 @@ class Screen(ABC):
     @abstractmethod
     def hole(self, result: HoleResult, width: int) -> Lines:
         """The cards at the end of a hole, and what they scored."""
+
+    def look_up(self, view: Any, word: str) -> Lines:
+        """What a command of this game's own shows, if `word` is one."""
+        return []
 
     @abstractmethod
     def prompt(self, view: Any) -> str:

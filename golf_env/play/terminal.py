@@ -28,7 +28,7 @@ MAX_LINE = 200
 _COMMANDS = [
     ("h", "hint: the best moves; `hint all` ranks every one"),
     ("auto", "play the coach's move"),
-    ("s", "the scorecard"),
+    ("score", "the scorecard"),
     ("table", "draw the table again"),
     ("rules", "the rules of this game"),
     ("q", "save and quit"),
@@ -93,7 +93,7 @@ class Terminal:
         view, players = self.history.view(seat), self.history.players
         mid_turn = seat == self.viewer and players[-2:] == [seat, seat] and not self.session.game.hole_ended
         self.viewer = seat
-        self._show_table(view, with_cards=self.redraws or not mid_turn)
+        self._show_table(view, with_cards=self.redraws or self.screen.long_turns or not mid_turn)
         while not (actions := self._ask(view)):
             pass
         for action in actions:
@@ -119,8 +119,11 @@ class Terminal:
             raise _Quit
         if words == ["auto"]:
             return [self.coach.rank(view)[0].action]
+        if lines := self.screen.look_up(view, words[0]):
+            self._say(*lines, "")
+            return []
         for spellings, show in others.items():
-            if words[0] in spellings.split():
+            if words[0] in set(spellings.split()) - self.screen.own_words:
                 show()
                 return []
         try:
@@ -145,9 +148,10 @@ class Terminal:
         if self.redraws:
             self.console.clear()
             lines = story(recent, self.session.names, view.seat)
-            if self.private:  # the alternate screen cannot be scrolled, and the cards matter most
-                lines = lines[-max(self.console.height - len(table) - 5, 2) :]
-            self._say(*table, *[""] * bool(lines), *lines, "")
+            rows = sum(len(line.wrap(self.console, self.console.width)) for line in lines)
+            # Where they do not both fit, the story scrolls away and the cards stay.
+            first, second = (table, lines) if len(table) + rows + 5 <= self.console.height else (lines, table)
+            self._say(*first, *[""] * bool(lines), *second, "")
         else:
             self._say(*self._untold(view.seat, recent), *([Text(), *table, Text()] if table else []))
         if self.session.save_error and self.redraws:

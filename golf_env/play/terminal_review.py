@@ -30,7 +30,12 @@ def print_review(
         lines += [Text(), Text("Every decision", "bold"), *decision_list(decisions, record.names, word)]
     for seat in seats:
         mistakes, name = review.worst(seat, worst), record.names[seat]
-        heading = f"Worst mistakes: {name}" if review.seats[seat].mistakes else f"{name} made no mistakes."
+        some, none = (
+            (f"Worst mistakes: {name}", f"{name} made no mistakes.")
+            if review.in_points
+            else (f"Differences from the coach: {name}", f"{name} always played the coach's move.")
+        )
+        heading = some if review.seats[seat].mistakes else none
         lines += [Text(), Text(heading, "bold"), *decision_list(mistakes, record.names, word)]
     _print(
         console,

@@ -1,7 +1,7 @@
 """The parts of the terminal's output that are the same in every game."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rich.text import Text
 
@@ -27,9 +27,11 @@ def story(moves: Sequence[Narration], names: Sequence[str], own: int | None) -> 
     """A line for each turn."""
     lines = []
     for seat, turn in groupby(moves, lambda move: move.seat):
-        text, *rest = [move.text for move in turn]
-        for more in rest:
-            text = f"{text.removesuffix('.')}, then {more.removeprefix(names[seat]).lstrip()}"
+        texts = [move.text for move in turn]
+        text = texts[0]
+        for previous, more in pairwise(each.removeprefix(names[seat]).lstrip() for each in texts):
+            verb = previous.partition(" ")[0]  # is not said twice running
+            text = f"{text.removesuffix('.')}, then {more.removeprefix(f'{verb} ')}"
         lines.append(Text(text, "dim" if seat == own else ""))
     return lines
 
@@ -54,7 +56,8 @@ def review_summary(review: Review, seats: Sequence[SeatReview]) -> Lines:
     """A column is left out where the coach cannot give it."""
     figures = {
         "Total": ("total", "d"),
-        "Mistakes": ("mistakes", "d"),
+        **({} if review.in_points else {"Decisions": ("decisions", "d")}),
+        "Mistakes" if review.in_points else "Differences": ("mistakes", "d"),
         "Lost": ("points_lost", ".1f"),
         "Error rate": ("error_rate", ".3f"),
         "Margin": ("margin", "+.1f"),
@@ -69,10 +72,11 @@ def review_summary(review: Review, seats: Sequence[SeatReview]) -> Lines:
     notes = [review.coach_description]
     if review.in_points:
         notes.append("The error rate is the points lost per decision.")
-    if review.luck_judged_by:
-        notes.append("Luck is the part of the margin over the others that came from the cards.")
     else:
-        notes.append("Luck is not measured: no network with a value fits these rules.")
+        notes.append("A difference is a move other than its choice, which need not be worse.")
+    notes.append(
+        review.why_no_luck or "Luck is the part of the margin over the others that came from the cards."
+    )
     rows = list(zip(*table, strict=True))
     return [*columns(rows, "<" + ">" * len(figures), ["dim"]), Text(), Text(" ".join(notes), "dim")]
 
@@ -86,5 +90,9 @@ def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str
             line.append(f"  -{each.loss:.2f}", "red" if each.mistake else "")
         lines.append(line)
         if each.mistake:
-            lines.append(Text.assemble("    better: ", (each.best.text, "green")))
+            lines.append(
+                Text.assemble(
+                    "    coach: " if each.loss is None else "    better: ", (each.best.text, "green")
+                )
+            )
     return lines

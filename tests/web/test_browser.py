@@ -131,3 +131,38 @@ def test_pass_and_play_on_a_phone(open_tab):
     boxes = page.locator(".slot, .prompt").evaluate_all("all => all.map(one => one.getBoundingClientRect())")
     assert all(0 <= box["left"] <= box["right"] <= PHONE["width"] for box in boxes)
     assert all(box["bottom"] <= PHONE["height"] for box in boxes)
+
+
+def test_a_whole_game_of_skip_bo_by_mouse_and_keyboard(open_tab, records):
+    page = open_tab(PHONE)
+    for _ in range(5):
+        page.get_by_role("button", name="Add a player").click()
+    page.locator("input[value=skip-bo]").check()
+    expect(page.locator(".seats li")).to_have_count(6)
+    expect(page.get_by_role("button", name="Add a player")).to_be_disabled()
+    for seat in (6, 5, 4):
+        page.get_by_role("button", name=f"Remove Seat {seat}").click()
+    page.get_by_text("House rules").click()
+    page.get_by_label("Stock cards").fill("2")
+    page.get_by_role("button", name="Deal").click()
+    prompt(page)
+    for key in ("1", "Escape", "2", "e"):  # the second card in hand, onto the third discard pile
+        page.keyboard.press(key)
+    while not prompt(page).startswith("Game over"):
+        page.keyboard.press("h")
+        page.locator("[data-mark=Best]").dispatch_event("click")
+        page.locator(".legal[data-mark=here]").dispatch_event("click")
+
+    record = Record.load(next(records.iterdir()))
+    history, (winner,) = History(record), record.game.winners
+    assert history.view(0, 1).discards[0][2] == history.view(0, 0).hand[1:2]
+    assert {each.number for each in review(record).worst(0)} <= {1}
+    assert history.players.count(0) > 2
+    expect(page.locator(".result h2")).to_have_text(
+        f"{record.names[winner]} scored {max(record.game.totals)}"
+    )
+    expect(page.locator(".winner").get_by_role("button", name="Stock pile, empty")).to_be_visible()
+    boxes = page.locator(".slot, .prompt").evaluate_all("all => all.map(one => one.getBoundingClientRect())")
+    assert all(0 <= box["left"] <= box["right"] <= PHONE["width"] for box in boxes)
+    page.get_by_role("button", name="Review the game").click()
+    expect(page.locator(".tiles")).to_contain_text("differences")

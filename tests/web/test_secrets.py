@@ -25,11 +25,18 @@ def deal_the_unknown_afresh(table, monkeypatch):
     monkeypatch.setattr(table, "frames", Frames(history))  # it remembers what it has told
 
 
-@pytest.mark.parametrize("preset", ["four-card", "nine-card"])
-def test_responses_are_the_same_whatever_the_hidden_cards(preset, monkeypatch):
+@pytest.mark.parametrize(
+    ("preset", "options"),
+    [
+        ("four-card", {"holes": 2, "max_turns": 4}),
+        ("nine-card", {"holes": 2, "max_turns": 4}),
+        ("skip-bo", {"stock_cards": 1, "target": 50, "max_turns": 8}),
+    ],
+)
+def test_responses_are_the_same_whatever_the_hidden_cards(preset, options, monkeypatch):
     lobby, choose = open_lobby(), random.Random(0).choice
     with client_for(lobby) as client:
-        tab = Tab(client, setup(preset, ["greedy", "human", "random"], holes=2, max_turns=4))
+        tab = Tab(client, setup(preset, ["greedy", "human", "random"], **options))
         table, moments = lobby.table(tab.id), set()
         while tab.frame["waiting"] != "over":
             real = responses(tab)
@@ -66,3 +73,18 @@ def test_a_shared_screen_shows_private_cards_only_to_their_owner():
                         assert all(card in (None, rank) for card, rank in zip(shown, known, strict=True))
             tab.advance(choose)
         assert handovers > 10
+
+
+def test_a_shared_screen_shows_a_hand_only_to_its_owner():
+    lobby = open_lobby()
+    with client_for(lobby) as client:
+        tab = Tab(client, setup("skip-bo", ["human", "human", "greedy"], max_turns=3))
+        game, looking, moments = lobby.table(tab.id).session.game, None, set()
+        while (waiting := tab.frame["waiting"]) != "over":
+            looking = game.player if waiting == "handover" else looking
+            assert tab.frame["table"]["hand"] == (
+                list(game.view(looking).hand) if waiting == "move" else None
+            )
+            moments.add(waiting)
+            tab.advance(min)
+        assert moments == {"handover", "move", "agent"}

@@ -122,6 +122,9 @@ def test_an_agent_from_the_command_line_is_offered_without_its_path(tmp_path):
         setup(points="K"),
         setup(agents=["human"]),
         setup("nine-card", ["human"] * 9),
+        setup("skip-bo", ["human"] * 7),
+        setup("skip-bo", target=1001),
+        setup("skip-bo", ["human", "casual"]),
         setup(agents=["greedy", "greedy"]),
         setup() | {"seats": [{"name": "x" * 41, "agent": "human"}] * 2},
     ],
@@ -141,8 +144,7 @@ def test_house_rules_are_read_as_the_form_sends_them(client, records):
 
 def test_each_presets_own_values_are_accepted(client):
     offered = client.get("/api/lobby").json()["presets"]
-    golf_presets = {name for name in presets() if load_rules(name).game == "golf"}
-    assert {preset["id"] for preset in offered} >= golf_presets
+    assert {preset["id"] for preset in offered} == set(presets())
     for preset in offered:
         options = {option["name"]: option["value"] for option in preset["options"]}
         preview = client.post("/api/preview", json={"preset": preset["id"], "options": options, "players": 2})

@@ -7,7 +7,8 @@ from golf_env.errors import InputError, brief
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.state import DISCARD, DRAW, KNOCK, REPLACE, TAKE
 from golf_env.games.golf.view import GolfView
-from golf_env.play.golf.presenter import cell_name, spoken
+from golf_env.play.cards import spoken
+from golf_env.play.golf.presenter import cell_name
 
 _SPELLINGS = {
     "draw": "draw stock",

@@ -12,24 +12,16 @@ from golf_env.games.golf.score import ScoredGrid, score_grids
 from golf_env.games.golf.state import DISCARD, DRAW, KNOCK, REPLACE, TAKE
 from golf_env.games.golf.view import GolfView
 from golf_env.games.kernels import Floats
+from golf_env.play.cards import a_card, spoken
 from golf_env.play.golf.costs import write_greedy_scores
 from golf_env.play.presenter import HoleResult, Presenter
 
-_SPOKEN = {"A": "ace", "J": "jack", "Q": "queen", "K": "king", "X": "joker", "S": "Skip-Bo"}
 _TIE_BREAK = 1e-4  # puts greedy's own move first among those that cost the same
 
 
 def cell_name(rules: GolfRules, cell: int) -> str:
     row, column = divmod(cell, rules.columns)
     return f"{ascii_lowercase[column]}{row + 1}"
-
-
-def spoken(rank: str | None) -> str:
-    return "card" if rank is None else _SPOKEN.get(rank, rank)
-
-
-def a_card(rank: str | None) -> str:
-    return f"{'an' if rank in ('A', '8', '11') else 'a'} {spoken(rank)}"
 
 
 def _plurals(ranks: Iterable[str]) -> str:
@@ -82,7 +74,9 @@ class GolfPresenter(Presenter):
         new = "it face down" if grid[cell] is None else f"the {spoken(grid[cell])}"
         return f"put {new} on {place}" + f", discarding {a_card(old)}" * (old is not None)
 
-    def explain_hole(self, scores: Sequence[int], revealed: list[list[str]]) -> tuple[list[str], list[Any]]:
+    def explain_hole(
+        self, scores: Sequence[int], revealed: list[list[str]], before: Any = None
+    ) -> tuple[list[str], list[Any]]:
         width = self.rules.columns
         rows = [[cards[at : at + width] for at in range(0, len(cards), width)] for cards in revealed]
         grids = score_grids(self.rules, rows)

@@ -12,13 +12,11 @@ from golf_env.games.golf.rules import MAX_ROWS, GolfRules
 from golf_env.games.golf.score import ScoredGrid
 from golf_env.games.golf.state import REPLACE, RULES, UNKNOWN
 from golf_env.games.golf.view import GolfView
+from golf_env.play.cards import large_card, small_card
 from golf_env.play.golf import commands
 from golf_env.play.presenter import HoleResult, Narration
 from golf_env.play.screen import Lines, Screen, fits, shortened, side_by_side
 
-# Top left, top, top right, side, bottom left, bottom right.
-_EDGES = {"usual": "╭─╮│╰╯", "marked": "╔═╗║╚╝"}
-_PLAIN_EDGES = {"usual": "+-+|++", "marked": "*=*|**"}
 _NARROWEST = 14  # a panel has room for a name
 
 
@@ -131,25 +129,16 @@ class GolfScreen(Screen):
         return lines
 
     def _large(self, card: _Card) -> Lines:
-        edges = (_PLAIN_EDGES if self.plain else _EDGES)["marked" if card.marked else "usual"]
-        left, top, right, side, low_left, low_right = list(edges)
-        edge = "yellow" if card.marked else "" if card.face_up else "blue"
-        if card.rank is None:
-            face = "#" * 4 if self.plain else "░" * 4
-        else:
-            face = f"<{card.rank}>" if card.cancelled else card.rank if card.face_up else f"({card.rank})"
-            face = f"{face:>3} " if len(face) < 3 else f"{face:>4}"
-        middle = Text.assemble((side, edge), (face, self._colour(card)), (side, edge))
-        return [Text(left + top * 4 + right, edge), middle, Text(low_left + top * 4 + low_right, edge)]
+        face = card.rank and (
+            f"<{card.rank}>" if card.cancelled else card.rank if card.face_up else f"({card.rank})"
+        )
+        edge = "" if card.face_up else "blue"
+        return large_card(face, self._colour(card), plain=self.plain, marked=card.marked, edge=edge)
 
     def _small(self, card: _Card) -> Text:
-        hidden = "##" if self.plain else "░░"
         sides = "{}" if card.marked else "<>" if card.cancelled else "[]"
         sides = "()" if card.rank and not card.face_up else sides
-        edge = "yellow" if card.marked else "dim"
-        return Text.assemble(
-            (sides[0], edge), (f"{card.rank or hidden:>2}", self._colour(card)), (sides[1], edge)
-        )
+        return small_card(card.rank, self._colour(card), plain=self.plain, marked=card.marked, sides=sides)
 
     def _colour(self, card: _Card) -> str:
         if card.rank is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from golf_env.games.base import Rules
+from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.presenter import HoleResult
 
 Json = dict[str, Any]
@@ -18,14 +19,16 @@ class Option:
     name: str
     label: str
     choices: Mapping[str, str] | None = None  # each value's label
+    least: int = 1
     most: int | None = None  # a limit below the engine's, so that no request makes a huge game
-    parse: Callable[[str], Any] | None = None  # for a rule that is typed as text
+    parse: Callable[[str], Any] | None = None  # for a rule that is typed as text; None leaves it unset
 
 
 class Drawing(ABC):
     """It is given views and never a game, so it cannot show a seat more than that seat knows."""
 
     options: ClassVar[tuple[Option, ...]]  # the first is the game's length, which is always on show
+    max_players: ClassVar[int] = MAX_PLAYERS
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -50,5 +53,5 @@ class Drawing(ABC):
         """A position for table.js. If `public`, without what only the view's own seat knows."""
 
     @abstractmethod
-    def scored_table(self, hole: HoleResult, before: Any) -> Json:
-        """The end of a hole, with public cards only. `before` is a view from just before its last move."""
+    def scored_table(self, hole: HoleResult, before: Any, action: int) -> Json:
+        """The end of a hole, with public cards only. `action`, its last move, followed the view `before`."""

@@ -32,7 +32,8 @@ class Frames:
         view = history.view(seat, position)
         holes = [hole.scores for end, hole in history.hole_ends.items() if end <= position]
         if scored:
-            table = self.drawing.scored_table(history.hole_ends[position], history.view(seat, position - 1))
+            before, action = history.view(seat, position - 1), self.record.moves[position - 1]
+            table = self.drawing.scored_table(history.hole_ends[position], before, action)
         else:
             table = self.drawing.table(view, public=public)
         return self._unchanging | {

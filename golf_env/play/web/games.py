@@ -4,8 +4,9 @@ from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.play.web.drawing import Drawing
 from golf_env.play.web.golf import GolfDrawing
+from golf_env.play.web.skipbo import SkipBoDrawing
 
-DRAWINGS: dict[str, type[Drawing]] = {"golf": GolfDrawing}
+DRAWINGS: dict[str, type[Drawing]] = {"golf": GolfDrawing, "skip-bo": SkipBoDrawing}
 
 
 def drawing_for(rules: Rules) -> Drawing:

@@ -79,7 +79,7 @@ class GolfDrawing(Drawing):
             "scoring": None,
         }
 
-    def scored_table(self, hole: HoleResult, before: GolfView) -> Json:
+    def scored_table(self, hole: HoleResult, before: GolfView, action: int) -> Json:
         return self.table(before, public=True) | {
             "grids": [grid.cards for grid in hole.details],
             "face_up": [[True] * self.rules.cells] * self.rules.players,

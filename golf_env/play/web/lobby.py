@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from golf_env.agents import Agent, load_agent
 from golf_env.errors import InputError
 from golf_env.games.base import Rules
-from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.coach import Coach
 from golf_env.play.seating import arrange_seats, default_opponent
 from golf_env.play.session import Session, new_record_path
@@ -71,7 +70,7 @@ class Lobby:
             }
             for id, entry in entries
         ]
-        return self.menu.describe() | {"games": games, "max_seats": MAX_PLAYERS}
+        return self.menu.describe() | {"games": games}
 
     def start(self, setup: Setup) -> str:
         rules, seats = self.menu.read(setup)

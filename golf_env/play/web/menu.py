@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from golf_env.agents.levels import has_levels
 from golf_env.errors import InputError, brief, unknown
 from golf_env.files import MAX_SETTINGS_BYTES, read_text
 from golf_env.games import load_rules, preset_path, presets
 from golf_env.games.base import Rules
+from golf_env.play.games import presenter_for
 from golf_env.play.levels import Level, levels_for
 from golf_env.play.seating import DEFAULT_HUMAN, agent_seat, default_opponent, is_built_in, numbered
 from golf_env.play.web.drawing import Json, Option
@@ -58,7 +60,11 @@ def preset_of(rules: Rules) -> str:
 
 
 def title_of(preset: str) -> str:
-    return OWN_TITLE if preset == OWN_RULES else preset.capitalize().replace("Skip-bo-", "Skip-Bo ")
+    return (
+        OWN_TITLE
+        if preset == OWN_RULES
+        else preset.capitalize().replace("Skip-bo", "Skip-Bo").replace("Bo-", "Bo ")
+    )
 
 
 class Menu:
@@ -92,7 +98,11 @@ class Menu:
             for id, label in self._opponents(rules).items()
         ]
         if note is None and any(level.margin is not None for level in levels_for(rules)):
-            note = "A level's figure is how many points a hole it beats Greedy by."
+            note = (
+                f"A level's figure is how many points a {presenter_for(rules).hole_word} it beats Greedy by."
+            )
+        elif note is None and not has_levels(rules):
+            note = "This game has no difficulty levels: Random, Greedy and Champion rise in strength."
         return {"about": rules.explain(), "opponents": opponents, "note": (note or "").replace("`", "")}
 
     def read(self, setup: Setup) -> tuple[Rules, list[Seat]]:
@@ -122,7 +132,8 @@ class Menu:
                 raise unknown("house rule", name, options)
             if value != _describe_option(options[name], base)["value"]:
                 changes[name] = _read_option(options[name], value)
-        return load_rules(base, players=choice.players, **changes)
+        chosen = base.given_options() | changes | {"players": choice.players}
+        return load_rules({name: value for name, value in chosen.items() if value is not None})
 
 
 def _describe_level(level: Level) -> str:
@@ -138,17 +149,20 @@ def _describe_preset(name: str, rules: Rules) -> Json:
         "id": name,
         "title": title_of(name),
         "summary": summary,
+        "max_seats": drawing.max_players,
         "miniature": drawing.miniature,
         "options": [_describe_option(option, rules) for option in drawing.options],
     }
 
 
 def _describe_option(option: Option, rules: Rules) -> Json:
-    value = getattr(rules, option.name)
+    value = getattr(rules, option.name) if option.name in rules.given_options() else ""
     if isinstance(value, Mapping):
         value = ", ".join(f"{key}={number}" for key, number in value.items())
     elif isinstance(value, tuple):
         value = " ".join(value)
+    elif option.choices:
+        value = str(value)
     choices = option.choices and list(({value: value} | dict(option.choices)).items())
     return {"name": option.name, "label": option.label, "value": value, "choices": choices}
 
@@ -157,5 +171,5 @@ def _read_option(option: Option, value: object) -> object:
     if not isinstance(value, str | int):
         raise InputError(f"{option.label} cannot be {brief(value)}.")
     if option.most is not None:
-        return check_whole(option.label, value, 1, option.most)
+        return check_whole(option.label, value, option.least, option.most)
     return option.parse(str(value)) if option.parse else value

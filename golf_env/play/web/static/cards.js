@@ -8,16 +8,19 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const cardName = (rank) => NAMES[rank] ?? rank;
 
-/** A card's face, or its back if `rank` is null. `tone` picks the ink: gold, green, blue or red. */
-export function card(rank, { tone = "blue", note = "" } = {}) {
+/**
+ * A card's face, or its back if `rank` is null. `tone` picks the ink: gold, green, blue or red.
+ * A wild card shows the rank that it `standsFor`.
+ */
+export function card(rank, { tone = "blue", note = "", standsFor = null } = {}) {
   if (rank === null) return el("span.card.back", { "aria-hidden": "true" });
   const index = rank === "X" ? "★" : rank;
   return el(
-    `span.card.face.${tone}`,
+    `span.card.face.${tone}${standsFor ? ".stand-in" : ""}`,
     { "aria-hidden": "true" },
     el("span.index", {}, index),
-    el("span.emblem", {}, EMBLEMS[rank] ?? rank),
-    el("span.plain", {}, index),
+    el("span.emblem", {}, standsFor ?? EMBLEMS[rank] ?? rank),
+    el("span.plain", {}, standsFor ?? index),
     el("span.note", {}, note),
   );
 }

@@ -6,18 +6,18 @@ const LARGEST = 124;
 
 /**
  * Lays out the children of the grid `area` in rows, with `--card` as large as lets them all fit.
- * `shape(area)` gives a child's size in cards, and the pixels that it needs besides.
+ * `shape(area)` gives a child's size in cards, and the pixels that it needs besides. It may cap `--card`.
  */
 export function keepFitted(area, shape) {
   const fit = () => {
-    const { columns, rows, extraWidth, extraHeight } = shape(area);
+    const { columns, rows, extraWidth, extraHeight, largest = LARGEST } = shape(area);
     const count = area.children.length;
     let best = { width: 8, abreast: count };
     for (let lines = 1; lines <= count; lines++) {
       const abreast = Math.ceil(count / lines);
       const across = (area.clientWidth / abreast - extraWidth) / (columns * (1 + GAP) - GAP);
       const down = (area.clientHeight / lines - extraHeight) / (rows * (CARD_HEIGHT + GAP) - GAP);
-      const width = Math.floor(Math.min(across, down, LARGEST));
+      const width = Math.floor(Math.min(across, down, largest));
       if (width > best.width) best = { width, abreast };
     }
     area.style.setProperty("--card", `${best.width}px`);

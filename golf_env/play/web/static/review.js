@@ -46,7 +46,10 @@ export async function reviewScreen(root, id, signal) {
       review.decisions.find((each) => each.number === number),
     );
     fill(summary, figures(review, review.seats[seat]));
-    fill(mistakes, panel("Worst mistakes", mistakeList(worst, first.round.noun, go)));
+    fill(
+      mistakes,
+      panel(review.in_points ? "Worst mistakes" : "Differences", mistakeList(worst, first.round.noun, go)),
+    );
     fill(losses, lossBars(ownDecisions(), review.steps));
     go(worst[0]?.step ?? 0);
   }
@@ -73,10 +76,11 @@ export async function reviewScreen(root, id, signal) {
         ? `${round.noun} ${round.number} is scored.`
         : "";
     const before = frame.next ?? frame.last?.text ?? "";
+    const next = review.in_points ? "Next mistake" : "Next difference";
     const buttons = [
       { label: "Back", key: "←", run: () => go(step - 1), disabled: step === 0 },
       { label: "Forward", key: "→", run: () => go(step + 1), disabled: step === review.steps - 1 },
-      { label: "Next mistake", key: "M", primary: true, run: () => go(mistake.step), disabled: !mistake },
+      { label: next, key: "M", primary: true, run: () => go(mistake.step), disabled: !mistake },
     ];
     table.show(frame, animate);
     table.mark(decision ? marks(decision) : []);
@@ -100,10 +104,9 @@ const isBest = ({ played, best, loss }) => played.action === best.action || (los
 
 function judgement(decision) {
   const { best, loss, mistake } = decision;
+  if (loss === null) return mistake ? `The coach would ${best.text}.` : "The coach agrees.";
   if (isBest(decision)) return "The best move.";
-  const cost =
-    loss === null ? "" : `${mistake ? "A mistake, costing" : "Close, costing"} ${points(loss, 2)}. `;
-  return `${cost}Better: ${best.text}.`;
+  return `${mistake ? "A mistake" : "Close"}, costing ${points(loss, 2)}. Better: ${best.text}.`;
 }
 
 function marks(decision) {
@@ -121,29 +124,28 @@ function figures(review, own) {
   const tile = (label, value) => el("p", {}, el("b", {}, value ?? "–"), label);
   const known = (value, format, digits) => (value === null ? null : format(value, digits));
   const luck =
-    own.luck === null
-      ? "Luck needs an agent with a value network."
-      : `A margin of ${signed(own.margin, 1)} over the others would be ${signed(own.margin_without_luck, 1)} ` +
-        "with average cards.";
+    review.why_no_luck ??
+    `A margin of ${signed(own.margin, 1)} over the others would be ${signed(own.margin_without_luck, 1)} ` +
+      "with average cards.";
+  const tiles = review.in_points
+    ? [
+        tile("points lost", points(own.points_lost, 1)),
+        tile("per decision", known(own.error_rate, points, 2)),
+      ]
+    : [tile("decisions", own.decisions), tile("differences", own.mistakes)];
+  const count = review.in_points
+    ? `Mistakes: ${own.mistakes} in ${own.decisions} decisions.`
+    : "A difference is a move other than the coach's, which need not be worse.";
   return [
-    el(
-      "div.tiles",
-      {},
-      tile("points lost", known(own.points_lost, points, 1)),
-      tile("per decision", known(own.error_rate, points, 2)),
-      tile("luck", known(own.luck, signed, 1)),
-    ),
-    el(
-      "p.footnote",
-      {},
-      `Mistakes: ${own.mistakes} in ${own.decisions} decisions. ${luck} ${review.coach_description}`,
-    ),
+    el("div.tiles", {}, tiles, own.luck !== null && tile("luck", signed(own.luck, 1))),
+    el("p.footnote", {}, `${count} ${luck} ${review.coach_description}`),
   ];
 }
 
 function mistakeList(worst, noun, go) {
   const row = ({ step, hole, played, best, loss }) => {
-    const words = el("span", {}, `${noun} ${hole}: ${played.text}`, el("small", {}, `Better: ${best.text}`));
+    const advice = el("small", {}, `${loss === null ? "Coach" : "Better"}: ${best.text}`);
+    const words = el("span", {}, `${noun} ${hole}: ${played.text}`, advice);
     const cost = loss !== null && el("b.bad", {}, points(-loss, 1));
     return el("li", {}, el("button.row", { type: "button", onclick: () => go(step) }, words, cost));
   };

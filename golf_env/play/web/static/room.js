@@ -5,6 +5,7 @@
 //   show(frame, animate)   draw a frame from the server, moving the cards of `frame.last` if `animate`
 //   mark(marks)            point out moves, each {action, label, kind}
 //   key(name)              handle a key, and say whether it was used
+// It also exports `KEYS`, a sentence on its keys. cards.js and pieces.js hold what tables have in common.
 // When `frame.legal` has moves, the table calls `host.ask(text, buttons)` and then `host.play(action)`.
 
 import { button, el, fill, showDialog } from "./dom.js";

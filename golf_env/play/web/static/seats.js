@@ -10,8 +10,8 @@ export class Seats {
   #opponents = [];
   #note = "";
 
-  constructor(list, max, resized) {
-    Object.assign(this, { list, max, resized });
+  constructor(list, resized) {
+    Object.assign(this, { list, resized });
     for (const seat of list) seat.name ||= this.#freeName(seat.agent);
   }
 
@@ -23,6 +23,12 @@ export class Seats {
   offer(opponents, note) {
     if (JSON.stringify([opponents, note]) === JSON.stringify([this.#opponents, this.#note])) return;
     [this.#opponents, this.#note] = [opponents, note];
+    this.#draw();
+  }
+
+  /** Seats beyond the game's limit are given up. */
+  limit(max) {
+    [this.max, this.list] = [max, this.list.slice(0, max)];
     this.#draw();
   }
 

@@ -13,7 +13,7 @@ export function startScreen(root, lobby, signal) {
   const remembered = lobby.games.length > 0 && JSON.parse(sessionStorage.getItem(LAST_SETUP));
   const known = lobby.presets.some(({ id }) => id === remembered?.preset);
   const setup = known ? remembered : { preset: lobby.preset, options: {}, seats: lobby.seats };
-  const seats = new Seats(setup.seats, lobby.max_seats, preview);
+  const seats = new Seats(setup.seats, preview);
   const [about, houseRules, length] = [el("ul.sentences"), el("div.options"), el("div")];
   const complaint = el("p.bad", { role: "alert" });
   const deal = el("button.button.primary", { type: "submit" }, "Deal");
@@ -39,6 +39,7 @@ export function startScreen(root, lobby, signal) {
 
   function choose(preset, options) {
     Object.assign(setup, { preset: preset.id, options });
+    seats.limit(preset.max_seats);
     const change = (name, value) => {
       options[name] = value;
       preview();

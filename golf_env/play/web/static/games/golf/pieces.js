@@ -2,33 +2,11 @@
 
 import { card, cardName } from "../../cards.js";
 import { el, fill, points, signed } from "../../dom.js";
+import { showSeat, Slot } from "../../pieces.js";
 
 const LETTERS = "abcdef";
 
-/** A place for a card. It is a button throughout the game, so that it keeps the keyboard's focus. */
-export class Slot {
-  element = el("button.slot", { type: "button", onclick: () => this.target?.run() });
-  target = null;
-  card = null; // the one on top
-  #label = "";
-
-  show(table, ranks, label) {
-    const cards = ranks.map((rank) => golfCard(table, rank));
-    fill(this.element, cards);
-    this.card = cards.at(-1);
-    this.#label = label;
-    this.offer(null);
-  }
-
-  /** `target` is `{verb, run}` if a click here makes a move. */
-  offer(target) {
-    this.target = target || null;
-    this.element.classList.toggle("legal", Boolean(target));
-    this.element.tabIndex = target ? 0 : -1;
-    this.element.ariaDisabled = String(!target);
-    this.element.ariaLabel = target ? `${this.#label}: ${target.verb}` : this.#label;
-  }
-}
+const golfCards = (table, ranks) => ranks.map((rank) => golfCard(table, rank));
 
 function golfCard(table, rank) {
   const worth = table.points[rank];
@@ -57,19 +35,10 @@ export class Seat {
   }
 
   show(frame) {
-    const { table, seats, totals } = frame;
-    const { name, agent } = seats[this.index];
+    const { table } = frame;
     const scored = table.scoring?.[this.index];
-    const won = frame.winners.includes(this.index);
-    this.element.ariaLabel = `${name}, total ${totals[this.index]}`;
-    this.element.classList.toggle("active", !scored && frame.player === this.index);
-    this.element.classList.toggle("winner", won);
-    fill(
-      this.#plate,
-      el("b.name", { title: agent }, won && "♛ ", name),
-      table.went_out === this.index ? el("span.out", {}, "out") : agent && el("span.level", {}, agent),
-      el("span.total", { title: "Total" }, points(totals[this.index])),
-    );
+    const out = table.went_out === this.index && el("span.out", {}, "out");
+    showSeat(this.element, this.#plate, frame, this.index, out);
     fill(this.#footer, scored ? tally(scored) : letters(table));
     this.slots.forEach((slot, cell) => this.#showCell(slot, cell, table, scored));
   }
@@ -83,8 +52,7 @@ export class Seat {
     };
     const words = Object.keys(states).filter((state) => states[state]);
     slot.show(
-      table,
-      [rank],
+      golfCards(table, [rank]),
       [cellName(table, cell), rank && cardName(rank), ...words].filter(Boolean).join(", "),
     );
     slot.element.classList.toggle("remembered", rank !== null && states["face down"]);
@@ -127,10 +95,10 @@ export class Piles {
     this.#cards.hidden = Boolean(table.scoring);
     this.#result.hidden = !table.scoring;
     if (table.scoring) fill(this.#result, result(frame));
-    this.stock.show(table, table.stock_size ? [null] : [], `Stock, ${table.stock_size} cards`);
-    this.pile.show(table, table.discards, `Discard pile, ${top ? cardName(top) : "empty"}`);
+    this.stock.show(table.stock_size ? [card(null)] : [], `Stock, ${table.stock_size} cards`);
+    this.pile.show(golfCards(table, table.discards), `Discard pile, ${top ? cardName(top) : "empty"}`);
     const inHand = holding ? (cardName(table.held) ?? "a hidden card") : "nothing";
-    this.hand.show(table, holding ? [table.held] : [], `In hand, ${inHand}`);
+    this.hand.show(golfCards(table, holding ? [table.held] : []), `In hand, ${inHand}`);
     this.hand.element.parentElement.classList.toggle("empty", !holding);
     fill(this.#captions[0], `Stock · ${table.stock_size}`);
   }

@@ -2,6 +2,7 @@
 
 import { el, fill } from "../../dom.js";
 import { keepFitted } from "../../fit.js";
+import { clearMarks } from "../../pieces.js";
 import { cellsOf, DISCARD, DRAW, TAKE } from "./actions.js";
 import { controls } from "./controls.js";
 import { animateChange } from "./motion.js";
@@ -105,13 +106,10 @@ class GolfTable {
   }
 
   #showMarks() {
-    for (const element of this.element.querySelectorAll("[data-mark]")) {
-      delete element.dataset.mark;
-      delete element.dataset.kind;
-    }
+    clearMarks(this.element);
     for (const { action, label, kind } of this.#marks) {
       const [slot, verb] = this.#placeOf(action);
-      if (slot) Object.assign(slot.element.dataset, { mark: verb ? `${label}: ${verb}` : label, kind });
+      slot?.mark(verb ? `${label}: ${verb}` : label, kind);
     }
   }
 

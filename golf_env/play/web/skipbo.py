@@ -1,0 +1,57 @@
+"""Skip-Bo, as the browser's table needs it."""
+
+from golf_env.games.skipbo.rules import MAX_PLAYERS, PILES, SkipBoRules
+from golf_env.games.skipbo.view import SkipBoView
+from golf_env.play.presenter import HoleResult
+from golf_env.play.skipbo.moves import read_move
+from golf_env.play.web.drawing import Drawing, Json, Option
+
+
+class SkipBoDrawing(Drawing):
+    rules: SkipBoRules
+    max_players = MAX_PLAYERS
+    options = (
+        Option("target", "Play to", {"0": "1 round", "200": "200", "500": "500"}, least=0, most=1000),
+        Option("stock_cards", "Stock cards (blank: the usual)", parse=lambda text: text.strip() or None),
+        Option("deck", "Faces", {"skip-bo": "Skip-Bo", "54": "Three ordinary decks"}),
+        Option("max_turns", "Most turns each in a round", most=300),
+    )
+
+    @property
+    def has_secrets(self) -> bool:
+        return True
+
+    @property
+    def rounds(self) -> int | None:
+        return None if self.rules.target else 1
+
+    @property
+    def miniature(self) -> tuple[int, int]:
+        return 1, PILES
+
+    def table(self, view: SkipBoView, *, public: bool) -> Json:
+        return {
+            "faces": {rank: self.rules.face(rank) for rank in self.rules.ranks},
+            "seat": view.seat,
+            "hand": None if public else view.hand,
+            "hand_sizes": view.hand_sizes,
+            "stock_tops": view.stock_tops,
+            "stock_sizes": view.stock_sizes,
+            "discards": view.discards,
+            "building": view.building,
+            "set_aside": len(view.set_aside),
+            "draw_size": view.draw_size,
+            "scoring": None,
+        }
+
+    def scored_table(self, hole: HoleResult, before: SkipBoView, action: int) -> Json:
+        building = [list(pile) for pile in before.building]
+        if any(hole.scores):  # the winning card is on the table
+            move = read_move(before, action)
+            building[move.target].append(str(move.card))
+        return self.table(before, public=True) | {
+            "stock_tops": [stock.top for stock in hole.details],
+            "stock_sizes": [stock.size for stock in hole.details],
+            "building": building,
+            "scoring": hole.reasons,
+        }
