@@ -20,7 +20,7 @@ FINE_TUNING = {
     "games": 1024,
     "rollout": 32,
     "minibatch": 4096,
-    "learning_rate": 1e-3,
+    "learning_rate": 2e-3,
     "weight_decay": 0.0,
     "temperature": 0.3,
     "final_temperature": 0.1,
