@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 from golf_env.compiled.cache import KernelCache
+from golf_env.compiled.inlining import InliningCompiler
 from golf_env.compiled.records import Record, local, prefetch, record_at, record_in
 
 __all__ = ["Record", "array_view", "inline", "kernel", "local", "prefetch", "record_at", "record_in"]
@@ -18,7 +19,8 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def inline(function: Function) -> Function:
     """Compile a function that only other compiled code calls."""
-    return cast(Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+    options = {"pipeline_class": InliningCompiler, "forceinline": True, "no_cpython_wrapper": True}
+    return cast(Function, numba.njit(function, **options, **_OPTIONS))
 
 
 def array_view(function: Function) -> Function:
