@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -24,6 +25,9 @@ class MetricsLog:
         self.rows = [row for row in read_metrics(folder) if row["steps"] <= steps]
         write_atomically(folder.metrics, "".join(json.dumps(row) + "\n" for row in self.rows))
         with writing(folder.tensorboard):
+            # TensorBoard orders its files by the second in their names, so two must not share one.
+            while any(folder.tensorboard.glob(f"*.{int(time.time())}.*")):
+                time.sleep(0.1)
             self._board = SummaryWriter(str(folder.tensorboard), purge_step=steps + 1)
 
     def add(self, metrics: Mapping[str, float]) -> None:
