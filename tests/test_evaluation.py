@@ -1,4 +1,5 @@
 import dataclasses
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -87,6 +88,19 @@ def test_a_close_result_says_how_many_games_would_settle_it():
         assert result.games_to_settle == pytest.approx(needed, rel=0.06)
 
 
+def test_memory_grows_by_only_a_few_numbers_a_game():
+    def peak(games):
+        tracemalloc.start()
+        try:
+            golf_env.evaluate("greedy", "greedy", "mini", games=games, luck=False)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    golf_env.evaluate("greedy", "greedy", "mini", games=2, luck=False)  # loads the kernels
+    assert peak(22_048) - peak(2048) < 100 * 20_000
+
+
 def test_t_quantiles():
     for freedom in (*range(1, 40), 1000):
         assert t_95(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), abs=0.003)
@@ -166,6 +180,7 @@ def test_a_users_prints_stay_out_of_the_json(tmp_path, monkeypatch):
     agent, options = "chatty_agent:make", ("--rules", "mini", "--set", "columns=1", "--set", "max_turns=1")
     assert golf_json("eval", agent, *options, "--games", 2, "--record", tmp_path / "games")["games"] == 2
     assert agent in golf_json("tournament", agent, "random", *options, "--games", 2)["ratings"]
+    assert golf_json("exploit", agent, *options)["exact"]
     assert golf_json("review", min((tmp_path / "games").iterdir()), "--coach", agent)["decisions"]
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import pickle
 import sys
 import types
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -251,6 +252,7 @@ def test_the_commands():
     assert "Did you mean 'exact'" in refusal("exploit", "greedy", "--method", "exakt")
     assert "not both" in refusal("exploit", "greedy", "--seconds", 1, "--steps", 1)
     assert "games must" in refusal("exploit", "greedy", "--games", 0)
+    assert "is not empty" in refusal("exploit", "greedy", "--out", Path(__file__).parent)
 
 
 def test_only_the_trained_method_needs_torch(monkeypatch):
