@@ -20,7 +20,7 @@ from golf_env import InputError
 from golf_env.errors import brief
 from golf_env.evaluation.statistics import Estimate
 from golf_env.files import PathLike, parse_table, user_path, write_atomically
-from golf_env.settings import check_whole
+from golf_env.settings import check_whole, with_plain_keys
 from golf_training.algorithms import learner_class
 from golf_training.config import TrainConfig, resolve
 from golf_training.export import export_agent
@@ -57,7 +57,7 @@ class Checkpoint:
                 int(header["steps"]),
                 float(header["seconds"]),
                 margin and Estimate(float(margin[0]), float(margin[1])),
-                resolve(header["config"]),
+                _saved_config(header["config"]),
                 wins and Estimate(float(wins[0]), float(wins[1]), (0, 1)),
             )
 
@@ -95,6 +95,15 @@ class Checkpoint:
         with refusing_damage(self.path):
             learner.network.load_state_dict(weights)
         return learner
+
+
+def _saved_config(table: Mapping[str, Any]) -> TrainConfig:
+    """`resolve` would open the files that `rules` and `init` name, and a checkpoint must open none."""
+    table = with_plain_keys(table)
+    init = table.pop("init", None)
+    if not isinstance(table.get("rules", {}), Mapping) or not isinstance(init, str | None):
+        raise InputError("Its settings are damaged.")
+    return dataclasses.replace(resolve(table), init=init)
 
 
 def export_learner(learner: Learner, path: PathLike) -> None:

@@ -16,6 +16,7 @@ from golf_env.cli.options import (
     number_option,
     print_json,
     rules_from,
+    stray_prints_aside,
     whole_option,
 )
 from golf_env.errors import InputError, require_extra
@@ -101,7 +102,7 @@ def train(
         bar.update(task, completed=status.progress, description=description)
 
     try:
-        with bar:
+        with stray_prints_aside(), bar:
             result = trainer.train(
                 config,
                 out=out,
@@ -127,9 +128,8 @@ def train(
             )
     except trainer.Interrupted as stop:
         _print_result(stop.result, as_json)
-        errors.print(
-            f"Stopped. To carry on: golf train --resume --out {shlex.quote(str(stop.result.folder))}"
-        )
+        options = ["--out", str(stop.result.folder), *(["--export", str(export)] if export else [])]
+        errors.print(f"Stopped. To carry on: golf train --resume {shlex.join(options)}")
         raise typer.Exit(_KILLED_BY_SIGNAL + stop.signal) from None
     _print_result(result, as_json)
 
@@ -164,8 +164,12 @@ def export(
 ) -> None:
     """Write an agent file, which plays without torch."""
     require_train_extra("Exporting")
-    if out.resolve() == source.resolve() or out.suffix.lower() == ".safetensors":
-        raise InputError(f"{out} would take the place of a checkpoint. Name an .onnx file with --out.")
+    from golf_training.config import differences
+    from golf_training.run_folder import check_export_path, find_checkpoint
+
+    check_export_path(out)
+    if out.resolve() == source.resolve():
+        raise InputError(f"{out} would take the place of a checkpoint. Name another file with --out.")
     if source.suffix.lower() == ".zip":
         require_extra("train", "Exporting a zip", "sb3_contrib")
         from golf_training.sb3_export import export_sb3_zip
@@ -174,9 +178,6 @@ def export(
         export_sb3_zip(source, chosen, out, encoding or DEFAULT_ENCODING)
         print(f"Wrote {out}.")
         return
-
-    from golf_training.config import differences
-    from golf_training.run_folder import find_checkpoint
 
     found = find_checkpoint(source, checkpoint)
     trained = found.config.rules

@@ -112,6 +112,14 @@ class RunFolder:
         for file in (self.versions, self.config):
             file.unlink(missing_ok=True)
 
+    def refuse_starting_over(self) -> None:
+        """A run saves before its first snapshot, so snapshots alone mean that `latest` was taken away."""
+        if not self.latest.exists() and (self.snapshots() or self.best.exists() or self.agent.exists()):
+            raise InputError(
+                f"{self.latest} is missing, so this run cannot resume. "
+                "To go on from its weights, start a new run with --init and one of its checkpoint files."
+            )
+
     def rewind(self, steps: int) -> None:
         """Drop the snapshots that a killed run took after its latest checkpoint. It will repeat them."""
         with writing(self.checkpoints):
@@ -130,6 +138,18 @@ def writing(path: PathLike) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"Cannot write in {path}: {error.strerror}.") from None
+
+
+def check_export_path(path: PathLike) -> None:
+    """Refuse, before any work, a place where an agent file cannot or must not go."""
+    file = user_path(path).absolute()
+    if os.path.isdir(file):  # noqa: PTH112
+        raise InputError(f"{path} is a folder. Name the agent file to write.")
+    if file.suffix.lower() in (".safetensors", ".zip"):
+        raise InputError(f"{path} would take the place of a checkpoint. Name an .onnx file.")
+    nearest = next(folder for folder in file.parents if os.path.lexists(folder))
+    if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):  # noqa: PTH112
+        raise InputError(f"Cannot write {path}: {nearest} is not a folder that can be written in.")
 
 
 def list_checkpoints(run: PathLike) -> list[Checkpoint]:
@@ -153,7 +173,9 @@ def find_checkpoint(source: PathLike, which: str | int = "latest") -> Checkpoint
             raise InputError(f"{source} is one file. Name a run folder to choose among its checkpoints.")
         return Checkpoint.open(source)
     named = {"latest": folder.latest, "best": folder.best}
-    if name in named and named[name].exists():
+    with suppress(InputError):  # by its file's name, so that damage to another checkpoint is no obstacle
+        named[name] = folder.snapshot(as_whole(which))
+    if name in named and os.path.isfile(named[name]):  # noqa: PTH113
         return Checkpoint.open(named[name])
     found = {checkpoint.steps: checkpoint for checkpoint in list_checkpoints(source)}
     if not found:

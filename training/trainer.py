@@ -9,11 +9,11 @@ from typing import Any
 
 from golf_env import Agent, InputError
 from golf_env.evaluation.match import Evaluation
-from golf_env.files import PathLike, user_path, write_atomically
+from golf_env.files import PathLike, write_atomically
 from golf_training.config import TrainConfig, read_config, resolve, resolve_again
 from golf_training.loop import Diverged, Loop, Status, play_greedy
 from golf_training.process import deferred_signals, matmul_precision, torch_threads
-from golf_training.run_folder import RunFolder
+from golf_training.run_folder import RunFolder, check_export_path
 
 __all__ = ["Diverged", "Interrupted", "TrainResult", "train"]
 
@@ -25,15 +25,19 @@ class TrainResult:
     steps: int
     seconds: float  # of training alone
     evaluation: Evaluation | None  # of the agent file against greedy, unless it was left out
+    seed: int  # the run's. The evaluation has its own
 
     def to_dict(self) -> dict[str, Any]:
         run = {
             "steps": self.steps,
             "seconds": self.seconds,
+            "seed": self.seed,
             "run": str(self.folder),
             "agent": str(self.agent),
         }
-        return run | (self.evaluation.to_dict() if self.evaluation else {})
+        if self.evaluation is None:
+            return run
+        return run | self.evaluation.to_dict() | {"seed": self.seed, "final_seed": self.evaluation.seed}
 
 
 class Interrupted(KeyboardInterrupt):
@@ -60,8 +64,8 @@ def train(
     `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`. `agents` gives names to agents
     in memory, for use in `opponents`.
     """
-    if export is not None and os.path.isdir(user_path(export)):  # noqa: PTH112
-        raise InputError(f"{export} is a folder. Name the agent file to write.")
+    if export is not None:
+        check_export_path(export)
     layers = [read_config(config) if isinstance(config, str | os.PathLike) else config or {}, settings]
     chosen = _settings_to_resume(out, layers) if resume else resolve(*layers)
     folder = RunFolder.new(chosen.algo) if out is None else RunFolder(out)
@@ -81,7 +85,7 @@ def train(
     evaluation = None
     if chosen.final_games and not signals:
         evaluation = play_greedy(folder.agent, chosen, chosen.final_games, loop.seeds.final)
-    result = TrainResult(folder.path, folder.agent, loop.learner.steps, loop.seconds, evaluation)
+    result = TrainResult(folder.path, folder.agent, loop.learner.steps, loop.seconds, evaluation, chosen.seed)
     if signals:
         raise Interrupted(result, signals[0])
     return result
@@ -103,6 +107,7 @@ def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -
 
 def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None) -> Loop:
     is_new = not folder.has_run()
+    folder.refuse_starting_over()
     folder.describe(config)  # first, because building the learner may take long to compile
     try:
         return Loop(config, folder, agents)

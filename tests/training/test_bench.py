@@ -85,6 +85,7 @@ def test_shipped_configs(name, jobs):
         ({"algorithms": {"algo": "td", "sweep": {"games": 8}}}, "sweep.games must be a valid list"),
         ({"algorithms": {"algo": "td", "sweep": {k: list(range(99)) for k in "abcdef"}}}, "limit is 10,000"),
         ({"algorithms": {"algo": "td", "opponents": "agent.onnx"}}, "Unknown opponent"),
+        ({"algorithms": {"algo": "ppo", "params": {"encoding": "featurs"}}}, "Did you mean 'features'"),
         ({"algorithms": "no_such_module:train"}, "Cannot load"),
         ({"algorithms": "toy_algorithms:not_a_generator"}, "must yield"),
         ({"algorithms": "toy_algorithms:gated"}, "missing a required argument"),

@@ -52,9 +52,15 @@ def with_header(**changes):
         (lambda: with_header(config={"algo": "alphazero"}), "Unknown algorithm"),
         (lambda: with_header(parts={"weights": {"a": {"$tensor": "absent"}}}), "damaged"),
         (lambda: with_header(parts={"weights": {}}), "damaged"),
+        (lambda: with_header(config={"Rules": "other.toml"}), "settings are damaged"),
     ],
 )
 def test_a_bad_file_gets_one_message(tmp_path, content, message):
     (tmp_path / "bad").write_bytes(content())
     with pytest.raises(InputError, match=f"bad is not a usable checkpoint.*{message}"):
         Checkpoint.open(tmp_path / "bad").load_agent()
+
+
+def test_the_file_that_a_run_started_from_is_not_opened(tmp_path):
+    (tmp_path / "a").write_bytes(with_header(config={"algo": "td", "init": "absent.onnx"}))
+    assert Checkpoint.open(tmp_path / "a").config.init == "absent.onnx"

@@ -80,6 +80,17 @@ def test_resuming_before_the_first_checkpoint_or_between_a_snapshot_and_its_save
     assert history(tmp_path / "cut") == history(tmp_path / "whole")
 
 
+def test_a_run_without_its_latest_checkpoint_keeps_the_others(tmp_path):
+    tiny_run(tmp_path, steps=600, eval_games=0)
+    kept, latest = list_checkpoints(tmp_path), find_checkpoint(tmp_path).path
+    latest.write_bytes(b"damaged")
+    assert "not a usable checkpoint" in refusal("train", "--resume", "--out", tmp_path)
+    assert find_checkpoint(tmp_path, kept[0].steps) == kept[0]
+    latest.unlink()
+    assert "cannot resume" in refusal("train", "--resume", "--out", tmp_path)
+    assert list_checkpoints(tmp_path) == kept
+
+
 def test_resuming_where_nothing_was_saved_needs_the_settings(tmp_path):
     assert "needs --out" in refusal("train", "--resume")
     assert "no run to resume" in refusal("train", "--resume", "--out", tmp_path)

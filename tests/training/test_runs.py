@@ -1,6 +1,7 @@
 """`golf train` and `golf export`: the run folder, and starting from another run."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -16,7 +17,7 @@ from golf_training import find_checkpoint, list_checkpoints
 from golf_training.config import read_config, resolve
 from golf_training.loop import Loop, Seeds
 from golf_training.run_folder import RunFolder
-from tests.cli import golf, refusal
+from tests.cli import golf, golf_json, refusal
 from tests.training.runs import SETTINGS, tiny_run, weights, without_export  # noqa: F401
 
 CONFIG = """
@@ -93,6 +94,24 @@ def test_exporting_an_earlier_checkpoint(run, tmp_path):
     assert find_checkpoint(first.path) == first
 
 
+def test_a_tournament_of_a_run_rates_its_checkpoints_on_its_rules(run):
+    report = golf_json("tournament", run, "--games", 4)
+    names = {f"step {checkpoint.steps:,}" for checkpoint in list_checkpoints(run)}
+    assert report["ratings"].keys() == names | {"greedy"} and report["rules"]["rows"] == 2
+
+
+def test_the_json_has_the_runs_seed_and_none_of_an_opponents_prints(run, tmp_path, monkeypatch):
+    (tmp_path / "chatty_opponent.py").write_text(
+        "import golf_env\ndef make(rules, seed):\n    print('hello')\n"
+        "    return golf_env.load_agent('greedy', rules)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(Loop, "publish", lambda loop: shutil.copy(run / "agent.onnx", loop.folder.agent))
+    options = ("--steps", 1, "--seed", 7, "--opponents", "chatty_opponent:make", "--out", tmp_path / "run")
+    report = golf_json("train", run / "config.json", *options)
+    assert (report["seed"], report["final_seed"]) == (7, Seeds.of(7).final)
+
+
 def test_export_refusals(run, tmp_path):
     out = ("--out", tmp_path / "a.onnx")
     assert "latest, best or the steps" in refusal("export", run, "--checkpoint", "worst", *out)
@@ -125,6 +144,8 @@ def test_a_run_that_cannot_start_leaves_no_run(tmp_path):
     assert "Did you mean 'greedy'" in refusal(*train, "--opponents", "gredy")
     assert "There is no device" in refusal(*train, "--device", "cuda:99")
     assert "is a folder" in refusal(*train, "--export", tmp_path)
+    assert "Cannot write" in refusal(*train, "--export", Path(__file__, "agent.onnx"))
+    assert "place of a checkpoint" in refusal(*train, "--export", RunFolder(tmp_path).latest)
     assert tiny_run(tmp_path, steps=100, device="auto").steps >= 100
 
 

@@ -215,10 +215,12 @@ def _options(variant: AlgorithmEntry, rules: Rules) -> Table:
     if isinstance(variant.algo, UserCode):
         return {"params": _user_params(variant)}
     from golf_training.config import LEAGUE, SELF, resolve
+    from golf_training.policies import pick_encoding
 
     config = resolve(
         {"algo": variant.algo, "rules": rules, "params": variant.params, "opponents": variant.opponents}
     )
+    pick_encoding(rules, config.params.get("encoding", "auto"))
     for name in config.opponents:
         if (
             choose("opponent", name, [SELF, LEAGUE, *BUILT_IN]) in BUILT_IN
