@@ -1,16 +1,18 @@
 """Reading files as people save them, and writing them so that a crash loses nothing."""
 
 import codecs
+import contextlib
 import json
 import os
 import re
 import secrets
+import stat
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from golf_env.errors import InputError
+from golf_env.errors import InputError, brief
 
 PathLike = str | os.PathLike[str]
 
@@ -18,12 +20,14 @@ MAX_SETTINGS_BYTES = 100_000
 MAX_NESTING = 16
 
 _TEXT = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#.*"""  # a TOML string or comment
-_TEXT_OR_FLAG = re.compile(rf"{_TEXT}|\b(true|false)\b", re.IGNORECASE)
+_TEXT_OR_SLIP = re.compile(rf"{_TEXT}|\b(true|false)\b|([^\S\r\n\t ])", re.IGNORECASE)
 _LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING}}}")
 
 
 def user_path(path: PathLike) -> Path:
     """With `~` for the home folder. Unlike pathlib, it takes `~draft.toml` for a file's name."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"Expected a path, not {brief(path)}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
@@ -51,9 +55,12 @@ def read_text(path: PathLike, max_bytes: int) -> str:
         encodings = ["utf-8-sig", "cp1252"]
     for encoding in encodings:
         try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+            text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
+        if not text.strip():  # as a failed save leaves it, and it would pass for the defaults
+            raise InputError(f"{path} is empty.")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
     raise InputError(f"{path} is not a text file.")
 
 
@@ -62,14 +69,37 @@ def read_toml(path: PathLike) -> dict[str, Any]:
 
 
 def load_toml(text: str) -> dict[str, Any]:
-    """As `tomllib.loads`, but `True` is true, and a key of endless dots cannot take all the memory."""
-    if _LONG_DOTTED_KEY.search(re.sub(_TEXT, "text", text)):
+    """As `tomllib.loads`, but `True` is true, a no-break space is a space, and an error quotes its line."""
+    text = _TEXT_OR_SLIP.sub(lambda found: " " if found[2] else (found[1] or "").lower() or found[0], text)
+    if _LONG_DOTTED_KEY.search(re.sub(_TEXT, "text", text)):  # it would take all the memory
         raise RecursionError
-    return tomllib.loads(_TEXT_OR_FLAG.sub(lambda found: found[0].lower() if found[1] else found[0], text))
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        if not (place := re.search(r"at line (\d+), column (\d+)\)$", str(error))):
+            raise
+        line = text.split("\n")[int(place[1]) - 1]
+        unquoted = str(error).startswith("Invalid value") and re.match(r"[\w“„‘]", line[int(place[2]) - 1 :])  # noqa: RUF001
+        advice = '. Text needs straight quotes, as in "six-card"' if unquoted else ""
+        raise ValueError(f"{error} in {brief(line.strip())}{advice}") from None
+
+
+def load_json(text: str) -> Any:
+    """As `json.loads`, which would keep only the last of two values for one key."""
+
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        table: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in table:
+                raise ValueError(f"{brief(key)} is given twice")
+            table[key] = value
+        return table
+
+    return json.loads(text, object_pairs_hook=without_repeats)
 
 
 def read_json(path: PathLike, max_bytes: int) -> dict[str, Any]:
-    return parse_table(read_text(path, max_bytes), json.loads, f"{path} is not valid JSON")
+    return parse_table(read_text(path, max_bytes), load_json, f"{path} is not valid JSON")
 
 
 def parse_table(text: str, parse: Callable[[str], Any], complaint: str) -> dict[str, Any]:
@@ -94,12 +124,16 @@ def parse_table(text: str, parse: Callable[[str], Any], complaint: str) -> dict[
 
 def write_atomically(path: PathLike, content: bytes | str, *, durable: bool = True) -> None:
     """Replace a file in one step, so that a kill or a full disk leaves the old one whole."""
-    file = user_path(path)
+    file = Path(os.path.realpath(user_path(path)))  # a link stays a link
     draft = file.parent / f".{secrets.token_hex(6)}.partial"
     try:
+        permissions = _permissions_to_keep(file, path)
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as stream:
+                if permissions is not None:
+                    with contextlib.suppress(OSError):  # some file systems have none
+                        draft.chmod(permissions)
                 stream.write(content.encode() if isinstance(content, str) else content)
                 if durable:
                     stream.flush()
@@ -109,3 +143,14 @@ def write_atomically(path: PathLike, content: bytes | str, *, durable: bool = Tr
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _permissions_to_keep(file: Path, path: PathLike) -> int | None:
+    """Those of the file to be replaced, if any. A folder, a pipe or a device is never replaced."""
+    try:
+        mode = file.stat().st_mode
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(mode):
+        raise InputError(f"Cannot write {path}: it is {'a folder' if stat.S_ISDIR(mode) else 'not a file'}.")
+    return mode & 0o777

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from golf_env.errors import InputError, brief, unknown
-from golf_env.files import PathLike, parse_table, read_text, write_atomically
+from golf_env.files import PathLike, load_json, parse_table, read_text, write_atomically
 from golf_env.game import Game
 from golf_env.games import RulesLike, load_rules
 from golf_env.settings import MAX_SEED, as_name, check_whole, validate, with_plain_keys
@@ -65,7 +65,10 @@ class Record:
         shuffles: Iterable[Iterable[Any]] = (),
     ) -> None:
         self.game = Game(rules, seed, shuffles=shuffles)
-        self.rules, self.seed, self.seats = self.game.rules, self.game.seed, tuple(seats)
+        self.rules, self.seed = self.game.rules, self.game.seed
+        self.seats = tuple(seats) if isinstance(seats, Iterable) else (seats,)
+        if not all(isinstance(seat, Seat) for seat in self.seats):
+            raise InputError(f'Each seat must be a Seat, such as Seat("Ann"), not {brief(self.seats)}.')
         if len(self.seats) != self.rules.players:
             raise InputError(f"The rules are for {self.rules.players} players, not {len(self.seats)}.")
         self.moves: list[int] = []
@@ -169,7 +172,7 @@ def _lines(items: Iterable[str]) -> str:
 
 def _parse(text: str) -> dict[str, Any]:
     try:
-        return with_plain_keys(parse_table(text, json.loads, "It is not valid JSON"))
+        return with_plain_keys(parse_table(text, load_json, "It is not valid JSON"))
     except InputError:
         if RECORD_FORMAT not in text[:200].lower():
             raise

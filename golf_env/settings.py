@@ -16,6 +16,7 @@ from golf_env.files import load_toml, parse_table
 Settings = TypeVar("Settings")
 
 MAX_SEED = 2**64 - 1
+_MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")  # as typeset, and as word processors change it
 
 
 def as_key(name: object) -> str:
@@ -36,13 +37,17 @@ def choose(kind: str, name: object, choices: Iterable[str]) -> str:
     return spellings[as_name(name)]
 
 
+def _as_typed(value: Any) -> Any:
+    return value.translate(_MINUS_SIGNS) if isinstance(value, str) else value
+
+
 def as_whole(value: object) -> int:
     """An integer, also when written `1e6` or `"1_000_000"`. Never a fraction or a boolean."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):
         return int(value)
     if isinstance(value, str | float):
         try:
-            number = Decimal(value)
+            number = Decimal(_as_typed(value))
             if number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value():
                 return int(number)
         except InvalidOperation:
@@ -53,7 +58,7 @@ def as_whole(value: object) -> int:
 def as_number(value: object) -> float:
     if isinstance(value, str | numbers.Real) and not isinstance(value, bool):
         try:
-            if math.isfinite(number := float(value)):
+            if math.isfinite(number := float(_as_typed(value))):
                 return number
         except (ValueError, OverflowError):
             pass
@@ -110,13 +115,18 @@ def with_plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
     return plain
 
 
-def validate(kind: type[Settings], table: Mapping[str, Any], noun: str = "option") -> Settings:
-    """Build the dataclass `kind` from a user's table, or say in one message what is wrong with it."""
+def validate(
+    kind: type[Settings], table: Mapping[str, Any], noun: str = "option", beside: Iterable[str] = ()
+) -> Settings:
+    """Build the dataclass `kind` from a user's table, or say in one message what is wrong with it.
+
+    `beside` are the keys that the caller has taken out, which a misspelt one may have been meant for.
+    """
     table = with_plain_keys(table)
     names = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
     for key in table:
         if key not in names:
-            raise unknown(noun, key, names)
+            raise unknown(noun, key, [*names, *(name for name in beside if name != key)])
     try:
         return TypeAdapter(kind).validate_python(table)
     except ValidationError as error:
@@ -145,7 +155,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         if not equals or not key.strip():
             raise InputError(f"Expected KEY=VALUE, not {brief(assignment)}.")
         try:
-            table[as_key(key)] = parse_table(f"value = {text}", load_toml, key)["value"]
-        except InputError:
+            (table[as_key(key)],) = parse_table(f"value = {text}", load_toml, key).values()
+        except ValueError:  # not TOML, or more than one value
             table[as_key(key)] = text.strip()
     return table

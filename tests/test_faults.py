@@ -115,6 +115,20 @@ def test_a_full_disk_leaves_the_last_good_file(tmp_path, monkeypatch):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "good")]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and permissions")
+def test_saving_keeps_links_and_permissions_and_replaces_only_files(tmp_path):
+    file, link, pipe = tmp_path / "file", tmp_path / "link", tmp_path / "pipe"
+    file.touch(0o600)
+    link.symlink_to(file)
+    write_atomically(link, "new")
+    assert link.is_symlink() and file.read_text() == "new" and file.stat().st_mode & 0o777 == 0o600
+    os.mkfifo(pipe)
+    for path, cause in ((pipe, "not a file"), (tmp_path, "a folder"), (file / "below", "Not a directory")):
+        with pytest.raises(golf_env.InputError, match=cause):
+            write_atomically(path, "new")
+    assert pipe.is_fifo()
+
+
 class Broken:
     def __init__(self, answer):
         self.answer = answer
