@@ -130,7 +130,7 @@ class BatchEnv:
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """One action per game. If any is illegal, `IllegalAction` is raised and no game moves."""
-        actions = _integers(actions, self.num_games, "action", IllegalAction)
+        actions = as_integers(actions, self.num_games, "action", IllegalAction)
         kernels = self.engine.encoding(self.encoding).kernels
         bad = kernels.step(self.engine.packed, self.states, actions, self._reward, tuple(self._out))
         if bad != ALL_LEGAL:
@@ -140,7 +140,7 @@ class BatchEnv:
     def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
         """Move only `games`, without observing them or restarting those that end."""
         rows = self._rows(games, distinct=True)
-        actions = _integers(actions, len(rows), "action", IllegalAction)
+        actions = as_integers(actions, len(rows), "action", IllegalAction)
         engine, outcome = self.engine, Outcome.blank(len(rows), self.rules.players)
         bad = engine.kernels.advance_many(
             engine.packed, self.states, rows, actions, self._reward, tuple(outcome)
@@ -163,7 +163,7 @@ class BatchEnv:
         """Some or all of the games, for an agent to act on or for any seat to observe."""
         rows = self.all_games if games is None else self._rows(games)
         if seats is not None:
-            seats = _within(_integers(seats, len(rows), "seat"), self.rules.players, "seat")
+            seats = _within(as_integers(seats, len(rows), "seat"), self.rules.players, "seat")
         return Positions(self.engine, self.states, rows, seats)
 
     def view(self, game: int, seat: int | None = None) -> Any:
@@ -193,15 +193,16 @@ class BatchEnv:
     def _rows(self, games: ArrayLike, distinct: bool = False) -> Indices:
         if games is self.all_games:
             return self.all_games
-        rows = _within(_integers(games, None, "game"), self.num_games, "game")
+        rows = _within(as_integers(games, None, "game"), self.num_games, "game")
         if distinct and not (rows[1:] > rows[:-1]).all() and len(np.unique(rows)) < len(rows):
             raise InputError("A game is listed twice.")
         return rows
 
 
-def _integers(
+def as_integers(
     values: ArrayLike, count: int | None, noun: str, error: type[InputError] = InputError
 ) -> Indices:
+    """A fresh flat array of `count` integers, or of any number for None."""
     try:
         array = np.asarray(values)
     except ValueError:
@@ -223,8 +224,9 @@ def _within(values: Indices, count: int, noun: str) -> Indices:
 
 
 def _seeds(seeds: Any, count: int) -> NDArray[np.uint64]:
-    if np.ndim(seeds) != 1 or len(seeds) != count:
-        raise InputError(f"Expected seeds of shape ({count},), not {np.shape(seeds)}.")
+    shape = (len(seeds),) if isinstance(seeds, list | tuple) else np.shape(seeds)
+    if shape != (count,):
+        raise InputError(f"Expected seeds of shape ({count},), not {shape}.")
     if getattr(seeds, "dtype", None) != np.uint64:
         seeds = [check_seed(seed) for seed in seeds]
     return np.array(seeds, np.uint64)

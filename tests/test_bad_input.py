@@ -1,6 +1,7 @@
 """A user's mistake raises a ValueError that names the cause, and changes nothing."""
 
 import copy
+import dataclasses
 from pathlib import Path
 from typing import Any
 
@@ -60,6 +61,63 @@ def test_bad_rules(options: dict[str, Any], cause: str) -> None:
         golf_env.load_rules("nine-card", **options)
 
 
+@pytest.mark.parametrize(
+    "change", [{"rows": 4}, {"holes": 0}, {"cancel": "rows"}, {"max_turns": 2**40}], ids=str
+)
+def test_rules_made_by_replace_are_checked_before_a_kernel_sees_them(change: dict[str, Any]) -> None:
+    with pytest.raises(golf_env.InputError, match=next(iter(change))):
+        golf_env.Game(dataclasses.replace(RULES, **change))
+
+
+def test_good_rules_made_by_replace_play() -> None:
+    game = golf_env.Game(dataclasses.replace(RULES, points={"k": 3}))
+    assert game.rules == golf_env.load_rules(points={"K": 3})
+
+
+@pytest.mark.parametrize("kind", [golf_env.TableEnv, golf_env.SingleSeatEnv, golf_env.GolfVectorEnv])
+def test_an_environment_suggests_its_own_arguments_and_the_rules(kind: Any) -> None:
+    for typed, meant in (("rewards", "reward"), ("colums", "columns")):
+        with pytest.raises(golf_env.InputError, match=f"Did you mean '{meant}'"):
+            kind("mini", **{typed: 2})
+
+
+@pytest.mark.parametrize("actions", [[True, KNOCK], [[0], [0, 1]]])
+def test_a_vector_environment_replaces_only_integers(actions: Any) -> None:
+    envs = golf_env.GolfVectorEnv("mini", 2)
+    envs.reset(seed=0)
+    with pytest.raises(golf_env.IllegalAction):
+        envs.step(actions)
+
+
+def test_an_agent_is_not_blamed_for_what_it_is_given() -> None:
+    class First:
+        def act(self, view: Any) -> Any:
+            return view.legal_actions[0]
+
+    game = golf_env.Game(RULES, seed=0)
+    for agent in ("random", First()):
+        with pytest.raises(golf_env.InputError, match=r"^An agent acts on a view"):
+            golf_env.load_agent(agent, RULES).act(game.observe(0))
+        with pytest.raises(golf_env.InputError, match=r"^Seat 1 has no move"):
+            golf_env.load_agent(agent, RULES).act(game.view(1))
+
+
+def test_an_agent_file_refuses_positions_of_another_grid_of_the_same_size() -> None:
+    agent = golf_env.load_agent("champion", "mini")
+    batch = golf_env.BatchEnv(golf_env.load_rules("mini", rows=1, columns=4), 2)
+    with pytest.raises(golf_env.InputError, match="rows: 2 there, 1 here"):
+        agent.act_batch(batch.positions())
+    assert golf_env.NetworkAgent("copy", agent.model, "mini").rules == agent.rules
+
+
+def test_bad_records() -> None:
+    with pytest.raises(golf_env.InputError, match="must be a Seat"):
+        golf_env.Record("mini", ["Ann", "Bo"])
+    text = golf_env.Record("mini", [golf_env.Seat("Ann"), golf_env.Seat("Bo")], 1, moves=[DRAW]).to_json()
+    with pytest.raises(golf_env.InputError, match="'holes' is given twice"):
+        golf_env.Record.from_json(text.replace('"holes": 1', '"holes": 2, "holes": 1'))
+
+
 def test_one_stock_card_is_enough() -> None:
     assert golf_env.Game(golf_env.load_rules("nine-card", deck={"K": 20}), seed=0).view(0).stock_size == 1
 
@@ -85,6 +143,11 @@ def test_unknown_names() -> None:
         ('preset = "nine-card"\npoints = { Z = 1 }', "Z"),
         ("players = = 3", "house.toml"),
         (None, "house.toml"),
+        (" \n", "house.toml is empty"),
+        ("holes = 3\npreset = six-card", "line 2.*preset = six-card.*straight quotes"),
+        ("preset = “six-card”", "straight quotes"),
+        ('prest = "six-card"', "Did you mean 'preset'"),
+        ('preset = "skip-bo"\ngame = "golf"', "for skip-bo"),
     ],
 )
 def test_bad_rule_file(tmp_path: Path, text: str | None, cause: str) -> None:

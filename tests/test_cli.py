@@ -44,6 +44,9 @@ def test_eval_rounds_games_up_and_repeats_with_a_seed():
         (["rules", "nine-crad"], "Did you mean 'nine-card'?"),
         (["rules", "--set", "hole=3"], "Did you mean 'holes'?"),
         (["rules", "--set", "holes"], "KEY=VALUE"),
+        (["rules", "--set", "holes=3\nplayers=4"], "holes must be a whole number"),
+        (["rules", "--set", "preset=mini"], "name as the rules"),
+        (["rules", "--set", "game=skip-bo"], "start from skip-bo"),
         (["score", "A 2 3/4 5 6/7 8 9"], "2 to 8 players"),
         (["score", "A 2 3/4 5 6/7 8 Z", "A 2 3/4 5 6/7 8 9"], "'Z'"),
         (["score", "A 2 3/4 5 6", "A 2 3/4 5 6/7 8 9"], "3 rows"),
@@ -78,4 +81,5 @@ def test_a_mistyped_command_gets_one_line(arguments, cause):
 
 def test_the_program_alone_shows_its_help():
     result = golf()
-    assert result == golf("--help") and result.status == 0 and "Commands:" in result.out
+    assert result == golf("--help") == golf("-h") and result.status == 0 and "Commands:" in result.out
+    assert golf("--version") == (0, f"golf-env {golf_env.__version__}\n", "")

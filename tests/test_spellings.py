@@ -43,6 +43,8 @@ def test_encodings(way, tmp_path):
         ('["10", "X"]', '["10h", " x ", 10]'),
         ('["10", "X"]', '"10, X"'),
         ("K = -1", "king = -1.0"),
+        ("K = -1", 'K = "\u22121"'),
+        ("max_turns = 1000", "\u00a0max_turns\u00a0=\u202f1000"),
         ("max_turns = 1000", "max_turns = 1000\nfinal_turn = False"),
         ("max_turns = 1000", "max_turns = 1000\npeek = FALSE  # as before"),
     ],
@@ -83,3 +85,9 @@ def test_a_count_must_be_one(command, count, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "must be" in refusal(*command.format(count).split())
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("between", [" / ", "\r\n", ";", " | "])
+def test_spellings_of_a_grid(between):
+    grid = between.join(["5 k 2", "5h 9♠ Joker", "7,7,a", ""])
+    assert golf_json("score", grid, "5 K 2/5 9 X/7 7 A")["scores"] == [24, 24]

@@ -9,7 +9,7 @@ from pettingzoo.utils.env import AECEnv, AECIterable
 from golf_env.adapters import common
 from golf_env.errors import IllegalAction, brief, unknown
 from golf_env.game import Game, Observation, reward_index
-from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
+from golf_env.games import DEFAULT_PRESET, RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
 from golf_env.settings import check_whole
@@ -39,7 +39,7 @@ class TableEnv(AECEnv[str, Observation, int | None]):
         render_seat: int | None = None,
         **options: Any,
     ) -> None:
-        self.rules = load_rules(rules, **options)
+        self.rules = common.rules_for(TableEnv, rules, options)
         self.game = Game(self.rules, encoding=encoding)  # never played: its fresh seed leads to the first
         self.layout = self.game.engine.encoding(encoding).layout
         self.reward = REWARDS[reward_index(self.game.engine, reward)]

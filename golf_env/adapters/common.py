@@ -1,7 +1,8 @@
 """What the adapters share: dealing, spaces, infos and rendering."""
 
+import inspect
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 from golf_env.batch import BatchEnv
 from golf_env.errors import InputError, brief
 from golf_env.game import Game
-from golf_env.games.base import Engine, View
+from golf_env.games import RulesLike, changed_rules
+from golf_env.games.base import Engine, Rules, View
 from golf_env.games.chance import next_seeds
 from golf_env.settings import choose
 
@@ -21,6 +23,12 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
 Frame = str | NDArray[np.uint8] | None
+
+
+def rules_for(environment: Callable[..., Any], source: RulesLike, options: Mapping[str, Any]) -> Rules:
+    """Keywords that an environment does not know are rule options, or a misspelling of either kind."""
+    arguments = inspect.signature(environment).parameters.values()
+    return changed_rules(source, options, [each.name for each in arguments if each.kind is each.KEYWORD_ONLY])
 
 
 def deal(last: Game, seed: int | None, options: Mapping[str, Any] | None) -> Game:

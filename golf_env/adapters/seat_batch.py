@@ -11,10 +11,10 @@ from golf_env.adapters import common
 from golf_env.adapters.lineup import Lineup
 from golf_env.agents import AgentLike
 from golf_env.arena import CALLER, Arena, Seating
-from golf_env.batch import BatchEnv, Outcome
-from golf_env.errors import InputError
+from golf_env.batch import BatchEnv, Outcome, as_integers
+from golf_env.errors import IllegalAction, InputError
 from golf_env.game import Game, reward_index
-from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
+from golf_env.games import DEFAULT_PRESET, RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.chance import next_seeds
 from golf_env.games.kernels import REWARDS, Floats, Indices
@@ -50,7 +50,7 @@ class SeatBatch:
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.rules = load_rules(rules, **options)
+        self.rules = common.rules_for(SeatBatch, rules, options)
         self.batch = batch = BatchEnv(self.rules, num_games, reward=reward, encoding=encoding)
         self.reward = REWARDS[reward_index(batch.engine, reward)]
         self.on_illegal = common.check_on_illegal(on_illegal)
@@ -156,7 +156,7 @@ class SeatBatch:
         count = len(self.batch)
         if seed is None:
             return [None] * count
-        if np.ndim(seed) == 0:
+        if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:
             first = check_seed(seed)
             return [(first + game) & MAX_SEED for game in range(count)]
         if len(seed) != count:
@@ -180,16 +180,16 @@ class SeatBatch:
         self._owed += outcome.rewards[self._arena.seating == CALLER]
         self._scores[outcome.hole_ended] = outcome.scores[outcome.hole_ended]
 
-    def _replace_illegal(self, actions: ArrayLike) -> tuple[ArrayLike, NDArray[np.bool_]]:
+    def _replace_illegal(self, actions: ArrayLike) -> tuple[Indices, NDArray[np.bool_]]:
         """What lies outside the action space is a bug in the caller, and is left for the batch to refuse."""
-        wanted, illegal = np.array(actions), np.zeros(len(self.batch), bool)
-        if self.on_illegal == "replace" and wanted.shape == illegal.shape and wanted.dtype.kind in "iu":
+        wanted = as_integers(actions, len(self.batch), "action", IllegalAction)
+        illegal = np.zeros(len(self.batch), bool)
+        if self.on_illegal == "replace":
             in_space = (wanted >= 0) & (wanted < self.rules.num_actions)
             if in_space.all() and (illegal := ~self._masks[self.batch.all_games, wanted]).any():
                 positions = self.batch.positions(np.flatnonzero(illegal))
                 wanted[illegal] = positions.random_actions(int(self.random.integers(2**63)))
-                return wanted, illegal
-        return actions, illegal
+        return wanted, illegal
 
     def _describe(self, games: Indices, seats: Indices, illegal: NDArray[np.bool_]) -> tuple[Floats, Infos]:
         batch = self.batch

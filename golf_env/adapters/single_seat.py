@@ -11,7 +11,7 @@ from golf_env.adapters.lineup import Lineup
 from golf_env.agents import AgentLike
 from golf_env.arena import MAX_DEALS, no_move
 from golf_env.game import Game, as_action, reward_index
-from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
+from golf_env.games import DEFAULT_PRESET, RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS, Floats
 from golf_env.positions import Positions
@@ -41,7 +41,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
     ) -> None:
         if "frameskip" in options:  # TorchRL's GymEnv always sends it, and drops it only on this very error
             raise TypeError("SingleSeatEnv got an unexpected keyword argument 'frameskip'")
-        self.rules = load_rules(rules, **options)
+        self.rules = common.rules_for(SingleSeatEnv, rules, options)
         self.game = Game(self.rules, encoding=encoding)  # never played: its fresh seed leads to the first
         self.layout = self.game.engine.encoding(encoding).layout
         self.reward = REWARDS[reward_index(self.game.engine, reward)]

@@ -41,6 +41,8 @@ class Agent(ABC):
 
 
 def require_turn(view: Any) -> None:
+    if not hasattr(view, "legal_actions"):
+        raise InputError(f"An agent acts on a view, as from `game.view(seat)`, not {type(view).__name__}.")
     if not view.legal_actions:
         raise InputError(f"Seat {view.seat} has no move to make in this view.")
 

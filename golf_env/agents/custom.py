@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents.base import Agent
+from golf_env.agents.base import Agent, require_turn
 from golf_env.errors import AgentError, InputError, brief
 from golf_env.game import as_action
 from golf_env.games.base import Rules, View
@@ -50,6 +50,7 @@ class CustomAgent(Agent):
         self.player = player
 
     def act(self, view: View) -> int:
+        require_turn(view)
         with blaming(self.name):
             action = as_action(self.player.act(view))
         if action not in view.legal_actions:

@@ -13,7 +13,7 @@ from golf_env.agents.base import Agent
 from golf_env.agents.onnx_graph import cut_to_output, has_external_data
 from golf_env.errors import AgentError, InputError
 from golf_env.files import PathLike, parse_table, read_bytes
-from golf_env.games import engine_for, load_rules
+from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
 from golf_env.games.kernels import Floats, Indices, Masks
 from golf_env.positions import Positions
@@ -58,10 +58,14 @@ def _differences(trained: dict[str, Any], wanted: dict[str, Any]) -> str:
     return "; ".join(f"{name}: {trained[name]} there, {wanted[name]} here" for name in names)
 
 
-def check_fit(name: str, trained: Rules, rules: Rules) -> None:
-    """Refuse rules that the agent cannot play, and warn of those that it was not trained for."""
+def _check_shape(name: str, trained: Rules, rules: Rules) -> None:
     if difference := _differences(trained.shape(), rules.shape()):
         raise InputError(f"{name} does not fit these rules ({difference}).")
+
+
+def check_fit(name: str, trained: Rules, rules: Rules) -> None:
+    """Refuse rules that the agent cannot play, and warn of those that it was not trained for."""
+    _check_shape(name, trained, rules)
     if difference := _differences(trained.play_options(), rules.play_options()):
         warnings.warn(f"{name} was trained on other rules, and may play worse ({difference}).", stacklevel=2)
 
@@ -86,19 +90,21 @@ def open_session(model: bytes) -> Any:
 class NetworkAgent(Agent):
     """Plays the legal action with the highest score. Without `rules`, it plays those it was trained on."""
 
-    def __init__(self, name: str, model: bytes, rules: Rules | None = None) -> None:
+    def __init__(self, name: str, model: bytes, rules: RulesLike | None = None) -> None:
         self.model = model
         try:
             self.info = AgentInfo.from_metadata(self._session.get_modelmeta().custom_metadata_map)
             self._check_interface()
         except InputError as error:
             raise InputError(f"{name} is not a usable agent file. {error}") from None
-        super().__init__(name, rules or self.info.rules)
+        super().__init__(name, self.info.rules if rules is None else load_rules(rules))
         check_fit(name, self.info.rules, self.rules)
         self.has_value = "value" in [output.name for output in self._session.get_outputs()]
 
     @classmethod
-    def from_file(cls, path: PathLike, rules: Rules | None = None, name: str | None = None) -> "NetworkAgent":
+    def from_file(
+        cls, path: PathLike, rules: RulesLike | None = None, name: str | None = None
+    ) -> "NetworkAgent":
         return cls(name or str(path), read_bytes(path, MAX_AGENT_BYTES), rules)
 
     @functools.cached_property
@@ -151,6 +157,8 @@ class NetworkAgent(Agent):
         return self._run_in_chunks("value", positions)
 
     def _run_in_chunks(self, output: str, positions: Positions) -> Floats:
+        if positions.rules is not self.rules and positions.rules != self.rules:
+            _check_shape(self.name, self.info.rules, positions.rules)
         chunks = (positions[first : first + _CHUNK] for first in range(0, len(positions), _CHUNK))
         results = [self.run(output, *chunk.observe(self.info.encoding)) for chunk in chunks]
         empty = (0, self.rules.num_actions) if output == "scores" else (0,)

@@ -4,10 +4,11 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib.metadata import entry_points
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
+from golf_env import __version__
 from golf_env.cli.deck import deck
 from golf_env.cli.evaluate import evaluate_agent
 from golf_env.cli.exploit import exploit_agent
@@ -23,13 +24,29 @@ USER_ERROR = 2
 _UsageError: Any = typer.BadParameter.__base__  # click's or typer's own, by its version
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"golf-env {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="Train, evaluate and play against agents for the card game Golf.",
         add_completion=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    app.callback()(_options)
     app.command()(play)
     app.command("review")(review_record)
     app.command()(rules)

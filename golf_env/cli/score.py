@@ -1,6 +1,7 @@
 """`golf score`."""
 
 import dataclasses
+import re
 from typing import Annotated
 
 import typer
@@ -10,6 +11,8 @@ from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.games.scoring import explain_score
+
+_HOW = 'Put each in quotes, as "5 K 2/5 9 X/7 7 A".'
 
 
 def score(
@@ -23,10 +26,9 @@ def score(
 ) -> None:
     """Score one grid per player, and show why."""
     if not 2 <= len(grids) <= MAX_PLAYERS:
-        raise InputError(f"Give one grid for each of 2 to {MAX_PLAYERS} players, not {len(grids)}.")
+        raise InputError(f"Give one grid for each of 2 to {MAX_PLAYERS} players, not {len(grids)}. {_HOW}")
     chosen = load_rules(rules, **{"players": len(grids)} | rule_changes(players, assignments))
-    rows = [[row.replace(",", " ").split() for row in grid.strip("/ ").split("/")] for grid in grids]
-    scored = explain_score(chosen, rows)
+    scored = explain_score(chosen, [_rows(grid) for grid in grids])
     if as_json:
         print_json(
             {
@@ -38,3 +40,8 @@ def score(
     for seat, grid in enumerate(scored):
         print(f"Player {seat + 1} scores {grid.score}", *grid.explain(), "", sep="\n")
     print("Cards in brackets cancel, and * marks a block.")
+
+
+def _rows(grid: str) -> list[list[str]]:
+    rows = (row.replace(",", " ").split() for row in re.split(r"[/|;\n]", grid))
+    return [row for row in rows if row]

@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,10 @@ _GAMES: dict[str, tuple[type[Rules], Callable[[Any], Engine], str]] = {
     "skip-bo": (SkipBoRules, SkipBoEngine, "skip-bo"),
 }
 
+_FILE_KEYS = ("preset", "game", "version")
+# Kernels trust the limits, and rules made by `dataclasses.replace` have not been held to them.
+_CHECKED = "_checked"
+
 RulesLike = Rules | PathLike | Mapping[str, Any]
 
 
@@ -40,16 +44,28 @@ def preset_path(name: str) -> Path:
 
 def load_rules(source: RulesLike = DEFAULT_PRESET, /, **options: Any) -> Rules:
     """Rules from a preset's name, a TOML file, a table of options or other rules, with `options` on top."""
-    if isinstance(source, Rules) and not options:
+    if isinstance(source, Rules) and not options and hasattr(source, _CHECKED):
         return source
-    table = _options_in(source) | with_plain_keys(options)
-    game = choose("game", table.pop("game"), _GAMES)
-    return validate(_GAMES[game][0], table)
+    return changed_rules(source, options)
+
+
+def changed_rules(source: RulesLike, options: Mapping[str, Any], arguments: Iterable[str] = ()) -> Rules:
+    """`load_rules` for a caller whose own `arguments` a misspelt option may have been meant for."""
+    options = with_plain_keys(options)
+    if "preset" in options:
+        raise InputError("preset is not an option. Give the preset's name as the rules.")
+    given = _options_in(source)
+    table = _overriding(given, options)
+    game = table.pop("game")
+    in_source = not given.keys() <= {"game", *_GAMES[game][0].__dataclass_fields__}
+    rules = validate(_GAMES[game][0], table, beside=_FILE_KEYS if in_source else arguments)
+    object.__setattr__(rules, _CHECKED, True)
+    return rules
 
 
 @functools.lru_cache(maxsize=64)
 def engine_for(rules: Rules) -> Engine:
-    return _GAMES[rules.game][1](rules)
+    return _GAMES[rules.game][1](load_rules(rules))
 
 
 def _options_in(source: RulesLike) -> dict[str, Any]:
@@ -77,4 +93,11 @@ def _on_top_of_preset(table: Mapping[str, Any]) -> dict[str, Any]:
         raise InputError("These rules are from a newer version of golf-env. Upgrade to read them.")
     default = _GAMES[choose("game", table.get("game", "golf"), _GAMES)][2]
     preset = table.pop("preset", default)
-    return _preset_options(preset) | table
+    return _overriding(_preset_options(preset), table)
+
+
+def _overriding(table: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    game = table["game"]
+    if (wanted := choose("game", changes.get("game", game), _GAMES)) != game:
+        raise InputError(f"These rules are for {game}. For {wanted}, start from {_GAMES[wanted][2]}.")
+    return table | changes | {"game": game}
