@@ -9,6 +9,8 @@ import subprocess
 import sys
 
 import pytest
+from rich.console import Console
+from rich.text import Text
 
 import golf_env
 from golf_env import IllegalAction, InputError, Record, Seat
@@ -207,6 +209,31 @@ def test_without_a_champion_the_opponent_is_greedy_with_a_note(play, folder):
     text = play("h\n", "--set", "columns=5").out
     assert "No champion ships" in text and "greedy's costs" in text
     assert saved(folder).seats[1].agent == "greedy"
+
+
+def at_keyboard(monkeypatch, typed):
+    """Makes `golf play` redraw a screen of 80 by 24."""
+    keyboard = io.StringIO(typed)
+    keyboard.isatty = lambda: True
+    monkeypatch.setattr(sys, "stdin", keyboard)
+    screen = Console(file=io.StringIO(), width=80, height=24, force_terminal=True, _environ={"TERM": "xterm"})
+    monkeypatch.setattr(sys.modules["golf_env.cli.play"], "console", lambda: screen)
+    return lambda: [Text.from_ansi(part).plain for part in screen.file.getvalue().split("\x1b[2J")[1:]]
+
+
+@pytest.mark.parametrize("preset", ["nine-card", "eight-card"])
+def test_six_players_cards_and_moves_fit_one_screen(monkeypatch, preset):
+    screens = at_keyboard(monkeypatch, "auto\n" * 6)
+    golf("play", "--rules", preset, "--players", 6, "--vs", "greedy", "--seed", 1)
+    last = screens()[-1].partition("\nGame saved")[0]
+    assert len(last.splitlines()) <= 24 and "Stock" in last
+    assert len(re.findall(r"^Greedy \d (drew|took)", last, re.MULTILINE)) == 5
+
+
+def test_a_warning_outlasts_the_first_redraw(monkeypatch):
+    screens = at_keyboard(monkeypatch, "h\n")
+    golf("play", "--set", "knock=true")
+    assert "may play worse" in screens()[-1] and "It was trained on other rules." in screens()[-1]
 
 
 def test_seating():

@@ -1,9 +1,11 @@
 """`golf play`."""
 
+import contextlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -59,6 +61,20 @@ def tolerate_any_text() -> None:
             stream.reconfigure(errors="replace")
 
 
+@contextlib.contextmanager
+def _noting_warnings(noted: list[str]) -> Iterator[None]:
+    """Warnings are shown as usual, and kept as well, since drawing the table wipes the screen."""
+    show = warnings.showwarning
+
+    def note(message: Warning | str, *details: Any, **more: Any) -> None:
+        noted.append(str(message))
+        show(message, *details, **more)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = note
+        yield
+
+
 def play(
     opponents: Annotated[
         list[str] | None,
@@ -96,13 +112,14 @@ def play(
     server, opponents = server_options(web, host, port, no_browser), opponents or []
     if as_json and not levels:
         raise InputError("--json is for --levels. To get a game as JSON, use `golf review --json`.")
-    session, note = None, None
+    session, note, warned = None, None, list[str]()
     if resume is not None:
         if levels or any(
             given is not None for given in (humans, rules, players, assignments, seat, seed, save)
         ):
             raise InputError("A saved game has its own rules and seats. Give only --vs, --coach or --web.")
-        session = _resumed(resume, opponents)
+        with _noting_warnings(warned):
+            session = _resumed(resume, opponents)
         chosen, seats = session.rules, list(session.seats)
     else:
         humans = humans or [DEFAULT_HUMAN]
@@ -117,7 +134,8 @@ def play(
         if save is not None and os.path.lexists(os.path.expanduser(save)):  # noqa: PTH111
             raise InputError(f"{save} exists. Choose another name, or carry on that game with --resume.")
         if save is not None or not web:
-            session = Session.start(chosen, seats, seed, save)
+            with _noting_warnings(warned):
+                session = Session.start(chosen, seats, seed, save)
     if web:
         from golf_env.play.web import serve
 
@@ -125,7 +143,7 @@ def play(
     assert session is not None
     tolerate_any_text()
     adviser = Coach(chosen, coach, session.agents.values())
-    return Terminal(session, adviser, console(), [note] if note else []).run()
+    return Terminal(session, adviser, console(), [note] if note else [], warned).run()
 
 
 def _rules(source: str | None, changes: dict[str, Any], named: int) -> Rules:

@@ -9,7 +9,7 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
-from golf_env.agents.champions import champion_path
+from golf_env.agents.champions import champion_path, options_apart
 from golf_env.evaluation.luck import find_value_network
 from golf_env.game import Game
 from golf_env.games.base import Rules
@@ -57,9 +57,9 @@ class Coach:
             return "Judged by greedy, a simple bot that picks one move and does not rank the others."
         if self._by_costs:
             return f"Judged by greedy's costs. {self._presenter.greedy_basis}"
-        if self.in_points:
-            return f"Judged by {self.name}, in expected points."
-        return f"Judged by {self.name}, which gives only a ranking and no points."
+        basis = "in expected points" if self.in_points else "which gives only a ranking and no points"
+        strayed = isinstance(self.agent, NetworkAgent) and options_apart(self.agent.info.rules, self.rules)
+        return f"Judged by {self.name}, {basis}." + " It was trained on other rules." * bool(strayed)
 
     @functools.cached_property
     def value_network(self) -> NetworkAgent | None:

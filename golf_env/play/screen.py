@@ -28,8 +28,8 @@ class Screen(ABC):
         """Whether people who share a keyboard must not see each other's screens."""
 
     @abstractmethod
-    def table(self, view: Any, recent: Sequence[Narration], width: int) -> Lines:
-        """A view, with what the `recent` moves changed marked."""
+    def table(self, view: Any, recent: Sequence[Narration], width: int, height: int | None = None) -> Lines:
+        """A view, with what the `recent` moves changed marked. It may shrink to keep within `height`."""
 
     @abstractmethod
     def hole(self, result: HoleResult, width: int) -> Lines:

@@ -47,7 +47,15 @@ def is_plain(console: Console) -> bool:
 class Terminal:
     """At a keyboard the table is redrawn in place. Piped input gets a transcript, and is never paused."""
 
-    def __init__(self, session: Session, coach: Coach, console: Console, notes: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        session: Session,
+        coach: Coach,
+        console: Console,
+        notes: Iterable[str] = (),
+        warned: Iterable[str] = (),
+    ) -> None:
+        """`notes` go under the first table. So does `warned`, already printed, if the table wipes it."""
         self.session, self.history, self.coach, self.console = session, session.history, coach, console
         self.screen = screen_for(session.rules, session.names, is_plain(console))
         self.word = self.history.presenter.hole_word
@@ -56,7 +64,8 @@ class Terminal:
         self.private = self.screen.has_secrets and len(session.humans) > 1
         self.viewer: int | None = None  # the person who last had the screen
         self.told = dict.fromkeys(session.humans, 0)  # in a transcript, the moves that each has been told
-        self.notes = [*notes, "Type ? for help, h for a hint, or q to save and quit."]
+        wiped = dict.fromkeys(warned if self.redraws else ())
+        self.notes = [*wiped, *notes, "Type ? for help, h for a hint, or q to save and quit."]
 
     def run(self) -> None:
         """Play until the game ends or the user leaves. Either way it is saved."""
@@ -144,13 +153,15 @@ class Terminal:
     def _show_table(self, view: Any, with_cards: bool = True) -> None:
         fresh = self.session.game.hole_ended
         recent = [] if fresh else self.history.narration(view.seat, self._recent(view.seat))
-        table = self.screen.table(view, recent, self.console.width) if with_cards else []
+        # Under the table go a line for each player's turn, two blank ones and the prompt's two.
+        room = self.console.height - self.session.rules.players - 4 if self.redraws else None
+        table = self.screen.table(view, recent, self.console.width, room) if with_cards else []
         if self.redraws:
             self.console.clear()
             lines = story(recent, self.session.names, view.seat)
             rows = sum(len(line.wrap(self.console, self.console.width)) for line in lines)
             # Where they do not both fit, the story scrolls away and the cards stay.
-            first, second = (table, lines) if len(table) + rows + 5 <= self.console.height else (lines, table)
+            first, second = (table, lines) if len(table) + rows + 4 <= self.console.height else (lines, table)
             self._say(*first, *[""] * bool(lines), *second, "")
         else:
             self._say(*self._untold(view.seat, recent), *([Text(), *table, Text()] if table else []))

@@ -62,7 +62,7 @@ class GolfPresenter(Presenter):
         # Once a hole ends, `after` shows the next deal.
         grid = hole.details[before.player].cards if hole else after.grids[before.player]
         top = None if hole else after.discards[-1]
-        discarded = f"discarded the {spoken(top or before.held)}"
+        discarded = f"discarded the {spoken(top or before.held or 'drawn card')}"
         if action == DISCARD:
             return discarded
         flips, cell = divmod(action - REPLACE, self.rules.cells)

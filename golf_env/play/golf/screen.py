@@ -18,6 +18,7 @@ from golf_env.play.presenter import HoleResult, Narration
 from golf_env.play.screen import Lines, Screen, fits, shortened, side_by_side
 
 _NARROWEST = 14  # a panel has room for a name
+_PILES_HEIGHT = 9  # with a card in hand
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class GolfScreen(Screen):
     def has_secrets(self) -> bool:
         return self.rules.has_private_cards
 
-    def table(self, view: GolfView, recent: Sequence[Narration], width: int) -> Lines:
+    def table(
+        self, view: GolfView, recent: Sequence[Narration], width: int, height: int | None = None
+    ) -> Lines:
         rules = self.rules
         played = {
             move.seat: (move.action - REPLACE) % rules.cells for move in recent if move.action >= REPLACE
@@ -52,7 +55,11 @@ class GolfScreen(Screen):
         for large in (True, False):
             if fits(row := [*own, *panels(others, large)], width):
                 return [title, Text(), *side_by_side(row, width)]
-        return [title, *side_by_side(panels(others, False), width), Text(), *side_by_side(own, width)]
+        above = [title, *side_by_side(panels(others, False), width), Text()]
+        # The card in hand is always allowed for, so that the layout does not change in mid-turn.
+        if height is not None and len(above) + max(len(own[0]), _PILES_HEIGHT) > height:
+            own = [self._small_own(view, played.get(view.seat)), self._small_piles(view)]
+        return [*above, *side_by_side(own, width)]
 
     def hole(self, result: HoleResult, width: int) -> Lines:
         def panels(large: bool) -> list[Lines]:
@@ -61,7 +68,7 @@ class GolfScreen(Screen):
         return side_by_side(panels(fits(panels(True), width)), width)
 
     def _seat(self, view: GolfView, seat: int, played: int | None, large: bool) -> Lines:
-        cancelled, showing = self._survey(view.grids[seat])
+        cancelled, _ = self._survey(view.grids[seat])
         cards = [
             _Card(rank, view.face_up[seat][cell], cancelled[cell], cell == played)
             for cell, rank in enumerate(view.grids[seat])
@@ -74,8 +81,34 @@ class GolfScreen(Screen):
             self._name(seat, f" ({view.totals[seat]})", style, large),
             Text(f"  {letters}", "dim"),
             *self._grid(cards, large),
-            Text(f"   {'known' if self.has_secrets else 'showing'} {showing}", "dim"),
+            self._showing(view, seat),
         ]
+
+    def _small_own(self, view: GolfView, played: int | None) -> Lines:
+        """Small cards, with the letters and numbers that commands use."""
+        name, *rows = self._seat(view, view.seat, played, large=False)
+        letters = "".join(f"{letter:>3} " for letter in ascii_lowercase[: self.rules.columns])
+        return [
+            Text.assemble("  ", name),
+            Text(f"  {letters}", "dim"),
+            *(Text.assemble((f"{number} ", "dim"), row) for number, row in enumerate(rows, 1)),
+            self._showing(view, view.seat),
+        ]
+
+    def _showing(self, view: GolfView, seat: int) -> Text:
+        _, points = self._survey(view.grids[seat])
+        return Text(f"   {'known' if self.has_secrets else 'showing'} {points}", "dim")
+
+    def _small_piles(self, view: GolfView) -> Lines:
+        stock = self._small(_Card(None, False)) if view.stock_size else "    "
+        lines = [
+            Text(),
+            Text.assemble(("Stock   ", "dim"), stock, (f" {view.stock_size}", "dim")),
+            Text.assemble(("Discard ", "dim"), *(self._small(_Card(top)) for top in view.discards[-1:])),
+        ]
+        if view.phase in ("drawn", "taken"):
+            lines.append(Text.assemble(("In hand ", "bold"), self._small(_Card(view.held, marked=True))))
+        return lines
 
     def _scored(self, seat: int, grid: ScoredGrid, large: bool) -> Lines:
         in_blocks = {cell for block in grid.blocks for cell in block}

@@ -48,7 +48,9 @@ class SkipBoScreen(Screen):
     def has_secrets(self) -> bool:
         return True
 
-    def table(self, view: SkipBoView, recent: Sequence[Narration], width: int) -> Lines:
+    def table(
+        self, view: SkipBoView, recent: Sequence[Narration], width: int, height: int | None = None
+    ) -> Lines:
         rules = self.rules
         title = f"Round {view.hole + (not view.over)}"
         heads = f"{'Stock':<{_STOCK}}{'Hand':<{_HAND}}" + "".join(
