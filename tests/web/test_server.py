@@ -142,6 +142,13 @@ def test_house_rules_are_read_as_the_form_sends_them(client, records):
     assert Record.load(next(records.iterdir())).rules == load_rules("six-card", **changes)
 
 
+def test_house_rules_name_their_game_and_warn_of_the_champions_training(client):
+    assert Tab(client, setup("skip-bo", stock_cards=1)).frame["title"] == "Skip-Bo, house rules"
+    for knock in (False, True):
+        chosen = {"preset": "nine-card", "options": {"knock": knock}, "players": 2}
+        assert ("other rules" in client.post("/api/preview", json=chosen).json()["note"]) == knock
+
+
 def test_each_presets_own_values_are_accepted(client):
     offered = client.get("/api/lobby").json()["presets"]
     assert {preset["id"] for preset in offered} == set(presets())

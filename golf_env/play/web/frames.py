@@ -4,7 +4,7 @@ from golf_env.play.history import History
 from golf_env.play.seating import agent_seat
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.games import drawing_for
-from golf_env.play.web.menu import preset_of, title_of
+from golf_env.play.web.menu import game_title
 
 LOG_LINES = 40
 
@@ -13,7 +13,7 @@ class Frames:
     def __init__(self, history: History) -> None:
         self.history, self.record = history, history.record
         rules = self.record.rules
-        self.drawing, self.title = drawing_for(rules), title_of(preset_of(rules))
+        self.drawing, self.title = drawing_for(rules), game_title(rules)
         self._lines: dict[tuple[int, int], str] = {}
         self._unchanging = {
             "game": rules.game,

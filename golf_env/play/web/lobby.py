@@ -14,7 +14,7 @@ from golf_env.play.coach import Coach
 from golf_env.play.seating import arrange_seats, default_opponent
 from golf_env.play.session import Session, new_record_path
 from golf_env.play.web.drawing import Json
-from golf_env.play.web.menu import Menu, Setup, preset_of, title_of
+from golf_env.play.web.menu import Menu, Setup, game_title
 from golf_env.play.web.replay import Replay
 from golf_env.play.web.table import Table, Untimely
 from golf_env.record import Record
@@ -64,7 +64,7 @@ class Lobby:
         games = [
             {
                 "id": id,
-                "title": title_of(preset_of(entry.record.rules)),
+                "title": game_title(entry.record.rules),
                 "names": entry.record.names,
                 "over": not entry.in_play,
             }

@@ -12,7 +12,14 @@ from golf_env.games import load_rules, preset_path, presets
 from golf_env.games.base import Rules
 from golf_env.play.games import presenter_for
 from golf_env.play.levels import Level, levels_for
-from golf_env.play.seating import DEFAULT_HUMAN, agent_seat, default_opponent, is_built_in, numbered
+from golf_env.play.seating import (
+    DEFAULT_HUMAN,
+    agent_seat,
+    champion_caveat,
+    default_opponent,
+    is_built_in,
+    numbered,
+)
 from golf_env.play.web.drawing import Json, Option
 from golf_env.play.web.games import DRAWINGS, drawing_for
 from golf_env.record import Seat
@@ -67,6 +74,12 @@ def title_of(preset: str) -> str:
     )
 
 
+def game_title(rules: Rules) -> str:
+    """What a game in play is called. House rules still say which game they are for."""
+    preset = preset_of(rules)
+    return f"{title_of(rules.game)}, house rules" if preset == OWN_RULES else title_of(preset)
+
+
 class Menu:
     """The presets and built-in opponents, with the rules, agents and seats of the command line."""
 
@@ -93,6 +106,7 @@ class Menu:
     def preview(self, choice: RulesChoice) -> Json:
         rules = self._read_rules(choice)
         default, note = default_opponent(rules)
+        note = note or champion_caveat(rules)
         opponents = [
             {"id": id, "label": label, "default": id == default}
             for id, label in self._opponents(rules).items()
