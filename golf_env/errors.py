@@ -2,7 +2,7 @@
 
 import difflib
 import importlib.util
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 
 class InputError(ValueError):
@@ -17,19 +17,23 @@ class AgentError(InputError):
     """An agent raised, or answered with something other than a legal move."""
 
 
+def as_text(value: object, show: Callable[[object], str] = str) -> str:
+    try:
+        return show(value)
+    except ValueError:  # Python refuses to print an integer of thousands of digits
+        return "a huge number"
+
+
 def brief(value: object, width: int = 60) -> str:
     """A value as it should appear in a message, however long it is."""
-    try:
-        text = repr(value)
-    except ValueError:  # Python refuses to print an integer of thousands of digits
-        text = "a huge number"
+    text = as_text(value, repr)
     return text if len(text) <= width else text[: width - 3] + "..."
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> InputError:
     """The error for a name that is not among `choices`, with the nearest one suggested."""
     choices = list(choices)
-    close = difflib.get_close_matches(str(name)[:100].lower(), choices, n=1)
+    close = difflib.get_close_matches(as_text(name)[:100].lower(), choices, n=1)
     advice = f"Did you mean '{close[0]}'?" if close else f"Choose from: {', '.join(choices)}."
     return InputError(f"Unknown {kind} {brief(name)}. {advice}")
 

@@ -19,7 +19,16 @@ PathLike = str | os.PathLike[str]
 MAX_SETTINGS_BYTES = 100_000
 MAX_NESTING = 16
 
-_TEXT = r""""(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|#.*"""  # a TOML string or comment
+# A TOML string or comment. One left open matches too: trying again at each later quote is quadratic.
+_TEXT = "|".join(
+    [
+        r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}',
+        r"'''(?:[^']|'(?!''))*+'{0,5}",
+        r'"(?:[^"\\\n]|\\.)*+"?',
+        r"'[^'\n]*+'?",
+        r"#.*",
+    ]
+)
 _TEXT_OR_SLIP = re.compile(rf"{_TEXT}|\b(true|false)\b|([^\S\r\n\t ])", re.IGNORECASE)
 _LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING}}}")
 

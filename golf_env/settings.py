@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from golf_env.errors import InputError, brief, unknown
+from golf_env.errors import InputError, as_text, brief, unknown
 from golf_env.files import load_toml, parse_table
 
 Settings = TypeVar("Settings")
@@ -21,7 +21,7 @@ _MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")  # as typeset, and as word pr
 
 def as_key(name: object) -> str:
     """`Max-Turns` -> `max_turns`."""
-    return "_".join(str(name).lower().replace("-", " ").split())
+    return "_".join(as_text(name).lower().replace("-", " ").split())
 
 
 def as_name(name: object) -> str:

@@ -83,3 +83,11 @@ def test_the_program_alone_shows_its_help():
     result = golf()
     assert result == golf("--help") == golf("-h") and result.status == 0 and "Commands:" in result.out
     assert golf("--version") == (0, f"golf-env {golf_env.__version__}\n", "")
+
+
+def test_running_out_of_memory_gets_one_line(monkeypatch):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("golf_env.files.read_bytes", exhausted)
+    assert "not enough memory" in refusal("rules", "mini")

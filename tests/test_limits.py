@@ -17,14 +17,19 @@ CAPPED = """
         file.truncate(2**33)
     open("deep.toml", "w").write("points = " + "[" * 40_000 + "]" * 40_000)
     open("dotted.toml", "w").write("a" + ".a" * 45_000 + " = 1")
+    open("quotes.toml", "w").write((chr(34) + chr(92)) * 49_000)
+    open("hidden.toml", "w").write(f"a = [{chr(34) * 3}{chr(10)}{chr(34) * 3}, {{a{'.a' * 45_000} = 1}}, '']")
     open("deep.json", "w").write("[" * 2_000_000)
     for attempt in [
         lambda: golf_env.load_rules("huge"),
         lambda: golf_env.load_rules("/dev/zero"),
         lambda: golf_env.load_rules("deep.toml"),
         lambda: golf_env.load_rules("dotted.toml"),
+        lambda: golf_env.load_rules("quotes.toml"),
+        lambda: golf_env.load_rules("hidden.toml"),
         lambda: golf_env.load_rules(decks=10_000),
         lambda: golf_env.load_rules(deck={"K": 10**12}),
+        lambda: golf_env.load_rules({"preset": 16**9_000}),
         lambda: golf_env.load_rules(holes=10**9),
         lambda: golf_env.load_rules(max_turns="1e999999999"),
         lambda: golf_env.load_rules("skip-bo", target=10**9),

@@ -73,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             command = error.ctx.command_path if error.ctx else "golf"
             message = error.format_message()
             _refuse(f"{message}{'' if message.endswith(('.', '?')) else '.'} See `{command} --help`.")
+        except MemoryError:
+            _refuse("There is not enough memory for this. Ask for fewer games, or free some.")
         except typer.Abort:  # the input ended at a prompt
             status = 1
     raise SystemExit(status or 0)
