@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -127,6 +128,14 @@ def test_saving_keeps_links_and_permissions_and_replaces_only_files(tmp_path):
         with pytest.raises(golf_env.InputError, match=cause):
             write_atomically(path, "new")
     assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("text", [b"golf_env.format", b"players", b"observation", b"Gemm", b"scores"])
+def test_an_agent_file_with_damaged_text_gets_one_message(text, capfd):
+    model = (Path(__file__).parent / "fixtures" / "agent-v1.onnx").read_bytes()
+    with pytest.raises(golf_env.InputError, match="mine is not a usable agent file"):
+        golf_env.NetworkAgent("mine", model.replace(text, b"\xff" + text[1:]))
+    assert not capfd.readouterr().out
 
 
 class Broken:

@@ -81,7 +81,8 @@ def open_session(model: bytes) -> Any:
     options.log_severity_level = 4
     try:
         if not has_external_data(model):
-            return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+            # Its fallback would print to standard output.
+            return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=0)
     except Exception:
         raise InputError("It is not an ONNX model, or it is damaged.") from None
     raise InputError("It keeps weights in other files. Export it as one file, without external data.")
@@ -95,6 +96,8 @@ class NetworkAgent(Agent):
         try:
             self.info = AgentInfo.from_metadata(self._session.get_modelmeta().custom_metadata_map)
             self._check_interface()
+        except UnicodeDecodeError:
+            raise InputError(f"{name} is not a usable agent file. Its text is damaged.") from None
         except InputError as error:
             raise InputError(f"{name} is not a usable agent file. {error}") from None
         super().__init__(name, self.info.rules if rules is None else load_rules(rules))
