@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 
 import pytest
 
@@ -143,7 +144,10 @@ def test_house_rules_are_read_as_the_form_sends_them(client, records):
 
 
 def test_house_rules_name_their_game_and_warn_of_the_champions_training(client):
-    assert Tab(client, setup("skip-bo", stock_cards=1)).frame["title"] == "Skip-Bo, house rules"
+    assert (
+        Tab(client, setup("skip-bo", ("human", "greedy", "greedy"), stock_cards=1)).frame["title"]
+        == "Skip-Bo, house rules"
+    )
     for knock in (False, True):
         chosen = {"preset": "nine-card", "options": {"knock": knock}, "players": 2}
         assert ("other rules" in client.post("/api/preview", json=chosen).json()["note"]) == knock
@@ -179,6 +183,15 @@ def test_a_saved_game_can_be_resumed_or_reviewed(client, records):
         assert later.get(f"/api/games/{reviewed}/review").json()["steps"] == 2
         assert later.get(f"/api/games/{reviewed}/review/1").json()["table"] == tab.frame["table"]
         assert later.get(f"/api/games/{reviewed}/review/2").status_code == 400
+
+
+def test_responses_are_sent_without_delay():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as connection,
+    ):
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_it_listens_only_on_loopback_and_says_when_a_port_is_taken():

@@ -22,14 +22,20 @@ def listen(host: str, port: int | None) -> socket.socket:
             f"The table has no passwords, so it is served only on {', '.join(LOOPBACK_NAMES)}, "
             f"not {brief(host)}."
         )
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if port is None:
         with contextlib.suppress(OSError):
-            return socket.create_server((host, USUAL_PORT), family=family)
+            return _bind(host, USUAL_PORT)
     try:
-        return socket.create_server((host, check_whole("port", port or 0, 0, 65535)), family=family)
+        return _bind(host, check_whole("port", port or 0, 0, 65535))
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port or 0}: {error.strerror}.") from None
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    # Connections inherit this. Without it each response's body waits 40 ms for its headers' ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def address(listener: socket.socket) -> str:
