@@ -131,6 +131,8 @@ def test_pass_and_play_on_a_phone(open_tab):
     boxes = page.locator(".slot, .prompt").evaluate_all("all => all.map(one => one.getBoundingClientRect())")
     assert all(0 <= box["left"] <= box["right"] <= PHONE["width"] for box in boxes)
     assert all(box["bottom"] <= PHONE["height"] for box in boxes)
+    widths = page.locator("tfoot tr > *").evaluate_all("all => all.map(one => one.offsetWidth)")
+    assert min(widths) >= 30 and max(widths[1:]) - min(widths[1:]) <= 1
 
 
 def test_a_whole_game_of_skip_bo_by_mouse_and_keyboard(open_tab, records):
