@@ -159,3 +159,16 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         except ValueError:  # not TOML, or more than one value
             table[as_key(key)] = text.strip()
     return table
+
+
+def differences(before: Mapping[str, Any], after: Mapping[str, Any], prefix: str = "") -> list[str]:
+    """Each setting that differs, as `name: 1 there, 2 here`."""
+    found = []
+    for key in {**before, **after}:
+        old, new = before.get(key), after.get(key)
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            found += differences(old, new, f"{prefix}{key}.")
+        elif old != new:
+            there, here = ("unset" if value is None else brief(value) for value in (old, new))
+            found.append(f"{prefix}{key}: {there} there, {here} here")
+    return found

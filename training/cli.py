@@ -22,7 +22,7 @@ from golf_env.cli.options import (
 from golf_env.errors import InputError, require_extra
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.settings import parse_assignments
+from golf_env.settings import differences, parse_assignments
 from golf_training import require_train_extra
 from golf_training.algorithms import ALGORITHMS
 from golf_training.benchmark.command import bench
@@ -164,7 +164,6 @@ def export(
 ) -> None:
     """Write an agent file, which plays without torch."""
     require_train_extra("Exporting")
-    from golf_training.config import differences
     from golf_training.run_folder import check_export_path, find_checkpoint
 
     check_export_path(out)

@@ -15,7 +15,17 @@ from golf_env.agents import BUILT_IN
 from golf_env.errors import brief
 from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
 from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike, engine_for
-from golf_env.settings import MAX_SEED, Number, Whole, as_name, check_whole, choose, validate, with_plain_keys
+from golf_env.settings import (
+    MAX_SEED,
+    Number,
+    Whole,
+    as_name,
+    check_whole,
+    choose,
+    differences,
+    validate,
+    with_plain_keys,
+)
 from golf_training.agent_weights import CHAMPION, is_agent_file, layer_sizes, read_weights
 from golf_training.algorithms import ALGORITHMS, learner_class
 
@@ -139,19 +149,6 @@ def resolve_again(saved: Mapping[str, Any], *layers: Mapping[str, Any]) -> Train
     after = resolve(saved, *layers)
     _refuse_changes(before.to_dict(), after.to_dict())
     return after
-
-
-def differences(before: Mapping[str, Any], after: Mapping[str, Any], prefix: str = "") -> list[str]:
-    """Each setting that differs, as `name: 1 there, 2 here`."""
-    found = []
-    for key in {**before, **after}:
-        old, new = before.get(key), after.get(key)
-        if isinstance(old, Mapping) and isinstance(new, Mapping):
-            found += differences(old, new, f"{prefix}{key}.")
-        elif old != new:
-            there, here = ("unset" if value is None else brief(value) for value in (old, new))
-            found.append(f"{prefix}{key}: {there} there, {here} here")
-    return found
 
 
 def fixed_differences(before: Table, after: Table) -> str:

@@ -13,10 +13,11 @@ import torch
 from golf_env import Agent, BatchEnv, InputError
 from golf_env.agents import AgentLike
 from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.settings import differences
 from golf_training.agent_weights import is_agent_file, layer_sizes, read_weights
 from golf_training.algorithms import learner_class
 from golf_training.checkpoint import Checkpoint, export_learner, refusing_damage
-from golf_training.config import TrainConfig, differences, fixed_differences
+from golf_training.config import TrainConfig, fixed_differences
 from golf_training.curve import draw_curve
 from golf_training.league import make_opponents
 from golf_training.metrics import MetricsLog, read_metrics

@@ -17,7 +17,7 @@ from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
 from golf_env.games.kernels import Floats, Indices, Masks
 from golf_env.positions import Positions
-from golf_env.settings import check_whole, choose
+from golf_env.settings import check_whole, choose, differences
 
 AGENT_FORMAT = 1
 MAX_AGENT_BYTES = 256 * 2**20
@@ -54,8 +54,8 @@ class AgentInfo:
 
 
 def _differences(trained: dict[str, Any], wanted: dict[str, Any]) -> str:
-    names = [name for name in trained if name in wanted and trained[name] != wanted[name]]
-    return "; ".join(f"{name}: {trained[name]} there, {wanted[name]} here" for name in names)
+    shared = [name for name in trained if name in wanted]
+    return "; ".join(differences(*({name: each[name] for name in shared} for each in (trained, wanted))))
 
 
 def _check_shape(name: str, trained: Rules, rules: Rules) -> None:

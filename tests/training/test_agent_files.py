@@ -35,13 +35,15 @@ def test_rules_that_it_does_not_fit_are_refused_with_the_difference():
     assert "(players: 2 there, 3 here)" in refusal(
         "eval", FIXTURE, "--rules", "mini", "--players", 3, "--set", "decks=2"
     )
-    with pytest.raises(InputError, match=f"ranks: {' '.join(mini.ranks)} there"):
+    with pytest.raises(InputError, match="ranks: '4 9 K' there"):
         golf_env.load_agent(FIXTURE, "nine-card")
 
 
 def test_other_rules_of_the_same_shape_get_a_warning_and_holes_none():
     with pytest.warns(UserWarning, match="trained on other rules.*deck"):
         golf_env.load_agent(FIXTURE, golf_env.load_rules("mini", decks=2))
+    with pytest.warns(UserWarning, match=r"worse \(points.K: 0 there, 1 here\)"):
+        golf_env.load_agent(FIXTURE, golf_env.load_rules("mini", points={"K": 1}))
     with warnings.catch_warnings(action="error"):
         golf_env.load_agent(FIXTURE, golf_env.load_rules("mini", holes=5))
 

@@ -12,6 +12,7 @@ from golf_env.games.golf.reveals import (
     POOL,
     STOCK_TOP,
     card_at,
+    copy_game,
     count_candidates,
     ends_hole,
     force,
@@ -25,13 +26,6 @@ from golf_env.games.luck import Branches, Chance
 
 
 @inline
-def _copy(source: Bytes, target: Bytes) -> Record:
-    for index in range(len(target)):
-        target[index] = source[index]
-    return record_in(target, GAME)
-
-
-@inline
 def _fan_out(
     rules: Record, state: Bytes, place: int, index: int, seat: int, out: tuple[Any, ...], count: int
 ) -> int:
@@ -41,7 +35,7 @@ def _fan_out(
     count_candidates(rules, game, place, pool)
     for card in range(rules.ranks):
         if 0 < pool.copies[card] < pool.count:
-            force(rules, _copy(state, states[count]), place, card)
+            force(rules, copy_game(state, states[count]), place, card)
             origins[count], seats[count] = index, seat
             weights[count] = (card == card_at(game, place)) - pool.copies[card] / pool.count
             count += 1
@@ -70,7 +64,7 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
     """Each card shown by the deal is varied in turn, with the others as they fell."""
     rules, count = record_in(packed, RULES), 0
     for index, row in enumerate(rows):
-        game = _copy(states[row], spare)
+        game = copy_game(states[row], spare)
         game.stock -= 1
         game.pile[game.stock] = game.pile[0]
         game.unseen[game.pile[0]] += 1
@@ -82,7 +76,7 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
             game.stock += 1
         for seat in range(rules.players * rules.peek):
             for cell in range(rules.cells - rules.columns, rules.cells):
-                _copy(states[row], spare).known[seat, OWNER, cell] = UNKNOWN
+                copy_game(states[row], spare).known[seat, OWNER, cell] = UNKNOWN
                 first, count = count, _fan_out(rules, spare, seat * MAX_CELLS + cell, index, seat, out, count)
                 for branch in range(first, count):
                     game = record_at(out[0], branch, GAME)

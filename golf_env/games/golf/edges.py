@@ -11,10 +11,11 @@ from golf_env.games.golf.keys import ESSENCE, OWN_CELLS, Radices, has_key, key_o
 from golf_env.games.golf.reveals import (
     NOTHING,
     POOL,
-    _mean_cost,
+    copy_game,
     count_candidates,
     ends_hole,
     force,
+    mean_cost,
     revealed_place,
 )
 from golf_env.games.golf.state import DRAWN, GAME, MAX_CELLS, OVER, PUBLIC, REPLACE, RULES, UNKNOWN, Grid
@@ -22,13 +23,6 @@ from golf_env.games.kernels import Bytes, Indices
 from golf_env.games.tree import Flags, Keys
 
 _GRID = np.dtype([("cards", "i1", MAX_CELLS)])
-
-
-@inline
-def _copy(source: Bytes, target: Bytes) -> Record:
-    for index in range(len(target)):
-        target[index] = source[index]
-    return record_in(target, GAME)
 
 
 @inline
@@ -62,7 +56,7 @@ def _showdown(rules: Record, game: Record, action: int, pool: Record) -> float:
             grid[cell] = game.known[seat, PUBLIC, cell]
         if seat == game.player and REPLACE <= action < REPLACE + rules.cells:
             grid[action - REPLACE] = game.held
-        cost = _mean_over_fillings(rules, grid, pool) if squares_overlap else _mean_cost(rules, grid, pool)
+        cost = _mean_over_fillings(rules, grid, pool) if squares_overlap else mean_cost(rules, grid, pool)
         margin += cost if seat else -cost
     return margin
 
@@ -108,7 +102,7 @@ def write_moves(
                 for card in range(1 if place == NOTHING else rules.ranks):
                     chance = 1.0 if place == NOTHING else pool.copies[card] / pool.count
                     if chance:
-                        child = _copy(spare[0], spare[1])
+                        child = copy_game(spare[0], spare[1])
                         if place != NOTHING:
                             force(rules, child, place, card)
                         play(rules, child, action)
@@ -130,7 +124,7 @@ def read_keys(
 ) -> None:
     rules = record_in(packed, RULES)
     for index, row in enumerate(rows):
-        game = _copy(states[row], spare)
+        game = copy_game(states[row], spare)
         if game.phase == DRAWN and game.player != seats[index]:
             game.held = UNKNOWN
         keys[index] = (

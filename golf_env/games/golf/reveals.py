@@ -6,11 +6,12 @@ interchangeable, except that after a reshuffle the stock and the grids no longer
 
 import numpy as np
 
-from golf_env.compiled import Record, inline, local
+from golf_env.compiled import Record, inline, local, record_in
 from golf_env.games.golf.engine import is_last_turn
 from golf_env.games.golf.grid import block_cost, column_of
 from golf_env.games.golf.state import (
     DRAW,
+    GAME,
     KNOCK,
     MAX_CELLS,
     NOBODY,
@@ -22,7 +23,7 @@ from golf_env.games.golf.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.kernels import Floats
+from golf_env.games.kernels import Bytes, Floats
 
 # A place is `seat * MAX_CELLS + cell`, or one of these.
 NOTHING, STOCK_TOP = -2, -1
@@ -30,6 +31,14 @@ NOTHING, STOCK_TOP = -2, -1
 # Some cards: how many of each rank, how many in all, and the sum of their points.
 POOL = np.dtype([("copies", "i2", SYMBOLS), ("count", "i8"), ("points", "i8")], align=True)
 _GRIDS = np.dtype([("known", "i1", MAX_CELLS), ("true", "i1", MAX_CELLS)])
+
+
+@inline
+def copy_game(source: Bytes, target: Bytes) -> Record:
+    """A copy to force a card in."""
+    for index in range(len(target)):
+        target[index] = source[index]
+    return record_in(target, GAME)
 
 
 @inline
@@ -119,14 +128,14 @@ def write_showdown_luck(rules: Record, game: Record, action: int, luck: Floats) 
             replaced = seat == game.player and action - REPLACE == cell and cell < rules.cells
             grids.known[cell] = game.held if replaced else game.known[seat, OWNER, cell]
             grids.true[cell] = game.held if replaced else game.grids[seat, cell]
-        luck[seat] = _mean_cost(rules, grids.known, pool) - _mean_cost(rules, grids.true, pool)
+        luck[seat] = mean_cost(rules, grids.known, pool) - mean_cost(rules, grids.true, pool)
         total += luck[seat]
     for seat in range(rules.players):
         luck[seat] = (luck[seat] * rules.players - total) / (rules.players - 1)
 
 
 @inline
-def _mean_cost(rules: Record, grid: Grid, pool: Record) -> float:
+def mean_cost(rules: Record, grid: Grid, pool: Record) -> float:
     """The exact mean cost of a grid whose unknown cards come from `pool`.
 
     Squares that overlap all count as blocks here, which keeps the mean a sum. Luck is a difference of
