@@ -3,11 +3,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: test lint chromium install train speed trainers check-install
+.PHONY: test pytest lint chromium install train speed trainers check-install check-core check-extras
 
-test: lint chromium
-	$(BIN)/pytest -n 2
-	$(BIN)/python -m tests.check_install
+# Side by side, since pip keeps only one core busy.
+test:
+	$(MAKE) --jobs=3 install chromium check-core
+	$(MAKE) --jobs=3 pytest lint check-extras
+
+pytest: install chromium
+	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --quiet -n 2
 
 lint: install build/typed/golf_training
 	$(BIN)/ruff check .
@@ -21,6 +25,11 @@ install: .venv/installed
 # unless told which extras to install: `make check-install PYTHON=python3.13 EXTRAS=web`, or EXTRAS=train,web.
 check-install: $(if $(EXTRAS),,install)
 	$(PYTHON) -m tests.check_install $(EXTRAS)
+
+# The two halves of check-install.
+check-extras: install
+check-core check-extras:
+	$(PYTHON) -m tests.check_install --only $(@:check-%=%)
 
 # The browser's tests drive Chromium. Without it they are skipped, except in CI.
 chromium:

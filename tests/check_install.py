@@ -193,18 +193,24 @@ def check_bench(install: Install) -> None:
     install.passed("trains, and writes a benchmark's report")
 
 
-def check(scratch: Path, extras: list[str]) -> None:
-    source = scratch / "source"
+def check(scratch: Path, extras: list[str], only: str | None) -> None:
+    source, wheel = scratch / "source", Install(scratch / "wheel")
     copy_checkout(source)
-    expected = files_to_ship(source)
+    expected, built = files_to_ship(source), build_wheel(source, wheel)
+    if only == "extras":
+        wheel.install("--no-deps", built)
+    else:
+        wheel.install(built)
+        check_files(wheel, expected)
+        check_no_extras(wheel)
+        check_core(wheel)
+    if only != "core":
+        check_with_extras(source, wheel, expected, extras)
+
+
+def check_with_extras(source: Path, wheel: Install, expected: Files, extras: list[str]) -> None:
+    git = Install(source.parent / "git URL")
     url = source.as_uri().replace("file://", "git+file://localhost", 1)  # older pips want a host after extras
-    wheel, git = Install(scratch / "wheel"), Install(scratch / "git URL")
-
-    wheel.install(build_wheel(source, wheel))
-    check_files(wheel, expected)
-    check_no_extras(wheel)
-    check_core(wheel)
-
     if extras:
         git.install(f"golf-env[{','.join(extras)}] @ {url}")
         wheel.borrow(git.site)
@@ -228,11 +234,13 @@ def check(scratch: Path, extras: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("extras", nargs="*", help="install and try only these extras: train, web")
-    extras = re.findall(r"[^\s,]+", " ".join(parser.parse_args().extras).lower())
+    parser.add_argument("--only", choices=["core", "extras"], help="half the check; core needs no .venv")
+    arguments = parser.parse_args()
+    extras = re.findall(r"[^\s,]+", " ".join(arguments.extras).lower())
     require(set(extras) <= {"train", "web"}, f"The extras that it can try are train and web, not {extras}.")
     version = sysconfig.get_python_version()
     require(
-        extras or site_packages(CHECKOUT / ".venv").is_dir(),
+        extras or arguments.only == "core" or site_packages(CHECKOUT / ".venv").is_dir(),
         f".venv has no extras to lend to Python {version}. Name those to install: EXTRAS=web or train,web.",
     )
     # PYTHONPATH could lead back to the checkout, and without bytecode every command would start slowly.
@@ -240,10 +248,8 @@ def main() -> None:
         os.environ.pop(name, None)
     with tempfile.TemporaryDirectory(prefix="golf à côté ") as scratch:
         os.environ.update(GOLF_RECORDS_DIR=str(Path(scratch, "records")), OMP_NUM_THREADS="1")
-        check(Path(scratch), extras)
-    print(
-        f"Both installs work on Python {version}, with the extras: {', '.join(extras or ['train', 'web'])}."
-    )
+        check(Path(scratch), extras, arguments.only)
+    print(f"The install check passed on Python {version}.")
 
 
 if __name__ == "__main__":
