@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from golf_env.compiled import Record, inline, kernel, local, record_at, record_in
-from golf_env.compiled.lanes import Lanes, counting, equal, larger, load, total
+from golf_env.compiled.lanes import Lanes, counting, equal, larger, total
+from golf_env.compiled.transfers import load
 from golf_env.games.golf.afterstates import moves_to_score, write_context, write_move
 from golf_env.games.golf.engine import next_seat
 from golf_env.games.golf.knowledge import known_grid, rank_points

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from golf_env.compiled.llvm import call_llvm, compiler_extension, has_feature
+from golf_env.compiled.llvm import call_llvm, compiler_extension, has_feature, part, repeat
 
 Lanes = Any
 WIDTH = 16
@@ -29,17 +29,14 @@ class _LanesType(types.Type):
         super().__init__("Lanes")
 
 
-_LANES = _LanesType()
+LANES = _LanesType()
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
 
 
-def _repeat(builder: Any, value: Any, width: int = WIDTH) -> Any:
-    blank, zeros = ir.VectorType(value.type, width)(None), ir.VectorType(_INT, width)(None)
-    return builder.shuffle_vector(builder.insert_element(blank, value, _INT(0)), blank, zeros)
-
-
 def _as_lanes(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    return value if kind == _LANES else _repeat(builder, context.cast(builder, value, kind, types.float32))
+    return (
+        value if kind == LANES else repeat(builder, context.cast(builder, value, kind, types.float32), WIDTH)
+    )
 
 
 def _lanewise(build: Callable[..., Any]) -> Callable[..., Any]:
@@ -53,7 +50,7 @@ def _lanewise(build: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _define(operation: Any, build: Callable[..., Any]) -> None:
-    type_callable(operation)(lambda _: lambda left, right: _LANES if _LANES in (left, right) else None)
+    type_callable(operation)(lambda _: lambda left, right: LANES if LANES in (left, right) else None)
     for kinds in ((_LanesType, types.Any), (types.Number, _LanesType)):
         lower_builtin(operation, *kinds)(_lanewise(build))
 
@@ -65,18 +62,18 @@ for _operation, _method in ((operator.add, "fadd"), (operator.sub, "fsub"), (ope
 @compiler_extension
 def lanes_of(_: Any, number: Any) -> Any:
     """`lanes_of(number)`: the number in every lane."""
-    return _LANES(number), _lanewise(lambda builder, lanes: lanes)
+    return LANES(number), _lanewise(lambda builder, lanes: lanes)
 
 
 @compiler_extension
 def counting(_: Any) -> Any:
     """`counting()`: 0, 1, 2 and so on."""
-    return _LANES(), _lanewise(lambda builder: builder.sitofp(_COUNTING, _FLOATS))
+    return LANES(), _lanewise(lambda builder: builder.sitofp(_COUNTING, _FLOATS))
 
 
 @compiler_extension
 def larger(_: Any, left: Any, right: Any) -> Any:
-    return _LANES(left, right), _lanewise(
+    return LANES(left, right), _lanewise(
         lambda build, a, b: build.select(build.fcmp_ordered(">", a, b), a, b)
     )
 
@@ -84,7 +81,7 @@ def larger(_: Any, left: Any, right: Any) -> Any:
 @compiler_extension
 def equal(_: Any, left: Any, right: Any) -> Any:
     """1 where equal, and 0 elsewhere."""
-    return _LANES(left, right), _lanewise(
+    return LANES(left, right), _lanewise(
         lambda build, a, b: build.select(build.fcmp_ordered("==", a, b), _ONES, _ZEROS)
     )
 
@@ -106,10 +103,19 @@ def bits_at(_: Any, bits: Any, positions: Any) -> Any:
     """`bits_at(bits, positions)`: in each lane, the bit at that lane's position, below 32."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        shifted = builder.lshr(_repeat(builder, arguments[0]), builder.fptosi(arguments[1], _INTS))
-        return builder.sitofp(builder.and_(shifted, _repeat(builder, _INT(1))), _FLOATS)
+        shifted = builder.lshr(repeat(builder, arguments[0], WIDTH), builder.fptosi(arguments[1], _INTS))
+        return builder.sitofp(builder.and_(shifted, _INTS([1] * WIDTH)), _FLOATS)
 
-    return _LANES(types.int32, _LANES), generate
+    return LANES(types.int32, LANES), generate
+
+
+def _pick_by_halves(builder: Any, table: Any, indices: Any) -> Any:
+    """AVX2 picks among eight lanes, so each half of the result picks from both halves of the table."""
+    low, high, halves = part(builder, table, 0, 8), part(builder, table, 8, 8), []
+    for half in (part(builder, indices, 0, 8), part(builder, indices, 8, 8)):
+        picks = (call_llvm(builder, "llvm.x86.avx2.permps", low.type, each, half) for each in (high, low))
+        halves.append(builder.select(builder.icmp_signed(">", half, half.type([7] * 8)), *picks))
+    return builder.shuffle_vector(*halves, _COUNTING)
 
 
 @compiler_extension
@@ -120,12 +126,14 @@ def pick(_: Any, table: Any, positions: Any) -> Any:
         picked, indices = _FLOATS(None), builder.fptosi(arguments[1], _INTS)
         if has_feature(context, "avx512f"):  # LLVM does not find this by itself
             return call_llvm(builder, "llvm.x86.avx512.permvar.sf.512", _FLOATS, arguments[0], indices)
+        if has_feature(context, "avx2"):
+            return _pick_by_halves(builder, arguments[0], indices)
         for lane in map(_INT, range(WIDTH)):
             value = builder.extract_element(arguments[0], builder.extract_element(indices, lane))
             picked = builder.insert_element(picked, value, lane)
         return picked
 
-    return _LANES(_LANES, _LANES), generate
+    return LANES(LANES, LANES), generate
 
 
 @compiler_extension
@@ -133,7 +141,7 @@ def lane(_: Any, lanes: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.extract_element(*arguments)
 
-    return types.float32(_LANES, types.int32), generate
+    return types.float32(LANES, types.int32), generate
 
 
 @compiler_extension
@@ -146,59 +154,4 @@ def total(_: Any, lanes: Any) -> Any:
             lanes = builder.fadd(lanes, builder.shuffle_vector(lanes, lanes, partners))
         return builder.extract_element(lanes, _INT(0))
 
-    return types.float32(_LANES), _lanewise(build)
-
-
-def _window(
-    context: Any, builder: Any, kind: Any, array: Any, start: Any, count: Any, width: int = WIDTH
-) -> tuple[Any, ...]:
-    """The vector type, address and mask of up to `width` items of an array, and LLVM's name for that type."""
-    view = context.make_array(kind)(context, builder, array)
-    count = builder.select(builder.icmp_signed("<", count, count.type(width)), count, count.type(width))
-    if context.enable_boundscheck:
-        with builder.if_then(builder.icmp_signed(">", count, count.type(0))):
-            for index in (start, builder.add(start, builder.sub(count, count.type(1)))):
-                cgutils.do_boundscheck(context, builder, index, builder.extract_value(view.shape, 0))
-    vector = ir.VectorType(context.get_data_type(kind.dtype), width)
-    address = builder.bitcast(builder.gep(view.data, [start]), vector.as_pointer())
-    places = ir.VectorType(ir.IntType(8), width)(list(range(width)))
-    mask = builder.icmp_signed("<", places, _repeat(builder, builder.trunc(count, ir.IntType(8)), width))
-    return vector, address, mask, f"v{width}{kind.dtype.name[0]}{kind.dtype.bitwidth}.p0"
-
-
-@compiler_extension
-def load(_: Any, array: Any, start: Any, count: Any) -> Any:
-    """`load(array, start, count)`: up to 16 items of a contiguous array, and 0 in the other lanes."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, address, mask, suffix = _window(context, builder, array, *arguments)
-        items = call_llvm(builder, f"llvm.masked.load.{suffix}", vector, address, _INT(1), mask, vector(None))
-        return items if array.dtype == types.float32 else builder.sitofp(items, _FLOATS)
-
-    return _LANES(array, types.intp, types.intp), generate
-
-
-@compiler_extension
-def store(_: Any, array: Any, start: Any, count: Any, lanes: Any) -> Any:
-    """`store(array, start, count, lanes)`: write the first `count` lanes to a contiguous float32 array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        _, address, mask, suffix = _window(context, builder, array, *arguments[:3])
-        call_llvm(builder, f"llvm.masked.store.{suffix}", ir.VoidType(), arguments[3], address, _INT(1), mask)
-        return context.get_dummy_value()
-
-    return types.void(array, types.intp, types.intp, _LANES), generate
-
-
-@compiler_extension
-def store_bits(_: Any, array: Any, start: Any, count: Any, bits: Any) -> Any:
-    """`store_bits(array, start, count, bits)`: write up to 64 bits to an int8 array, lowest first."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data, start, count, bits = arguments
-        vector, address, mask, suffix = _window(context, builder, array, data, start, count, width=64)
-        flags = builder.zext(builder.bitcast(bits, mask.type), vector)
-        call_llvm(builder, f"llvm.masked.store.{suffix}", ir.VoidType(), flags, address, _INT(1), mask)
-        return context.get_dummy_value()
-
-    return types.void(array, types.intp, types.intp, types.int64), generate
+    return types.float32(LANES), _lanewise(build)

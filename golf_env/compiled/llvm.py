@@ -17,3 +17,14 @@ def has_feature(context: Any, feature: str) -> bool:
 def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
+def repeat(builder: Any, value: Any, width: int) -> Any:
+    """A vector with `value` in every lane."""
+    blank, zeros = ir.VectorType(value.type, width)(None), ir.VectorType(cgutils.int32_t, width)(None)
+    return builder.shuffle_vector(builder.insert_element(blank, value, cgutils.int32_t(0)), blank, zeros)
+
+
+def part(builder: Any, vector: Any, start: int, width: int) -> Any:
+    places = ir.VectorType(cgutils.int32_t, width)(list(range(start, start + width)))
+    return builder.shuffle_vector(vector, vector, places)

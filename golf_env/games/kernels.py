@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from golf_env.compiled import Record, inline, kernel, prefetch, record_at, record_in
 from golf_env.compiled.bits import count_bits, nth_bit
-from golf_env.compiled.lanes import store_bits
+from golf_env.compiled.transfers import store_bits
 from golf_env.games.chance import below, next_seed, shuffle, stream
 from golf_env.games.layout import Observers
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from golf_env.compiled import Record, inline, local
-from golf_env.compiled.lanes import counting, equal, lane, store, total
+from golf_env.compiled.lanes import counting, equal, lane, total
+from golf_env.compiled.transfers import store
 from golf_env.games.golf.engine import is_last_turn, legal_in, next_seat
 from golf_env.games.golf.grid import cost_change
 from golf_env.games.golf.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies

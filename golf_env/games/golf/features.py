@@ -7,7 +7,8 @@ import numpy as np
 
 from golf_env.compiled import Record, inline
 from golf_env.compiled.bits import count_bits
-from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal_bits, load, pick, store, total
+from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal_bits, pick, total
+from golf_env.compiled.transfers import load, store
 from golf_env.games.golf.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.state import CANCELLED, COST, MATCHED, OWNER, PHASES, PUBLIC, SYMBOLS, UNKNOWN, Grid
@@ -30,6 +31,7 @@ TABLE_FEATURES = ("held_points", "discard_points", "unseen_mean", "stock", "turn
 PER_POINT = np.float32(0.1)
 _ONE_HOT = np.diag(np.arange(SYMBOLS) != UNKNOWN).astype(np.float32)
 _PER_CELL, _PER_SEAT, _PHASES = len(CELL_FEATURES), len(SEAT_FEATURES), len(PHASES)
+_AFTER_RANKS = _PHASES + len(TABLE_FEATURES)
 
 
 def layout(rules: GolfRules) -> Layout:
@@ -47,46 +49,62 @@ def layout(rules: GolfRules) -> Layout:
 
 
 @inline
-def _seat_at(rules: Record, observer: int, order: int) -> int:
-    return (observer + order if observer + order < rules.players else observer + order - rules.players) & 7
+def _seat_at(players: int, observer: int, order: int) -> int:
+    return (observer + order if observer + order < players else observer + order - players) & 7
 
 
 @inline
 def encode_features(rules: Record, game: Record, observer: int, out: Floats) -> None:
-    players, cells, ranks = rules.players, rules.cells, rules.ranks
+    # The usual table is compiled apart, with its loops unrolled: a step is then a seventh quicker.
+    if rules.players == 2 and rules.cells < WIDTH:
+        _encode(rules, game, observer, rules.players & 2, rules.cells & 15, out)
+    else:
+        _encode(rules, game, observer, rules.players + 0, rules.cells + 0, out)
+
+
+@inline
+def _encode(rules: Record, game: Record, observer: int, players: int, cells: int, out: Floats) -> None:
+    ranks = rules.ranks
     copies, points = unseen_copies(rules, game, observer), rank_points(rules) * PER_POINT
     unseen = copies * load(rules.per_copy, 0, SYMBOLS)
     mean = total(copies * points) / max(total(copies), np.float32(1))
     held, discard = known_held(game, observer), top_discard(game)
     by_rank = (points, load(_ONE_HOT[held], 0, SYMBOLS), load(_ONE_HOT[discard], 0, SYMBOLS), unseen)
 
-    at, at_seats = 0, players * cells * (ranks + _PER_CELL)
+    # Whole vectors are quickest to write, so most stores spill over, and the next one overwrites the excess.
+    at = 0
     for order in range(players):
-        grid = known_grid(game, observer, _seat_at(rules, observer, order))
+        grid = known_grid(game, observer, _seat_at(players, observer, order))
         for cell in range(cells):
-            store(out, at, SYMBOLS, load(_ONE_HOT[grid[cell] & 15], 0, SYMBOLS))  # the next one overlaps
+            store(out, at, WIDTH, load(_ONE_HOT[grid[cell] & 15], 0, SYMBOLS))
             at += ranks
     for order in range(players):
-        seat = _seat_at(rules, observer, order)
+        seat = _seat_at(players, observer, order)
         grid, summary = known_grid(game, observer, seat), game.surveys[seat, OWNER if order == 0 else PUBLIC]
         marks = (game.face_up[seat], game.placed[seat], summary[CANCELLED], summary[MATCHED])
-        unknown = _write_cells(grid, 0, cells, marks, by_rank, out, at)
+        _write_cells(grid, 0, cells, marks, by_rank, out, at)
         if cells > WIDTH:
-            unknown += _write_cells(grid, WIDTH, cells, marks, by_rank, out, at)
+            _write_cells(grid, cells - WIDTH, cells, marks, by_rank, out, at)
         at += _PER_CELL * cells
-        put(out, at_seats, np.float32(summary[COST]) * PER_POINT + np.float32(unknown) * mean)
-        put(out, at_seats + 1, np.float32(cells - count_bits(marks[0])) / np.float32(cells))
-        put(out, at_seats + 2, np.float32(game.totals[seat]) * PER_POINT / np.float32(rules.holes))
+    for order in range(players):
+        seat = _seat_at(players, observer, order)
+        cost = game.surveys[seat, OWNER if order == 0 else PUBLIC, COST]
+        unknown = _count_unknown(known_grid(game, observer, seat), cells)
+        put(out, at, np.float32(cost) * PER_POINT + np.float32(unknown) * mean)
+        put(out, at + 1, np.float32(cells - count_bits(game.face_up[seat])) / np.float32(cells))
+        put(out, at + 2, np.float32(game.totals[seat]) * PER_POINT / np.float32(rules.holes))
         flags = (seat == game.player) | (seat == game.went_out) << 1 | (seat == game.leader) << 2
-        store(out, at_seats + 3, 3, bits_at(flags, counting()))
-        at_seats += _PER_SEAT
+        store(out, at + 3, 4, bits_at(flags, counting()))
+        at += _PER_SEAT
 
-    at = at_seats
-    store(out, at, ranks, by_rank[1])
-    store(out, at + ranks, ranks, by_rank[2])
-    store(out, at + 2 * ranks, ranks, unseen)
-    store(out, at + 3 * ranks, _PHASES, load(_ONE_HOT[game.phase & 7], 0, SYMBOLS))
-    at += 3 * ranks + _PHASES
+    for lanes in by_rank[1:]:
+        if ranks + _AFTER_RANKS >= WIDTH:
+            store(out, at, WIDTH, lanes)
+        else:
+            store(out, at, ranks, lanes)
+        at += ranks
+    store(out, at, 8, load(_ONE_HOT[game.phase & 7], 0, SYMBOLS))
+    at += _PHASES
     put(out, at, np.float32(rules.points[held]) * PER_POINT)
     put(out, at + 1, np.float32(rules.points[discard]) * PER_POINT)
     put(out, at + 2, mean)
@@ -104,14 +122,20 @@ def _write_cells(
     by_rank: tuple[Lanes, ...],
     out: Floats,
     at: int,
-) -> int:
-    """A plane for each of CELL_FEATURES, for 16 cells from `first`. Returns how many are unknown."""
-    count, index = cells - first, counting() + first
-    cards, at = load(grid, first, count), at + first
+) -> None:
+    """A plane for each of CELL_FEATURES, for 16 cells from `first`."""
+    cards, index, at = load(grid, first, WIDTH), counting() + first, at + first
     for mark in marks:
-        store(out, at, count, bits_at(mark, index))
+        store(out, at, WIDTH, bits_at(mark, index))
         at += cells
     for table in by_rank:
-        store(out, at, count, pick(table, cards))
+        store(out, at, WIDTH, pick(table, cards))
         at += cells
-    return count_bits(equal_bits(cards, UNKNOWN))
+
+
+@inline
+def _count_unknown(grid: Grid, cells: int) -> int:
+    unknown = equal_bits(load(grid, 0, WIDTH), UNKNOWN)
+    if cells > WIDTH:
+        unknown |= equal_bits(load(grid, cells - WIDTH, WIDTH), UNKNOWN) << cells - WIDTH
+    return count_bits(unknown & (1 << cells) - 1)

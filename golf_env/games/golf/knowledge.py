@@ -1,7 +1,8 @@
 """What one seat knows. Observations and bots read a game through these and its public fields alone."""
 
 from golf_env.compiled import Record, array_view, inline
-from golf_env.compiled.lanes import Lanes, counting, equal, load
+from golf_env.compiled.lanes import Lanes, counting, equal
+from golf_env.compiled.transfers import load
 from golf_env.games.golf.state import DRAWN, OWNER, PUBLIC, SYMBOLS, TAKEN, UNKNOWN, Grid
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from golf_env.compiled import Record, inline
-from golf_env.compiled.lanes import Lanes, counting, equal, lanes_of, larger, load
+from golf_env.compiled.lanes import Lanes, counting, equal, lanes_of, larger
+from golf_env.compiled.transfers import load
 from golf_env.games.golf.grid import block_cost, blocks, blocks_with, column_of, survey
 from golf_env.games.golf.state import SYMBOLS, UNKNOWN, Grid
 

@@ -9,19 +9,8 @@ import numpy as np
 
 from golf_env.compiled import Record, inline, local
 from golf_env.compiled.bits import count_bits
-from golf_env.compiled.lanes import (
-    WIDTH,
-    Lanes,
-    bits_at,
-    counting,
-    equal,
-    equal_bits,
-    larger,
-    load,
-    pick,
-    store,
-    total,
-)
+from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equal_bits, larger, pick, total
+from golf_env.compiled.transfers import load, store
 from golf_env.games.golf.grid import blocks, column_of, survey
 from golf_env.games.golf.knowledge import rank_points
 from golf_env.games.golf.outlook import Gains, find_gains

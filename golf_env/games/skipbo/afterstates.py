@@ -6,7 +6,8 @@ docs/skip-bo.md describes each slice.
 
 from golf_env.compiled import Record, inline, local
 from golf_env.compiled.bits import count_bits
-from golf_env.compiled.lanes import counting, equal, lane, larger, load, store, total
+from golf_env.compiled.lanes import counting, equal, lane, larger, total
+from golf_env.compiled.transfers import load, store
 from golf_env.games.kernels import Floats, is_legal, put
 from golf_env.games.layout import Layout
 from golf_env.games.skipbo.engine import discard_at, next_seat, stock_top

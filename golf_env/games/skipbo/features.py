@@ -3,7 +3,8 @@
 import numpy as np
 
 from golf_env.compiled import Record, inline
-from golf_env.compiled.lanes import Lanes, counting, equal, load, store
+from golf_env.compiled.lanes import Lanes, counting, equal
+from golf_env.compiled.transfers import load, store
 from golf_env.games.kernels import Floats, put
 from golf_env.games.layout import Layout
 from golf_env.games.skipbo.engine import discard_at, stock_top
@@ -31,7 +32,9 @@ def layout(rules: SkipBoRules) -> Layout:
 @inline
 def unseen_copies(rules: Record, game: Record, observer: int) -> Lanes:
     """By rank, the cards whose place the observer does not know."""
-    copies = load(rules.copies, 0, RANKS) - load(game.shown, 0, RANKS) - load(game.hands[observer], 0, RANKS)
+    copies = (
+        load(rules.copies, 0, SYMBOLS) - load(game.shown, 0, SYMBOLS) - load(game.hands[observer], 0, SYMBOLS)
+    )
     for seat in range(rules.players):
         copies = copies - equal(counting(), stock_top(game, seat) if game.stock_sizes[seat] else SYMBOLS)
     return copies
@@ -41,7 +44,7 @@ def unseen_copies(rules: Record, game: Record, observer: int) -> Lanes:
 def encode_features(rules: Record, game: Record, observer: int, out: Floats) -> None:
     players = rules.players
     out[:] = 0
-    store(out, 0, RANKS, load(game.hands[observer], 0, RANKS) * 0.5)
+    store(out, 0, RANKS, load(game.hands[observer], 0, SYMBOLS) * 0.5)
     store(out, RANKS, RANKS, unseen_copies(rules, game, observer) * _PER_NUMBER)
     for pile in range(PILES):
         put(out, 2 * RANKS + pile * NUMBERS + game.heights[pile] % NUMBERS, 1)
