@@ -3,11 +3,13 @@
 Seats are ordered from the observer. docs/observations.md describes each slice.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from golf_env.compiled import Record, inline
 from golf_env.compiled.bits import count_bits
-from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal_bits, pick, total
+from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equal_bits, lanes_of, pick, total
 from golf_env.compiled.transfers import load, store
 from golf_env.games.golf.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.rules import GolfRules
@@ -34,6 +36,15 @@ _PER_CELL, _PER_SEAT, _PHASES = len(CELL_FEATURES), len(SEAT_FEATURES), len(PHAS
 _AFTER_RANKS = _PHASES + len(TABLE_FEATURES)
 
 
+class _Table(NamedTuple):
+    """What every cell is set against."""
+
+    points: Lanes  # by rank
+    held: Lanes  # from `_to_match`, as is the discard
+    discard: Lanes
+    unseen: Lanes  # by rank
+
+
 def layout(rules: GolfRules) -> Layout:
     ranks = len(rules.ranks)
     return Layout(
@@ -54,6 +65,12 @@ def _seat_at(players: int, observer: int, order: int) -> int:
 
 
 @inline
+def _to_match(card: int) -> Lanes:
+    """The card in every lane. An unknown one becomes a number that no cell holds."""
+    return lanes_of(card + (card == UNKNOWN))
+
+
+@inline
 def encode_features(rules: Record, game: Record, observer: int, out: Floats) -> None:
     # The usual table is compiled apart, with its loops unrolled: a step is then a seventh quicker.
     if rules.players == 2 and rules.cells < WIDTH:
@@ -69,7 +86,7 @@ def _encode(rules: Record, game: Record, observer: int, players: int, cells: int
     unseen = copies * load(rules.per_copy, 0, SYMBOLS)
     mean = total(copies * points) / max(total(copies), np.float32(1))
     held, discard = known_held(game, observer), top_discard(game)
-    by_rank = (points, load(_ONE_HOT[held], 0, SYMBOLS), load(_ONE_HOT[discard], 0, SYMBOLS), unseen)
+    table = _Table(points, _to_match(held), _to_match(discard), unseen)
 
     # Whole vectors are quickest to write, so most stores spill over, and the next one overwrites the excess.
     at = 0
@@ -82,9 +99,9 @@ def _encode(rules: Record, game: Record, observer: int, players: int, cells: int
         seat = _seat_at(players, observer, order)
         grid, summary = known_grid(game, observer, seat), game.surveys[seat, OWNER if order == 0 else PUBLIC]
         marks = (game.face_up[seat], game.placed[seat], summary[CANCELLED], summary[MATCHED])
-        _write_cells(grid, 0, cells, marks, by_rank, out, at)
+        _write_cells(grid, 0, cells, marks, table, out, at)
         if cells > WIDTH:
-            _write_cells(grid, cells - WIDTH, cells, marks, by_rank, out, at)
+            _write_cells(grid, cells - WIDTH, cells, marks, table, out, at)
         at += _PER_CELL * cells
     for order in range(players):
         seat = _seat_at(players, observer, order)
@@ -97,7 +114,7 @@ def _encode(rules: Record, game: Record, observer: int, players: int, cells: int
         store(out, at + 3, 4, bits_at(flags, counting()))
         at += _PER_SEAT
 
-    for lanes in by_rank[1:]:
+    for lanes in (load(_ONE_HOT[held], 0, SYMBOLS), load(_ONE_HOT[discard], 0, SYMBOLS), unseen):
         if ranks + _AFTER_RANKS >= WIDTH:
             store(out, at, WIDTH, lanes)
         else:
@@ -115,21 +132,16 @@ def _encode(rules: Record, game: Record, observer: int, players: int, cells: int
 
 @inline
 def _write_cells(
-    grid: Grid,
-    first: int,
-    cells: int,
-    marks: tuple[int, ...],
-    by_rank: tuple[Lanes, ...],
-    out: Floats,
-    at: int,
+    grid: Grid, first: int, cells: int, marks: tuple[int, ...], table: _Table, out: Floats, at: int
 ) -> None:
     """A plane for each of CELL_FEATURES, for 16 cells from `first`."""
     cards, index, at = load(grid, first, WIDTH), counting() + first, at + first
     for mark in marks:
         store(out, at, WIDTH, bits_at(mark, index))
         at += cells
-    for table in by_rank:
-        store(out, at, WIDTH, pick(table, cards))
+    matches_held, matches_discard = equal(cards, table.held), equal(cards, table.discard)
+    for plane in (pick(table.points, cards), matches_held, matches_discard, pick(table.unseen, cards)):
+        store(out, at, WIDTH, plane)
         at += cells
 
 
