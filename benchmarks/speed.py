@@ -113,7 +113,8 @@ def report_throughput(seconds: float) -> None:
         print(f"{name:32}{rate:12,.0f}{1e9 / rate:12,.0f}")
     print()
     for name in ("BatchEnv", "BatchEnv, skip-bo"):
-        print(f"{name} / Pgx at its faster, {GAMES} games: {rates[name] / max(map(rates.get, pgx)):.1f}x")
+        for peer in pgx:
+            print(f"{name} / {peer}: {rates[name] / rates[peer]:.1f}x")
     print(f"AEC / PettingZoo: {rates['AEC'] / rates['PettingZoo leduc_holdem']:.1f}x")
 
 

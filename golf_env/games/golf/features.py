@@ -13,7 +13,18 @@ from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equa
 from golf_env.compiled.transfers import load, store
 from golf_env.games.golf.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.golf.state import CANCELLED, COST, MATCHED, OWNER, PHASES, PUBLIC, SYMBOLS, UNKNOWN, Grid
+from golf_env.games.golf.state import (
+    CANCELLED,
+    COST,
+    MATCHED,
+    MAX_CELLS,
+    OWNER,
+    PHASES,
+    PUBLIC,
+    SYMBOLS,
+    UNKNOWN,
+    Grid,
+)
 from golf_env.games.kernels import Floats, put
 from golf_env.games.layout import Layout
 
@@ -92,7 +103,9 @@ def _encode(rules: Record, game: Record, observer: int, players: int, cells: int
     at = 0
     for order in range(players):
         grid = known_grid(game, observer, _seat_at(players, observer, order))
-        for cell in range(cells):
+        for cell in range(MAX_CELLS):  # a constant bound, so that it is unrolled
+            if cell >= cells:
+                break
             store(out, at, WIDTH, load(_ONE_HOT[grid[cell] & 15], 0, SYMBOLS))
             at += ranks
     for order in range(players):
