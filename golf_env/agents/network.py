@@ -55,7 +55,8 @@ class AgentInfo:
 
 def _differences(trained: dict[str, Any], wanted: dict[str, Any]) -> str:
     shared = [name for name in trained if name in wanted]
-    return "; ".join(differences(*({name: each[name] for name in shared} for each in (trained, wanted))))
+    before, after = ({name: options[name] for name in shared} for options in (trained, wanted))
+    return "; ".join(differences(before, after))
 
 
 def _check_shape(name: str, trained: Rules, rules: Rules) -> None:
