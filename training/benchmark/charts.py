@@ -22,7 +22,7 @@ UNITS = {
 # Colours that stay apart for colour-blind readers. After six, the marker tells algorithms apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _AXES = {"steps": "steps", "seconds": "seconds of training"}
-_COLUMNS = 3
+_COLUMNS = 4
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#9aa5a0",
     "axes.grid": True,
@@ -47,10 +47,10 @@ def draw_curves(
     """A panel for each set of rules against each of `axes`, as an `svg` or `png` file."""
     panels = [(name, axis) for axis in axes for name in rules]
     columns = min(_COLUMNS, len(rules) if len(rules) > 1 else len(axes))
-    rows = -(-len(panels) // columns)
+    rows, width = -(-len(panels) // columns), max(10, 3 * columns) if columns > 1 else 6
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(10 if columns > 1 else 6, 3 * rows + 0.5), layout="constrained")
+        figure = Figure(figsize=(width, 3 * rows + 0.5), layout="constrained")
         for place, (name, axis) in enumerate(panels, 1):
             _draw_panel(
                 figure.add_subplot(rows, columns, place), result, name, axis, metric or result.metric(name)
