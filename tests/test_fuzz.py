@@ -14,7 +14,7 @@ def test_readers(target):
 
 
 def test_the_engine_with_bounds_checks():
-    command = [sys.executable, "-m", "tests.fuzz", "30", "fuzz_engine"]
+    command = [sys.executable, "-m", "tests.fuzz", "60", "fuzz_engine"]
     # Optimising is most of the compile time, and has no bearing on bounds.
     environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
     result = subprocess.run(
