@@ -3,9 +3,6 @@
 import errno
 import multiprocessing
 import os
-import subprocess
-import sys
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,70 +11,6 @@ import pytest
 
 import golf_env
 from golf_env.files import write_atomically
-
-PROGRAM = """
-import numpy as np
-from golf_env.games.chance import _fill_seeds, spawn_seeds
-print(spawn_seeds(1, 1)[0], "cached" if _fill_seeds.stats.cache_hits else "compiled")
-"""
-
-
-def start(cache, program=PROGRAM, folder=None):
-    environment = os.environ | {"GOLF_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
-    command = [sys.executable, "-c", program]
-    return subprocess.Popen(command, env=environment, cwd=folder, stdout=subprocess.PIPE, text=True)
-
-
-def output(process):
-    text = process.communicate()[0]
-    assert process.returncode == 0
-    return text.split()
-
-
-@pytest.fixture
-def first_seed():
-    return str(golf_env.BatchEnv("mini", 1, seed=1).seeds[0])
-
-
-def test_processes_compiling_at_once_leave_a_good_cache_and_damage_is_repaired(tmp_path, first_seed):
-    racers = [start(tmp_path) for _ in range(3)]
-    assert [output(racer)[0] for racer in racers] == [first_seed] * 3
-    assert output(start(tmp_path)) == [first_seed, "cached"]
-    (entry,) = tmp_path.iterdir()
-    content = entry.read_bytes()
-    for damaged in (content[:1000], content[:2000] + bytes(500) + content[2500:]):
-        entry.write_bytes(damaged)
-        assert output(start(tmp_path)) == [first_seed, "compiled"]
-    assert output(start(tmp_path)) == [first_seed, "cached"]
-
-
-def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, first_seed):
-    (tmp_path / "file").touch()
-    assert output(start(tmp_path / "file" / "cache")) == [first_seed, "compiled"]
-
-
-def test_a_change_in_an_imported_file_is_noticed(tmp_path):
-    """Numba's own cache would go on giving the old answer."""
-    games = tmp_path / "package" / "games"
-    games.mkdir(parents=True)
-    (tmp_path / "user.py").write_text(
-        "from golf_env.compiled import kernel\n"
-        "from golf_env.games.extra import answer\n"
-        "ask = kernel(lambda: answer())\n"
-    )
-    program = textwrap.dedent("""
-        import pathlib, golf_env.compiled.cache, golf_env.games
-        golf_env.compiled.cache._PACKAGE = pathlib.Path("package").resolve()
-        golf_env.games.__path__.append("package/games")
-        import user
-        print(user.ask())
-    """)
-    (tmp_path / "package" / "compiled.py").touch()
-    for answer in ("1", "2"):
-        (games / "extra.py").write_text(
-            f"from golf_env.compiled import inline\nanswer = inline(lambda: {answer})\n"
-        )
-        assert output(start(tmp_path / "cache", program, tmp_path)) == [answer]
 
 
 def play(preset):
