@@ -4,7 +4,6 @@ from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, regis
 from golf_env.agents import Agent, NetworkAgent, load_agent
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.errors import AgentError, IllegalAction, InputError
-from golf_env.evaluation.backends import open_backend
 from golf_env.evaluation.exploitability import Exploitability, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.statistics import Estimate
@@ -13,6 +12,7 @@ from golf_env.game import Game, encode
 from golf_env.games import load_rules, presets
 from golf_env.games.base import Rules
 from golf_env.games.scoring import explain_score, score
+from golf_env.parallel.backends import open_backend
 from golf_env.positions import Positions
 from golf_env.record import Record, Seat
 from golf_env.solver import Solution, solve

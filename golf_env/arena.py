@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from golf_env.agents import Agent
+from golf_env.arrays import Indices
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.errors import InputError
-from golf_env.games.kernels import Indices
 from golf_env.settings import check_amount
 
 CALLER = -1

@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from golf_env.arrays import Floats, Indices, Masks
 from golf_env.errors import IllegalAction, InputError
 from golf_env.game import illegal_action, reward_index
 from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.games.chance import next_seeds, spawn_seeds
-from golf_env.games.kernels import ALL_LEGAL, Floats, Indices, Masks
+from golf_env.games.kernels import ALL_LEGAL
+from golf_env.games.rng import next_seeds, spawn_seeds
 from golf_env.positions import Positions
 from golf_env.settings import check_seed, check_whole
 

@@ -6,21 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.arrays import Bytes
 from golf_env.errors import IllegalAction, InputError, brief
 from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
-from golf_env.games.kernels import (
-    HOLE_ENDED,
-    ILLEGAL,
-    OVER,
-    PLAYER_BITS,
-    REWARDS,
-    SHUFFLE_DUE,
-    Bytes,
-    pay_one,
-)
-from golf_env.games.layout import Encoding
+from golf_env.games.encoding import Encoding
+from golf_env.games.kernels import HOLE_ENDED, ILLEGAL, OVER, PLAYER_BITS, REWARDS, SHUFFLE_DUE, pay_one
 from golf_env.settings import check_seed, check_whole, choose
 
 Observation = dict[str, NDArray[Any]]

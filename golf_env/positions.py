@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.arrays import Bytes, Floats, Indices, Masks
 from golf_env.errors import InputError
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
-from golf_env.games.kernels import Bytes, Floats, Indices, Masks, choose_at_random, write_masks
+from golf_env.games.kernels import choose_at_random, write_masks
 from golf_env.games.tree import Keys, Tree
 from golf_env.settings import check_seed
 

@@ -4,13 +4,13 @@ import errno
 import multiprocessing
 import os
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import golf_env
 from golf_env.files import write_atomically
+from tests.support import FIXTURES
 
 
 def play(preset):
@@ -65,7 +65,7 @@ def test_saving_keeps_links_and_permissions_and_replaces_only_files(tmp_path):
 
 @pytest.mark.parametrize("text", [b"golf_env.format", b"players", b"observation", b"Gemm", b"scores"])
 def test_an_agent_file_with_damaged_text_gets_one_message(text, capfd):
-    model = (Path(__file__).parent / "fixtures" / "agent-v1.onnx").read_bytes()
+    model = (FIXTURES / "agent-v1.onnx").read_bytes()
     with pytest.raises(golf_env.InputError, match="mine is not a usable agent file"):
         golf_env.NetworkAgent("mine", model.replace(text, b"\xff" + text[1:]))
     assert not capfd.readouterr().out

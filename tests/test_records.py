@@ -1,16 +1,16 @@
 import json
 import random
 import re
-from pathlib import Path
 
 import pytest
 
 import golf_env
 from golf_env import Game, InputError, Record, Seat
-from tests.cli import golf, golf_json, refusal
-from tests.records import played
+from tests.support import FIXTURES
+from tests.support.cli import golf, golf_json, refusal
+from tests.support.records import played
 
-FIXTURE = Path(__file__).parent / "fixtures" / "record-v1.json"
+FIXTURE = FIXTURES / "record-v1.json"
 HOLES = [[10, 3], [11, 2]]  # of the fixture
 RULES = golf_env.load_rules("nine-card", holes=2)
 

@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 import golf_env
-from tests.cli import golf_json, refusal
+from tests.support.cli import golf_json, refusal
 
 HOUSE = '# Règles\npreset = "six-card"\nmax_turns = 1000\nnever_cancel = ["10", "X"]\npoints = { K = -1 }\n'
 EXPECTED = golf_env.load_rules("six-card", max_turns=1000, never_cancel=["10", "X"], points={"K": -1})

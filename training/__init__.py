@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 from golf_env.errors import require_extra
 
 if TYPE_CHECKING:
+    from golf_training.agents.export import export_agent
+    from golf_training.agents.sb3_export import export_sb3_zip
+    from golf_training.agents.torch_agent import TorchAgent
     from golf_training.benchmark.results import BenchResult
     from golf_training.benchmark.runner import bench
-    from golf_training.checkpoint import Checkpoint
-    from golf_training.export import export_agent
-    from golf_training.response import train_response
-    from golf_training.run_folder import find_checkpoint, list_checkpoints
-    from golf_training.sb3_export import export_sb3_zip
-    from golf_training.torch_agent import TorchAgent
-    from golf_training.trainer import Diverged, Interrupted, TrainResult, train
-    from golf_training.vec_env import GolfVecEnv
+    from golf_training.experience.vec_env import GolfVecEnv
+    from golf_training.runs.checkpoint import Checkpoint
+    from golf_training.runs.folder import find_checkpoint, list_checkpoints
+    from golf_training.runs.response import train_response
+    from golf_training.runs.trainer import Diverged, Interrupted, TrainResult, train
 
 __all__ = [
     "BenchResult",
@@ -37,14 +37,14 @@ __all__ = [
 _HOMES = {
     "benchmark.results": ("BenchResult",),
     "benchmark.runner": ("bench",),
-    "checkpoint": ("Checkpoint",),
-    "export": ("export_agent",),
-    "response": ("train_response",),
-    "run_folder": ("find_checkpoint", "list_checkpoints"),
-    "sb3_export": ("export_sb3_zip",),
-    "torch_agent": ("TorchAgent",),
-    "trainer": ("Diverged", "Interrupted", "TrainResult", "train"),
-    "vec_env": ("GolfVecEnv",),
+    "runs.checkpoint": ("Checkpoint",),
+    "agents.export": ("export_agent",),
+    "runs.response": ("train_response",),
+    "runs.folder": ("find_checkpoint", "list_checkpoints"),
+    "agents.sb3_export": ("export_sb3_zip",),
+    "agents.torch_agent": ("TorchAgent",),
+    "runs.trainer": ("Diverged", "Interrupted", "TrainResult", "train"),
+    "experience.vec_env": ("GolfVecEnv",),
 }
 
 

@@ -28,8 +28,8 @@ from golf_training.algorithms import ALGORITHMS
 from golf_training.benchmark.command import bench
 
 if TYPE_CHECKING:
-    from golf_training.loop import Status
-    from golf_training.trainer import TrainResult
+    from golf_training.runs.loop import Status
+    from golf_training.runs.trainer import TrainResult
 
 _KILLED_BY_SIGNAL = 128  # plus the signal's number, as shells report it
 
@@ -85,7 +85,7 @@ def train(
 ) -> None:
     """Train an agent, and measure it against greedy."""
     require_train_extra("Training")
-    from golf_training import trainer
+    from golf_training.runs import trainer
 
     errors = console(stderr=True)
     columns = (BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
@@ -164,14 +164,14 @@ def export(
 ) -> None:
     """Write an agent file, which plays without torch."""
     require_train_extra("Exporting")
-    from golf_training.run_folder import check_export_path, find_checkpoint
+    from golf_training.runs.folder import check_export_path, find_checkpoint
 
     check_export_path(out)
     if out.resolve() == source.resolve():
         raise InputError(f"{out} would take the place of a checkpoint. Name another file with --out.")
     if source.suffix.lower() == ".zip":
         require_extra("train", "Exporting a zip", "sb3_contrib")
-        from golf_training.sb3_export import export_sb3_zip
+        from golf_training.agents.sb3_export import export_sb3_zip
 
         chosen = rules_from(rules or DEFAULT_PRESET, players, assignments)
         export_sb3_zip(source, chosen, out, encoding or DEFAULT_ENCODING)

@@ -15,7 +15,7 @@ from golf_env.errors import InputError, brief
 from golf_env.game import Game
 from golf_env.games import RulesLike, changed_rules
 from golf_env.games.base import Engine, Rules, View
-from golf_env.games.chance import next_seeds
+from golf_env.games.rng import next_seeds
 from golf_env.settings import choose
 
 VERSION = 0  # of the ids: raise it when the same seed and actions give another observation or reward

@@ -4,9 +4,9 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.arena import CALLER
+from golf_env.arrays import Indices
 from golf_env.errors import InputError
 from golf_env.games.base import Rules
-from golf_env.games.kernels import Indices
 from golf_env.settings import check_whole
 
 

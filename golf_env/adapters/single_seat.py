@@ -10,10 +10,11 @@ from golf_env.adapters import common
 from golf_env.adapters.lineup import Lineup
 from golf_env.agents import AgentLike
 from golf_env.arena import MAX_DEALS, no_move
+from golf_env.arrays import Floats
 from golf_env.game import Game, as_action, reward_index
 from golf_env.games import DEFAULT_PRESET, RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.games.kernels import REWARDS, Floats
+from golf_env.games.kernels import REWARDS
 from golf_env.positions import Positions
 
 

@@ -10,11 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from golf_env.adapters import common
 from golf_env.adapters.seat_batch import Infos, SeatBatch
+from golf_env.arrays import Flags, Floats
 from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET, RulesLike
-from golf_env.games.kernels import Floats
-
-Flags = NDArray[np.bool_]
 
 
 class GolfVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):

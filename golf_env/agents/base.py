@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.arrays import Indices
 from golf_env.errors import InputError
 from golf_env.games import engine_for
 from golf_env.games.base import Rules, View
-from golf_env.games.kernels import Indices
 from golf_env.positions import Positions
 
 

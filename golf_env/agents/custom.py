@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent, require_turn
+from golf_env.arrays import Indices
 from golf_env.errors import AgentError, InputError, brief
 from golf_env.game import as_action
 from golf_env.games.base import Rules, View
-from golf_env.games.kernels import Indices
 from golf_env.positions import Positions
 
 

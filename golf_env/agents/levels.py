@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent
 from golf_env.agents.champions import load_champion
+from golf_env.arrays import Indices
 from golf_env.errors import InputError
 from golf_env.games.base import Rules
-from golf_env.games.kernels import Indices
 from golf_env.positions import Positions
 
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from golf_env.agents.base import Agent
 from golf_env.agents.onnx_graph import cut_to_output, has_external_data
+from golf_env.arrays import Floats, Indices, Masks
 from golf_env.errors import AgentError, InputError
 from golf_env.files import PathLike, parse_table, read_bytes
 from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
-from golf_env.games.kernels import Floats, Indices, Masks
 from golf_env.positions import Positions
 from golf_env.settings import check_whole, choose, differences
 

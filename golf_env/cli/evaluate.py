@@ -24,11 +24,11 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.errors import InputError
-from golf_env.evaluation.backends import open_backend
+from golf_env.evaluation.deals import PlayedGame
 from golf_env.evaluation.match import Evaluation, evaluate
-from golf_env.evaluation.table import PlayedGame
 from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.base import Rules
+from golf_env.parallel.backends import open_backend
 from golf_env.play.seating import agent_seat, numbered
 from golf_env.play.session import new_record_path
 from golf_env.record import Record

@@ -31,7 +31,7 @@ from golf_env.play.coach import Coach
 from golf_env.play.levels import levels_for
 from golf_env.play.seating import DEFAULT_HUMAN, arrange_seats, default_opponent
 from golf_env.play.session import Session, find_record
-from golf_env.play.terminal import Terminal
+from golf_env.play.terminal.program import Terminal
 from golf_env.settings import check_whole
 
 CoachOption = Annotated[

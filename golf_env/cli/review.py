@@ -18,7 +18,7 @@ from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.review import review
 from golf_env.play.session import LAST, find_record
-from golf_env.play.terminal_review import print_decision, print_review
+from golf_env.play.terminal.printed_review import print_decision, print_review
 from golf_env.record import Record
 from golf_env.settings import check_whole
 

@@ -20,10 +20,10 @@ from golf_env.cli.options import (
     stray_prints_aside,
     whole_option,
 )
-from golf_env.evaluation.backends import open_backend
 from golf_env.evaluation.standings_picture import draw_standings, picture_format
 from golf_env.evaluation.tournament import Standings, default_rules, tournament
 from golf_env.games import load_rules
+from golf_env.parallel.backends import open_backend
 
 
 def run_tournament(

@@ -7,9 +7,9 @@ import numba
 
 from golf_env.compiled.cache import KernelCache
 from golf_env.compiled.inlining import InliningCompiler
-from golf_env.compiled.records import Record, local, prefetch, record_at, record_in
+from golf_env.compiled.structs import Struct, local, prefetch, struct_at, struct_in
 
-__all__ = ["Record", "array_view", "inline", "kernel", "local", "prefetch", "record_at", "record_in"]
+__all__ = ["Struct", "array_view", "inline", "kernel", "local", "prefetch", "struct_at", "struct_in"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

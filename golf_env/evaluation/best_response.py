@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
 from golf_env.agents.custom import CustomAgent
+from golf_env.arrays import Doubles, Floats, Indices, Masks
 from golf_env.errors import InputError
 from golf_env.games import engine_for
 from golf_env.games.base import DEFAULT_ENCODING, Rules
-from golf_env.games.kernels import Floats, Indices, Masks
 from golf_env.games.solvable import tree_for
-from golf_env.games.tree import FOLLOWER, LEADER, Doubles, Keys, Sight, Tree
+from golf_env.games.tree import FOLLOWER, LEADER, Keys, Sight, Tree
 from golf_env.positions import Positions
-from golf_env.solver.table import KeyTable
+from golf_env.solver.key_table import KeyTable
 from golf_env.solver.walk import Chances, Walk, chunks
 
 # The most positions in one stage of the walk, unless the caller insists. Views are made one by one in Python.

@@ -9,12 +9,12 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.errors import InputError
-from golf_env.evaluation.backends import Backend, JobFailure
-from golf_env.evaluation.luck import ValueFunction, find_value_network, value_name, without_luck
+from golf_env.evaluation.deals import PlayedGame, TableJob, TableResult, deal_ranges, play_table, portable
+from golf_env.evaluation.luck_correction import ValueFunction, find_value_network, value_name, without_luck
 from golf_env.evaluation.statistics import ROUNDING, Estimate
-from golf_env.evaluation.table import PlayedGame, TableJob, TableResult, deal_ranges, play_table, portable
 from golf_env.games import DEFAULT_PRESET, RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
+from golf_env.parallel.backends import Backend, JobFailure
 from golf_env.settings import check_seed, check_whole
 
 MAX_GAMES = 10_000_000

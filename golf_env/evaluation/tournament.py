@@ -12,14 +12,14 @@ import numpy as np
 
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
 from golf_env.errors import InputError
-from golf_env.evaluation.backends import Backend
-from golf_env.evaluation.luck import ValueFunction, value_name, without_luck
+from golf_env.evaluation.deals import TableJob, deal_ranges, portable
+from golf_env.evaluation.luck_correction import ValueFunction, value_name, without_luck
 from golf_env.evaluation.match import choose_value, count_deals, run_tables
 from golf_env.evaluation.statistics import Estimate
-from golf_env.evaluation.table import TableJob, deal_ranges, portable
 from golf_env.files import PathLike, user_path
 from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
 from golf_env.games.base import Rules
+from golf_env.parallel.backends import Backend
 from golf_env.settings import check_seed
 
 MAX_AGENTS = 200

@@ -10,9 +10,9 @@ from typing import Any
 from golf_env.errors import InputError, brief, unknown
 from golf_env.files import PathLike, read_toml
 from golf_env.games.base import Engine, Rules
-from golf_env.games.golf.definition import GolfEngine
+from golf_env.games.golf.engine import GolfEngine
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.skipbo.definition import SkipBoEngine
+from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
 from golf_env.settings import as_name, check_whole, choose, validate, with_plain_keys
 

@@ -8,9 +8,10 @@ from typing import Any, ClassVar, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.errors import InputError
-from golf_env.games.kernels import Bytes, Floats, Indices, Kernels
-from golf_env.games.layout import Encoding
+from golf_env.games.encoding import Encoding
+from golf_env.games.kernels import Kernels
 from golf_env.games.luck import Chance
 from golf_env.settings import choose
 

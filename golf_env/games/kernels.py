@@ -1,8 +1,8 @@
 """The compiled loops that every game shares: stepping, shuffling, paying, masking and observing.
 
-A game supplies two record types, for its rules and its state, that begin with the fields below, and:
+A game supplies two struct types, for its rules and its state, that begin with the fields below, and:
 
-    start(rules, game)          set up a new game in a zeroed record
+    start(rules, game)          set up a new game in a zeroed struct
     play(rules, game, action)   make a legal move
     resume(rules, game)         carry on after a shuffle
 
@@ -17,11 +17,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.compiled import Record, inline, kernel, prefetch, record_at, record_in
+from golf_env.arrays import Bytes, Floats, Indices, Masks
+from golf_env.compiled import Struct, inline, kernel, prefetch, struct_at, struct_in
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.transfers import store_bits
-from golf_env.games.chance import below, next_seed, shuffle, stream
-from golf_env.games.layout import Observers
+from golf_env.games.encoding import Observers
+from golf_env.games.rng import below, next_seed, shuffle, stream
 
 MAX_PLAYERS = 8
 REWARDS = ("margin", "score", "win")
@@ -47,7 +48,7 @@ GAME_FIELDS: list[Any] = [
     ("scores", "i4", MAX_PLAYERS),  # of the last hole finished
     ("totals", "i4", MAX_PLAYERS),
 ]
-# The extra field keeps Numba from taking these for base classes of a game's own records, which it warns of.
+# The extra field keeps Numba from taking these for base classes of a game's own structs, which it warns of.
 _RULES = np.dtype([*RULES_FIELDS, ("rest", "u1")], align=True)
 HEADER = np.dtype([*GAME_FIELDS, ("rest", "u1")], align=True)
 
@@ -57,11 +58,6 @@ ILLEGAL = ALL_LEGAL = -1
 
 _GAMES_IN_CACHE = 4096  # about as many as a processor's cache holds
 
-Bytes = NDArray[np.uint8]
-Indices = NDArray[np.int64]
-Floats = NDArray[np.float32]
-Masks = NDArray[np.int8]
-
 
 @inline
 def put(out: Floats, index: int, value: Any) -> None:
@@ -70,12 +66,12 @@ def put(out: Floats, index: int, value: Any) -> None:
 
 
 @inline
-def request_shuffle(game: Record, start: int, stop: int) -> None:
+def request_shuffle(game: Struct, start: int, stop: int) -> None:
     game.shuffle_start, game.shuffle_stop = start, stop
 
 
 @inline
-def finish_hole(rules: Record, game: Record) -> None:
+def finish_hole(rules: Struct, game: Struct) -> None:
     """Book `game.scores`."""
     for seat in range(rules.players):
         game.totals[seat] += game.scores[seat]
@@ -86,19 +82,19 @@ def finish_hole(rules: Record, game: Record) -> None:
 
 
 @inline
-def is_legal(game: Record, action: int) -> bool:
+def is_legal(game: Struct, action: int) -> bool:
     return bool(0 <= action < 128 and game.legal[action >> 6] >> (action & 63) & 1)
 
 
 @inline
-def _shuffle(game: Record) -> None:
+def _shuffle(game: Struct) -> None:
     """The order depends on the seed, the hole and the shuffles so far in that hole, never on play."""
     key = stream(stream(game.seed, game.hole), game.shuffles)
     shuffle(game.pile[game.shuffle_start : game.shuffle_stop], key)
 
 
 @inline
-def _write_mask(rules: Record, game: Record, seat: int, mask: Masks) -> None:
+def _write_mask(rules: Struct, game: Struct, seat: int, mask: Masks) -> None:
     low, high = (game.legal[0], game.legal[1]) if seat == game.player else (0, 0)
     store_bits(mask, 0, min(rules.actions, 64), low)
     if rules.actions > 64:
@@ -106,7 +102,7 @@ def _write_mask(rules: Record, game: Record, seat: int, mask: Masks) -> None:
 
 
 @inline
-def _pay(rules: Record, game: Record, reward: int, paid: NDArray[np.floating]) -> None:
+def _pay(rules: Struct, game: Struct, reward: int, paid: NDArray[np.floating]) -> None:
     """Each seat's reward for a move that ended a hole."""
     players = rules.players
     table_score, best, winners = 0, rules.point_value * game.totals[0], 0
@@ -130,35 +126,35 @@ def _pay(rules: Record, game: Record, reward: int, paid: NDArray[np.floating]) -
 
 
 @inline
-def _report(rules: Record, game: Record, reward: int, paid: Floats, scores: NDArray[np.int32]) -> None:
+def _report(rules: Struct, game: Struct, reward: int, paid: Floats, scores: NDArray[np.int32]) -> None:
     for seat in range(rules.players):
         scores[seat] = game.scores[seat]
     _pay(rules, game, reward, paid)
 
 
 @inline
-def _status(game: Record) -> int:
+def _status(game: Struct) -> int:
     flags = HOLE_ENDED * game.hole_ended + SHUFFLE_DUE * (game.shuffle_stop > 0) + OVER * game.over
     return int(game.player + flags)
 
 
 @kernel
 def pay_one(packed: Bytes, state: Bytes, reward: int, paid: NDArray[np.float64]) -> None:
-    _pay(record_in(packed, _RULES), record_in(state, HEADER), reward, paid)
+    _pay(struct_in(packed, _RULES), struct_in(state, HEADER), reward, paid)
 
 
 @kernel
 def write_masks(packed: Bytes, states: Bytes, rows: Indices, masks: Masks) -> None:
     for index, row in enumerate(rows):
-        game = record_at(states, row, HEADER)
-        _write_mask(record_in(packed, _RULES), game, game.player, masks[index])
+        game = struct_at(states, row, HEADER)
+        _write_mask(struct_in(packed, _RULES), game, game.player, masks[index])
 
 
 @kernel
 def choose_at_random(states: Bytes, rows: Indices, key: np.uint64, actions: Indices) -> None:
     """A uniform legal move that depends only on `key`, the game's seed and its number of moves."""
     for index, row in enumerate(rows):
-        game = record_at(states, row, HEADER)
+        game = struct_at(states, row, HEADER)
         low, high = count_bits(game.legal[0]), count_bits(game.legal[1])
         pick = below(stream(key ^ game.seed, ~game.moves - 1), low + high)
         if pick < low:
@@ -194,78 +190,78 @@ def build_kernels(
     name: str,
     rules_type: np.dtype[np.void],
     game_type: np.dtype[np.void],
-    start: Callable[[Record, Record], None],
-    play: Callable[[Record, Record, int], None],
-    resume: Callable[[Record, Record], None],
+    start: Callable[[Struct, Struct], None],
+    play: Callable[[Struct, Struct, int], None],
+    resume: Callable[[Struct, Struct], None],
 ) -> Kernels:
     helper, entry = _named(name, inline), _named(name, kernel)
 
     @helper
-    def begin(rules: Record, state: Bytes, seed: np.uint64) -> None:
+    def begin(rules: Struct, state: Bytes, seed: np.uint64) -> None:
         state[:] = 0
-        game = record_in(state, game_type)
+        game = struct_in(state, game_type)
         game.seed = seed
         start(rules, game)
 
     @helper
-    def move(rules: Record, game: Record, action: int) -> None:
+    def move(rules: Struct, game: Struct, action: int) -> None:
         game.hole_ended = False
         game.moves += 1
         play(rules, game, action)
 
     @helper
-    def carry_on(rules: Record, game: Record) -> None:
+    def carry_on(rules: Struct, game: Struct) -> None:
         game.shuffles += 1
         game.shuffle_stop = 0
         resume(rules, game)
 
     @helper
-    def settle(rules: Record, game: Record) -> None:
+    def settle(rules: Struct, game: Struct) -> None:
         while game.shuffle_stop:
             _shuffle(game)
             carry_on(rules, game)
 
     @entry
     def start_one(packed: Bytes, state: Bytes, seed: np.uint64) -> int:
-        begin(record_in(packed, rules_type), state, seed)
-        return _status(record_in(state, HEADER))
+        begin(struct_in(packed, rules_type), state, seed)
+        return _status(struct_in(state, HEADER))
 
     @entry
     def play_one(packed: Bytes, state: Bytes, action: int) -> int:
-        game = record_in(state, game_type)
+        game = struct_in(state, game_type)
         if not is_legal(game, action):
             return ILLEGAL
-        move(record_in(packed, rules_type), game, action)
+        move(struct_in(packed, rules_type), game, action)
         return _status(game)
 
     @entry
     def shuffle_one(state: Bytes) -> None:
-        _shuffle(record_in(state, game_type))
+        _shuffle(struct_in(state, game_type))
 
     @entry
     def resume_one(packed: Bytes, state: Bytes) -> int:
-        game = record_in(state, game_type)
-        carry_on(record_in(packed, rules_type), game)
+        game = struct_in(state, game_type)
+        carry_on(struct_in(packed, rules_type), game)
         return _status(game)
 
     @entry
     def start_many(packed: Bytes, states: Bytes, rows: Indices, seeds: NDArray[np.uint64]) -> None:
-        rules = record_in(packed, rules_type)
+        rules = struct_in(packed, rules_type)
         for index, row in enumerate(rows):
             begin(rules, states[row], seeds[index])
-            settle(rules, record_at(states, row, game_type))
+            settle(rules, struct_at(states, row, game_type))
 
     @entry
     def advance_many(
         packed: Bytes, states: Bytes, rows: Indices, actions: Indices, reward: int, out: tuple[Any, ...]
     ) -> int:
-        rules = record_in(packed, rules_type)
+        rules = struct_in(packed, rules_type)
         rewards, done, hole_ended, scores = out
         for index, row in enumerate(rows):
-            if not is_legal(record_at(states, row, game_type), actions[index]):
+            if not is_legal(struct_at(states, row, game_type), actions[index]):
                 return index
         for index, row in enumerate(rows):
-            game = record_at(states, row, game_type)
+            game = struct_at(states, row, game_type)
             move(rules, game, actions[index])
             settle(rules, game)
             if game.hole_ended:
@@ -273,13 +269,13 @@ def build_kernels(
             done[index], hole_ended[index] = game.over, game.hole_ended
         return ALL_LEGAL
 
-    def observers(encode: Callable[[Record, Record, int, Floats], None]) -> Observers:
+    def observers(encode: Callable[[Struct, Struct, int, Floats], None]) -> Observers:
         """Kernels around `encode(rules, game, seat, out)`, which fills all of `out`."""
         entry = _named(f"{name}_{encode.__name__}", kernel)
 
         @entry
         def one(packed: Bytes, state: Bytes, seat: int, observation: Floats, mask: Masks) -> None:
-            rules, game = record_in(packed, rules_type), record_in(state, game_type)
+            rules, game = struct_in(packed, rules_type), struct_in(state, game_type)
             encode(rules, game, seat, observation)
             _write_mask(rules, game, seat, mask)
 
@@ -287,25 +283,25 @@ def build_kernels(
         def many(
             packed: Bytes, states: Bytes, rows: Indices, seats: Indices, observations: Floats, masks: Masks
         ) -> None:
-            rules = record_in(packed, rules_type)
+            rules = struct_in(packed, rules_type)
             for index, row in enumerate(rows):
-                game = record_at(states, row, game_type)
+                game = struct_at(states, row, game_type)
                 encode(rules, game, seats[index], observations[index])
                 _write_mask(rules, game, seats[index], masks[index])
 
         @entry
         def step(packed: Bytes, states: Bytes, actions: Indices, reward: int, out: tuple[Any, ...]) -> int:
-            rules = record_in(packed, rules_type)
+            rules = struct_in(packed, rules_type)
             observations, masks, players, rewards, done, hole_ended, scores = out
             for row in range(len(states)):
-                if not is_legal(record_at(states, row, game_type), actions[row]):
+                if not is_legal(struct_at(states, row, game_type), actions[row]):
                     return row
             rewards[:] = 0
             for row in range(len(states)):
                 if len(states) > _GAMES_IN_CACHE:
                     prefetch(states, row + 2)
                     prefetch(observations, row + 1)
-                game = record_at(states, row, game_type)
+                game = struct_at(states, row, game_type)
                 move(rules, game, actions[row])
                 done[row], hole_ended[row] = game.over, game.hole_ended
                 if game.hole_ended:

@@ -6,7 +6,7 @@ from golf_env.errors import InputError
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.golf.tree import GolfTree
+from golf_env.games.golf.solving.tree import GolfTree
 from golf_env.games.tree import Tree
 
 

@@ -7,11 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.games.kernels import Bytes, Indices
+from golf_env.arrays import Bytes, Doubles, Flags, Indices
 
 Keys = NDArray[np.int64]  # each names a position, and is never negative
-Doubles = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 LEADER, FOLLOWER = range(2)  # the seats of a tree, whichever seats they have in a game
 UNREACHABLE = "No hole of these rules reaches this position."

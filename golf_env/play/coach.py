@@ -10,11 +10,11 @@ import numpy as np
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
 from golf_env.agents.champions import champion_path, options_apart
-from golf_env.evaluation.luck import find_value_network
+from golf_env.arrays import Floats
+from golf_env.evaluation.luck_correction import find_value_network
 from golf_env.game import Game
 from golf_env.games.base import Rules
-from golf_env.games.kernels import Floats
-from golf_env.play.games import presenter_for
+from golf_env.play.presenters import presenter_for
 from golf_env.positions import Positions
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.evaluation.luck import LuckMeter, ValueFunction
+from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
 from golf_env.positions import Positions

@@ -13,7 +13,7 @@ from golf_env.agents import Agent, load_agent
 from golf_env.errors import IllegalAction, InputError, brief
 from golf_env.files import PathLike
 from golf_env.games.base import Rules
-from golf_env.games.chance import spawn_seeds
+from golf_env.games.rng import spawn_seeds
 from golf_env.play.history import History
 from golf_env.play.seating import is_built_in
 from golf_env.record import Record, Seat

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from golf_env.arrays import Doubles
 from golf_env.errors import InputError
 from golf_env.games import RulesLike, load_rules
 from golf_env.games.base import Rules
 from golf_env.games.solvable import tree_for
-from golf_env.games.tree import LEADER, UNREACHABLE, Doubles, Keys, Moves, Sight
+from golf_env.games.tree import LEADER, UNREACHABLE, Keys, Moves, Sight
 from golf_env.positions import Positions
-from golf_env.solver import store
-from golf_env.solver.table import MISSING, KeyTable
+from golf_env.solver import solution_cache
+from golf_env.solver.key_table import MISSING, KeyTable
 from golf_env.solver.walk import Walk, action_values, chunks
 
 
@@ -78,12 +79,12 @@ def solve(rules: RulesLike = "mini") -> Solution:
 @functools.lru_cache(maxsize=4)
 def _solve(rules: Rules) -> Solution:
     tree = tree_for(rules)
-    if (solved := store.load(rules)) is None:
+    if (solved := solution_cache.load(rules)) is None:
         stages: list[tuple[Keys, Doubles]] = []
         Walk(tree).finish(lambda keys, values: stages.append((keys, values)))
         solved = (
             np.concatenate([keys for keys, _ in stages]),
             np.concatenate([values for _, values in stages]),
         )
-        store.save(rules, *solved)
+        solution_cache.save(rules, *solved)
     return Solution(rules, *solved)

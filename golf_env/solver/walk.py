@@ -5,8 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from golf_env.games.tree import LEADER, Doubles, Keys, Moves, Sight, Tree
-from golf_env.solver.table import KeyTable
+from golf_env.arrays import Doubles
+from golf_env.games.tree import LEADER, Keys, Moves, Sight, Tree
+from golf_env.solver.key_table import KeyTable
 
 CHUNK = 4096  # positions at a time: few enough for their edges to stay in the cache
 

@@ -6,7 +6,7 @@ It knows nothing of symmetry, of the odds of a card, or of what in a view matter
 import copy
 from collections import Counter, defaultdict
 
-from golf_env.games.golf.view import GolfView
+from golf_env.games.golf.core.view import GolfView
 from tests.reference import golf
 
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from golf_env.settings import choose
 
 if TYPE_CHECKING:
-    from golf_training.learner import Learner
+    from golf_training.algorithms.base import Learner
 
-ALGORITHMS = {"td": "td.TD", "ppo": "ppo.PPO", "dqn": "dqn.DQN", "sb3-ppo": "sb3_ppo.SB3PPO"}
+ALGORITHMS = {"td": "td.learner.TD", "ppo": "ppo.PPO", "dqn": "dqn.DQN", "sb3-ppo": "sb3_ppo.SB3PPO"}
 
 
 def learner_class(algo: str) -> type["Learner"]:
-    module, name = ALGORITHMS[choose("algorithm", algo, ALGORITHMS)].split(".")
+    module, name = ALGORITHMS[choose("algorithm", algo, ALGORITHMS)].rsplit(".", 1)
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)

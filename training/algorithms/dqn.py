@@ -14,11 +14,11 @@ from pydantic import Field
 from torch import Tensor
 
 from golf_env import Rules
-from golf_env.games.kernels import Indices
+from golf_env.arrays import Indices
 from golf_env.settings import Whole
-from golf_training.learner import Amount, Count, Learner, Share, Widths, between
-from golf_training.policies import Scorer, make_scorer, pick_encoding, sample_actions
-from golf_training.replay import Replay, Reward, pick_reward
+from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
+from golf_training.experience.replay import Replay, Reward, pick_reward
+from golf_training.networks import Scorer, make_scorer, pick_encoding, sample_actions
 
 _BLIND = 1e6  # a temperature at which every legal move is as likely
 

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from golf_env import Rules
-from golf_env.games.kernels import Floats, Indices
-from golf_training.learner import Amount, Count, Learner, Share, Widths, between
-from golf_training.policies import ActorCritic, make_scorer, pick_encoding, sample_actions
-from golf_training.replay import Replay, Reward, pick_reward
-from golf_training.returns import of_seats, seat_returns
+from golf_env.arrays import Floats, Indices
+from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
+from golf_training.experience.replay import Replay, Reward, pick_reward
+from golf_training.experience.returns import of_seats, seat_returns
+from golf_training.networks import ActorCritic, make_scorer, pick_encoding, sample_actions
 
 _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 

@@ -19,15 +19,14 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from torch import Tensor
 
 from golf_env import InputError, Positions, Rules
+from golf_env.arrays import Indices
 from golf_env.batch import MAX_BYTES
-from golf_env.games.kernels import Indices
-from golf_training.learner import Amount, Count, Learner, Share, Widths, between
-from golf_training.networks import POINTS_PER_UNIT
-from golf_training.opponents import Opponents
-from golf_training.policies import ActorCritic, make_scorer, pick_encoding, sample_actions
-from golf_training.replay import Reward, pick_reward
-from golf_training.torch_agent import NotFinite, TorchAgent
-from golf_training.vec_env import GolfVecEnv
+from golf_training.agents.torch_agent import NotFinite, TorchAgent
+from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
+from golf_training.experience.opponents import Opponents
+from golf_training.experience.replay import Reward, pick_reward
+from golf_training.experience.vec_env import GolfVecEnv
+from golf_training.networks import POINTS_PER_UNIT, ActorCritic, make_scorer, pick_encoding, sample_actions
 
 _METRICS = {"loss": "policy_gradient_loss", "value_loss": "value_loss", "kl": "approx_kl"}
 

@@ -21,10 +21,10 @@ from golf_env import InputError, Rules, load_rules, presets
 from golf_env.agents import BUILT_IN
 from golf_env.agents.custom import import_callable
 from golf_env.errors import brief, unknown
-from golf_env.evaluation.user_code import UserCode
 from golf_env.files import PathLike, read_toml, user_path
 from golf_env.games import CONFIGS, DEFAULT_PRESET
 from golf_env.games.solvable import tree_for
+from golf_env.parallel.user_code import UserCode
 from golf_env.settings import (
     MAX_SEED,
     Flag,
@@ -214,8 +214,8 @@ def _options(variant: AlgorithmEntry, rules: Rules) -> Table:
     """All that the algorithm is told. A built-in one's defaults are filled in, so they count as settings."""
     if isinstance(variant.algo, UserCode):
         return {"params": _user_params(variant)}
-    from golf_training.config import LEAGUE, SELF, resolve
-    from golf_training.policies import pick_encoding
+    from golf_training.networks import pick_encoding
+    from golf_training.runs.config import LEAGUE, SELF, resolve
 
     config = resolve(
         {"algo": variant.algo, "rules": rules, "params": variant.params, "opponents": variant.opponents}

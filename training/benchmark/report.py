@@ -12,8 +12,8 @@ import jinja2
 from golf_env.files import write_atomically
 from golf_training.benchmark.charts import UNITS, colours, draw_curves
 from golf_training.benchmark.job import Point, Table
+from golf_training.benchmark.over_seeds import RESAMPLES, Statistic
 from golf_training.benchmark.results import BenchResult, figure, labels
-from golf_training.benchmark.statistics import RESAMPLES, Statistic
 
 _LABELS = ["algorithm", "rules", "seed", "job"]
 _POINT = [field.name for field in dataclasses.fields(Point)]

@@ -10,10 +10,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from golf_env.evaluation.backends import JobFailure
+from golf_env.parallel.backends import JobFailure
 from golf_training.benchmark.job import Job, JobResult, Table
+from golf_training.benchmark.over_seeds import Statistic, iqm, probability_of_improvement
 from golf_training.benchmark.plan import Plan
-from golf_training.benchmark.statistics import Statistic, iqm, probability_of_improvement
 
 RESULTS_FORMAT = 1
 MAX_COMPARED = 12  # of a large sweep, only the best are compared in pairs and drawn

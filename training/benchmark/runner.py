@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from golf_env.evaluation.backends import JobFailure, check_backend, open_backend
 from golf_env.files import PathLike
+from golf_env.parallel.backends import JobFailure, check_backend, open_backend
 from golf_training.benchmark.job import Job
 from golf_training.benchmark.plan import plan_benchmark
 from golf_training.benchmark.report import write_report

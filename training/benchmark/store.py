@@ -11,8 +11,8 @@ from pathlib import Path
 import filelock
 
 from golf_env import InputError
-from golf_env.evaluation.user_code import UserCode
 from golf_env.files import PathLike, read_json, user_path, write_atomically
+from golf_env.parallel.user_code import UserCode
 from golf_env.settings import check_whole, validate
 from golf_training.benchmark.job import Job, JobResult
 

@@ -6,11 +6,12 @@ number of unseen cards, which keeps every comparison exact.
 
 from typing import Any, NamedTuple
 
-from golf_env.compiled import Record, inline, kernel, record_at, record_in
+from golf_env.arrays import Bytes, Floats, Indices
+from golf_env.compiled import Struct, inline, kernel, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, lane, total
-from golf_env.games.golf.grid import cost_change, known_cost, unknown_cells
-from golf_env.games.golf.knowledge import known_grid, rank_points, top_discard, unseen_copies
-from golf_env.games.golf.state import (
+from golf_env.games.golf.core.grid import cost_change, known_cost, unknown_cells
+from golf_env.games.golf.core.knowledge import known_grid, rank_points, top_discard, unseen_copies
+from golf_env.games.golf.core.state import (
     CHOOSE,
     DISCARD,
     DRAW,
@@ -24,7 +25,7 @@ from golf_env.games.golf.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.kernels import Bytes, Indices, is_legal
+from golf_env.games.kernels import is_legal
 
 KNOCK_LEAD = 5
 
@@ -36,12 +37,19 @@ class _Unseen(NamedTuple):
 
 
 @inline
-def _cost(rules: Record, grid: Grid, unseen: _Unseen) -> int:
+def _unseen(rules: Struct, game: Struct) -> _Unseen:
+    # The limits on cards and points keep these sums below 2**24, where float32 is exact.
+    copies = unseen_copies(rules, game, game.player)
+    return _Unseen(copies, int(total(copies)), int(total(copies * rank_points(rules))))
+
+
+@inline
+def _cost(rules: Struct, grid: Grid, unseen: _Unseen) -> int:
     return int(known_cost(rules, grid) * max(unseen.cards, 1) + unknown_cells(rules, grid) * unseen.points)
 
 
 @inline
-def _best_replacement(rules: Record, grid: Grid, card: int, unseen: _Unseen) -> tuple[int, int]:
+def _best_replacement(rules: Struct, grid: Grid, card: int, unseen: _Unseen) -> tuple[int, int]:
     """The lowest cell where `card` does most good, and how the cost changes."""
     best_cell, best_change = -1, 0
     for row in range(rules.rows):
@@ -55,7 +63,7 @@ def _best_replacement(rules: Record, grid: Grid, card: int, unseen: _Unseen) -> 
 
 
 @inline
-def _leads_enough(rules: Record, game: Record, unseen: _Unseen) -> bool:
+def _leads_enough(rules: Struct, game: Struct, unseen: _Unseen) -> bool:
     seat = game.player
     limit = _cost(rules, known_grid(game, seat, seat), unseen) + KNOCK_LEAD * unseen.cards
     rivals_close = 0
@@ -65,7 +73,7 @@ def _leads_enough(rules: Record, game: Record, unseen: _Unseen) -> bool:
 
 
 @inline
-def _discard_beats_draw(rules: Record, game: Record, grid: Grid, unseen: _Unseen) -> bool:
+def _discard_beats_draw(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> bool:
     over_all_draws = 0
     for card in range(rules.ranks):
         copies = int(lane(unseen.copies, card))
@@ -75,10 +83,8 @@ def _discard_beats_draw(rules: Record, game: Record, grid: Grid, unseen: _Unseen
 
 
 @inline
-def _choose(rules: Record, game: Record) -> int:
-    # The limits on cards and points keep these sums below 2**24, where float32 is exact.
-    copies = unseen_copies(rules, game, game.player)
-    unseen = _Unseen(copies, int(total(copies)), int(total(copies * rank_points(rules))))
+def _choose(rules: Struct, game: Struct) -> int:
+    unseen = _unseen(rules, game)
     grid = known_grid(game, game.player, game.player)
     if game.phase == CHOOSE:
         if is_legal(game, KNOCK) and _leads_enough(rules, game, unseen):
@@ -97,4 +103,37 @@ def _choose(rules: Record, game: Record) -> int:
 @kernel
 def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
     for index, row in enumerate(rows):
-        actions[index] = _choose(record_in(packed, RULES), record_at(states, row, GAME))
+        actions[index] = _choose(struct_in(packed, RULES), struct_at(states, row, GAME))
+
+
+@inline
+def _gain_from_drawing(rules: Struct, grid: Grid, unseen: _Unseen) -> float:
+    gain = 0.0
+    for card in range(rules.ranks):
+        gain -= lane(unseen.copies, card) * min(_best_replacement(rules, grid, card, unseen)[1], 0)
+    return float(gain / max(unseen.cards, 1) ** 2)
+
+
+@kernel
+def write_greedy_scores(packed: Bytes, state: Bytes, scores: Floats) -> None:
+    """The others' mean cost less the player's own after each move. It reads only what the player knows."""
+    rules, game = struct_in(packed, RULES), struct_in(state, GAME)
+    seat = game.player
+    unseen = _unseen(rules, game)
+    grid, scale = known_grid(game, seat, seat), max(unseen.cards, 1)
+    own, margin, nearest = _cost(rules, grid, unseen), 0.0, 1e18
+    for other in range(rules.players):
+        if other != seat:
+            lead = (_cost(rules, known_grid(game, seat, other), unseen) - own) / scale
+            margin, nearest = margin + lead / (rules.players - 1), min(nearest, lead)
+    for action in range(rules.actions):
+        scores[action] = margin
+    if game.phase == CHOOSE:
+        scores[DRAW] += _gain_from_drawing(rules, grid, unseen)
+        scores[TAKE] -= _best_replacement(rules, grid, top_discard(game), unseen)[1] / scale
+        # Costs do not price a knock, so it is rated by how far the lead exceeds the one that greedy needs.
+        scores[KNOCK] = max(scores[DRAW], scores[TAKE]) + nearest - KNOCK_LEAD
+    elif game.phase != OPENING:
+        for cell in range(rules.cells):
+            change = cost_change(rules, grid, cell % rules.columns, cell // rules.columns, game.held)
+            scores[REPLACE + cell] += unseen.points / scale * (grid[cell] == UNKNOWN) - change

@@ -1,243 +1,67 @@
-"""The rules of Golf."""
+"""Golf's parts, put together as an `Engine`."""
 
-from golf_env.compiled import Record, inline
-from golf_env.compiled.bits import count_bits
-from golf_env.games.golf.grid import blocks, columns_points, survey
-from golf_env.games.golf.state import (
-    CANCELLED,
-    CHOOSE,
-    COST,
-    DISCARD,
-    DRAW,
-    DRAWN,
-    EXCEPT_LAST,
-    GAME,
-    KNOCK,
-    MATCHED,
-    MAX_CELLS,
-    NEVER,
-    NOBODY,
-    OPENING,
-    OPTIONAL,
-    OVER,
-    OWNER,
-    PUBLIC,
-    REPLACE,
-    RULES,
-    SYMBOLS,
-    TAKE,
-    TAKEN,
-    UNKNOWN,
-)
-from golf_env.games.kernels import build_kernels, finish_hole, request_shuffle
+from collections.abc import Sequence
+
+from golf_env.arrays import Bytes
+from golf_env.games.base import Engine
+from golf_env.games.encoding import Encoding
+from golf_env.games.golf import bots
+from golf_env.games.golf.core.moves import KERNELS
+from golf_env.games.golf.core.state import pack_rules, state_type
+from golf_env.games.golf.core.validity import count_invalid
+from golf_env.games.golf.core.view import GolfView, derive_the_rest, read_view, write_view
+from golf_env.games.golf.drawing import text
+from golf_env.games.golf.encodings import afterstates, features
+from golf_env.games.golf.luck.model import GolfChance
+from golf_env.games.golf.rules import GolfRules
+
+_FEATURES = KERNELS.observers(features.encode_features)
+_AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
 
 
-@inline
-def start(rules: Record, game: Record) -> None:
-    """Gather the pack for a deal."""
-    position = 0
-    for card in range(rules.ranks):
-        game.pile[position : position + rules.copies[card]] = card
-        position += rules.copies[card]
-    request_shuffle(game, 0, rules.cards)
+def _feature_bound(rules: GolfRules) -> float:
+    """Features are flags, shares, or tenths of at most the widest gap between two scores."""
+    per_card = max(abs(points) for points in rules.card_points.values())
+    per_block = abs(rules.block_bonus) + abs(rules.block_penalty) * rules.players
+    return max(3.0, 0.2 * ((rules.cells + 2) * per_card + rules.columns // 2 * per_block))
 
 
-@inline
-def resume(rules: Record, game: Record) -> None:
-    if game.shuffle_start == 0:  # a reshuffle leaves the top discard at 0
-        _deal(rules, game)
-    find_legal(rules, game)
+class GolfEngine(Engine):
+    kernels = KERNELS
+    rules: GolfRules
 
+    def __init__(self, rules: GolfRules) -> None:
+        bound = _feature_bound(rules)
+        encodings = {
+            "features": Encoding(features.layout(rules), bound, _FEATURES),
+            "afterstates": Encoding(afterstates.layout(rules), bound, _AFTERSTATES),
+        }
+        super().__init__(rules, pack_rules(rules), state_type(sum(rules.pack.values())), encodings)
+        self.greedy = bots.greedy
+        (context_size,) = encodings["afterstates"].layout.shapes["context"]
+        self.chance = GolfChance(rules, self.packed, self.state_size, context_size)
 
-@inline
-def play(rules: Record, game: Record, action: int) -> None:
-    if action == DRAW:
-        game.held, game.phase = game.pile[game.stock], DRAWN
-        game.stock += 1
-    elif action == TAKE:
-        game.discards -= 1
-        game.held, game.phase = game.pile[game.discards], TAKEN
-    elif game.phase == OPENING:
-        _open(rules, game, action - REPLACE - rules.cells)
-    else:
-        if action == KNOCK:
-            game.went_out = game.player
-        elif REPLACE <= action < REPLACE + rules.cells:
-            _replace(rules, game, action - REPLACE)
-        else:
-            game.unseen[game.held] -= 1
-            _discard(game, game.held)
-            if action != DISCARD:
-                turn_up(game, game.player, action - REPLACE - rules.cells)
-        resurvey(rules, game, game.player)
-        _end_turn(rules, game)
-    find_legal(rules, game)
+    def view(self, state: Bytes, seat: int) -> GolfView:
+        return read_view(self.rules, self.fields(state)[()], seat)
 
+    def write_view(self, view: GolfView, seed: int | None, state: Bytes) -> None:
+        write_view(self.rules, view, seed, self.fields(state)[()])
+        derive_the_rest(self.packed, state)
 
-@inline
-def legal_in(rules: Record, game: Record, phase: int) -> int:
-    """The player's legal actions in a phase, as bits."""
-    cells = (1 << rules.cells) - 1
-    face_down = cells & ~game.face_up[game.player]
-    replacements, flips = cells << REPLACE, face_down << (REPLACE + rules.cells)
-    if phase == CHOOSE:
-        return int(1 << DRAW | 1 << TAKE | (rules.knock & (game.went_out == NOBODY)) << KNOCK)
-    if phase == DRAWN:
-        rule = rules.flip_after_discard
-        may_keep_down = rule in (NEVER, OPTIONAL) or (rule == EXCEPT_LAST and count_bits(face_down) == 1)
-        return int(replacements | flips * (rule != NEVER) | may_keep_down << DISCARD)
-    return int(replacements * (phase == TAKEN) | flips * (phase == OPENING))
+    def are_valid(self, states: Bytes) -> bool:
+        return count_invalid(self.packed, states) == 0
 
+    def revealed(self, state: Bytes) -> list[list[str]]:
+        ranks, grids = self.rules.ranks, self.fields(state)["grids"][: self.rules.players, : self.rules.cells]
+        return [[ranks[card] for card in grid] for grid in grids.tolist()]
 
-@inline
-def find_legal(rules: Record, game: Record) -> None:
-    game.legal[0] = legal_in(rules, game, game.phase)
+    def render(self, view: GolfView, names: Sequence[str] | None = None) -> str:
+        return text.render(self.rules, view, self.names(names))
 
+    def picture(self, view: GolfView, names: Sequence[str] | None = None) -> Bytes:
+        from golf_env.games.golf.drawing.picture import picture  # only pictures need Pillow
 
-@inline
-def next_seat(rules: Record, seat: int) -> int:
-    return seat + 1 if seat + 1 < rules.players else 0
+        return picture(self.rules, view, self.names(names))
 
-
-@inline
-def is_last_turn(rules: Record, game: Record, went_out: int) -> bool:
-    """Whether the hole ends after the turn in progress, if `went_out` has gone out by then."""
-    finished = went_out != NOBODY and (not rules.final_turn or next_seat(rules, game.player) == went_out)
-    no_stock = game.stock == rules.cards and not rules.reshuffle
-    return bool(finished or no_stock or game.turn + 1 >= rules.max_turns * rules.players)
-
-
-@inline
-def turn_up(game: Record, seat: int, cell: int) -> None:
-    game.face_up[seat] |= 1 << cell
-    card = game.grids[seat, cell]
-    game.unseen[card] -= game.known[seat, PUBLIC, cell] == UNKNOWN
-    game.known[seat, PUBLIC, cell] = game.known[seat, OWNER, cell] = card
-
-
-@inline
-def resurvey(rules: Record, game: Record, seat: int) -> None:
-    """Call after changing what is known of a grid."""
-    cost = cancelled = in_column = in_row = 0
-    for whose in range(2):
-        if whose == PUBLIC or rules.peek or not rules.place_face_up:
-            cost, cancelled, in_column, in_row = survey(rules, game.known[seat, whose])
-        summary = game.surveys[seat, whose]
-        summary[COST], summary[CANCELLED], summary[MATCHED] = cost, cancelled, in_column | in_row
-
-
-@inline
-def write_scores(rules: Record, game: Record) -> None:
-    all_blocks = 0
-    for seat in range(rules.players):
-        all_blocks += blocks(rules, game.grids[seat])
-    for seat in range(rules.players):
-        own = blocks(rules, game.grids[seat])
-        for_blocks = rules.block_bonus * own + rules.block_penalty * (all_blocks - own)
-        game.scores[seat] = columns_points(rules, game.grids[seat]) + for_blocks
-
-
-@inline
-def _deal(rules: Record, game: Record) -> None:
-    for seat in range(rules.players):
-        game.face_up[seat] = game.placed[seat] = 0
-        for cell in range(MAX_CELLS):
-            game.grids[seat, cell] = game.known[seat, PUBLIC, cell] = game.known[seat, OWNER, cell] = UNKNOWN
-        for cell in range(rules.cells):
-            game.grids[seat, cell] = game.pile[seat * rules.cells + cell]
-            if rules.peek and cell >= rules.cells - rules.columns:
-                game.known[seat, OWNER, cell] = game.grids[seat, cell]
-        resurvey(rules, game, seat)
-    for card in range(SYMBOLS):
-        game.unseen[card] = rules.copies[card]
-    dealt = rules.players * rules.cells
-    game.discards, game.stock = 0, dealt + 1
-    game.unseen[game.pile[dealt]] -= 1
-    _discard(game, game.pile[dealt])
-    game.turn, game.player, game.went_out, game.held = 0, game.leader, NOBODY, UNKNOWN
-    game.phase = OPENING if rules.opening_flips else CHOOSE
-
-
-@inline
-def _discard(game: Record, card: int) -> None:
-    game.pile[game.discards] = card
-    game.discards += 1
-
-
-@inline
-def _open(rules: Record, game: Record, cell: int) -> None:
-    turn_up(game, game.player, cell)
-    resurvey(rules, game, game.player)
-    if count_bits(game.face_up[game.player]) == rules.opening_flips:
-        game.player = next_seat(rules, game.player)
-        if game.player == game.leader:
-            game.phase = CHOOSE
-
-
-@inline
-def _replace(rules: Record, game: Record, cell: int) -> None:
-    seat, old = game.player, game.grids[game.player, cell]
-    game.unseen[old] -= game.known[seat, PUBLIC, cell] == UNKNOWN
-    _discard(game, old)
-    game.grids[seat, cell] = game.known[seat, OWNER, cell] = game.held
-    game.known[seat, PUBLIC, cell] = game.held if game.phase == TAKEN else UNKNOWN
-    game.placed[seat] |= 1 << cell
-    game.face_up[seat] &= ~(1 << cell)
-    if rules.place_face_up:
-        turn_up(game, seat, cell)
-
-
-@inline
-def _end_turn(rules: Record, game: Record) -> None:
-    if game.went_out == NOBODY and game.face_up[game.player] == (1 << rules.cells) - 1:
-        game.went_out = game.player
-    last_turn = is_last_turn(rules, game, game.went_out)
-    game.turn += 1
-    game.held, game.phase = UNKNOWN, CHOOSE
-    if last_turn:
-        _end_hole(rules, game)
-        return
-    game.player = next_seat(rules, game.player)
-    if game.stock == rules.cards:
-        _recycle_discards(rules, game)
-
-
-@inline
-def _recycle_discards(rules: Record, game: Record) -> None:
-    top = game.pile[game.discards - 1]
-    game.stock = rules.cards - (game.discards - 1)
-    for index in range(game.discards - 2, -1, -1):
-        game.pile[game.stock + index] = game.pile[index]
-        game.unseen[game.pile[index]] += 1
-    game.pile[0], game.discards = top, 1
-    request_shuffle(game, game.stock, rules.cards)
-
-
-@inline
-def _end_hole(rules: Record, game: Record) -> None:
-    write_scores(rules, game)
-    finish_hole(rules, game)
-    game.timed_out = game.turn >= rules.max_turns * rules.players
-    if game.hole < rules.holes:
-        game.leader = _loser(rules, game) if rules.loser_leads else next_seat(rules, game.leader)
-        start(rules, game)
-        return
-    game.over, game.phase = True, OVER
-    for seat in range(rules.players):
-        for cell in range(rules.cells):
-            turn_up(game, seat, cell)
-        resurvey(rules, game, seat)
-
-
-@inline
-def _loser(rules: Record, game: Record) -> int:
-    """The seat with the highest score; in a tie, the first in order of play."""
-    loser = seat = int(game.leader)
-    for _ in range(rules.players - 1):
-        seat = next_seat(rules, seat)
-        if game.scores[seat] > game.scores[loser]:
-            loser = seat
-    return loser
-
-
-KERNELS = build_kernels("golf", RULES, GAME, start, play, resume)
+    def describe_action(self, action: int) -> str:
+        return text.describe_action(self.rules, action)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.compiled import kernel, record_in
+from golf_env.arrays import Bytes, Indices
+from golf_env.compiled import kernel, struct_in
 from golf_env.errors import InputError, brief
 from golf_env.games.cards import rank_indices
-from golf_env.games.golf.engine import write_scores
-from golf_env.games.golf.grid import block_columns
+from golf_env.games.golf.core.grid import block_columns
+from golf_env.games.golf.core.moves import write_scores
+from golf_env.games.golf.core.state import GAME, RULES, UNKNOWN, pack_rules
 from golf_env.games.golf.rules import MAX_ROWS, GolfRules
-from golf_env.games.golf.state import GAME, RULES, UNKNOWN, pack_rules
-from golf_env.games.kernels import Bytes, Indices
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class ScoredGrid:
 
 @kernel
 def _score(packed: Bytes, state: Bytes, blocks: Indices) -> None:
-    rules, game = record_in(packed, RULES), record_in(state, GAME)
+    rules, game = struct_in(packed, RULES), struct_in(state, GAME)
     write_scores(rules, game)
     for seat in range(rules.players):
         blocks[seat] = block_columns(rules, game.grids[seat], 0, -1, UNKNOWN)

@@ -10,13 +10,11 @@ In order of preference, it:
 When the cards to draw run out it stops holding back, since otherwise a table of such players would stall.
 """
 
-from golf_env.compiled import Record, inline, kernel, local, record_at, record_in
-from golf_env.games.kernels import Bytes, Indices, is_legal
-from golf_env.games.skipbo.chains import NO_MOVE, start_of_best_chain
-from golf_env.games.skipbo.engine import discard_at, next_seat, stock_top
-from golf_env.games.skipbo.reach import GAPS, PLAN, begin_plan, distance, find_gaps
-from golf_env.games.skipbo.rules import CARDS, HAND, PILES
-from golf_env.games.skipbo.state import (
+from golf_env.arrays import Bytes, Indices
+from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
+from golf_env.games.kernels import is_legal
+from golf_env.games.skipbo.core.moves import discard_at, next_seat, stock_top
+from golf_env.games.skipbo.core.state import (
     DISCARDING,
     FROM_DISCARDS,
     FROM_HAND,
@@ -29,12 +27,15 @@ from golf_env.games.skipbo.state import (
     STOCK,
     WILD,
 )
+from golf_env.games.skipbo.planning.chains import NO_MOVE, start_of_best_chain
+from golf_env.games.skipbo.planning.reach import GAPS, PLAN, begin_plan, distance, find_gaps
+from golf_env.games.skipbo.rules import CARDS, HAND, PILES
 
 SAFE_GAP = 3
 
 
 @inline
-def _rival_gap(rules: Record, game: Record, raised: int) -> int:
+def _rival_gap(rules: Struct, game: Struct, raised: int) -> int:
     """The cards that the next player needs from their hand to free their stock, with one pile raised."""
     rival, plan, gaps = next_seat(rules, game.player + 0), local(PLAN), local(GAPS)
     begin_plan(game, rival, False, plan)
@@ -45,7 +46,7 @@ def _rival_gap(rules: Record, game: Record, raised: int) -> int:
 
 
 @inline
-def _for_the_stock(rules: Record, game: Record) -> int:
+def _for_the_stock(rules: Struct, game: Struct) -> int:
     widest, chosen = -1, NO_MOVE
     for pile in range(PILES):
         gap = _rival_gap(rules, game, pile) if is_legal(game, PILES * STOCK + pile) else -1
@@ -55,7 +56,7 @@ def _for_the_stock(rules: Record, game: Record) -> int:
 
 
 @inline
-def _cards_to_draw(game: Record) -> int:
+def _cards_to_draw(game: Struct) -> int:
     cards = CARDS - game.draw
     for card in range(RANKS):
         cards += game.set_aside[card]
@@ -63,7 +64,7 @@ def _cards_to_draw(game: Record) -> int:
 
 
 @inline
-def _harmless_play(rules: Record, game: Record) -> int:
+def _harmless_play(rules: Struct, game: Struct) -> int:
     """From the hand first, since that draws more cards next turn."""
     seat = game.player
     wanted = 0 if _cards_to_draw(game) < HAND else min(_rival_gap(rules, game, NO_MOVE + 0), SAFE_GAP)
@@ -82,7 +83,7 @@ def _harmless_play(rules: Record, game: Record) -> int:
 
 
 @inline
-def _unblocking_play(game: Record) -> int:
+def _unblocking_play(game: Struct) -> int:
     """With no cards left to draw, only a completed pile brings more: a wild discard goes on the highest."""
     highest, chosen = 0, NO_MOVE
     for pile in range(PILES):
@@ -106,7 +107,7 @@ def _fit(card: int, under: int) -> int:
 
 
 @inline
-def _tidiest_discard(game: Record) -> int:
+def _tidiest_discard(game: Struct) -> int:
     seat, plan = game.player, local(PLAN)
     begin_plan(game, seat, True, plan)
     top = stock_top(game, seat)
@@ -125,9 +126,9 @@ def _tidiest_discard(game: Record) -> int:
 
 @kernel
 def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
-    rules = record_in(packed, RULES)
+    rules = struct_in(packed, RULES)
     for index, row in enumerate(rows):
-        game = record_at(states, row, GAME)
+        game = struct_at(states, row, GAME)
         action = _for_the_stock(rules, game) if not game.over else PASS
         if action == NO_MOVE:
             action = _harmless_play(rules, game)

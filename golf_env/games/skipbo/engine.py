@@ -1,200 +1,66 @@
-"""The rules of Skip-Bo."""
+"""Skip-Bo's parts, put together as an `Engine`."""
 
-from golf_env.compiled import Record, inline
-from golf_env.games.kernels import build_kernels, finish_hole, request_shuffle
-from golf_env.games.skipbo.rules import CARDS, HAND, PILES
-from golf_env.games.skipbo.state import (
-    DISCARDING,
-    FROM_DISCARDS,
-    FROM_HAND,
-    GAME,
-    NONE,
-    NUMBERS,
-    PASS,
-    RANKS,
-    RULES,
-    STOCK,
-    WILD,
-)
+from collections.abc import Sequence
 
-ROUND_POINTS, CARD_POINTS = 25, 5
-_ANY_PILE = (1 << PILES) - 1
+import numpy as np
 
+from golf_env.arrays import Bytes, Floats
+from golf_env.games.base import Engine
+from golf_env.games.encoding import Encoding
+from golf_env.games.skipbo import bots
+from golf_env.games.skipbo.core.moves import KERNELS
+from golf_env.games.skipbo.core.state import GAME, pack_rules
+from golf_env.games.skipbo.core.validity import count_invalid
+from golf_env.games.skipbo.core.view import SkipBoView, derive_the_rest, named, read_view, write_view
+from golf_env.games.skipbo.drawing import text
+from golf_env.games.skipbo.encodings import afterstates, features
+from golf_env.games.skipbo.rules import SkipBoRules
 
-@inline
-def stock_top(game: Record, seat: int) -> int:
-    size = game.stock_sizes[seat]
-    return game.stocks[seat, size - 1] & 15 if size else NONE
+_FEATURES = KERNELS.observers(features.encode_features)
+_AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
+_BOUND = 14.0  # the largest feature: a discard pile of the whole pack, in twelves
 
 
-@inline
-def discard_at(game: Record, seat: int, pile: int, depth: int) -> int:
-    """The card under `depth` others in a discard pile."""
-    place = game.edges[seat, pile + 1] - 1 - depth
-    return game.discards[seat, place] & 15 if place >= game.edges[seat, pile] else NONE
+class SkipBoEngine(Engine):
+    kernels = KERNELS
+    rules: SkipBoRules
 
+    def __init__(self, rules: SkipBoRules) -> None:
+        encodings = {
+            "features": Encoding(features.layout(rules), _BOUND, _FEATURES),
+            "afterstates": Encoding(afterstates.layout(rules), _BOUND, _AFTERSTATES),
+        }
+        super().__init__(rules, pack_rules(rules), GAME, encodings)
+        self.greedy = bots.greedy
 
-@inline
-def next_seat(rules: Record, seat: int) -> int:
-    return seat + 1 if seat + 1 < rules.players else 0
+    def view(self, state: Bytes, seat: int) -> SkipBoView:
+        return read_view(self.rules, self.fields(state)[()], seat)
 
+    def write_view(self, view: SkipBoView, seed: int | None, state: Bytes) -> None:
+        write_view(self.rules, view, seed, self.fields(state)[()])
+        derive_the_rest(state)
 
-@inline
-def start(rules: Record, game: Record) -> None:
-    """Gather the pack for a deal."""
-    _lay_out(game, rules.copies)
+    def are_valid(self, states: Bytes) -> bool:
+        return count_invalid(self.packed, states) == 0
 
+    def progress(self, states: Bytes) -> Floats:
+        return self.rules.stock_cards - self.fields(states)["stock_sizes"][:, : self.rules.players].astype(
+            np.float32
+        )
 
-@inline
-def resume(rules: Record, game: Record) -> None:
-    game.draw = game.shuffle_start
-    if game.shuffles == 1:
-        _deal(rules, game)
-    _fill_hand(game)
-    find_legal(game)
+    def revealed(self, state: Bytes) -> list[list[str]]:
+        """What is left of each stock pile is never turned up, so this is only its top card."""
+        game = self.fields(state)
+        sizes = game["stock_sizes"][: self.rules.players].tolist()
+        return [list(named(game["stocks"][seat, :size][-1:])) for seat, size in enumerate(sizes)]
 
+    def render(self, view: SkipBoView, names: Sequence[str] | None = None) -> str:
+        return text.render(self.rules, view, self.names(names))
 
-@inline
-def play(rules: Record, game: Record, action: int) -> None:
-    seat, source, pile = game.player, action // PILES, action % PILES
-    if source >= DISCARDING:
-        if action != PASS:
-            _discard(game, seat, source - DISCARDING, pile)
-        _end_turn(rules, game)
-    else:
-        game.building[pile, game.heights[pile]] = _pick_up(game, seat, source)
-        game.heights[pile] += 1
-        if game.stock_sizes[seat] == 0:
-            _end_round(rules, game, True)
-        else:
-            if game.heights[pile] == NUMBERS:
-                for card in game.building[pile]:
-                    game.set_aside[card] += 1
-                game.heights[pile] = 0
-            if source >= FROM_HAND and game.hand_sizes[seat] == 0:
-                _fill_hand(game)
-    find_legal(game)
+    def picture(self, view: SkipBoView, names: Sequence[str] | None = None) -> Bytes:
+        from golf_env.games.skipbo.drawing.picture import picture  # only pictures need Pillow
 
+        return picture(self.rules, view, self.names(names))
 
-@inline
-def _piles_for(game: Record, card: int) -> int:
-    """The building piles that take `card`, as bits."""
-    piles = _ANY_PILE * (card == WILD)
-    for pile in range(PILES):
-        piles |= (game.heights[pile] == card) << pile
-    return piles
-
-
-@inline
-def legal_bits(game: Record) -> tuple[int, int]:
-    seat = game.player & 7
-    low, high = _piles_for(game, stock_top(game, seat)), (game.hand_sizes[seat] == 0) << (PASS - 64)
-    for pile in range(PILES):
-        low |= _piles_for(game, discard_at(game, seat, pile, 0)) << PILES * (FROM_DISCARDS + pile)
-    holding = plays = 0  # four bits to a rank
-    for card in range(RANKS):
-        holding |= (game.hands[seat, card] > 0) * _ANY_PILE << PILES * card
-    for pile in range(PILES):
-        plays |= 1 << PILES * game.heights[pile] + pile | 1 << PILES * WILD + pile
-    plays &= holding
-    low |= plays << PILES * FROM_HAND
-    high |= plays >> 64 - PILES * FROM_HAND | holding << PILES * DISCARDING - 64
-    return (0, 0) if game.over else (low, high)
-
-
-@inline
-def find_legal(game: Record) -> None:
-    game.legal[0], game.legal[1] = legal_bits(game)
-
-
-@inline
-def _lay_out(game: Record, copies: Record) -> None:
-    """Put these cards, by rank, at the end of the pile and ask for them to be shuffled."""
-    position = CARDS
-    for card in range(RANKS):
-        game.pile[position - copies[card] : position] = card
-        position -= copies[card]
-    request_shuffle(game, position, CARDS)
-
-
-@inline
-def _deal(rules: Record, game: Record) -> None:
-    game.heights[:] = game.hand_sizes[:] = game.set_aside[:] = game.shown[:] = 0
-    for seat in range(rules.players):
-        game.hands[seat] = game.edges[seat] = 0
-        game.stock_sizes[seat] = rules.stock_cards
-        for depth in range(rules.stock_cards):
-            game.stocks[seat, rules.stock_cards - 1 - depth] = game.pile[game.draw]
-            game.draw += 1
-    game.turn, game.player = 0, game.hole % rules.players
-
-
-@inline
-def _fill_hand(game: Record) -> None:
-    seat = game.player
-    while game.hand_sizes[seat] < HAND and game.draw < CARDS:
-        game.hands[seat, game.pile[game.draw]] += 1
-        game.hand_sizes[seat] += 1
-        game.draw += 1
-    if game.hand_sizes[seat] < HAND and game.set_aside[0] + game.set_aside[WILD] > 0:
-        _lay_out(game, game.set_aside)  # every complete pile began with a 1 or a wild card
-        for card in range(RANKS):
-            game.shown[card] -= game.set_aside[card]
-            game.set_aside[card] = 0
-
-
-@inline
-def _pick_up(game: Record, seat: int, source: int) -> int:
-    if FROM_DISCARDS <= source < FROM_HAND:
-        pile = source - FROM_DISCARDS
-        card = discard_at(game, seat, pile, 0)
-        for place in range(game.edges[seat, pile + 1], game.edges[seat, PILES]):
-            game.discards[seat, place - 1] = game.discards[seat, place]
-        for later in range(1, PILES + 1):
-            game.edges[seat, later] -= later > pile
-        return card
-    if source == STOCK:
-        card = stock_top(game, seat)
-        game.stock_sizes[seat] -= 1
-    else:
-        card = source - FROM_HAND
-        game.hands[seat, card] -= 1
-        game.hand_sizes[seat] -= 1
-    game.shown[card] += 1
-    return card
-
-
-@inline
-def _discard(game: Record, seat: int, card: int, pile: int) -> None:
-    for place in range(game.edges[seat, PILES], game.edges[seat, pile + 1], -1):
-        game.discards[seat, place] = game.discards[seat, place - 1]
-    game.discards[seat, game.edges[seat, pile + 1]] = _pick_up(game, seat, FROM_HAND + card)
-    for later in range(1, PILES + 1):
-        game.edges[seat, later] += later > pile
-
-
-@inline
-def _end_turn(rules: Record, game: Record) -> None:
-    game.turn += 1
-    if game.turn >= rules.max_turns * rules.players:
-        _end_round(rules, game, False)
-    else:
-        game.player = next_seat(rules, game.player)
-        _fill_hand(game)
-
-
-@inline
-def _end_round(rules: Record, game: Record, won: bool) -> None:
-    points = ROUND_POINTS
-    for seat in range(rules.players):
-        game.scores[seat] = 0
-        points += CARD_POINTS * game.stock_sizes[seat]
-    game.scores[game.player] = points * won
-    finish_hole(rules, game)
-    game.timed_out = not won
-    game.over = not won or game.totals[game.player] >= rules.target
-    if not game.over:
-        start(rules, game)
-
-
-KERNELS = build_kernels("skipbo", RULES, GAME, start, play, resume)
+    def describe_action(self, action: int) -> str:
+        return text.describe_action(self.rules, action)

@@ -20,7 +20,7 @@ from golf_env.files import parse_table
 from golf_env.play.web.guards import OwnPageOnly
 from golf_env.play.web.lobby import Lobby, NoSuchGame
 from golf_env.play.web.menu import RulesChoice, Setup
-from golf_env.play.web.table import Untimely
+from golf_env.play.web.room import Untimely
 from golf_env.settings import Whole, validate
 
 STATIC = Path(__file__).parent / "static"

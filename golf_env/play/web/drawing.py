@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from golf_env.games.base import Rules
 from golf_env.games.kernels import MAX_PLAYERS
-from golf_env.play.presenter import HoleResult
+from golf_env.play.presenters.base import HoleResult
 
 Json = dict[str, Any]
 

@@ -3,7 +3,7 @@
 from golf_env.play.history import History
 from golf_env.play.seating import agent_seat
 from golf_env.play.web.drawing import Json
-from golf_env.play.web.games import drawing_for
+from golf_env.play.web.drawings import drawing_for
 from golf_env.play.web.menu import game_title
 
 LOG_LINES = 40

@@ -4,9 +4,9 @@ import dataclasses
 import re
 from typing import Any
 
+from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.golf.view import GolfView
-from golf_env.play.presenter import HoleResult
+from golf_env.play.presenters.base import HoleResult
 from golf_env.play.web.drawing import Drawing, Json, Option
 from golf_env.settings import parse_assignments
 

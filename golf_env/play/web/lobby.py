@@ -15,8 +15,8 @@ from golf_env.play.seating import arrange_seats, default_opponent
 from golf_env.play.session import Session, new_record_path
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.menu import Menu, Setup, game_title
-from golf_env.play.web.replay import Replay
-from golf_env.play.web.table import Table, Untimely
+from golf_env.play.web.playback import Replay
+from golf_env.play.web.room import Table, Untimely
 from golf_env.record import Record
 from golf_env.settings import MAX_SEED, check_seed
 

@@ -10,8 +10,8 @@ from golf_env.errors import InputError, brief, unknown
 from golf_env.files import MAX_SETTINGS_BYTES, read_text
 from golf_env.games import load_rules, preset_path, presets
 from golf_env.games.base import Rules
-from golf_env.play.games import presenter_for
 from golf_env.play.levels import Level, levels_for
+from golf_env.play.presenters import presenter_for
 from golf_env.play.seating import (
     DEFAULT_HUMAN,
     agent_seat,
@@ -21,7 +21,7 @@ from golf_env.play.seating import (
     numbered,
 )
 from golf_env.play.web.drawing import Json, Option
-from golf_env.play.web.games import DRAWINGS, drawing_for
+from golf_env.play.web.drawings import DRAWINGS, drawing_for
 from golf_env.record import Seat
 from golf_env.settings import Whole, check_whole
 

@@ -1,9 +1,9 @@
 """Skip-Bo, as the browser's table needs it."""
 
+from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.rules import MAX_PLAYERS, PILES, SkipBoRules
-from golf_env.games.skipbo.view import SkipBoView
-from golf_env.play.presenter import HoleResult
-from golf_env.play.skipbo.moves import read_move
+from golf_env.play.presenters.base import HoleResult
+from golf_env.play.presenters.skipbo_actions import read_move
 from golf_env.play.web.drawing import Drawing, Json, Option
 
 

@@ -1,0 +1,128 @@
+"""Playing a table of agents on a range of deals. This is the unit of work that a back end runs."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
+from golf_env.agents.custom import CustomAgent
+from golf_env.arena import Arena
+from golf_env.arrays import Indices
+from golf_env.batch import BatchEnv, Outcome
+from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
+from golf_env.games.base import Rules
+from golf_env.games.rng import spawn_seeds
+from golf_env.parallel.user_code import UserCode
+
+GAMES_PER_JOB = 1024
+
+
+@dataclass(frozen=True)
+class TableJob:
+    """`lineup` gives each place at the table its index in `agents`. Every deal is played once per seat."""
+
+    rules: Rules
+    agents: tuple[AgentLike, ...]
+    lineup: tuple[int, ...]
+    value: ValueFunction | None
+    seed: int
+    first_deal: int
+    deals: int
+    keep_moves: bool = False
+
+
+class PlayedGame(NamedTuple):
+    seed: int
+    agents: list[int]  # by seat
+    actions: list[int]
+
+
+class TableResult(NamedTuple):
+    """The arrays are per hole, and indexed by deal, by the seat of place 0, and by place."""
+
+    margins: NDArray[np.float64]
+    luck: NDArray[np.float64]
+    scores: NDArray[np.float64]
+    wins: NDArray[np.float64]  # per game: a shared win counts as its share
+    holes: int
+    timed_out: int  # holes that ran into the turn limit
+    games: list[PlayedGame]  # if the job keeps moves
+
+
+class _WatchedBatch(BatchEnv):
+    """Keeps account of the luck in every move, and of the holes that time out."""
+
+    def __init__(self, job: TableJob) -> None:
+        players = job.rules.players
+        super().__init__(job.rules, job.deals * players, 0, reward="margin")
+        self.restart(self.all_games, spawn_seeds(job.seed, job.deals, job.first_deal).repeat(players))
+        self._meter = None if job.value is None else LuckMeter(job.rules, job.value)
+        self.luck, self.timed_out = np.zeros((len(self), players)), 0
+        self.moves: list[list[int]] = [[] for _ in range(len(self) * job.keep_moves)]
+        if self._meter:
+            self.luck += self._meter.of_deals(self.states, self.all_games)
+
+    def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
+        games, actions = np.asarray(games, np.int64), np.asarray(actions)
+        before = self.states[games] if self._meter else None
+        outcome = super().advance(games, actions)  # first, because it checks the actions
+        self.timed_out += int(self.engine.fields(self.states)["timed_out"][games[outcome.hole_ended]].sum())
+        if self._meter and before is not None:
+            self.luck[games] += self._meter.of_moves(before, np.arange(len(games)), actions.astype(np.int64))
+            dealt = games[outcome.hole_ended & ~outcome.done]
+            self.luck[dealt] += self._meter.of_deals(self.states, dealt)
+        if self.moves:
+            for game, action in zip(games.tolist(), actions.tolist(), strict=True):
+                self.moves[game].append(action)
+        return outcome
+
+
+def _seats_of_places(job: TableJob) -> Indices:
+    """By game and place. Place 0 takes each seat in turn, and the others' order is drawn for each deal."""
+    players = job.rules.players
+    order = np.tile(np.arange(players), (job.deals, 1))
+    np.random.default_rng([job.seed, job.first_deal]).permuted(order[:, 1:], axis=1, out=order[:, 1:])
+    return ((order[:, None, :] + np.arange(players)[:, None]) % players).reshape(-1, players)
+
+
+def play_table(job: TableJob) -> TableResult:
+    batch, seats = _WatchedBatch(job), _seats_of_places(job)
+    agent_seed = (job.seed + job.first_deal) % 2**64
+    arena = Arena(batch, [load_agent(agent, job.rules, agent_seed) for agent in job.agents])
+    np.put_along_axis(arena.seating, seats, np.array(job.lineup), axis=1)
+    arena.play_agents(batch.all_games)
+
+    players, holes = job.rules.players, batch.field("hole")[:, None]
+    totals = batch.totals.astype(np.int64)
+    merits = -totals if job.rules.lowest_wins else totals
+    margins = (merits * players - merits.sum(axis=1, keepdims=True)) / (players - 1)
+    winners = merits == merits.max(axis=1, keepdims=True)
+
+    def by_place(by_seat: NDArray[Any]) -> NDArray[np.float64]:
+        return np.take_along_axis(by_seat, seats, axis=1).reshape(job.deals, players, players)
+
+    played = zip(batch.seeds.tolist(), arena.seating.tolist(), batch.moves, strict=False)
+    return TableResult(
+        margins=by_place(margins / holes),
+        luck=by_place(batch.luck / holes),
+        scores=by_place(totals / holes),
+        wins=by_place(winners / winners.sum(axis=1, keepdims=True)),
+        holes=int(holes.sum()),
+        timed_out=batch.timed_out,
+        games=[PlayedGame(*game) for game in played],
+    )
+
+
+def portable(given: AgentLike, loaded: Agent) -> AgentLike:
+    """An agent as a job carries it: a file by value, and a name as a name, so that each job seeds its own."""
+    if not isinstance(given, str) or isinstance(loaded, NetworkAgent):
+        return loaded
+    return UserCode(given) if isinstance(loaded, CustomAgent) else given
+
+
+def deal_ranges(deals: int, players: int) -> list[tuple[int, int]]:
+    """The first deal and the number of deals of each job. They do not depend on the back end."""
+    size = GAMES_PER_JOB // players
+    return [(first, min(size, deals - first)) for first in range(0, deals, size)]

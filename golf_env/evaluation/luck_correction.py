@@ -1,0 +1,117 @@
+"""Luck correction, as in AIVAT and GNU Backgammon.
+
+At each card revealed, the luck is the value after that card less the mean value over the cards that it
+could have been. Its mean is 0 for any value function, so taking it off a result adds no bias, and with a
+good one it removes most of the noise.
+"""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.agents import Agent, NetworkAgent
+from golf_env.agents.champions import champion_path, options_apart
+from golf_env.arrays import Bytes, Floats, Indices
+from golf_env.errors import AgentError
+from golf_env.games import engine_for
+from golf_env.games.base import Rules
+from golf_env.games.luck import Branches
+from golf_env.positions import Positions
+
+_GAMES_AT_ONCE, _BRANCHES_AT_ONCE = 128, 256  # few enough to stay in the cache
+_DEALS_TO_FIT = 100
+
+Luck = NDArray[np.float64]  # (games, seats), in points of margin
+
+
+class ValueFunction(Protocol):
+    def values(self, positions: Positions) -> Floats:
+        """The margin in points that each observing seat expects from the hole."""
+
+
+def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAgent | None:
+    """The network trained on the most similar rules: the champion's, or else one of the agents'.
+
+    The choice does not depend on the agents' order, so that swapping them mirrors a result.
+    """
+    if engine_for(rules).chance is None:
+        return None
+    own = [agent for agent in agents if isinstance(agent, NetworkAgent)]
+    own.sort(key=lambda agent: hashlib.sha256(agent.model).digest())
+    shipped = [NetworkAgent.from_file(path, name="champion")] if (path := champion_path(rules)) else []
+    networks = [agent for agent in (*shipped, *own) if agent.has_value]
+    return min(networks, key=lambda agent: options_apart(agent.info.rules, rules), default=None)
+
+
+class LuckMeter:
+    """Measures each seat's luck. What one seat gains from a card, the others lose in equal parts."""
+
+    def __init__(self, rules: Rules, value: ValueFunction) -> None:
+        self._engine, self._value = engine_for(rules), value
+        assert self._engine.chance is not None
+        self._chance = self._engine.chance
+        if isinstance(value, NetworkAgent):
+            features = self._engine.encoding(value.info.encoding).layout.size
+            self._observations = np.zeros((_BRANCHES_AT_ONCE, features), np.float32)
+            self._masks = np.zeros((_BRANCHES_AT_ONCE, rules.num_actions), np.int8)
+
+    def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> Luck:
+        """The luck in legal moves that are about to be made."""
+        luck = np.zeros((len(rows), self._engine.rules.players))
+        for part in _parts(len(rows), _GAMES_AT_ONCE):
+            branches, settled = self._chance.of_moves(states, rows[part], actions[part])
+            luck[part] = settled + self._weigh(branches, len(settled))
+        return luck
+
+    def of_deals(self, states: Bytes, rows: Indices) -> Luck:
+        """The luck in what the deals just made have shown."""
+        luck = np.zeros((len(rows), self._engine.rules.players))
+        for part in _parts(len(rows), _GAMES_AT_ONCE):
+            luck[part] = self._weigh(self._chance.of_deals(states, rows[part]), len(rows[part]))
+        return luck
+
+    def _weigh(self, branches: Branches, games: int) -> Luck:
+        players, values = self._engine.rules.players, np.empty(len(branches.seats))
+        for part in _parts(len(values), _BRANCHES_AT_ONCE):
+            values[part] = self._values(branches.states[part], branches.seats[part])
+        places = branches.origins * players + branches.seats
+        own = np.bincount(places, branches.weights * values, games * players).reshape(games, players)
+        return (own * players - own.sum(axis=1, keepdims=True)) / (players - 1)
+
+    def _values(self, states: Bytes, seats: Indices) -> Floats:
+        value, count = self._value, len(seats)
+        if isinstance(value, NetworkAgent):
+            observations = self._observations[:count]
+            if self._chance.observe_for_value(value.info.encoding, states, seats, observations):
+                return value.run("value", observations, self._masks[:count])
+        values = np.asarray(value.values(Positions(self._engine, states, np.arange(count), seats)))
+        if values.shape != (count,) or not np.isfinite(values).all():
+            raise AgentError(f"{value_name(value)} must give one finite value for each position.")
+        return values
+
+
+def value_name(value: ValueFunction | None) -> str | None:
+    return None if value is None else str(getattr(value, "name", type(value).__name__))
+
+
+def _parts(count: int, size: int) -> list[slice]:
+    return [slice(first, first + size) for first in range(0, count, size)]
+
+
+def without_luck(raw: NDArray[np.float64], luck: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Independent results, each less the multiple of its luck that removes the most noise.
+
+    The best multiple is below 1 where the loser leads the next hole, and near 0 for a useless value
+    function. Each half of the results uses the multiple fitted on the other, so no bias comes in.
+    """
+    weights = np.ones(len(raw))
+    if len(raw) >= _DEALS_TO_FIT:
+        for half in range(2):
+            fit_raw, fit_luck = raw[1 - half :: 2], luck[1 - half :: 2]
+            spread = fit_luck.var()
+            if spread > 1e-12:
+                weights[half::2] = np.mean((fit_raw - fit_raw.mean()) * fit_luck) / spread
+    return raw - weights * luck

@@ -1,0 +1,135 @@
+"""What a grid scores, and what changing one card of it would do. Unknown cards count for nothing here."""
+
+from golf_env.compiled import Struct, inline
+from golf_env.games.golf.core.state import UNKNOWN, Grid
+
+
+@inline
+def column_of(rules: Struct, grid: Grid, column: int) -> tuple[int, int, int]:
+    # Masking tells the compiler that no index is negative.
+    column, step = column & 7, rules.columns & 7
+    return grid[column] & 15, grid[step + column] & 15, grid[2 * step + column] & 15
+
+
+@inline
+def with_card(cards: tuple[int, int, int], row: int, card: int) -> tuple[int, int, int]:
+    """A column with `card` in place of the one in `row`. A row of -1 changes nothing."""
+    top, middle, bottom = cards
+    card &= 15
+    return card if row == 0 else top, card if row == 1 else middle, card if row == 2 else bottom
+
+
+@inline
+def is_block(left: tuple[int, int, int], right: tuple[int, int, int]) -> bool:
+    """Whether two neighbouring columns hold a 2x2 square of one rank."""
+    card = left[1]
+    upper, lower = (left[0] == card) & (right[0] == card), (left[2] == card) & (right[2] == card)
+    return (card != UNKNOWN) & (right[1] == card) & (upper | lower)
+
+
+@inline
+def block_columns(rules: Struct, grid: Grid, column: int, row: int, card: int) -> int:
+    """The left column of each block, as bits, with one card changed as in `with_card`."""
+    found = 0
+    left = (UNKNOWN, UNKNOWN, UNKNOWN)
+    for index in range(rules.columns):
+        right = with_card(column_of(rules, grid, index), row if index == column else -1, card)
+        if is_block(left, right):
+            found |= 1 << (index - 1)
+            right = (UNKNOWN, UNKNOWN, UNKNOWN)  # no column serves two blocks
+        left = right
+    return found
+
+
+@inline
+def blocks_with(rules: Struct, grid: Grid, column: int, row: int, card: int) -> int:
+    found = block_columns(rules, grid, column, row, card)
+    return (found & 3 != 0) + (found & 12 != 0) + (found >> 4)
+
+
+@inline
+def blocks(rules: Struct, grid: Grid) -> int:
+    return blocks_with(rules, grid, 0, -1, UNKNOWN)
+
+
+@inline
+def columns_points(rules: Struct, grid: Grid) -> int:
+    points = 0
+    for column in range(rules.columns):
+        points += rules.column_points[column_of(rules, grid, column)]
+    return points
+
+
+@inline
+def block_cost(rules: Struct) -> int:
+    """What a block does to its owner's score, compared with the others'."""
+    return int(rules.block_bonus - rules.block_penalty)
+
+
+@inline
+def known_cost(rules: Struct, grid: Grid) -> int:
+    return columns_points(rules, grid) + block_cost(rules) * blocks(rules, grid)
+
+
+@inline
+def unknown_cells(rules: Struct, grid: Grid) -> int:
+    count = 0
+    for cell in range(rules.cells):
+        count += grid[cell] == UNKNOWN
+    return count
+
+
+@inline
+def _matches_beside(rules: Struct, grid: Grid, column: int, row: int, card: int) -> bool:
+    """Whether the card to the left or right of a cell is `card`."""
+    cell = (row & 3) * (rules.columns & 7) + (column & 7)
+    left = column > 0 and grid[cell - 1] == card
+    right = column + 1 < rules.columns and grid[cell + 1] == card
+    return bool((card != UNKNOWN) & (left | right))
+
+
+@inline
+def _may_be_in_block(rules: Struct, grid: Grid, column: int, cards: tuple[int, int, int]) -> bool:
+    top, middle, bottom = cards
+    return ((middle == top) | (middle == bottom)) & _matches_beside(rules, grid, column, 1, middle)
+
+
+@inline
+def cost_change(rules: Struct, grid: Grid, column: int, row: int, card: int) -> int:
+    """How `known_cost` changes if `card` replaces the one in this column and row."""
+    old = column_of(rules, grid, column)
+    new = with_card(old, row, card)
+    change = rules.column_points[new] - rules.column_points[old]
+    if _may_be_in_block(rules, grid, column, old) or _may_be_in_block(rules, grid, column, new):
+        change += block_cost(rules) * (blocks_with(rules, grid, column, row, card) - blocks(rules, grid))
+    return int(change)
+
+
+@inline
+def survey(rules: Struct, grid: Grid) -> tuple[int, int, int, int]:
+    """`known_cost`, and as bits the cells that cancel, match a card above or below, and match one beside."""
+    cost = cancelled = upper = left = 0
+    width, before = rules.columns & 7, (UNKNOWN, UNKNOWN, UNKNOWN)
+    for column in range(width):
+        cards = top, middle, bottom = column_of(rules, grid, column)
+        rows = rules.cancelled[cards]
+        cost += rules.column_points[cards]
+        cancelled |= _spread(rows & 1, rows >> 1 & 1, rows >> 2 & 1, width) << column
+        upper |= _spread(_match(top, middle), _match(middle, bottom), False, width) << column
+        beside = _spread(_match(top, before[0]), _match(middle, before[1]), _match(bottom, before[2]), width)
+        left |= beside << column >> 1
+        before = cards
+    if upper & upper >> 1 & left:
+        cost += block_cost(rules) * blocks(rules, grid)
+    return cost, cancelled, upper | upper << width, left | left << 1
+
+
+@inline
+def _match(card: int, other: int) -> bool:
+    return (card == other) & (card != UNKNOWN)
+
+
+@inline
+def _spread(top: int, middle: int, bottom: int, width: int) -> int:
+    """Three flags as the bits of the first column's cells."""
+    return top | middle << width | bottom << 2 * width

@@ -1,0 +1,118 @@
+"""Golf's rules and state as the kernels read them. A card is its rank's index in `rules.ranks`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.arrays import Bytes
+from golf_env.games.golf.rules import MAX_CARDS, MAX_COLUMNS, MAX_ROWS, GolfRules
+from golf_env.games.kernels import GAME_FIELDS, MAX_PLAYERS, RULES_FIELDS
+
+# UNKNOWN also pads a grid to three rows. It scores nothing and matches nothing.
+SYMBOLS, UNKNOWN = 16, 15
+MAX_CELLS = MAX_ROWS * MAX_COLUMNS
+NOBODY = -1
+
+DRAW, TAKE, DISCARD, KNOCK, REPLACE = range(5)  # REPLACE + cell, then REPLACE + cells + cell flips
+PHASES = ("opening", "choose", "drawn", "taken", "over")
+OPENING, CHOOSE, DRAWN, TAKEN, OVER = range(5)
+FLIPS = ("always", "except-last", "optional", "never")
+ALWAYS, EXCEPT_LAST, OPTIONAL, NEVER = range(4)
+PUBLIC, OWNER = range(2)  # whose knowledge of a grid
+COST, CANCELLED, MATCHED = range(3)  # of a survey: `known_cost`, then two sets of cells as bits
+
+Grid = NDArray[np.int8]
+
+_COPIED = [
+    "players",
+    "holes",
+    "rows",
+    "columns",
+    "cells",
+    "opening_flips",
+    "peek",
+    "place_face_up",
+    "knock",
+    "final_turn",
+    "block_bonus",
+    "block_penalty",
+    "max_turns",
+]
+
+RULES = np.dtype(
+    [
+        *RULES_FIELDS,
+        *((name, "i4") for name in _COPIED if name != "players"),
+        ("ranks", "i4"),
+        ("cards", "i4"),
+        ("flip_after_discard", "i4"),
+        ("loser_leads", "?"),
+        ("reshuffle", "?"),
+        ("copies", "i2", SYMBOLS),
+        ("per_copy", "f4", SYMBOLS),  # 1 / copies
+        ("points", "i2", SYMBOLS),
+        # By the cards of a column, from the top: which rows cancel, as bits, and what it scores.
+        ("cancelled", "i1", (SYMBOLS,) * 3),
+        ("column_points", "i2", (SYMBOLS,) * 3),
+        # The same by [row, the two other cards, the card in that row], to try every rank at once.
+        ("points_with", "i2", (MAX_ROWS, *(SYMBOLS,) * 3)),
+    ],
+    align=True,
+)
+
+
+def state_type(cards: int) -> np.dtype[np.void]:
+    """The pile comes last, so that a state is only as long as its pack needs."""
+    fields: list[Any] = [
+        *GAME_FIELDS,
+        ("turn", "i4"),
+        ("discards", "i2"),  # pile[:discards] is the discard pile, bottom first
+        ("stock", "i2"),  # pile[stock:] is the stock, top first
+        ("phase", "i1"),
+        ("leader", "i1"),
+        ("went_out", "i1"),
+        ("held", "i1"),
+        ("unseen", "i2", SYMBOLS),  # by rank, the cards whose place is not public
+        ("face_up", "i4", MAX_PLAYERS),  # a bit per cell
+        ("placed", "i4", MAX_PLAYERS),  # a bit per cell
+        ("known", "i1", (MAX_PLAYERS, 2, MAX_CELLS)),  # [seat, PUBLIC or OWNER]: all that observers read
+        ("surveys", "i4", (MAX_PLAYERS, 2, 3)),  # of each known grid, since it is read more than changed
+        ("grids", "i1", (MAX_PLAYERS, MAX_CELLS)),
+        ("pile", "i1", (cards,)),
+    ]
+    return np.dtype(fields, align=True)
+
+
+GAME = state_type(MAX_CARDS)
+
+
+def pack_rules(rules: GolfRules) -> Bytes:
+    packed = np.zeros(1, RULES)
+    struct = packed[0]
+    for name in _COPIED:
+        struct[name] = getattr(rules, name)
+    ranks = len(rules.ranks)
+    struct["actions"], struct["point_value"] = rules.num_actions, -1
+    struct["ranks"], struct["cards"] = ranks, sum(rules.pack.values())
+    struct["flip_after_discard"] = FLIPS.index(rules.flip_after_discard)
+    struct["loser_leads"], struct["reshuffle"] = rules.lead == "loser", rules.empty_stock == "reshuffle"
+    struct["copies"][:ranks] = list(rules.pack.values())
+    struct["per_copy"][:ranks] = 1 / struct["copies"][:ranks]
+    struct["points"][:ranks] = list(rules.card_points.values())
+    columns = np.indices((SYMBOLS,) * 3)
+    for row, cancelled in enumerate(_cancelled_rows(rules, *columns)):
+        struct["cancelled"] += cancelled << row
+        struct["column_points"] += struct["points"][columns[row]] * ~cancelled
+    struct["points_with"] = [np.moveaxis(struct["column_points"], row, -1) for row in range(MAX_ROWS)]
+    return packed.view(np.uint8)
+
+
+def _cancelled_rows(rules: GolfRules, top: Any, middle: Any, bottom: Any) -> tuple[Any, Any, Any]:
+    """Whether each card of a column cancels."""
+    cancelling = [card for card, rank in enumerate(rules.ranks) if rank not in rules.never_cancel]
+    cancels = np.isin(middle, cancelling) & (rules.cancel != "none")
+    upper, lower = cancels & (top == middle), cancels & (middle == bottom)
+    if rules.cancel == "full-column" and rules.rows == 3:
+        return upper & lower, upper & lower, upper & lower
+    return upper, upper | lower, lower & ~upper

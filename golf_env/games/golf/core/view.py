@@ -1,0 +1,146 @@
+"""What a seat knows as a plain value, and back from that to a state."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from golf_env.arrays import Bytes
+from golf_env.compiled import kernel, struct_in
+from golf_env.errors import InputError
+from golf_env.games.base import legal_actions
+from golf_env.games.cards import cards_left
+from golf_env.games.golf.core.moves import find_legal, resurvey
+from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, UNKNOWN
+from golf_env.games.golf.rules import GolfRules
+
+
+@dataclass(frozen=True)
+class GolfView:
+    """Ranks are strings, and None where the seat does not know the card. Cells run row by row."""
+
+    seat: int
+    player: int
+    leader: int
+    grids: tuple[tuple[str | None, ...], ...]
+    face_up: tuple[tuple[bool, ...], ...]
+    known_by: tuple[tuple[tuple[int, ...], ...], ...]
+    placed: tuple[tuple[bool, ...], ...]  # put there by its owner, rather than the deal
+    discards: tuple[str, ...]  # bottom first
+    held: str | None
+    phase: str
+    stock_size: int
+    hole: int  # holes finished
+    turn: int  # turns finished in this hole, by all players together
+    totals: tuple[int, ...]
+    went_out: int | None
+    legal_actions: tuple[int, ...]
+
+
+def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
+    names: dict[int, Any] = dict(enumerate(rules.ranks)) | {UNKNOWN: None}
+    seats, cells = tuple(range(rules.players)), range(rules.cells)
+    known = game["known"][: rules.players, :, : rules.cells].tolist()
+    player, phase, went_out = int(game["player"]), PHASES[game["phase"]], int(game["went_out"])
+
+    def flags(field: str) -> tuple[tuple[bool, ...], ...]:
+        masks = game[field][: rules.players].tolist()
+        return tuple(tuple([bool(bits >> cell & 1) for cell in cells]) for bits in masks)
+
+    def knowers(owner: int) -> tuple[tuple[int, ...], ...]:
+        pairs = zip(known[owner][PUBLIC], known[owner][OWNER], strict=True)
+        return tuple([seats if shown != UNKNOWN else (owner,) * (own != UNKNOWN) for shown, own in pairs])
+
+    grids = [known[owner][OWNER if owner == seat else PUBLIC] for owner in seats]
+    return GolfView(
+        seat=seat,
+        player=player,
+        leader=int(game["leader"]),
+        grids=tuple(tuple([names[card] for card in grid]) for grid in grids),
+        face_up=flags("face_up"),
+        known_by=tuple(knowers(owner) for owner in seats),
+        placed=flags("placed"),
+        discards=tuple([names[card] for card in game["pile"][: game["discards"]].tolist()]),
+        held=names[int(game["held"])] if phase == "taken" or player == seat else None,
+        phase=phase,
+        stock_size=len(game["pile"]) - int(game["stock"]),
+        hole=int(game["hole"]),
+        turn=int(game["turn"]),
+        totals=tuple(game["totals"][: rules.players].tolist()),
+        went_out=None if went_out == NOBODY else went_out,
+        legal_actions=tuple(legal_actions(game)) if player == seat else (),
+    )
+
+
+def write_view(rules: GolfRules, view: GolfView, seed: int | None, game: Any) -> None:
+    """Fill a zeroed state from a view, up to `derive_the_rest`."""
+    _check_fits(rules, view)
+    index = {rank: card for card, rank in enumerate(rules.ranks)}
+    seen = [rank for rank in (*sum(view.grids, ()), *view.discards, view.held) if rank is not None]
+    pack = [index[rank] for rank in Counter(rules.pack).elements()]
+    hidden = cards_left(pack, [index[rank] for rank in seen], rules.ranks)
+    if seed is not None:
+        random.Random(seed).shuffle(hidden)
+
+    def card_or_hidden(rank: str | None) -> int:
+        return hidden.pop() if rank is None else index[rank]
+
+    public = [index[rank] for rank in view.discards]
+    game["pile"][: len(public)] = public
+    game["grids"] = game["known"] = game["held"] = UNKNOWN
+    for owner, grid in enumerate(view.grids):
+        cards, knowers = [card_or_hidden(rank) for rank in grid], view.known_by[owner]
+        game["grids"][owner, : rules.cells] = cards
+        for whose, needed in ((OWNER, 1), (PUBLIC, 2)):
+            known = [card if len(by) >= needed else UNKNOWN for card, by in zip(cards, knowers, strict=True)]
+            game["known"][owner, whose, : rules.cells] = known
+        public += [card for card in known if card != UNKNOWN]
+        game["face_up"][owner] = sum(up << cell for cell, up in enumerate(view.face_up[owner]))
+        game["placed"][owner] = sum(put << cell for cell, put in enumerate(view.placed[owner]))
+    if view.phase in ("drawn", "taken"):
+        game["held"] = held = card_or_hidden(view.held)
+        public += [held] * (view.phase == "taken")
+    game["stock"] = len(pack) - len(hidden)
+    game["pile"][len(pack) - len(hidden) :] = hidden
+    game["unseen"] = np.bincount(pack, minlength=UNKNOWN + 1) - np.bincount(public, minlength=UNKNOWN + 1)
+    game["discards"], game["phase"] = len(view.discards), PHASES.index(view.phase)
+    game["player"], game["leader"], game["hole"], game["turn"] = (
+        view.player,
+        view.leader,
+        view.hole,
+        view.turn,
+    )
+    game["went_out"] = NOBODY if view.went_out is None else view.went_out
+    game["totals"][: rules.players] = view.totals
+    game["seed"], game["shuffles"], game["over"] = seed or 0, 1, view.phase == "over"
+
+
+def _check_fits(rules: GolfRules, view: GolfView) -> None:
+    if not isinstance(view, GolfView):
+        raise InputError(f"Expected a Golf view, not {type(view).__name__}.")
+    tables = (view.grids, view.face_up, view.known_by, view.placed)
+    seats = (view.seat, view.player, view.leader, view.went_out or 0)
+    in_hand = view.phase in ("drawn", "taken")
+    cards = rules.players * rules.cells + len(view.discards) + in_hand + view.stock_size
+    checks = {
+        "players and grid": all(
+            [len(row) for row in table] == [rules.cells] * rules.players for table in tables
+        ),
+        "seats": len(view.totals) == rules.players and all(seat in range(rules.players) for seat in seats),
+        "ranks": {*sum(view.grids, ()), view.held} - {None} | {*view.discards} <= {*rules.ranks},
+        "number of cards": view.stock_size >= 0 and cards == sum(rules.pack.values()),
+        "phase": view.phase in PHASES and (in_hand or view.held is None),
+    }
+    for name, fits in checks.items():
+        if not fits:
+            raise InputError(f"This view is not from these rules: it differs in its {name}.")
+
+
+@kernel
+def derive_the_rest(packed: Bytes, state: Bytes) -> None:
+    rules, game = struct_in(packed, RULES), struct_in(state, GAME)
+    find_legal(rules, game)
+    for seat in range(rules.players):
+        resurvey(rules, game, seat)

@@ -1,0 +1,1 @@
+"""A view of Golf, as text and as a picture."""

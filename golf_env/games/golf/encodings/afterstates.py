@@ -1,0 +1,224 @@
+"""The `afterstates` encoding: a row for the position that each move leads to, before any new card is seen.
+
+What no move changes is written once, in `context`. docs/observations.md describes each slice.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from golf_env.arrays import Floats
+from golf_env.compiled import Struct, inline, local
+from golf_env.compiled.lanes import counting, equal, lane, total
+from golf_env.compiled.transfers import store
+from golf_env.games.encoding import Layout
+from golf_env.games.golf.core.grid import cost_change
+from golf_env.games.golf.core.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
+from golf_env.games.golf.core.moves import is_last_turn, legal_in, next_seat
+from golf_env.games.golf.core.state import (
+    CHOOSE,
+    DRAW,
+    DRAWN,
+    MAX_CELLS,
+    OPENING,
+    OWNER,
+    PUBLIC,
+    REPLACE,
+    TAKE,
+    TAKEN,
+    UNKNOWN,
+)
+from golf_env.games.golf.encodings.card_gains import Gains, gains_of
+from golf_env.games.golf.encodings.grid_summary import (
+    PER_CELL,
+    PER_COLUMN,
+    PER_GRID,
+    PER_POINT,
+    Odds,
+    sketch_size,
+    write_sketch,
+)
+from golf_env.games.golf.luck.unseen import ends_hole, goes_out
+from golf_env.games.golf.rules import GolfRules
+from golf_env.games.kernels import put
+
+_OUTCOME, _TABLE, _PER_SEAT, _PHASES, _TRADE_OFFS = 13, 8, 2, 4, 8
+_DRAFT = np.dtype([("grid", "i1", MAX_CELLS)])
+
+
+class Scene(NamedTuple):
+    """What all the rows of one observation share."""
+
+    odds: Odds
+    rival: Gains  # of the next player, who can take the observer's discard
+    rivals_cost: Any  # the mean over the other players
+    rivals_best: Any
+
+
+def layout(rules: GolfRules) -> Layout:
+    sketch = rules.cells * PER_CELL + rules.columns * PER_COLUMN + PER_GRID
+    return Layout(
+        context=((rules.players - 1) * sketch + len(rules.ranks) + _TABLE + rules.players * _PER_SEAT,),
+        now=(_OUTCOME + sketch + _PHASES + _TRADE_OFFS,),
+        moves=(rules.num_actions, _OUTCOME + sketch),
+    )
+
+
+@inline
+def _secret_cells(rules: Struct, game: Struct, seat: int) -> int:
+    """The cells where `seat` put a card that the others did not see, as bits."""
+    secret = 0
+    if not rules.place_face_up:
+        for cell in range(rules.cells):
+            secret |= (game.known[seat, PUBLIC, cell] == UNKNOWN) << cell
+    return int(secret & game.placed[seat])
+
+
+@inline
+def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
+    """Describe what no move of the observer changes."""
+    copies = unseen_copies(rules, game, observer)
+    chance = copies * (np.float32(1) / max(total(copies), np.float32(1)))
+    odds = Odds(chance, total(chance * rank_points(rules)))
+    size, others = sketch_size(rules), rules.players - 1
+    gains = gains_of(rules, known_grid(game, observer, observer), odds.mean)
+    costs, best = np.float32(0), np.float32(np.inf)
+    for order in range(others, 0, -1):  # backwards, since each player's discards go to the next
+        seat = (observer + order) % rules.players
+        grid, secret, at = (
+            known_grid(game, observer, seat),
+            _secret_cells(rules, game, seat),
+            (order - 1) * size,
+        )
+        cost, gains = write_sketch(rules, grid, game.face_up[seat] + 0, secret, odds, gains.best, out, at)
+        costs, best = costs + cost, min(best, cost)
+
+    at = others * size + rules.ranks
+    store(out, at - rules.ranks, rules.ranks, chance * 3)
+    stock, turns_left = rules.cards - game.stock, rules.max_turns - game.turn // rules.players
+    put(out, at, odds.mean * PER_POINT * 2)
+    put(out, at + 1, stock / rules.cards)
+    put(out, at + 2, max(0, 1 - stock / (4 * rules.players)))
+    put(out, at + 3, stock <= 1)
+    put(out, at + 4, max(0, 1 - turns_left / 8))
+    put(out, at + 5, turns_left <= 1)
+    put(out, at + 6, min(game.turn / (16 * rules.players), 2))
+    put(out, at + 7, game.phase == OPENING)
+    for order in range(rules.players):
+        seat = (observer + order) % rules.players
+        put(out, at + _TABLE + order * _PER_SEAT, seat == game.went_out)
+        put(out, at + _TABLE + order * _PER_SEAT + 1, seat == game.leader)
+    return Scene(odds, gains, costs / np.float32(others), best)
+
+
+@inline
+def _write_standing(scene: Scene, cost: float, out: Floats) -> None:
+    put(out, 0, 1)
+    put(out, 1, (scene.rivals_cost - cost) * PER_POINT)
+    put(out, 2, (scene.rivals_best - cost) * PER_POINT)
+
+
+@inline
+def _write_offer(rules: Struct, odds: Odds, card: int, taker: Gains, on_offer: bool, out: Floats) -> None:
+    """What a card is worth to the player who can use it next. An unknown one counts as the average."""
+    weight = (odds.chance if card == UNKNOWN else equal(counting(), card)) * (0.2 * on_offer)
+    put(out, 3, on_offer & (card == UNKNOWN))
+    put(out, 4, total(weight * rank_points(rules)))
+    put(out, 5, total(weight * taker.on_unknown))
+    put(out, 6, total(weight * taker.on_known))
+    put(out, 7, total(weight * taker.best))
+    put(out, 8, lane(odds.chance, card) * 3 * on_offer)
+
+
+@inline
+def moves_to_score(rules: Struct, game: Struct) -> int:
+    """The actions that get a row, as bits. Taking the discard is worth its best replacement."""
+    if game.phase == CHOOSE:
+        return int(game.legal[0] & ~(1 << TAKE) | legal_in(rules, game, TAKEN))
+    return int(game.legal[0])
+
+
+@inline
+def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floats) -> None:
+    """Describe the position after the player's `action`."""
+    seat, grid = game.player & 7, local(_DRAFT).grid
+    for cell in range(MAX_CELLS):
+        grid[cell] = game.known[seat, OWNER, cell]
+    face_up, secret = game.face_up[seat] + 0, _secret_cells(rules, game, seat)
+    discard = top_discard(game) if game.phase <= CHOOSE else known_held(game, seat)
+    if action >= REPLACE + rules.cells:
+        face_up |= 1 << (action - REPLACE - rules.cells)
+        secret &= ~face_up
+    elif action >= REPLACE:
+        cell = action - REPLACE
+        grid[cell], discard = discard, grid[cell]
+        face_up = face_up & ~(1 << cell) | rules.place_face_up << cell
+        secret = secret & ~(1 << cell) | (game.phase == DRAWN and not rules.place_face_up) << cell
+    last = ends_hole(rules, game, action)
+
+    cost, _ = write_sketch(rules, grid, face_up, secret, scene.odds, scene.rival.best, out, _OUTCOME + 0)
+    _write_standing(scene, cost, out)
+    _write_offer(rules, scene.odds, discard, scene.rival, action != DRAW and not last, out)
+    put(out, 9, action == DRAW)
+    put(out, 10, goes_out(rules, game, action))
+    put(out, 11, last)
+    put(out, 12, last * (scene.rivals_cost - cost) * PER_POINT)
+
+
+@inline
+def _write_trade_offs(
+    rules: Struct, game: Struct, observer: int, card: int, odds: Odds, mover: Gains, out: Floats
+) -> None:
+    """What the card on offer gains the player to act, set against what each use of it gives away."""
+    grid = known_grid(game, observer, game.player)
+    taker = gains_of(rules, known_grid(game, observer, next_seat(rules, game.player + 0)), odds.mean)
+    usual_gift, gift = total(odds.chance * taker.best), lane(taker.best, card)
+    net, net_of_half, copies = np.float32(-5), np.float32(-5), 0
+    for row in range(rules.rows * (card != UNKNOWN)):
+        for column in range(rules.columns):
+            old = grid[row * rules.columns + column]
+            if old != UNKNOWN:
+                gain = np.float32(-cost_change(rules, grid, column, row, card))
+                given = max(lane(taker.best, old) - usual_gift, np.float32(0))
+                net, net_of_half = max(net, gain - given), max(net_of_half, gain - given * np.float32(0.5))
+                copies += old == card
+    put(out, 0, lane(taker.on_unknown, card) * 0.2)
+    put(out, 1, lane(taker.on_known, card) * 0.2)
+    put(out, 2, max(gift - usual_gift, 0) * 0.2)
+    put(out, 3, net * 0.2)
+    put(out, 4, net_of_half * 0.2)
+    put(out, 5, max(lane(mover.best, card) - total(odds.chance * mover.best), 0) * 0.2)
+    put(out, 6, max(net, lane(mover.on_unknown, card), min(usual_gift - gift, 0)) * 0.2)
+    put(out, 7, min(copies, 3))
+
+
+@inline
+def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
+    """Describe the position as it stands, whoever is to act."""
+    grid, secret = known_grid(game, observer, observer), _secret_cells(rules, game, observer)
+    face_up, odds = game.face_up[observer] + 0, scene.odds
+    cost, _ = write_sketch(rules, grid, face_up, secret, odds, scene.rival.best, out, _OUTCOME + 0)
+    _write_standing(scene, cost, out)
+    card = top_discard(game) if game.phase <= CHOOSE else known_held(game, observer)
+    mover = gains_of(rules, known_grid(game, observer, game.player), odds.mean)
+    _write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
+    put(out, 9, game.player == observer)
+    put(out, 10, game.player == next_seat(rules, observer))
+    put(out, 11, is_last_turn(rules, game, game.went_out))
+    put(out, 12, (game.player - observer) % rules.players / rules.players)
+    at = _OUTCOME + sketch_size(rules)
+    store(out, at, _PHASES, equal(counting(), game.phase))
+    _write_trade_offs(rules, game, observer, card, odds, mover, out[at + _PHASES :])
+
+
+@inline
+def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
+    row = _OUTCOME + sketch_size(rules)
+    at_moves = len(out) - rules.actions * row
+    scene = write_context(rules, game, observer, out)
+    write_now(rules, game, observer, scene, out[at_moves - row - _PHASES - _TRADE_OFFS :])
+    out[at_moves:] = 0
+    moves = moves_to_score(rules, game) if observer == game.player else 0
+    for action in range(rules.actions):
+        if moves >> action & 1:
+            write_move(rules, game, scene, action, out[at_moves + action * row :])

@@ -1,0 +1,1 @@
+"""What each revealed card could have been."""

@@ -1,0 +1,118 @@
+"""Every way that a revealed card could have turned out, for taking the luck out of a result."""
+
+from typing import Any
+
+import numpy as np
+
+from golf_env.arrays import Bytes, Floats, Indices
+from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
+from golf_env.games.golf.core.moves import play, resurvey
+from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, RULES, UNKNOWN
+from golf_env.games.golf.encodings.afterstates import write_context, write_now
+from golf_env.games.golf.luck.unseen import (
+    NOTHING,
+    POOL,
+    STOCK_TOP,
+    card_at,
+    copy_game,
+    count_candidates,
+    ends_hole,
+    force,
+    revealed_place,
+    write_showdown_luck,
+)
+from golf_env.games.golf.rules import GolfRules
+from golf_env.games.luck import Branches, Chance
+
+
+@inline
+def _fan_out(
+    rules: Struct, state: Bytes, place: int, index: int, seat: int, out: tuple[Any, ...], count: int
+) -> int:
+    """Append a copy of `state` for each rank that could lie at `place`, and return the new count."""
+    states, origins, seats, weights = out
+    game, pool = struct_in(state, GAME), local(POOL)
+    count_candidates(rules, game, place, pool)
+    for card in range(rules.ranks):
+        if 0 < pool.copies[card] < pool.count:
+            force(rules, copy_game(state, states[count]), place, card)
+            origins[count], seats[count] = index, seat
+            weights[count] = (card == card_at(game, place)) - pool.copies[card] / pool.count
+            count += 1
+    return count
+
+
+@kernel
+def _branch_moves(
+    packed: Bytes, states: Bytes, rows: Indices, actions: Indices, out: tuple[Any, ...], settled: Floats
+) -> int:
+    rules, count = struct_in(packed, RULES), 0
+    for index, row in enumerate(rows):
+        game, action = struct_at(states, row, GAME), actions[index]
+        place = revealed_place(rules, game, action)
+        if ends_hole(rules, game, action):
+            write_showdown_luck(rules, game, action, settled[index])
+        elif place != NOTHING:
+            first, count = count, _fan_out(rules, states[row], place, index, game.player + 0, out, count)
+            for branch in range(first, count):
+                play(rules, struct_at(out[0], branch, GAME), action)
+    return count
+
+
+@kernel
+def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, ...], spare: Bytes) -> int:
+    """Each card shown by the deal is varied in turn, with the others as they fell."""
+    rules, count = struct_in(packed, RULES), 0
+    for index, row in enumerate(rows):
+        game = copy_game(states[row], spare)
+        game.stock -= 1
+        game.pile[game.stock] = game.pile[0]
+        game.unseen[game.pile[0]] += 1
+        first, count = count, _fan_out(rules, spare, STOCK_TOP + 0, index, game.player + 0, out, count)
+        for branch in range(first, count):
+            game = struct_at(out[0], branch, GAME)
+            game.pile[0] = game.pile[game.stock]
+            game.unseen[game.pile[0]] -= 1
+            game.stock += 1
+        for seat in range(rules.players * rules.peek):
+            for cell in range(rules.cells - rules.columns, rules.cells):
+                copy_game(states[row], spare).known[seat, OWNER, cell] = UNKNOWN
+                first, count = count, _fan_out(rules, spare, seat * MAX_CELLS + cell, index, seat, out, count)
+                for branch in range(first, count):
+                    game = struct_at(out[0], branch, GAME)
+                    game.known[seat, OWNER, cell] = game.grids[seat, cell]
+                    resurvey(rules, game, seat)
+    return count
+
+
+@kernel
+def write_positions(packed: Bytes, states: Bytes, seats: Indices, context_size: int, out: Floats) -> None:
+    """Only the `context` and `now` slices of the afterstate observation of each seat."""
+    rules = struct_in(packed, RULES)
+    for index in range(len(states)):
+        game = struct_at(states, index, GAME)
+        scene = write_context(rules, game, seats[index], out[index])
+        write_now(rules, game, seats[index], scene, out[index, context_size:])
+
+
+class GolfChance(Chance):
+    def __init__(self, rules: GolfRules, packed: Bytes, state_size: int, context_size: int) -> None:
+        self._rules, self._packed = rules, packed
+        self._state_size, self._context_size = state_size, context_size
+
+    def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> tuple[Branches, Floats]:
+        out = Branches.blank(len(rows) * len(self._rules.ranks), self._state_size)
+        settled = np.zeros((len(rows), self._rules.players), np.float32)
+        return out.first(_branch_moves(self._packed, states, rows, actions, tuple(out), settled)), settled
+
+    def of_deals(self, states: Bytes, rows: Indices) -> Branches:
+        rules = self._rules
+        shown = 1 + rules.peek * rules.players * rules.columns
+        out = Branches.blank(len(rows) * shown * len(rules.ranks), self._state_size)
+        spare = np.empty(self._state_size, np.uint8)
+        return out.first(_branch_deals(self._packed, states, rows, tuple(out), spare))
+
+    def observe_for_value(self, encoding: str, states: Bytes, seats: Indices, out: Floats) -> bool:
+        if encoding == "afterstates":
+            write_positions(self._packed, states, seats, self._context_size, out)
+        return encoding == "afterstates"

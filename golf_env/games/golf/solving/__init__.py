@@ -1,0 +1,1 @@
+"""A small hole of Golf as a tree of numbered positions."""

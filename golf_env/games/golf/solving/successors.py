@@ -1,0 +1,162 @@
+"""A two-player hole's moves from key to key, made by the engine with each card that could be revealed."""
+
+from typing import Any
+
+import numpy as np
+
+from golf_env.arrays import Bytes, Flags, Indices
+from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
+from golf_env.games.golf.core.grid import block_cost, known_cost
+from golf_env.games.golf.core.moves import play, resume, start
+from golf_env.games.golf.core.state import DRAWN, GAME, MAX_CELLS, OVER, PUBLIC, REPLACE, RULES, UNKNOWN, Grid
+from golf_env.games.golf.luck.unseen import (
+    NOTHING,
+    POOL,
+    copy_game,
+    count_candidates,
+    ends_hole,
+    force,
+    mean_cost,
+    revealed_place,
+)
+from golf_env.games.golf.solving.position_keys import (
+    ESSENCE,
+    OWN_CELLS,
+    Radices,
+    has_key,
+    key_of,
+    write_state,
+)
+from golf_env.games.tree import Keys
+
+_GRID = np.dtype([("cards", "i1", MAX_CELLS)])
+
+
+@inline
+def _mean_over_fillings(rules: Struct, grid: Grid, pool: Struct) -> float:
+    """The mean cost of a grid, by scoring every way to fill its unknown cells from `pool`."""
+    filled, fillings, mean = local(_GRID).cards, 1, 0.0
+    for cell in range(MAX_CELLS):
+        filled[cell] = grid[cell]
+        fillings *= rules.ranks if cell < rules.cells and grid[cell] == UNKNOWN else 1
+    for filling in range(fillings):
+        chance, dealt, digits = 1.0, 0, filling
+        for cell in range(rules.cells):
+            if grid[cell] == UNKNOWN:
+                digits, filled[cell] = divmod(digits, rules.ranks)
+                left = pool.copies[filled[cell]] + 0
+                for earlier in range(cell):
+                    left -= grid[earlier] == UNKNOWN and filled[earlier] == filled[cell]
+                chance *= max(left, 0) / (pool.count - dealt)
+                dealt += 1
+        mean += chance * known_cost(rules, filled)
+    return mean
+
+
+@inline
+def _showdown(rules: Struct, game: Struct, action: int, pool: Struct) -> float:
+    """The leader's mean margin when `action` ends the hole."""
+    squares_overlap = block_cost(rules) != 0 and (rules.rows - 1) * (rules.columns - 1) > 1
+    grid, margin = local(_GRID).cards, 0.0
+    for seat in range(2):
+        for cell in range(MAX_CELLS):
+            grid[cell] = game.known[seat, PUBLIC, cell]
+        if seat == game.player and REPLACE <= action < REPLACE + rules.cells:
+            grid[action - REPLACE] = game.held
+        cost = _mean_over_fillings(rules, grid, pool) if squares_overlap else mean_cost(rules, grid, pool)
+        margin += cost if seat else -cost
+    return margin
+
+
+@kernel
+def write_deals(packed: Bytes, radices: Radices, state: Bytes, keys: Keys) -> None:
+    """A key for each rank that the first discard can have."""
+    rules, game = struct_in(packed, RULES), struct_in(state, GAME)
+    for card in range(rules.ranks):
+        start(rules, game)
+        for position in range(rules.cards):
+            if game.pile[position] == card:
+                game.pile[position], game.pile[2 * rules.cells] = game.pile[2 * rules.cells], card
+                break
+        resume(rules, game)
+        keys[card] = key_of(rules, radices, game, ESSENCE + 0, game.player + 0)
+
+
+@kernel
+def write_moves(
+    packed: Bytes,
+    radices: Radices,
+    keys: Keys,
+    wanted: Flags,
+    how: tuple[int, int, bool],
+    spare: Bytes,
+    out: tuple[Any, ...],
+) -> int:
+    """Fill a `Moves`, and return the number of edges. `spare` is two zeroed states."""
+    rules, game, pool = struct_in(packed, RULES), struct_at(spare, 0, GAME), local(POOL)
+    (sight, reader, with_payoffs), (payoffs, slots, children, chances), count = how, out, 0
+    for index, key in enumerate(keys):
+        write_state(rules, radices, key, game)
+        count_candidates(rules, game, 0, pool)
+        for action in range(rules.actions):
+            if not (game.legal[0] >> action & 1 and wanted[index, action]):
+                payoffs[index, action] = np.nan
+            elif ends_hole(rules, game, action):
+                payoffs[index, action] = _showdown(rules, game, action, pool) if with_payoffs else 0.0
+            else:
+                payoffs[index, action] = 0
+                place = revealed_place(rules, game, action)
+                for card in range(1 if place == NOTHING else rules.ranks):
+                    chance = 1.0 if place == NOTHING else pool.copies[card] / pool.count
+                    if chance:
+                        child = copy_game(spare[0], spare[1])
+                        if place != NOTHING:
+                            force(rules, child, place, card)
+                        play(rules, child, action)
+                        children[count] = key_of(rules, radices, child, sight, reader)
+                        slots[count], chances[count] = index * rules.actions + action, chance
+                        count += 1
+    return count
+
+
+@kernel
+def write_states(packed: Bytes, radices: Radices, keys: Keys, states: Bytes) -> None:
+    for index, key in enumerate(keys):
+        write_state(struct_in(packed, RULES), radices, key, struct_at(states, index, GAME))
+
+
+@kernel
+def read_keys(
+    packed: Bytes, radices: Radices, states: Bytes, rows: Indices, seats: Indices, spare: Bytes, keys: Keys
+) -> None:
+    rules = struct_in(packed, RULES)
+    for index, row in enumerate(rows):
+        game = copy_game(states[row], spare)
+        if game.phase == DRAWN and game.player != seats[index]:
+            game.held = UNKNOWN
+        keys[index] = (
+            key_of(rules, radices, game, OWN_CELLS + 0, seats[index]) if has_key(rules, radices, game) else -1
+        )
+
+
+@kernel
+def write_possibilities(
+    packed: Bytes, radices: Radices, keys: Keys, spare: Bytes, out: tuple[Any, ...]
+) -> int:
+    rules, game = struct_in(packed, RULES), struct_in(spare, GAME)
+    (payoffs, slots, children, chances), count = out, 0
+    for index, key in enumerate(keys):
+        write_state(rules, radices, key, game)
+        payoffs[index, 0] = 0
+        if game.phase == OVER:
+            payoffs[index, 0] = known_cost(rules, game.grids[1]) - known_cost(rules, game.grids[0])
+            continue
+        hidden, unseen = game.phase == DRAWN and game.held == UNKNOWN, game.unseen.sum()
+        for card in range(rules.ranks if hidden else 1):
+            chance = game.unseen[card] / unseen if hidden else 1.0
+            if chance:
+                game.held = card if hidden else game.held
+                children[count] = key_of(rules, radices, game, ESSENCE + 0, game.player + 0)
+                slots[count], chances[count] = index, chance
+                count += 1
+    return count

@@ -1,0 +1,134 @@
+"""A hole of Golf as a `Tree`, for the rules that are small and open enough to solve."""
+
+import math
+
+import numpy as np
+
+from golf_env.arrays import Bytes, Doubles, Flags, Indices
+from golf_env.errors import InputError
+from golf_env.games.base import Engine
+from golf_env.games.golf.rules import GolfRules
+from golf_env.games.golf.solving import successors
+from golf_env.games.golf.solving.position_keys import PHASE_COUNT, Radices
+from golf_env.games.golf.solving.symmetry import grid_cells, twin_grids
+from golf_env.games.tree import UNREACHABLE, Keys, Moves, Sight, Tree
+
+MAX_POSITIONS = 40_000_000  # by `_most_positions`, which is several times the true number
+_MAX_GRIDS = 40_000  # ways that one grid can look
+_MAX_KEY = 2**63
+
+
+class GolfTree(Tree):
+    def __init__(self, rules: GolfRules, engine: Engine) -> None:
+        self._rules, self._engine = rules, engine
+        self.holes_are_independent = rules.holes == 1 or rules.lead == "rotate"
+        self._symbols, self._turns = len(rules.ranks) + 1, 2 * rules.max_turns
+        self._stock = sum(rules.pack.values()) - 2 * rules.cells - 1
+        self._deepest_pile = 1 + min(self._stock, self._turns)
+        if rules.players != 2:
+            raise InputError(f"Only games for two players can be solved, and this has {rules.players}.")
+        if rules.has_private_cards:
+            cause = "peek is on" if rules.peek else "place_face_up is off"
+            raise InputError(f"These rules cannot be solved, because players have private cards: {cause}.")
+        too_large = InputError(
+            f"These rules are too large to solve: {rules.cells} cells, {len(rules.ranks)} ranks and "
+            f"{rules.max_turns:,} turns each give too many positions (mini has 4, 3 and 5)."
+        )
+        if (grids := self._symbols**rules.cells) > _MAX_GRIDS:
+            raise too_large
+        seen = [min(copies, 2 * rules.cells + self._deepest_pile) + 1 for copies in rules.pack.values()]
+        twins, self._lookalikes = twin_grids(rules, engine)
+        self._radices = Radices(2 * (rules.opening_flips + self._turns + 1), np.array(seen), grids, twins)
+        self._below_grids = self._radices.stages * 2 * PHASE_COUNT * 3 * self._symbols
+        if not self.has_keys_for(Sight.OUTLINE) or self._most_positions() > MAX_POSITIONS:
+            raise too_large
+        if rules.empty_stock == "reshuffle" and self._stock < self._turns:
+            raise InputError(
+                "These rules cannot be solved, because after a reshuffle the odds depend on what a player "
+                "remembers: set empty_stock=end-hole."
+            )
+
+    def _most_positions(self) -> int:
+        """An upper bound: by turn, any two grids with few enough cards shown, over any discards."""
+        rules, ranks, total = self._rules, self._symbols - 1, 0
+        shown = (grid_cells(rules, np.unique(self._radices.twins[Sight.ESSENCE])) > 0).sum(axis=1)
+        grids = np.bincount(shown).cumsum().tolist()
+        for turn in range(self._turns):
+            turns_had = ((turn + 1) // 2, turn // 2)
+            pairs = math.prod(grids[min(rules.opening_flips + had, rules.cells)] for had in turns_had)
+            piles = math.comb(min(turn, self._stock) + ranks, ranks) * ranks
+            total += pairs * piles * 3 * (1 + rules.knock)  # in each of three phases
+            if total > MAX_POSITIONS:
+                break
+        return total
+
+    def sight_of(self, encoding: str) -> Sight:
+        return Sight.OUTLINE if encoding == "afterstates" else Sight.OBSERVATION
+
+    def same_in_every_hole(self, sight: Sight, reads_seats: bool) -> bool:
+        return self._rules.holes == 1 or (sight < Sight.OBSERVATION and not reads_seats)
+
+    def has_keys_for(self, sight: Sight) -> bool:
+        radices, symbols = self._radices, self._symbols
+        keys = self._below_grids * radices.grids**2 * math.prod(radices.seen.tolist()) * symbols
+        if sight >= Sight.OBSERVATION:
+            keys *= 4**self._rules.cells * symbols ** (self._deepest_pile - 1 if sight == Sight.VIEW else 1)
+        return keys <= _MAX_KEY
+
+    def deals(self) -> tuple[Keys, Doubles]:
+        copies = np.array(list(self._rules.pack.values()))
+        keys = np.empty(len(copies), np.int64)
+        successors.write_deals(self._engine.packed, self._radices, self._blank(1)[0], keys)
+        return keys, copies / copies.sum()
+
+    def stages(self, keys: Keys) -> Indices:
+        return keys % self._radices.stages
+
+    def movers(self, keys: Keys) -> Indices:
+        return keys // self._radices.stages & 1
+
+    def lookalikes(self, keys: Keys, sight: Sight) -> Keys:
+        if sight != Sight.OUTLINE:
+            return keys
+        unit = self._below_grids * np.where(self.movers(keys), 1, self._radices.grids)
+        others = keys // unit % self._radices.grids
+        return keys + (self._lookalikes[others] - others) * unit
+
+    def moves(self, keys: Keys, wanted: Flags | None, sight: Sight, seat: int, *, payoffs: bool) -> Moves:
+        out, how = self._room(len(keys), self._rules.num_actions), (int(sight), seat, payoffs)
+        wanted = np.ones(out.payoffs.shape, bool) if wanted is None else wanted
+        packed, spare = self._engine.packed, self._blank(2)
+        return _first(
+            out, successors.write_moves(packed, self._radices, keys, wanted, how, spare, tuple(out))
+        )
+
+    def states(self, keys: Keys) -> Bytes:
+        states = self._blank(len(keys))
+        successors.write_states(self._engine.packed, self._radices, keys, states)
+        return states
+
+    def read(self, states: Bytes, rows: Indices, seats: Indices) -> tuple[Keys, Indices]:
+        keys = np.empty(len(rows), np.int64)
+        successors.read_keys(self._engine.packed, self._radices, states, rows, seats, self._blank(1)[0], keys)
+        if (keys < 0).any():
+            raise InputError(UNREACHABLE)
+        return keys, seats ^ self._engine.fields(states)["leader"][rows]
+
+    def possibilities(self, keys: Keys) -> Moves:
+        out, packed = self._room(len(keys), 1), self._engine.packed
+        return _first(
+            out, successors.write_possibilities(packed, self._radices, keys, self._blank(1)[0], tuple(out))
+        )
+
+    def _blank(self, count: int) -> Bytes:
+        return np.zeros((count, self._engine.state_size), np.uint8)
+
+    def _room(self, positions: int, actions: int) -> Moves:
+        most = positions * actions * (self._symbols - 1)
+        return Moves(
+            np.empty((positions, actions)), np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most)
+        )
+
+
+def _first(moves: Moves, count: int) -> Moves:
+    return Moves(moves.payoffs, moves.slots[:count], moves.children[:count], moves.chances[:count])

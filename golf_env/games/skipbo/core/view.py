@@ -1,0 +1,140 @@
+"""What a seat knows as a plain value, and back from that to a state."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from golf_env.arrays import Bytes
+from golf_env.compiled import kernel, struct_in
+from golf_env.errors import InputError
+from golf_env.games.base import legal_actions
+from golf_env.games.cards import cards_left, rank_indices
+from golf_env.games.skipbo.core.moves import find_legal
+from golf_env.games.skipbo.core.state import GAME, NUMBERS, SYMBOLS
+from golf_env.games.skipbo.rules import CARDS, HAND, PACK, PILES, SkipBoRules
+
+Pile = tuple[str, ...]  # bottom first
+
+_RANKS = tuple(PACK)
+_WHOLE_PACK = rank_indices(list(Counter(PACK).elements()), _RANKS)
+
+
+@dataclass(frozen=True)
+class SkipBoView:
+    """Ranks are `1` to `12` and `S`, whichever faces are shown."""
+
+    seat: int
+    player: int
+    hand: tuple[str, ...]  # sorted
+    hand_sizes: tuple[int, ...]
+    stock_tops: tuple[str | None, ...]  # None for an empty stock pile
+    stock_sizes: tuple[int, ...]
+    discards: tuple[tuple[Pile, ...], ...]
+    building: tuple[Pile, ...]
+    set_aside: tuple[str, ...]  # sorted
+    draw_size: int
+    hole: int  # rounds finished
+    turn: int  # turns finished in this round, by all players together
+    totals: tuple[int, ...]
+    over: bool
+    legal_actions: tuple[int, ...]
+
+
+def named(cards: Any) -> tuple[str, ...]:
+    return tuple([_RANKS[card] for card in cards.tolist()])
+
+
+def _sorted_ranks(copies: Any) -> tuple[str, ...]:
+    return named(np.arange(SYMBOLS).repeat(copies))
+
+
+def read_view(rules: SkipBoRules, game: Any, seat: int) -> SkipBoView:
+    seats, player = range(rules.players), int(game["player"])
+    sizes, edges = game["stock_sizes"][: rules.players].tolist(), game["edges"].tolist()
+    return SkipBoView(
+        seat=seat,
+        player=player,
+        hand=_sorted_ranks(game["hands"][seat]),
+        hand_sizes=tuple(game["hand_sizes"][: rules.players].tolist()),
+        stock_tops=tuple(_RANKS[game["stocks"][s, sizes[s] - 1]] if sizes[s] else None for s in seats),
+        stock_sizes=tuple(sizes),
+        discards=tuple(tuple(named(game["discards"][s, a:b]) for a, b in pairwise(edges[s])) for s in seats),
+        building=tuple(named(game["building"][pile, :height]) for pile, height in enumerate(game["heights"])),
+        set_aside=_sorted_ranks(game["set_aside"]),
+        draw_size=CARDS - int(game["draw"]),
+        hole=int(game["hole"]),
+        turn=int(game["turn"]),
+        totals=tuple(game["totals"][: rules.players].tolist()),
+        over=bool(game["over"]),
+        legal_actions=tuple(legal_actions(game)) if player == seat else (),
+    )
+
+
+def write_view(rules: SkipBoRules, view: SkipBoView, seed: int | None, game: Any) -> None:
+    """Fill a zeroed state from a view, up to `derive_the_rest`."""
+    _check_fits(rules, view)
+
+    def cards(ranks: Any) -> list[int]:
+        return rank_indices(list(ranks), _RANKS)
+
+    def by_rank(held: list[int]) -> Any:
+        return np.bincount(np.array(held, int), minlength=SYMBOLS)
+
+    shown = cards(chain(view.set_aside, *view.building, *chain(*view.discards)))
+    hidden = cards_left(_WHOLE_PACK, shown + cards(view.hand) + cards(filter(None, view.stock_tops)), _RANKS)
+    if len(hidden) != view.draw_size + sum(view.hand_sizes) - len(view.hand) + sum(
+        max(size - 1, 0) for size in view.stock_sizes
+    ):
+        raise InputError("This view is not from these rules: it differs in its number of cards.")
+    if seed is not None:
+        random.Random(seed).shuffle(hidden)
+
+    def deal(count: int) -> list[int]:
+        return [hidden.pop() for _ in range(count)]
+
+    for seat, (top, size, piles) in enumerate(
+        zip(view.stock_tops, view.stock_sizes, view.discards, strict=True)
+    ):
+        game["hands"][seat] = by_rank(cards(view.hand) if seat == view.seat else deal(view.hand_sizes[seat]))
+        game["stocks"][seat, :size] = deal(size - 1) + cards([top] if top else [])
+        game["edges"][seat] = list(accumulate(map(len, piles), initial=0))
+        game["discards"][seat, : game["edges"][seat, -1]] = cards(chain(*piles))
+    for index, pile in enumerate(view.building):
+        game["building"][index, : len(pile)], game["heights"][index] = cards(pile), len(pile)
+    game["draw"], game["pile"][CARDS - len(hidden) :] = CARDS - len(hidden), hidden
+    game["shown"], game["set_aside"] = by_rank(shown), by_rank(cards(view.set_aside))
+    for name in ("hand_sizes", "stock_sizes", "totals"):
+        game[name][: rules.players] = getattr(view, name)
+    for name in ("player", "hole", "turn", "over"):
+        game[name] = getattr(view, name)
+    game["seed"], game["shuffles"] = seed or 0, 1
+
+
+def _check_fits(rules: SkipBoRules, view: SkipBoView) -> None:
+    if not isinstance(view, SkipBoView):
+        raise InputError(f"Expected a Skip-Bo view, not {type(view).__name__}.")
+    by_seat = (view.hand_sizes, view.stock_tops, view.stock_sizes, view.discards, view.totals)
+    stocks = zip(view.stock_tops, view.stock_sizes, strict=False)
+    checks = {
+        "players": {*map(len, by_seat)} == {rules.players}
+        and {view.seat, view.player} <= {*range(rules.players)},
+        "piles": {*map(len, (view.building, *view.discards))} == {PILES}
+        and max(map(len, view.building)) <= NUMBERS,
+        "hands": all(0 <= size <= HAND for size in view.hand_sizes),
+        "counters": all(0 <= count < 2**30 for count in (view.hole, view.turn, *view.totals)),
+        "stock piles": all(
+            0 <= size <= rules.stock_cards and (top is None) == (size == 0) for top, size in stocks
+        ),
+    }
+    for name, fits in checks.items():
+        if not fits:
+            raise InputError(f"This view is not from these rules: it differs in its {name}.")
+
+
+@kernel
+def derive_the_rest(state: Bytes) -> None:
+    find_legal(struct_in(state, GAME))

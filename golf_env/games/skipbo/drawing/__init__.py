@@ -1,0 +1,1 @@
+"""A view of Skip-Bo, as text and as a picture."""

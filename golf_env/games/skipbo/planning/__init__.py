@@ -1,0 +1,1 @@
+"""Where a seat can get to within its turn."""

@@ -1,0 +1,1 @@
+"""Running jobs in this process, in a pool, or on Ray."""

@@ -1,1 +1,0 @@
-"""All that the front ends know about Golf in particular."""

@@ -1,0 +1,210 @@
+"""Golf in a terminal. Colour adds to what the characters already say, and never replaces it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+import numpy as np
+from rich.text import Text
+
+from golf_env.games import engine_for
+from golf_env.games.golf.core.state import REPLACE, RULES, UNKNOWN
+from golf_env.games.golf.core.view import GolfView
+from golf_env.games.golf.rules import MAX_ROWS, GolfRules
+from golf_env.games.golf.score import ScoredGrid
+from golf_env.play.presenters.base import HoleResult, Narration
+from golf_env.play.terminal.card_art import large_card, small_card
+from golf_env.play.terminal.golf import commands
+from golf_env.play.terminal.screen import Lines, Screen, fits, shortened, side_by_side
+
+_NARROWEST = 14  # a panel has room for a name
+_PILES_HEIGHT = 9  # with a card in hand
+
+
+@dataclass(frozen=True)
+class _Card:
+    rank: str | None  # None: unknown
+    face_up: bool = True
+    cancelled: bool = False
+    marked: bool = False  # just played, or in a block
+
+
+class GolfScreen(Screen):
+    rules: GolfRules
+
+    @property
+    def has_secrets(self) -> bool:
+        return self.rules.has_private_cards
+
+    def table(
+        self, view: GolfView, recent: Sequence[Narration], width: int, height: int | None = None
+    ) -> Lines:
+        rules = self.rules
+        played = {
+            move.seat: (move.action - REPLACE) % rules.cells for move in recent if move.action >= REPLACE
+        }
+        others = [(view.seat + step) % rules.players for step in range(1, rules.players)]
+
+        def panels(seats: Sequence[int], large: bool) -> list[Lines]:
+            return [self._seat(view, seat, played.get(seat), large) for seat in seats]
+
+        own = [*panels([view.seat], True), self._piles(view)]
+        title = Text(f"Hole {min(view.hole + 1, rules.holes)} of {rules.holes}", "bold")
+        if view.went_out is not None and view.phase != "over":
+            title.append(f"   Last turn: {self.names[view.went_out]} went out", "bold yellow")
+        for large in (True, False):
+            if fits(row := [*own, *panels(others, large)], width):
+                return [title, Text(), *side_by_side(row, width)]
+        above = [title, *side_by_side(panels(others, False), width), Text()]
+        # The card in hand is always allowed for, so that the layout does not change in mid-turn.
+        if height is not None and len(above) + max(len(own[0]), _PILES_HEIGHT) > height:
+            own = [self._small_own(view, played.get(view.seat)), self._small_piles(view)]
+        return [*above, *side_by_side(own, width)]
+
+    def hole(self, result: HoleResult, width: int) -> Lines:
+        def panels(large: bool) -> list[Lines]:
+            return [self._scored(seat, grid, large) for seat, grid in enumerate(result.details)]
+
+        return side_by_side(panels(fits(panels(True), width)), width)
+
+    def _seat(self, view: GolfView, seat: int, played: int | None, large: bool) -> Lines:
+        cancelled, _ = self._survey(view.grids[seat])
+        cards = [
+            _Card(rank, view.face_up[seat][cell], cancelled[cell], cell == played)
+            for cell, rank in enumerate(view.grids[seat])
+        ]
+        style = "bold cyan" if seat == view.seat else "bold"
+        if not large:
+            return [self._name(seat, f" ({view.totals[seat]})", style, large), *self._grid(cards, large)]
+        letters = "".join(f"{letter:>4}  " for letter in ascii_lowercase[: self.rules.columns]).rstrip()
+        return [
+            self._name(seat, f" ({view.totals[seat]})", style, large),
+            Text(f"  {letters}", "dim"),
+            *self._grid(cards, large),
+            self._showing(view, seat),
+        ]
+
+    def _small_own(self, view: GolfView, played: int | None) -> Lines:
+        """Small cards, with the letters and numbers that commands use."""
+        name, *rows = self._seat(view, view.seat, played, large=False)
+        letters = "".join(f"{letter:>3} " for letter in ascii_lowercase[: self.rules.columns])
+        return [
+            Text.assemble("  ", name),
+            Text(f"  {letters}", "dim"),
+            *(Text.assemble((f"{number} ", "dim"), row) for number, row in enumerate(rows, 1)),
+            self._showing(view, view.seat),
+        ]
+
+    def _showing(self, view: GolfView, seat: int) -> Text:
+        _, points = self._survey(view.grids[seat])
+        return Text(f"   {'known' if self.has_secrets else 'showing'} {points}", "dim")
+
+    def _small_piles(self, view: GolfView) -> Lines:
+        stock = self._small(_Card(None, False)) if view.stock_size else "    "
+        lines = [
+            Text(),
+            Text.assemble(("Stock   ", "dim"), stock, (f" {view.stock_size}", "dim")),
+            Text.assemble(("Discard ", "dim"), *(self._small(_Card(top)) for top in view.discards[-1:])),
+        ]
+        if view.phase in ("drawn", "taken"):
+            lines.append(Text.assemble(("In hand ", "bold"), self._small(_Card(view.held, marked=True))))
+        return lines
+
+    def _scored(self, seat: int, grid: ScoredGrid, large: bool) -> Lines:
+        in_blocks = {cell for block in grid.blocks for cell in block}
+        cards = [_Card(rank, True, grid.cancelled[at], at in in_blocks) for at, rank in enumerate(grid.cards)]
+        sums = "".join(f"{points:>4}  " if large else f"{points:>3} " for points in grid.columns).rstrip()
+        name = self._name(seat, f": {grid.score}", "bold", large)
+        return [name, *self._grid(cards, large), Text("  " * large + sums, "dim")]
+
+    def _name(self, seat: int, figure: str, style: str, large: bool) -> Text:
+        room = max(self.rules.columns * (6 if large else 4), _NARROWEST) - len(figure)
+        name = Text.assemble("  " * large, (shortened(self.names[seat], room), style), figure)
+        name.pad_right(max(0, _NARROWEST - name.cell_len))
+        return name
+
+    def _survey(self, grid: Sequence[str | None]) -> tuple[list[bool], int]:
+        """Which of the known cards cancel, and what their columns come to."""
+        rules, tables = self.rules, engine_for(self.rules).packed.view(RULES)[0]
+        cards = np.full(MAX_ROWS * rules.columns, UNKNOWN)
+        cards[: rules.cells] = [UNKNOWN if rank is None else rules.ranks.index(rank) for rank in grid]
+        columns = tuple(cards.reshape(MAX_ROWS, rules.columns))
+        cancelled = [
+            bool(bits >> row & 1) for row in range(rules.rows) for bits in tables["cancelled"][columns]
+        ]
+        return cancelled, int(tables["column_points"][columns].sum())
+
+    def _grid(self, cards: Sequence[_Card], large: bool) -> Lines:
+        lines, columns = [], self.rules.columns
+        for row in range(self.rules.rows):
+            drawn = [
+                self._large(card) if large else [self._small(card)]
+                for card in cards[row * columns :][:columns]
+            ]
+            margins = ["  ", f"{row + 1} ", "  "] if large else [""]
+            lines += [
+                Text.assemble((left, "dim"), *parts) for left, *parts in zip(margins, *drawn, strict=True)
+            ]
+        return lines
+
+    def _piles(self, view: GolfView) -> Lines:
+        top = self._large(_Card(view.discards[-1])) if view.discards else [Text()] * 3
+        stock = self._large(_Card(None, False)) if view.stock_size else [Text(" " * 6)] * 3
+        lines = [Text(), Text("Stock  Discard", "dim")]
+        lines += [Text.assemble(left, "  ", right) for left, right in zip(stock, top, strict=True)]
+        lines.append(Text(f"{view.stock_size:>4}", "dim"))
+        if view.phase in ("drawn", "taken"):
+            held = self._large(_Card(view.held, marked=True))
+            labels = ("", "In hand", "")
+            lines += [
+                Text.assemble((f"{label:<8}", "bold"), part) for label, part in zip(labels, held, strict=True)
+            ]
+        return lines
+
+    def _large(self, card: _Card) -> Lines:
+        face = card.rank and (
+            f"<{card.rank}>" if card.cancelled else card.rank if card.face_up else f"({card.rank})"
+        )
+        edge = "" if card.face_up else "blue"
+        return large_card(face, self._colour(card), plain=self.plain, marked=card.marked, edge=edge)
+
+    def _small(self, card: _Card) -> Text:
+        sides = "{}" if card.marked else "<>" if card.cancelled else "[]"
+        sides = "()" if card.rank and not card.face_up else sides
+        return small_card(card.rank, self._colour(card), plain=self.plain, marked=card.marked, sides=sides)
+
+    def _colour(self, card: _Card) -> str:
+        if card.rank is None:
+            return "blue"
+        points = self.rules.card_points[card.rank]
+        return (
+            "cyan"
+            if card.cancelled
+            else "bold green"
+            if points <= 2
+            else "bold red"
+            if points >= 8
+            else "bold"
+        )
+
+    def prompt(self, view: GolfView) -> str:
+        return commands.prompt(self.rules, view)
+
+    def parse(self, view: GolfView, words: Sequence[str]) -> list[int]:
+        return commands.parse_move(self.rules, view, words)
+
+    def command(self, view: GolfView, action: int) -> str:
+        return commands.command(self.rules, view, action)
+
+    def commands(self) -> list[tuple[str, str]]:
+        return commands.list_commands(self.rules)
+
+    def legend(self) -> str:
+        notes = [
+            "A cell is a column's letter and a row's number. The total so far follows each name.",
+            "X is a joker." * ("X" in self.rules.ranks),
+            "<7> has cancelled." * (self.rules.cancel != "none"),
+            "(7) lies face down, but you know it." * self.has_secrets,
+            "A double edge, or { 7}, marks a card just played, and a block when the hole is scored.",
+        ]
+        return " ".join(filter(None, notes))

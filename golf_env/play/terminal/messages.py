@@ -1,0 +1,98 @@
+"""The parts of the terminal's output that are the same in every game."""
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+
+from rich.text import Text
+
+from golf_env.play.presenters.base import HoleResult, Narration
+from golf_env.play.review import Decision, Review, SeatReview
+from golf_env.play.terminal.screen import Lines, shortened
+
+_NAME_WIDTH = 16
+
+
+def columns(rows: Sequence[Sequence[str]], align: str, styles: Sequence[str] = ()) -> Lines:
+    """A table. `align` has < or > for each column, and `styles` apply to the first rows."""
+    widths = [max(Text(cell).cell_len for cell in column) for column in zip(*rows, strict=True)]
+    lines = []
+    for index, row in enumerate(rows):
+        gaps = [" " * (width - Text(cell).cell_len) for cell, width in zip(row, widths, strict=True)]
+        cells = [c + gap if side == "<" else gap + c for c, gap, side in zip(row, gaps, align, strict=False)]
+        lines.append(Text("  ".join(cells).rstrip(), styles[index] if index < len(styles) else ""))
+    return lines
+
+
+def story(moves: Sequence[Narration], names: Sequence[str], own: int | None) -> Lines:
+    """A line for each turn."""
+    lines = []
+    for seat, turn in groupby(moves, lambda move: move.seat):
+        texts = [move.text for move in turn]
+        text = texts[0]
+        for previous, more in pairwise(each.removeprefix(names[seat]).lstrip() for each in texts):
+            verb = previous.partition(" ")[0]  # is not said twice running
+            text = f"{text.removesuffix('.')}, then {more.removeprefix(f'{verb} ')}"
+        lines.append(Text(text, "dim" if seat == own else ""))
+    return lines
+
+
+def scorecard(holes: Sequence[HoleResult], names: Sequence[str], word: str, width: int) -> Lines:
+    """The latest holes that fit, and the totals."""
+    totals = holes[-1].totals if holes else [0] * len(names)
+    shown = list(holes[-(width // 3) :])
+    while True:
+        rows = [[word.capitalize(), *(str(hole.number) for hole in shown), "Total"]]
+        for seat, name in enumerate(names):
+            rows.append(
+                [shortened(name, _NAME_WIDTH), *(str(h.scores[seat]) for h in shown), str(totals[seat])]
+            )
+        lines = columns(rows, "<" + ">" * (len(shown) + 1), ["dim"])
+        if len(shown) <= 1 or lines[0].cell_len <= width:
+            return lines
+        del shown[0]
+
+
+def review_summary(review: Review, seats: Sequence[SeatReview]) -> Lines:
+    """A column is left out where the coach cannot give it."""
+    figures = {
+        "Total": ("total", "d"),
+        **({} if review.in_points else {"Decisions": ("decisions", "d")}),
+        "Mistakes" if review.in_points else "Differences": ("mistakes", "d"),
+        "Lost": ("points_lost", ".1f"),
+        "Error rate": ("error_rate", ".3f"),
+        "Margin": ("margin", "+.1f"),
+        "Luck": ("luck", "+.1f"),
+        "Less luck": ("margin_without_luck", "+.1f"),
+    }
+    table = [["", *(shortened(seat.name, _NAME_WIDTH) for seat in seats)]]
+    for title, (field, form) in figures.items():
+        values = [getattr(seat, field) for seat in seats]
+        if any(value is not None for value in values):
+            table.append([title, *("-" if value is None else format(value, form) for value in values)])
+    notes = [review.coach_description]
+    if review.in_points:
+        notes.append("The error rate is the points lost per decision.")
+    else:
+        notes.append("A difference is a move other than its choice, which need not be worse.")
+    notes.append(
+        review.why_no_luck or "Luck is the part of the margin over the others that came from the cards."
+    )
+    rows = list(zip(*table, strict=True))
+    return [*columns(rows, "<" + ">" * len(figures), ["dim"]), Text(), Text(" ".join(notes), "dim")]
+
+
+def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str) -> Lines:
+    lines = []
+    for each in decisions:
+        where = f"Move {each.number}, {word} {each.hole}, {shortened(names[each.seat], _NAME_WIDTH)}: "
+        line = Text.assemble((where, "dim"), each.played.text)
+        if each.loss:
+            line.append(f"  -{each.loss:.2f}", "red" if each.mistake else "")
+        lines.append(line)
+        if each.mistake:
+            lines.append(
+                Text.assemble(
+                    "    coach: " if each.loss is None else "    better: ", (each.best.text, "green")
+                )
+            )
+    return lines

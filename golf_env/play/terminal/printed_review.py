@@ -1,0 +1,67 @@
+"""A review, printed."""
+
+from collections.abc import Sequence
+
+from rich.console import Console
+from rich.text import Text
+
+from golf_env.errors import InputError
+from golf_env.play.history import History
+from golf_env.play.presenters import presenter_for
+from golf_env.play.review import Review
+from golf_env.play.terminal.messages import columns, decision_list, review_summary
+from golf_env.play.terminal.program import is_plain
+from golf_env.play.terminal.screen import Lines
+from golf_env.play.terminal.screens import screen_for
+from golf_env.record import Record
+
+
+def print_review(
+    console: Console, record: Record, review: Review, seats: Sequence[int], worst: int, everything: bool
+) -> None:
+    """The summary for the whole table, and then the decisions of `seats`."""
+    word = presenter_for(record.rules).hole_word
+    holes = f"{len(review.holes)} {word}{'s' * (len(review.holes) != 1)}"
+    title = (
+        f"{'A game' if review.finished else 'An unfinished game'} of {holes} and {len(record.moves)} moves"
+    )
+    lines = [Text(title, "bold"), Text(), *review_summary(review, review.seats)]
+    if everything:
+        decisions = [decision for decision in review.decisions if decision.seat in seats]
+        lines += [Text(), Text("Every decision", "bold"), *decision_list(decisions, record.names, word)]
+    for seat in seats:
+        mistakes, name = review.worst(seat, worst), record.names[seat]
+        some, none = (
+            (f"Worst mistakes: {name}", f"{name} made no mistakes.")
+            if review.in_points
+            else (f"Differences from the coach: {name}", f"{name} always played the coach's move.")
+        )
+        heading = some if review.seats[seat].mistakes else none
+        lines += [Text(), Text(heading, "bold"), *decision_list(mistakes, record.names, word)]
+    _print(
+        console,
+        [*lines, Text(), Text("--move N shows the table at a move, and --all lists every one.", "dim")],
+    )
+
+
+def print_decision(console: Console, record: Record, review: Review, number: int) -> None:
+    """The table as the mover saw it, and every move ranked."""
+    decision = next((each for each in review.decisions if each.number == number), None)
+    if decision is None:
+        exists = 1 <= number <= len(record.moves)
+        raise InputError(
+            f"Move {number} was forced." if exists else f"The game has {len(record.moves)} moves."
+        )
+    view = History(record).view(decision.seat, number - 1)
+    table = screen_for(record.rules, record.names, is_plain(console)).table(view, [], console.width)
+    rows = [[f"Move {number}: {record.names[decision.seat]}", *["Margin", "Loses"] * review.in_points, ""]]
+    for move in decision.options:
+        figures = [] if move.points is None else [f"{move.points:+.2f}", f"{move.loss:.2f}"]
+        rows.append([move.text, *figures, "<- played" * (move == decision.played)])
+    ranking = columns(rows, "<>><", ["dim", "green"])
+    _print(console, [*table, Text(), *ranking, Text(review.coach_description, "dim")])
+
+
+def _print(console: Console, lines: Lines) -> None:
+    for line in lines:
+        console.print(line, soft_wrap=False)

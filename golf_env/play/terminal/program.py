@@ -1,0 +1,269 @@
+"""Playing a session in a terminal, or from piped input."""
+
+import contextlib
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from golf_env.errors import InputError
+from golf_env.play.coach import Coach
+from golf_env.play.presenters.base import Narration
+from golf_env.play.review import review
+from golf_env.play.seating import is_built_in
+from golf_env.play.session import Session, new_record_path
+from golf_env.play.terminal.messages import columns, review_summary, scorecard, story
+from golf_env.play.terminal.screens import screen_for
+
+HINTS_SHOWN = 6
+MAX_LINE = 200
+_COMMANDS = [
+    ("h", "hint: the best moves; `hint all` ranks every one"),
+    ("auto", "play the coach's move"),
+    ("score", "the scorecard"),
+    ("table", "draw the table again"),
+    ("rules", "the rules of this game"),
+    ("q", "save and quit"),
+]
+
+
+class _Quit(Exception):
+    pass
+
+
+def is_plain(console: Console) -> bool:
+    """Whether the output cannot hold box-drawing characters."""
+    return not console.encoding.startswith("utf")
+
+
+class Terminal:
+    """At a keyboard the table is redrawn in place. Piped input gets a transcript, and is never paused."""
+
+    def __init__(
+        self,
+        session: Session,
+        coach: Coach,
+        console: Console,
+        notes: Iterable[str] = (),
+        warned: Iterable[str] = (),
+    ) -> None:
+        """`notes` go under the first table. So does `warned`, already printed, if the table wipes it."""
+        self.session, self.history, self.coach, self.console = session, session.history, coach, console
+        self.screen = screen_for(session.rules, session.names, is_plain(console))
+        self.word = self.history.presenter.hole_word
+        self.at_keyboard = sys.stdin.isatty()
+        self.redraws = self.at_keyboard and console.is_terminal and not console.is_dumb_terminal
+        self.private = self.screen.has_secrets and len(session.humans) > 1
+        self.viewer: int | None = None  # the person who last had the screen
+        self.told = dict.fromkeys(session.humans, 0)  # in a transcript, the moves that each has been told
+        wiped = dict.fromkeys(warned if self.redraws else ())
+        self.notes = [*wiped, *notes, "Type ? for help, h for a hint, or q to save and quit."]
+
+    def run(self) -> None:
+        """Play until the game ends or the user leaves. Either way it is saved."""
+        if self.redraws:
+            with contextlib.suppress(ImportError):
+                import readline  # noqa: F401  # gives input() line editing
+        # The alternate screen has no scrollback in which to look up another player's cards.
+        hidden = self.console.screen(hide_cursor=False) if self.private and self.redraws else None
+        try:
+            with hidden or contextlib.nullcontext():
+                self.session.save()
+                self.session.warm_up()
+                self._play()
+            self._show_result()
+        except (_Quit, EOFError, KeyboardInterrupt):
+            self._say("")
+        finally:
+            self._say_where_saved()
+
+    def _play(self) -> None:
+        session, holes_shown = self.session, len(self.history.holes)
+        while not session.game.over:
+            if session.agent_to_act:
+                session.play_agent()
+            else:
+                self._take_turn(session.game.player)
+            if len(self.history.holes) > holes_shown:
+                holes_shown += 1
+                self._show_hole()
+
+    def _take_turn(self, seat: int) -> None:
+        if self.private and seat != self.viewer:
+            self._hand_over(seat)
+        view, players = self.history.view(seat), self.history.players
+        mid_turn = seat == self.viewer and players[-2:] == [seat, seat] and not self.session.game.hole_ended
+        self.viewer = seat
+        self._show_table(view, with_cards=self.redraws or self.screen.long_turns or not mid_turn)
+        while not (actions := self._ask(view)):
+            pass
+        for action in actions:
+            self.session.play(action)
+
+    def _ask(self, view: Any) -> list[int]:
+        """The moves that one line asks for. It has none if it was a typo, or a command such as `hint`."""
+        prompt = Text(self.screen.prompt(view))
+        prompt.highlight_regex(r"\[[^]]*\]", "bold cyan")
+        self._say(prompt)
+        name = self.session.names[view.seat] if len(self.session.humans) > 1 else ""
+        words = re.findall(r"[^\s,.;:!\[\]\ufeff]+", self._read(f"{name}> ").lower())
+        others: dict[str, Callable[[], None]] = {
+            "h hint hints coach": lambda: self._show_hint(view, everything=len(words) > 1),
+            "? help": self._show_help,
+            "s score scores scorecard": lambda: self._say(*self._scorecard(), ""),
+            "table look l": lambda: self._show_table(view),
+            "rules": lambda: self._say(*self.session.rules.explain(), ""),
+        }
+        if not words:
+            return []
+        if words in (["q"], ["quit"], ["exit"], ["save"]):
+            raise _Quit
+        if words == ["auto"]:
+            return [self.coach.rank(view)[0].action]
+        if lines := self.screen.look_up(view, words[0]):
+            self._say(*lines, "")
+            return []
+        for spellings, show in others.items():
+            if words[0] in set(spellings.split()) - self.screen.own_words:
+                show()
+                return []
+        try:
+            return self.screen.parse(view, words)
+        except InputError as error:
+            self._say(Text(f"{error} Type ? for help.", "yellow"))
+            return []
+
+    def _recent(self, seat: int) -> int:
+        """The position at which this seat's previous turn began, or else this hole."""
+        players, position = self.history.players, len(self.history.players) - 1
+        start = next((end for end in reversed(self.history.hole_ends) if end < position), 0)
+        for own in (True, False, True):
+            while position > start and (players[position - 1] == seat) == own:
+                position -= 1
+        return position
+
+    def _show_table(self, view: Any, with_cards: bool = True) -> None:
+        fresh = self.session.game.hole_ended
+        recent = [] if fresh else self.history.narration(view.seat, self._recent(view.seat))
+        # Under the table go a line for each player's turn, two blank ones and the prompt's two.
+        room = self.console.height - self.session.rules.players - 4 if self.redraws else None
+        table = self.screen.table(view, recent, self.console.width, room) if with_cards else []
+        if self.redraws:
+            self.console.clear()
+            lines = story(recent, self.session.names, view.seat)
+            rows = sum(len(line.wrap(self.console, self.console.width)) for line in lines)
+            # Where they do not both fit, the story scrolls away and the cards stay.
+            first, second = (table, lines) if len(table) + rows + 4 <= self.console.height else (lines, table)
+            self._say(*first, *[""] * bool(lines), *second, "")
+        else:
+            self._say(*self._untold(view.seat, recent), *([Text(), *table, Text()] if table else []))
+        if self.session.save_error and self.redraws:
+            self.notes.append(f"The game is not being saved. {self.session.save_error}")
+        self._say(*(Text(note, "yellow") for note in self.notes))
+        self.notes = []
+
+    def _untold(self, seat: int, moves: list[Narration]) -> list[Text]:
+        untold = [move for move in moves if move.number > self.told[seat]]
+        for told in [seat] if self.private else self.told:
+            self.told[told] = len(self.session.record.moves)
+        return story(untold, self.session.names, seat)
+
+    def _show_hole(self) -> None:
+        result, names = self.history.holes[-1], self.session.names
+        seat = self.session.humans[0] if self.viewer is None else self.viewer
+        moves = self.history.narration(seat, self._recent(seat))
+        if self.private:  # everybody looks at this screen, and the move that ends a hole is public
+            moves, self.viewer = moves[-1:], None
+            self._wipe()
+        elif self.redraws:
+            self.console.clear()
+        lines = story(moves, names, seat)[-len(names) :] if self.redraws else self._untold(seat, moves)
+        self._say(*lines, "", Text(f"{self.word.capitalize()} {result.number} is over", "bold"))
+        cards = self.screen.hole(result, self.console.width)
+        self._say(*cards, "")
+        for name, score, reason in zip(names, result.scores, result.reasons, strict=True):
+            self._say(Text.assemble((f"{name} scored {score}", "bold"), f": {reason}."))
+        if not self.session.game.over:
+            if self.redraws and len(cards) + 2 * len(names) + 6 > self.console.height:
+                self._pause("Press Enter for the scorecard. ")
+            self._say("", *self._scorecard(), "")
+            self._pause(f"Press Enter for the next {self.word}. ")
+        elif self.private:
+            self._pause("Press Enter for the result. ")
+
+    def _show_result(self) -> None:
+        session = self.session
+        winners = [session.names[seat] for seat in session.game.winners]
+        verdict = f"{' and '.join(winners)} {'won' if len(winners) == 1 else 'shared the win'}!"
+        rated = review(session.record, self.coach)
+        self._say("", *self._scorecard(), "", Text(f"Game over. {verdict}", "bold green"), "")
+        self._pause("Press Enter for the coach's verdict. ")
+        self._say(*review_summary(rated, rated.seats), "")
+
+    def _show_hint(self, view: Any, everything: bool) -> None:
+        moves = self.coach.rank(view)
+        shown = moves if everything else moves[:HINTS_SHOWN]
+        rows = [["", "Type", "Move", *["Margin", "Loses"] * self.coach.in_points]]
+        for place, move in enumerate(shown, 1):
+            figures = [] if move.points is None else [f"{move.points:+.2f}", f"{move.loss:.2f}" * (place > 1)]
+            rows.append([f"{place}.", self.screen.command(view, move.action), move.text, *figures])
+        more = f" `hint all` lists all {len(moves)} moves." * (len(shown) < len(moves))
+        self._say(*columns(rows, "><<>>", ["dim", "green"]), Text(self.coach.description + more, "dim"), "")
+
+    def _show_help(self) -> None:
+        self._say(*columns([*self.screen.commands(), *_COMMANDS], "<<"), "", self.screen.legend(), "")
+
+    def _scorecard(self) -> list[Text]:
+        return scorecard(self.history.holes, self.session.names, self.word, self.console.width)
+
+    def _hand_over(self, seat: int) -> None:
+        self._wipe()
+        self._say(Text(f"Pass the keyboard to {self.session.names[seat]}.", "bold"))
+        self._pause("Press Enter when nobody else can see. ")
+
+    def _wipe(self) -> None:
+        if self.redraws:
+            self.console.clear()
+        elif self.at_keyboard:
+            self._say("\n" * self.console.height)
+
+    def _say_where_saved(self) -> None:
+        session = self.session
+        with warnings.catch_warnings(action="ignore"):
+            # Every move was saved as it was made, unless that failed.
+            if session.save_error and not session.save():
+                self._say(session.save_error)
+                session.path = new_record_path(tempfile.gettempdir())
+                if not session.save():
+                    self._say("The game cannot be saved anywhere. Copy this into a file to keep it:")
+                    print(session.record.to_json())
+                    return
+        command = ["golf", "review", str(session.path)]
+        if not session.game.over:
+            agents = dict.fromkeys(s.agent for s in session.seats if s.agent and not is_built_in(s.agent))
+            command[1:2] = ["play", *(word for agent in agents for word in ("--vs", agent)), "--resume"]
+        self._say("Game saved. " + ("To go through it:" if session.game.over else "To carry on:"))
+        typed = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
+        self.console.print(f"  {typed}", soft_wrap=True)
+
+    def _say(self, *lines: Text | str) -> None:
+        for line in lines:
+            self.console.print(line, soft_wrap=False)
+
+    def _pause(self, prompt: str) -> None:
+        if self.at_keyboard and self._read(prompt).strip().lower() in ("q", "quit"):
+            raise _Quit
+
+    def _read(self, prompt: str) -> str:
+        line = input(prompt)[:MAX_LINE]
+        if not self.at_keyboard:
+            print("".join(filter(str.isprintable, line)))
+        return line

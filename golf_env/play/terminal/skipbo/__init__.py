@@ -1,0 +1,1 @@
+"""Skip-Bo in a terminal."""

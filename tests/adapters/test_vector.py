@@ -1,0 +1,151 @@
+"""The Gymnasium vector environment, held against single-seat environments run side by side."""
+
+import copy
+import pickle
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+import golf_env
+from golf_env import AgentError, Game, GolfVectorEnv, IllegalAction, InputError
+from tests.adapters.test_adapters import ONE_TURN, Dice, same
+
+
+def pick(masks, random):
+    return (masks * (1 + random.random(masks.shape))).argmax(axis=1)
+
+
+def play(env, steps):
+    random = np.random.default_rng(0)
+    return [env.step(pick(env.action_masks(), random)) for _ in range(steps)]
+
+
+@pytest.mark.parametrize("preset", golf_env.presets())
+def test_every_preset_has_a_native_one(preset):
+    env = gymnasium.make_vec(f"golf/{preset}-v0", num_envs=3)
+    assert isinstance(env, GolfVectorEnv)
+    assert env.rules == golf_env.load_rules(preset)
+    assert env.metadata["autoreset_mode"] is env.autoreset_mode is AutoresetMode.SAME_STEP
+    assert env.reset(seed=0)[0] in env.observation_space
+    assert env.step(env.action_space.sample())[0] in env.observation_space
+
+
+@pytest.mark.parametrize(
+    ("count", "options", "stacking"),
+    [
+        (4, {"seat": 0, "holes": 2, "encoding": "afterstates"}, None),
+        (4, {"seat": 1, "holes": 3, "players": 3, "reward": "score"}, {"deck": ["K", "4", "K", "9"]}),
+        (4, {"seat": 1, "reward": "win"}, None),
+        (4, {"seat": 1, "holes": 2, **ONE_TURN}, None),  # a hole ends before the learner's first move
+        # A batch of one draws the same seats and seeds of opponents, too.
+        (1, {"players": 3, "opponents": ["random", f"{__name__}:Dice"]}, None),
+        (1, ONE_TURN, {"deck": ["K", "4"]}),  # half of these games end before the learner's first move
+    ],
+)
+def test_it_agrees_with_single_seat_environments(count, options, stacking):
+    native = gymnasium.make_vec("golf/mini-v0", count, **options)
+    plain = gymnasium.make_vec("golf/mini-v0", count, "sync", {"autoreset_mode": "SameStep"}, **options)
+    np.testing.assert_equal(native.reset(seed=3, options=stacking), plain.reset(seed=3, options=stacking))
+    random, games = np.random.default_rng(0), 0
+    for _ in range(80):
+        assert same(native.action_masks(), np.stack(plain.call("action_masks")))
+        actions = pick(native.action_masks(), random)
+        ours, theirs = native.step(actions), plain.step(actions)
+        finals = [list(step[-1].pop("final_obs", [])) for step in (ours, theirs)]
+        np.testing.assert_equal((ours, finals[0]), (theirs, finals[1]))
+        games += ours[2].sum()
+    assert games >= 2 * count
+    np.testing.assert_equal(native.reset(), plain.reset())
+
+
+def test_rewards_are_the_learners_own_in_every_seat():
+    env = RecordEpisodeStatistics(GolfVectorEnv("mini", 32, players=3, holes=2, reward="score"))
+    _, info = env.reset(seed=0)
+    random, returns, seats = np.random.default_rng(0), np.zeros(32), set()
+    for _ in range(60):
+        _, rewards, done, _, info = env.step(pick(info["action_mask"], random))
+        returns += rewards
+        if done.any():
+            assert (returns[done] == -info["final_info"]["total"][done]).all()
+            seats.update(info["final_info"]["seat"][done].tolist())
+            returns[done] = 0
+    assert seats == {0, 1, 2}
+
+
+def test_a_seed_repeats_everything_and_a_list_gives_one_to_each_game():
+    env = GolfVectorEnv("mini", 3, opponents="random")
+    first, second, other = ([env.reset(seed=seed), play(env, 30)] for seed in (1, 1, 2))
+    assert same(first, second)
+    assert not same(first, other)
+    env = GolfVectorEnv("four-card", 3, seat=0)
+    assert same(env.reset(seed=[9, None, 5])[0][2], Game("four-card", 5).observe(0)["observation"])
+    for bad in ([1, 2], -1, 0.5):
+        with pytest.raises(InputError, match="seed"):
+            env.reset(seed=bad)
+
+
+def test_opponents_act_in_batches():
+    sizes, opponent = [], Dice()
+    opponent.act_batch = lambda positions: sizes.append(len(positions)) or positions.greedy_actions()
+    GolfVectorEnv("mini", 50, seat=1, opponents=opponent).reset(seed=0)
+    assert sizes == [50, 50]
+
+
+def test_an_illegal_action_is_replaced_and_flagged():
+    env, actions = GolfVectorEnv("nine-card", 2, seat=0), np.array([0, 3])
+    env.reset(seed=0)
+    assert env.step(actions)[-1]["illegal_action"].tolist() == [False, True]
+    assert actions.tolist() == [0, 3]
+    assert env.games.batch.view(1).held is not None
+
+
+@pytest.mark.parametrize(
+    ("on_illegal", "actions"),
+    [("raise", [0, 3]), *[("replace", bad) for bad in ([3, -1], [3, 22], [0.0, 0.0], [0], [[0, 0]], None)]],
+)
+def test_an_action_that_raises_changes_nothing(on_illegal, actions):
+    env = GolfVectorEnv("nine-card", 2, on_illegal=on_illegal)
+    env.reset(seed=0)
+    twin = copy.deepcopy(env)
+    with pytest.raises(IllegalAction):
+        env.step(actions)
+    assert same(play(env, 3), play(twin, 3))
+
+
+def test_a_reset_is_needed_at_first_and_after_an_opponent_fails():
+    broken = Dice()
+    broken.act = lambda view: 99
+    env = GolfVectorEnv("nine-card", 2, seat=0, opponents=broken)
+    with pytest.raises(ResetNeeded):
+        env.step([0, 0])
+    env.reset(seed=0)
+    env.step([0, 0])
+    with pytest.raises(AgentError):
+        env.step([4, 4])
+    with pytest.raises(ResetNeeded):
+        env.step([0, 0])
+
+
+def test_rules_that_give_the_learner_no_move_are_refused():
+    with pytest.raises(InputError, match="no move"):
+        GolfVectorEnv("mini", 2, seat=1, **ONE_TURN).reset()
+
+
+def test_a_pickled_copy_keeps_the_games():
+    env = GolfVectorEnv("mini", 3, opponents="random")
+    env.reset(seed=0)
+    play(env, 3)
+    twin = pickle.loads(pickle.dumps(env))
+    assert same(play(env, 30), play(twin, 30))
+
+
+def test_it_renders_each_game_as_the_single_seat_environment_does():
+    options = {"seat": 1, "render_mode": "ansi"}
+    env, single = GolfVectorEnv("four-card", 2, **options), golf_env.SingleSeatEnv("four-card", **options)
+    env.reset(seed=0)
+    single.reset(seed=1)
+    assert env.render()[1] == single.render() != env.render()[0]

@@ -1,0 +1,120 @@
+"""Luck correction adds no bias, whatever the value function, and its intervals are honest."""
+
+import numpy as np
+import pytest
+
+import golf_env
+from golf_env.evaluation.deals import TableJob, play_table
+from golf_env.evaluation.luck_correction import LuckMeter, without_luck
+from golf_env.evaluation.statistics import Estimate
+
+
+class Nonsense:
+    """A poor value function: large, arbitrary, and sensitive to every feature."""
+
+    def values(self, positions):
+        observations = positions.observe()[0]
+        return 5 * np.sin(observations @ np.random.default_rng(0).normal(size=observations.shape[1]))
+
+
+class UnseenPoints:
+    """Values only which cards are left, so that wrong odds show as a plain drift."""
+
+    def values(self, positions):
+        parts = golf_env.BatchEnv(positions.rules, 1).layout.split(positions.observe()[0])
+        return parts["unseen"] @ np.array([points * 4.0 for points in positions.rules.card_points.values()])
+
+
+def luck_of(rules, value, deals, agents=("greedy", "random")):
+    lineup = (0, *[1] * (rules.players - 1))
+    return play_table(TableJob(rules, agents, lineup, value, 1, 0, deals)).luck[..., 0].mean(axis=1)
+
+
+SMALL_PACK = {"K": 5, "4": 5, "9": 5, "Q": 3}
+TRICKY = {
+    "reshuffles": golf_env.load_rules("six-card", deck=SMALL_PACK, holes=1, max_turns=20),
+    "peeking": golf_env.load_rules("four-card", holes=2),
+    "both": golf_env.load_rules("four-card", deck=SMALL_PACK, players=3, holes=1, knock=False, max_turns=9),
+    "blocks": golf_env.load_rules(
+        "nine-card", deck={"K": 12, "9": 12}, holes=2, block_penalty=5, max_turns=3
+    ),
+}
+
+
+@pytest.mark.parametrize("value", [Nonsense(), UnseenPoints()], ids=["nonsense", "unseen"])
+@pytest.mark.parametrize("name", TRICKY)
+def test_luck_has_a_mean_of_zero(name, value):
+    luck = Estimate.of(luck_of(TRICKY[name], value, 3000))
+    assert 0 < luck.half_width < 0.5
+    assert abs(luck.mean) < 1.7 * luck.half_width
+
+
+def test_a_card_known_to_be_next_brings_no_luck():
+    """After a reshuffle the stock holds only old discards, although its cards count as unseen again."""
+    rules = golf_env.load_rules("six-card", rows=1, columns=2, opening_flips=0, deck={"K": 3, "9": 4})
+    game = golf_env.Game(rules, seed=0, deck=["9", "9", "9", "9", "K", "K", "K"])
+    meter, draw = LuckMeter(rules, UnseenPoints()), np.zeros(1, np.int64)
+    assert meter.of_moves(game.state[None], draw, draw)[0, 0] != 0
+    for action in (0, 2, 0, 2):
+        game.step(action)
+    assert len(game.shuffles) == 2
+    assert not meter.of_moves(game.state[None], draw, draw).any()
+
+
+@pytest.mark.parametrize("name", ["peeking", "reshuffles"])
+@pytest.mark.filterwarnings("ignore:champion was trained on other rules")
+def test_corrected_play_agrees_with_raw_play(name):
+    rules = {
+        "peeking": golf_env.load_rules("four-card", holes=1),
+        "reshuffles": golf_env.load_rules(
+            "mini",
+            empty_stock="reshuffle",
+            max_turns=20,
+            flip_after_discard="never",
+            deck={"K": 4, "4": 4, "9": 4},
+        ),
+    }[name]
+    corrected = golf_env.evaluate("greedy", "random", rules, games=4000, seed=1)
+    raw = golf_env.evaluate("greedy", "random", rules, games=200_000, seed=2, luck=False)
+    assert corrected.luck_corrected_by == "champion"
+    assert corrected.variance_cut > 1
+    assert abs(corrected.margin.mean - raw.margin.mean) < 1.5 * np.hypot(
+        corrected.margin.half_width, raw.margin.half_width
+    )
+
+
+@pytest.mark.parametrize("deals", [40, 110], ids=["whole luck", "fitted multiple"])
+@pytest.mark.parametrize("value", ["champion", "nonsense"])
+def test_intervals_hold_the_exact_value_as_often_as_they_say(value, deals):
+    rules, repeats = golf_env.load_rules("mini"), 200
+    optimal, exact = golf_env.load_agent("optimal", rules), golf_env.solve(rules).value
+    luck = Nonsense() if value == "nonsense" else golf_env.load_agent(value, rules)
+    leading = [
+        golf_env.evaluate(optimal, optimal, rules, games=2 * deals, seed=seed, luck=luck).by_seat[0]
+        for seed in range(repeats)
+    ]
+    assert all(seat.margin != seat.raw_margin for seat in leading)
+    held = sum(abs(seat.margin.mean - exact) <= seat.margin.half_width for seat in leading)
+    pooled = Estimate.of([seat.margin.mean for seat in leading])
+    assert 180 <= held <= 198  # true 95% intervals fall outside this about one time in 600
+    assert abs(pooled.mean - exact) < 1.7 * pooled.half_width
+
+
+@pytest.mark.parametrize("answer", [lambda count: np.full(count, np.nan), lambda count: np.zeros((count, 2))])
+def test_a_broken_value_function_is_named(answer):
+    class Broken:
+        def values(self, positions):
+            return answer(len(positions))
+
+    with pytest.raises(golf_env.InputError, match="Broken must give one finite value"):
+        golf_env.evaluate("greedy", "random", "mini", games=4, luck=Broken())
+
+
+def test_the_fitted_weight_ignores_useless_luck_and_removes_real_luck():
+    noise, unrelated = np.random.default_rng(0).normal(size=(2, 2000))
+    assert without_luck(3 + noise, unrelated * 10).std() == pytest.approx(1, abs=0.05)
+    assert without_luck(3 + noise, noise * 2) == pytest.approx(3, abs=0.01)
+
+
+def test_the_champion_cuts_the_variance_against_greedy():
+    assert golf_env.evaluate("champion", "greedy", "nine-card", games=600).variance_cut > 4

@@ -1,0 +1,93 @@
+"""Loading rules: a user's own TOML files, and options on top of them."""
+
+import pickle
+import re
+from pathlib import Path
+
+import pytest
+
+import golf_env
+from tests.support import FIXTURES, ROOT
+
+HOUSE = 'preset = "nine-card"\nplayers = 4\nnever_cancel = ["X"]\npoints = { X = -5, 2 = -2 }\n'
+
+MINI_IN_FULL = """
+players = 2
+holes = 1
+rows = 2
+columns = 2
+deck = { K = 6, 4 = 6, 9 = 6 }
+players_per_deck = 2
+opening_flips = 0
+peek = false
+place_face_up = true
+flip_after_discard = "always"
+knock = false
+final_turn = true
+cancel = "adjacent-pair"
+block_bonus = 0
+block_penalty = 0
+lead = "rotate"
+empty_stock = "end-hole"
+max_turns = 5
+"""
+
+
+def write(folder: Path, text: str) -> Path:
+    path = folder / "house.toml"
+    path.write_text(text)
+    return path
+
+
+def test_a_file_may_start_from_a_preset(tmp_path: Path) -> None:
+    path = write(tmp_path, HOUSE)
+    expected = golf_env.load_rules("nine-card", players=4, never_cancel=["X"], points={"X": -5, "2": -2})
+    assert golf_env.load_rules(path).to_dict() == expected.to_dict()
+    assert golf_env.load_rules(str(path)).to_dict() == expected.to_dict()
+
+
+def test_a_file_may_give_every_option(tmp_path: Path) -> None:
+    assert (
+        golf_env.load_rules(write(tmp_path, MINI_IN_FULL)).to_dict() == golf_env.load_rules("mini").to_dict()
+    )
+
+
+def test_options_override_the_file_and_the_pack_follows(tmp_path: Path) -> None:
+    path = write(tmp_path, HOUSE)
+    assert golf_env.load_rules(path).pack["X"] == 4
+    assert golf_env.load_rules(path, players=7).pack["X"] == 6
+    assert golf_env.load_rules(path, decks=1).pack["X"] == 2
+
+
+def test_tables_and_lists_are_replaced_whole() -> None:
+    points = golf_env.load_rules("six-card", points={"K": 5}).card_points
+    assert (points["K"], points["2"]) == (5, 2)
+    assert list(golf_env.load_rules("eight-card", never_cancel=["A"]).never_cancel) == ["A"]
+    assert golf_env.load_rules("mini", deck={"A": 20}).ranks == ("A",)
+
+
+def test_a_real_rank_that_the_deck_lacks_is_ignored() -> None:
+    rules = golf_env.load_rules("four-card", points={"X": 9, "S": 9}, never_cancel=["X", "12"])
+    assert rules.card_points == golf_env.load_rules("four-card").card_points
+
+
+def test_rules_are_a_frozen_value() -> None:
+    rules = golf_env.load_rules("mini")
+    assert rules == golf_env.load_rules("mini") == pickle.loads(pickle.dumps(rules))
+    assert rules != golf_env.load_rules("mini", holes=2)
+    with pytest.raises((AttributeError, ValueError)):
+        setattr(rules, "players", 3)  # noqa: B010
+
+
+def test_the_file_in_the_docs_loads(tmp_path: Path) -> None:
+    page = (ROOT / "docs" / "rules.md").read_text()
+    (text,) = re.findall(r"```toml\n(.*?)```", page, flags=re.DOTALL)
+    assert golf_env.load_rules(write(tmp_path, text), holes=3).card_points["Q"] == 12
+
+
+def test_the_first_format_is_still_read_and_a_newer_one_refused() -> None:
+    rules = golf_env.load_rules(FIXTURES / "rules-v1.toml")
+    assert dict(rules.pack) == {"A": 16, "7": 16, "K": 16, "X": 8}
+    assert (rules.card_points["K"], rules.never_cancel, rules.lead, rules.columns) == (-1, ("A",), "loser", 4)
+    with pytest.raises(ValueError, match="newer version"):
+        golf_env.load_rules({"version": 2})

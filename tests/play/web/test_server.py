@@ -1,0 +1,202 @@
+"""What the server refuses, and that its games come to no harm."""
+
+import json
+import shutil
+import socket
+
+import pytest
+
+from golf_env import load_rules
+from golf_env.agents.champions import CHAMPIONS
+from golf_env.errors import InputError
+from golf_env.games import presets
+from golf_env.play.session import Session
+from golf_env.play.web import lobby as lobby_module
+from golf_env.play.web.app import MAX_BODY_BYTES
+from golf_env.play.web.server import address, listen
+from golf_env.record import Record
+from tests.play.web.client import ORIGIN, Tab, client_for, open_lobby, setup
+
+JSON = {"content-type": "application/json"}
+
+
+@pytest.fixture
+def client():
+    with client_for(open_lobby()) as client:
+        yield client
+
+
+@pytest.fixture
+def tab(client):
+    """A game that is waiting for a move, and must be just the same after the test."""
+    tab = Tab(client, setup())
+    yield tab
+    assert tab.reload() == tab.frame
+    tab.finish()
+
+
+@pytest.mark.parametrize("action", [2, 5, -1, 10**25, 0.5, True, None, "draw", [0]])
+def test_illegal_moves_are_refused(client, tab, action):
+    assert client.post(f"{tab.url}/move", json={"step": 0, "action": action}).status_code == 400
+
+
+def test_stale_repeated_and_untimely_requests_are_refused(client, tab):
+    assert client.post(f"{tab.url}/continue", json={"step": 0}).status_code == 409
+    assert client.post(f"{tab.url}/move", json={"step": 1, "action": 0}).status_code == 409
+    while tab.frame["waiting"] != "over":
+        url, body = tab.next_request()
+        if tab.frame["waiting"] == "agent":
+            assert client.post(f"{tab.url}/move", json=body | {"action": 0}).status_code == 409
+        tab.advance()
+        assert client.post(url, json=body).status_code == 409
+    assert client.post(f"{tab.url}/continue", json={"step": tab.frame["step"]}).status_code == 409
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"origin": "http://example.test"},
+        {"origin": "http://127.0.0.1:9"},
+        {"origin": "null"},
+        {"sec-fetch-site": "cross-site"},
+        {"host": "example.test:8018", "origin": "http://example.test:8018"},
+        {"host": "localhost.example.test"},
+    ],
+)
+def test_other_origins_and_host_names_are_refused(client, tab, headers):
+    url, body = tab.next_request()
+    assert client.post(url, json=body, headers=headers).status_code == 403
+    assert client.get(tab.url, headers=headers).status_code == 403
+
+
+def test_bad_bodies_are_refused(client, tab):
+    url, body = tab.next_request()
+    move = json.dumps(body).encode()
+    assert client.post(url, content=move, headers={"content-type": "text/plain"}).status_code == 415
+    padded = move + b" " * MAX_BODY_BYTES
+    assert client.post(url, content=padded, headers=JSON).status_code == 413
+    assert client.post(url, content=iter([padded]), headers=JSON).status_code == 413  # of no stated length
+    for junk in (b"", b"[]", b"\xff", b"[" * 4000, b'{"step": 0}', b'{"\\ud800": 0}'):
+        assert client.post(url, content=junk, headers=JSON).status_code == 400
+
+
+def test_the_page_is_confined_to_its_own_server(client):
+    page = client.get("/", headers={"origin": ORIGIN})
+    assert page.status_code == 200
+    assert "default-src 'none'" in page.headers["content-security-policy"]
+    assert client.get("/static/%2e%2e/app.py").status_code == 404
+    assert client.get("/api/games/unknown").status_code == 404
+
+
+def test_a_request_names_no_file_or_module(client, tmp_path):
+    (rule_file := tmp_path / "rules.toml").write_text('preset = "mini"')
+    refused = [
+        setup(agents=["human", str(CHAMPIONS / "mini-2p.onnx")]),
+        setup(agents=["human", "golf_env.agents.base:RandomAgent"]),
+        setup(str(rule_file)),
+        setup() | {"options": {"preset": str(rule_file)}},
+    ]
+    for chosen in refused:
+        response = client.post("/api/games", json=chosen)
+        assert (response.status_code, response.json()["error"][:7]) == (400, "Unknown")
+
+
+def test_an_agent_from_the_command_line_is_offered_without_its_path(tmp_path):
+    path = shutil.copy(CHAMPIONS / "mini-2p.onnx", tmp_path / "mine.onnx")
+    with client_for(open_lobby([str(path)])) as client:
+        preview = client.post("/api/preview", json={"preset": "mini", "options": {}, "players": 2})
+        own = preview.json()["opponents"][0]
+        tab = Tab(client, setup(agents=["human", own["id"]]))
+        tab.finish()
+        assert own["label"] == tab.frame["seats"][1]["agent"] == "mine"
+        assert tmp_path.name not in preview.text + json.dumps(tab.frame)
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        setup(holes=37),
+        setup(max_turns=101),
+        setup(decks=100),
+        setup(deck={"K": 9000}),
+        setup(rows=4),
+        setup(points="K"),
+        setup(agents=["human"]),
+        setup("nine-card", ["human"] * 9),
+        setup("skip-bo", ["human"] * 7),
+        setup("skip-bo", target=1001),
+        setup("skip-bo", ["human", "casual"]),
+        setup(agents=["greedy", "greedy"]),
+        setup() | {"seats": [{"name": "x" * 41, "agent": "human"}] * 2},
+    ],
+)
+def test_oversized_or_impossible_games_are_refused(client, chosen):
+    assert client.post("/api/games", json=chosen).status_code == 400
+    assert client.get("/api/lobby").json()["games"] == []
+
+
+def test_house_rules_are_read_as_the_form_sends_them(client, records):
+    Tab(
+        client, setup("six-card", holes="3", points="k = 5; 2: -1", never_cancel="a, 10", knock=True)
+    ).advance()
+    changes = {"holes": 3, "points": {"K": 5, "2": -1}, "never_cancel": ["A", "10"], "knock": True}
+    assert Record.load(next(records.iterdir())).rules == load_rules("six-card", **changes)
+
+
+def test_house_rules_name_their_game_and_warn_of_the_champions_training(client):
+    assert (
+        Tab(client, setup("skip-bo", ("human", "greedy", "greedy"), stock_cards=1)).frame["title"]
+        == "Skip-Bo, house rules"
+    )
+    for knock in (False, True):
+        chosen = {"preset": "nine-card", "options": {"knock": knock}, "players": 2}
+        assert ("other rules" in client.post("/api/preview", json=chosen).json()["note"]) == knock
+
+
+def test_each_presets_own_values_are_accepted(client):
+    offered = client.get("/api/lobby").json()["presets"]
+    assert {preset["id"] for preset in offered} == set(presets())
+    for preset in offered:
+        options = {option["name"]: option["value"] for option in preset["options"]}
+        preview = client.post("/api/preview", json={"preset": preset["id"], "options": options, "players": 2})
+        assert preview.json()["about"] == load_rules(preset["id"]).explain()
+
+
+def test_a_full_server_drops_only_a_finished_game(client, monkeypatch):
+    monkeypatch.setattr(lobby_module, "MAX_GAMES", 2)
+    playing, finished = Tab(client, setup()), Tab(client, setup())
+    assert client.post("/api/games", json=setup()).status_code == 400
+    finished.finish()
+    Tab(client, setup())
+    assert client.get(finished.url).status_code == 404
+    assert playing.reload() == playing.frame
+
+
+def test_a_saved_game_can_be_resumed_or_reviewed(client, records):
+    tab = Tab(client, setup("four-card"))
+    tab.advance(min)
+    lobby, path = open_lobby(), next(records.iterdir())
+    resumed, reviewed = lobby.add_session(Session.resume(path)), lobby.add_record(Record.load(path))
+    with client_for(lobby) as later:
+        assert later.get(f"/api/games/{resumed}").json() == tab.frame
+        assert later.get(f"/api/games/{reviewed}").status_code == 404
+        assert later.get(f"/api/games/{reviewed}/review").json()["steps"] == 2
+        assert later.get(f"/api/games/{reviewed}/review/1").json()["table"] == tab.frame["table"]
+        assert later.get(f"/api/games/{reviewed}/review/2").status_code == 400
+
+
+def test_responses_are_sent_without_delay():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as connection,
+    ):
+        assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_it_listens_only_on_loopback_and_says_when_a_port_is_taken():
+    with pytest.raises(InputError, match="served only on"):
+        listen("example.test", 0)
+    with listen("127.0.0.1", 0) as taken, pytest.raises(InputError, match="Cannot listen"):
+        assert address(taken).startswith("http://127.0.0.1:")
+        listen("127.0.0.1", taken.getsockname()[1])

@@ -1,0 +1,136 @@
+"""Each learner really learns, from its own seat's rewards, on any rules."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pytest
+import torch
+
+import golf_env
+from golf_env.batch import Outcome
+from golf_env.evaluation.match import evaluate
+from golf_env.settings import validate
+from golf_training.agents.torch_agent import TorchAgent
+from golf_training.algorithms.base import Learner
+from golf_training.algorithms.dqn import DQN
+from golf_training.algorithms.ppo import PPO
+from golf_training.algorithms.td.learner import TD
+from golf_training.experience.opponents import Opponents
+from golf_training.experience.rollout import Rollout
+
+LEARNERS = {"td": TD, "ppo": PPO, "dqn": DQN}
+VARIANTS = [
+    pytest.param("td", {}, id="td"),
+    pytest.param("ppo", {}, id="ppo"),
+    pytest.param("dqn", {}, id="dqn"),
+    pytest.param("ppo", {"encoding": "features"}, id="ppo-features"),
+    pytest.param("dqn", {"encoding": "features"}, id="dqn-features"),
+]
+TINY = {"games": 16, "rollout": 24, "minibatch": 64, "hidden": [16]}
+
+
+@pytest.fixture(autouse=True)
+def one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def make(algo: str, rules: golf_env.Rules, seed: int = 0, **params: Any) -> Learner:
+    kind = LEARNERS[algo]
+    return kind(rules, validate(kind.Settings, params), seed)
+
+
+def weights(learner: Learner) -> torch.Tensor:
+    return torch.nn.utils.parameters_to_vector(learner.network.parameters()).detach().clone()
+
+
+def skill_after_training(algo: str, params: dict[str, Any], seed: int = 0) -> float:
+    """The margin over `random` on mini, as a share of `greedy`'s."""
+    rules = golf_env.load_rules("mini")
+    steps = 300_000 if params.get("encoding") == "features" else 80_000  # flat features learn more slowly
+    learner = make(algo, rules, seed, minibatch=256, **params)
+    while learner.steps < steps:
+        learner.update(learner.steps / steps)
+    agent = TorchAgent(learner.network, rules, learner.encoding)
+    learnt, greedy = (evaluate(each, "random", rules, games=4000).margin.mean for each in (agent, "greedy"))
+    return learnt / greedy
+
+
+@pytest.mark.parametrize(("algo", "params"), VARIANTS)
+def test_it_learns_mini(algo: str, params: dict[str, Any]) -> None:
+    assert skill_after_training(algo, params) > 0.8
+
+
+@pytest.mark.parametrize("algo", LEARNERS)
+def test_it_learns_to_lose_if_rewards_go_to_the_wrong_seat(
+    algo: str, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    step = Rollout.step
+
+    def rotated(rollout: Rollout, actions: Any) -> Outcome:
+        outcome = step(rollout, actions)
+        return outcome._replace(rewards=np.roll(outcome.rewards, 1, axis=1))
+
+    monkeypatch.setattr(Rollout, "step", rotated)
+    assert skill_after_training(algo, {}) < 0
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+def test_it_learns_from_wins_alone(algo: str) -> None:
+    assert skill_after_training(algo, {"reward": "win"}) > 0.8
+
+
+@pytest.mark.parametrize(("preset", "players"), [("nine-card", 3), ("four-card", 2), ("four-card", 5)])
+@pytest.mark.parametrize(("algo", "params"), VARIANTS)
+def test_it_trains_on_other_rules(algo: str, params: dict[str, Any], preset: str, players: int) -> None:
+    learner = make(algo, golf_env.load_rules(preset, players=players), **TINY, **params)
+    before = weights(learner)
+    for update in range(4):
+        metrics = learner.update(update / 4)
+    assert metrics["loss"] != 0 and np.isfinite(list(metrics.values())).all()
+    assert weights(learner).isfinite().all() and not weights(learner).equal(before)
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+def test_an_update_with_no_finished_decision_changes_nothing(algo: str) -> None:
+    learner = make(algo, golf_env.load_rules("nine-card"), games=1, rollout=1)
+    before = weights(learner)
+    learner.update(0)
+    assert weights(learner).equal(before)
+
+
+@pytest.mark.parametrize("opponents", [[], ["greedy"]], ids=["self-play", "greedy"])
+@pytest.mark.parametrize(("algo", "params"), [("ppo", {}), ("dqn", {"replay": 60})])
+@pytest.mark.parametrize("updates", [0, 1, 3])  # the replay is empty, part full, or has wrapped round
+def test_a_restored_learner_goes_on_exactly(
+    algo: str, params: dict[str, Any], opponents: list[str], updates: int
+) -> None:
+    rules = golf_env.load_rules("four-card", players=3, holes=2)
+    first, second = (make(algo, rules, seed, **TINY, **params) for seed in (1, 2))
+    for learner in (first, second):
+        learner.use_opponents(Opponents(rules, [golf_env.load_agent(name, rules) for name in opponents]))
+    for _ in range(updates):
+        first.update(0.1)
+    second.load_state_dict(copy.deepcopy(first.state_dict()))
+    for progress in (0.3, 0.5, 0.7):
+        assert first.update(progress) == second.update(progress)
+    assert first.steps == second.steps and weights(first).equal(weights(second))
+
+
+@pytest.mark.parametrize("algo", ["ppo", "dqn"])
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"encoding": "afterstate"}, "afterstates"),
+        ({"reward": "points"}, "reward must be"),
+        ({"games": 1000, "rollout": 100_000, "replay": 100_000}, "the limit is 8 GiB"),
+    ],
+)
+def test_bad_settings_are_refused(algo: str, params: dict[str, Any], message: str) -> None:
+    params = {key: value for key, value in params.items() if key != "replay" or algo == "dqn"}
+    with pytest.raises(golf_env.InputError, match=message):
+        make(algo, golf_env.load_rules("nine-card"), **params)

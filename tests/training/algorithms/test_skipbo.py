@@ -1,0 +1,66 @@
+"""Training on Skip-Bo, where the win rate is the headline."""
+
+import dataclasses
+
+import pytest
+
+import golf_env
+import golf_training
+from golf_env import Estimate
+from golf_training import find_checkpoint, list_checkpoints
+from golf_training.algorithms import learner_class
+from golf_training.runs.config import resolve
+from golf_training.runs.folder import RunFolder
+from golf_training.runs.metrics import read_metrics
+from tests.support.cli import golf, refusal
+from tests.support.runs import TINY, without_export  # noqa: F401
+
+SHORT = {"preset": "skip-bo", "stock_cards": 5}
+
+
+@pytest.mark.usefixtures("without_export")
+@pytest.mark.parametrize("algo", ["ppo", "dqn", "sb3-ppo"])
+def test_it_learns_to_beat_random(algo, tmp_path):
+    params = TINY | {"games": 32, "rollout": 16, "learning_rate": 0.01}
+    settings = {"steps": 12_000, "evaluations": 0, "final_games": 0}
+    golf_training.train(algo=algo, rules=SHORT, params=params, out=tmp_path, **settings)
+    agent = find_checkpoint(tmp_path).load_agent()
+    assert golf_env.evaluate(agent, "random", SHORT, games=100).win_rate.mean > 0.85
+
+
+def test_sb3_ppo_hands_its_shaping_to_its_games():
+    config = resolve({"algo": "sb3-ppo", "rules": SHORT, "params": TINY})
+    env = learner_class("sb3-ppo")(config.rules, config.learner_settings(), 0).env
+    env.set_options({"deck": ["1", "9", "9", "9", "9"] * 2})
+    env.reset()
+    plays_stock = env.action_masks()[:, 0]
+    rewards = env.step(env.action_masks().argmax(axis=1))[1]
+    assert plays_stock.any()
+    assert rewards[plays_stock] == pytest.approx(config.params["shaping"])
+    assert config.params["shaping"] > 0
+
+
+def test_a_run_is_judged_by_its_win_rate(tmp_path):
+    run = tmp_path / "run"
+    options = "--algo ppo --rules skip-bo --set stock_cards=2 --steps 1500 --evaluations 3 --eval-games 20"
+    params = [f"--param={key}={value}" for key, value in TINY.items()]
+    printed = golf("train", *options.split(), *params, "--final-games", 20, "--out", run).out
+    assert printed.splitlines()[-1].startswith("Win rate against greedy in 20 games:")
+    checkpoints, folder = list_checkpoints(run), RunFolder(run)
+    rows = [row for row in read_metrics(folder) if "win_rate" in row]
+    assert [(row["win_rate_low"], row["win_rate_high"]) for row in rows] == [
+        found.win_rate.interval for found in checkpoints
+    ]
+    assert find_checkpoint(run, "best").win_rate.mean == max(row["win_rate"] for row in rows)
+
+    # The most wins make the best checkpoint, even with the worst margin.
+    first = dataclasses.replace(checkpoints[0], margin=Estimate(-99, 1), win_rate=Estimate(1, 0))
+    first.write(weights=first.read("weights"))
+    folder.rewind(checkpoints[-1].steps)
+    assert find_checkpoint(run, "best").steps == first.steps
+
+
+def test_td_says_that_it_does_not_apply(tmp_path):
+    message = refusal("train", "--algo", "td", "--rules", "skip-bo", "--out", tmp_path / "run")
+    assert "does not apply to skip-bo" in message
+    assert not RunFolder(tmp_path / "run").has_run()

@@ -1,0 +1,67 @@
+"""stable-baselines3's own checks and learners, and its native `VecEnv` against a `DummyVecEnv`."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
+
+import golf_env
+from golf_training import GolfVecEnv
+from tests.adapters.test_vector import pick
+
+
+def test_importing_the_package_loads_no_torch():
+    code = "import golf_training, sys; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("preset", golf_env.presets())
+def test_check_env_passes_on_the_single_seat_environment(preset):
+    check_env(golf_env.SingleSeatEnv(preset))
+
+
+@pytest.mark.parametrize("seat", range(3))
+def test_it_agrees_with_single_seat_environments(seat):
+    options = {"players": 3, "holes": 2, "seat": seat}
+    native = GolfVecEnv("mini", 4, **options)
+    plain = DummyVecEnv([lambda: golf_env.SingleSeatEnv("mini", **options)] * 4)
+    for env in (native, plain):
+        env.seed(7)
+        env.set_options([{}, {"deck": ["K"] * 4}, {}, {}])
+    random, games = np.random.default_rng(0), 0
+    for _ in range(2):  # the seed and the options last for one reset
+        np.testing.assert_equal(native.reset(), plain.reset())
+        for _ in range(30):
+            np.testing.assert_equal(get_action_masks(native), get_action_masks(plain))
+            actions = pick(native.action_masks(), random)
+            ours, theirs = native.step(actions), plain.step(actions)
+            for info in (*ours[-1], *theirs[-1]):
+                assert not info.pop("TimeLimit.truncated", False)
+            np.testing.assert_equal((ours, native.reset_infos), (theirs, plain.reset_infos))
+            games += ours[2].sum()
+    assert games >= 8
+
+
+def test_it_answers_what_the_library_asks():
+    env = GolfVecEnv("mini", 4, render_mode="rgb_array")
+    assert is_masking_supported(env)
+    assert not env.has_attr("colour")
+    assert env.get_attr("render_mode", [0, 2]) == ["rgb_array"] * 2
+    env.reset()
+    assert np.array_equal(env.env_method("action_masks", indices=3), env.action_masks()[3:])
+    assert env.render().shape[0] == 2 * env.get_images()[0].shape[0]
+
+
+@pytest.mark.parametrize(
+    ("learner", "settings"),
+    [(PPO, {"n_steps": 16, "n_epochs": 1}), (A2C, {}), (DQN, {"buffer_size": 200, "learning_starts": 16})],
+)
+def test_learners_without_masks_train_on_it(learner, settings):
+    model = learner("MlpPolicy", VecMonitor(GolfVecEnv("mini", 4)), seed=0, **settings).learn(64)
+    assert model.ep_info_buffer

@@ -1,0 +1,186 @@
+"""A run survives kills, signals, full disks and its own divergence."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from golf_env import InputError
+from golf_training import Diverged, Interrupted, find_checkpoint, list_checkpoints
+from golf_training.algorithms import learner_class
+from golf_training.runs.loop import Loop
+from tests.support import ROOT
+from tests.support.cli import golf, golf_json, refusal
+from tests.support.runs import TINY, stop_at, tiny_run, weights, without_export  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("without_export")
+
+KILLED_RUN = """
+import os, signal, sys
+from tests.training.runs import stop_at, tiny_run
+out, algo, opponents = sys.argv[1:]
+kill = stop_at(0.5, lambda: os.kill(os.getpid(), signal.SIGKILL))
+tiny_run(out, algo=algo, opponents=opponents, report=kill)
+"""
+
+
+class Crash(BaseException):
+    """Unwinds a run without letting it save."""
+
+
+def crash(*_):
+    raise Crash
+
+
+def history(run):
+    """All that a run recorded, apart from the time."""
+    rows = [json.loads(line) | {"seconds": 0} for line in (run / "metrics.jsonl").read_text().splitlines()]
+    margins = [(checkpoint.steps, checkpoint.margin) for checkpoint in list_checkpoints(run)]
+    return rows, margins, find_checkpoint(run, "best").steps
+
+
+@pytest.mark.parametrize(("algo", "opponents"), [("td", "league"), ("ppo", "greedy,random"), ("dqn", "self")])
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path, algo, opponents):
+    whole, killed = tmp_path / "whole", tmp_path / "killed é"
+    command = [sys.executable, "-c", KILLED_RUN, killed, algo, opponents]
+    assert subprocess.run(command, cwd=ROOT).returncode == -signal.SIGKILL
+    steps = tiny_run(whole, algo=algo, opponents=opponents).steps
+    assert 0 < find_checkpoint(killed).steps < steps / 2
+    assert not torch.equal(weights(killed), weights(whole))
+
+    with (killed / "metrics.jsonl").open("a") as stream:
+        stream.write('{"steps": 12, "lo')
+    (killed / "checkpoints" / ".0123.partial").write_text("half a checkpoint")
+    assert golf_json("train", "--resume", "--out", killed)["steps"] == steps
+    assert torch.equal(weights(killed), weights(whole))
+    assert history(killed) == history(whole)
+    assert not list(killed.rglob("*.partial"))
+    logged = EventAccumulator(str(killed / "tensorboard")).Reload().Scalars("margin")
+    assert [event.step for event in logged] == [checkpoint.steps for checkpoint in list_checkpoints(whole)]
+
+
+@pytest.mark.parametrize("saves", [0, 1, 2])
+def test_resuming_before_the_first_checkpoint_or_between_a_snapshot_and_its_save(
+    tmp_path, monkeypatch, saves
+):
+    tiny_run(tmp_path / "whole")
+    with monkeypatch.context() as patch, pytest.raises(Crash):
+        calls = iter([*[Loop._save] * saves, crash])
+        patch.setattr(Loop, "_save", lambda loop: next(calls)(loop))
+        tiny_run(tmp_path / "cut")
+    golf_json("train", "--resume", "--out", tmp_path / "cut")
+    assert torch.equal(weights(tmp_path / "cut"), weights(tmp_path / "whole"))
+    assert history(tmp_path / "cut") == history(tmp_path / "whole")
+
+
+def test_a_run_without_its_latest_checkpoint_keeps_the_others(tmp_path):
+    tiny_run(tmp_path, steps=600, eval_games=0)
+    kept, latest = list_checkpoints(tmp_path), find_checkpoint(tmp_path).path
+    latest.write_bytes(b"damaged")
+    assert "not a usable checkpoint" in refusal("train", "--resume", "--out", tmp_path)
+    assert find_checkpoint(tmp_path, kept[0].steps) == kept[0]
+    latest.unlink()
+    assert "cannot resume" in refusal("train", "--resume", "--out", tmp_path)
+    assert list_checkpoints(tmp_path) == kept
+
+
+def test_resuming_where_nothing_was_saved_needs_the_settings(tmp_path):
+    assert "needs --out" in refusal("train", "--resume")
+    assert "no run to resume" in refusal("train", "--resume", "--out", tmp_path)
+    with pytest.warns(UserWarning, match="starts from the beginning"):
+        assert tiny_run(tmp_path, resume=True, steps=100).steps >= 100
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_and_stops(tmp_path, number):
+    handler, seen = signal.getsignal(number), []
+
+    def report(status):
+        seen.append(status.steps)
+        if len(seen) == 2:
+            signal.raise_signal(number)
+
+    with pytest.raises(Interrupted) as stop:
+        tiny_run(tmp_path / "cut", report=report)
+    assert (len(seen), stop.value.signal, signal.getsignal(number)) == (2, number, handler)
+    assert stop.value.result.steps == find_checkpoint(tmp_path / "cut").steps == seen[-1]
+    tiny_run(tmp_path / "cut", resume=True)
+    tiny_run(tmp_path / "whole", evaluations=0)  # evaluating has no effect on the weights
+    assert torch.equal(weights(tmp_path / "cut"), weights(tmp_path / "whole"))
+
+
+def test_the_command_says_how_to_carry_on_after_ctrl_c(tmp_path, monkeypatch):
+    save = Loop._save
+    monkeypatch.setattr(Loop, "_save", lambda loop: (save(loop), signal.raise_signal(signal.SIGINT)))
+    result = golf("train", "--rules", "mini", "--out", tmp_path, "--json")
+    assert (result.status, json.loads(result.out)["steps"]) == (130, 0)
+    assert f"golf train --resume --out {tmp_path}" in result.err
+
+
+def test_sb3_ppo_resumes_with_a_league(tmp_path):
+    settings = {"algo": "sb3-ppo", "opponents": "league", "steps": 1200}
+    with pytest.raises(Crash):
+        tiny_run(tmp_path, **settings, report=stop_at(0.5, crash))
+    before = find_checkpoint(tmp_path).read("training")
+    assert golf_json("train", "--resume", "--out", tmp_path)["steps"] >= 1200
+    after = find_checkpoint(tmp_path).read("training")
+    assert after["opponents"]["taken"] > before["opponents"]["taken"] > 1
+    before, after = (
+        float(state["learner"]["optimizer"]["state"][0]["step"]) / state["learner"]["steps"]
+        for state in (before, after)
+    )
+    assert after == pytest.approx(before)  # the optimiser counted every step, before the crash too
+
+
+def test_resuming_refuses_changed_settings(tmp_path):
+    steps = tiny_run(tmp_path, steps=300).steps
+    resume = ("train", "--resume", "--out", tmp_path)
+    assert "steps: 300 there, 900 here" in refusal(*resume, "--steps", 900)
+    assert "seconds: unset there" in refusal(*resume, "--seconds", 5)
+    assert "algo: 'td' there, 'ppo' here" in refusal(*resume, "--algo", "ppo")
+    assert "rules.holes" in refusal(*resume, "--set", "holes=7")
+    assert "params.games: 16 there, 8 here" in refusal(*resume, "--param", "games=8")
+    assert (
+        golf_json(*resume, "--steps", "3e2", "--rules", "Mini", "--checkpoint-seconds", 5)["steps"] == steps
+    )
+    config = tmp_path / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"seed": 5}))
+    assert "seed: 0 there, 5 here" in refusal(*resume)
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    messages = []
+    intrude = lambda: messages.append(refusal("train", "--resume", "--out", tmp_path))  # noqa: E731
+    tiny_run(tmp_path, steps=300, report=stop_at(0, intrude))
+    assert "Another process is training" in messages[0]
+
+
+def test_a_full_disk_leaves_the_last_checkpoint(tmp_path, monkeypatch):
+    def no_space(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left"):
+        tiny_run(tmp_path, report=stop_at(0.5, lambda: patch.setattr(os, "fsync", no_space)))
+    assert 0 < find_checkpoint(tmp_path).steps < 1500
+    assert tiny_run(tmp_path, resume=True).steps >= 3000
+
+
+@pytest.mark.parametrize("algo", ["td", "ppo", "dqn", "sb3-ppo"])
+def test_a_wild_learning_rate_stops_the_run(tmp_path, algo):
+    with pytest.raises(Diverged, match="last good checkpoint"), np.errstate(all="ignore"):
+        tiny_run(tmp_path, algo=algo, params=TINY | {"learning_rate": 1e30})
+    assert weights(tmp_path).abs().max() < 100
+
+
+def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(tmp_path, monkeypatch):
+    spoil = lambda: monkeypatch.setattr(learner_class("td"), "update", lambda *_: {"loss": np.nan})  # noqa: E731
+    with pytest.raises(Diverged):
+        tiny_run(tmp_path, report=stop_at(0.5, spoil))
+    assert 0 < find_checkpoint(tmp_path).steps < 1500

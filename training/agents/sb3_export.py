@@ -1,0 +1,142 @@
+"""A user's own stable-baselines3 zip as an agent file.
+
+Its `load` unpickles, and so can run code. This reads only the tensors and the plain-text fields.
+"""
+
+import io
+import json
+import zipfile
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from golf_env import InputError, Rules, load_rules
+from golf_env.errors import brief
+from golf_env.files import PathLike, parse_table, read_bytes
+from golf_env.games import RulesLike, engine_for
+from golf_env.games.base import DEFAULT_ENCODING
+from golf_env.settings import choose
+from golf_training.agents.export import export_agent
+
+MAX_ZIP_BYTES = 2**30  # it also holds the optimiser's state, which is never read
+MAX_UNZIPPED_BYTES = 256 * 2**20
+
+_POLICY_MODULES = ("sb3_contrib.common.maskable.policies", "stable_baselines3.common.policies")
+_FLATTEN = "<class 'stable_baselines3.common.torch_layers.FlattenExtractor'>"
+_ACTIVATIONS = {
+    str(kind): kind
+    for kind in (nn.Tanh, nn.ReLU, nn.LeakyReLU, nn.ELU, nn.SELU, nn.GELU, nn.SiLU, nn.Mish, nn.Sigmoid)
+}
+_CRITIC = ("mlp_extractor.value_net.", "value_net.")
+_BY_HAND = "If you trust it, load it yourself and pass its actor to golf_training.export_agent."
+
+
+def export_sb3_zip(
+    zip_path: PathLike, rules: RulesLike, out: PathLike, encoding: str = DEFAULT_ENCODING
+) -> None:
+    """Write the actor of a MaskablePPO, PPO or A2C `MlpPolicy`, whose logits become the scores."""
+    rules = load_rules(rules)
+    encoding = choose("encoding", encoding, engine_for(rules).encodings)
+    content = read_bytes(zip_path, MAX_ZIP_BYTES)
+    try:
+        fields, weights = _read(content)
+        activation = _activation(fields)
+        linears = _actor_layers(weights)
+        _check_fit(linears[0].in_features, linears[-1].out_features, rules, encoding)
+    except InputError as error:
+        raise InputError(f"Cannot export {zip_path}. {error}") from None
+    layers = [layer for linear in linears for layer in (linear, activation())]
+    export_agent(nn.Sequential(*layers[:-1]), rules, out, encoding=encoding)
+
+
+def _read(content: bytes) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            text, tensors = (_unzip(archive, name) for name in ("data", "policy.pth"))
+        # The tensors are a zip in turn. Torch reads any other format with less care.
+        if not tensors.startswith(b"PK\x03\x04"):
+            raise zipfile.BadZipFile
+        with zipfile.ZipFile(io.BytesIO(tensors)) as inner:
+            _check_size(sum(member.file_size for member in inner.infolist()))
+            if any(name.endswith("constants.pkl") for name in inner.namelist()):  # TorchScript is code
+                raise zipfile.BadZipFile
+        fields = parse_table(text.decode(), json.loads, "Its settings are damaged")
+        weights = torch.load(io.BytesIO(tensors), map_location="cpu", weights_only=True)
+        _check_size(sum(4 * tensor.numel() for tensor in weights.values()))  # a view may outgrow its storage
+        return fields, {str(name): tensor.to_dense().float() for name, tensor in weights.items()}
+    except InputError:
+        raise
+    except Exception:  # zipfile and torch each have many ways to fail
+        raise InputError("It is not a stable-baselines3 zip, or it is damaged.") from None
+
+
+def _unzip(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    _check_size(member.file_size)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others inflate unbounded
+        raise zipfile.BadZipFile
+    with archive.open(member) as stream:
+        return stream.read(member.file_size)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UNZIPPED_BYTES:
+        raise InputError(f"It is too large: the limit is {MAX_UNZIPPED_BYTES:,} bytes, unzipped.")
+
+
+def _activation(fields: dict[str, Any]) -> type[nn.Module]:
+    """The weights show the rest of the network, provided that it is a stock one."""
+    policy, arguments = fields.get("policy_class"), fields.get("policy_kwargs")
+    if not isinstance(policy, dict) or not isinstance(arguments, dict):
+        raise InputError("It does not say which policy it holds.")
+    if (module := policy.get("__module__")) not in _POLICY_MODULES:
+        raise InputError(
+            f"Its policy is from {brief(module)}, and not the MlpPolicy of MaskablePPO or PPO. {_BY_HAND}"
+        )
+    if arguments.get("features_extractor_class", _FLATTEN) != _FLATTEN:
+        raise InputError(f"It has a features extractor of its own. {_BY_HAND}")
+    if fields.get("_last_original_obs") is not None:
+        raise InputError(f"It was trained through VecNormalize, whose statistics it lacks. {_BY_HAND}")
+    for name, kind in (("observation_space", "Box"), ("action_space", "Discrete")):
+        space = fields.get(name)
+        if not isinstance(space, dict) or not str(space.get(":type:")).endswith(f".{kind}'>"):
+            raise InputError(f"Its {name} is not a {kind}, so it was not trained on these environments.")
+    activation = str(arguments.get("activation_fn", nn.Tanh))
+    if activation not in _ACTIVATIONS:
+        known = ", ".join(kind.__name__ for kind in _ACTIVATIONS.values())
+        raise InputError(f"Its activation {brief(activation, 80)} is not one of {known}. {_BY_HAND}")
+    return _ACTIVATIONS[activation]
+
+
+def _actor_layers(weights: dict[str, Tensor]) -> list[nn.Linear]:
+    names: list[str] = []
+    while f"{(name := f'mlp_extractor.policy_net.{2 * len(names)}')}.weight" in weights:
+        names.append(name)
+    names.append("action_net")
+    expected = {f"{name}.{part}" for name in names for part in ("weight", "bias")}
+    if odd := expected ^ {name for name in weights if not name.startswith(_CRITIC)}:
+        raise InputError(f"Its weights differ from an MlpPolicy's, at {brief(min(odd))}. {_BY_HAND}")
+    layers: list[nn.Linear] = []
+    for name in names:
+        weight, bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        whole = weight.ndim == 2 and weight.numel() and bias.shape == weight.shape[:1]
+        if not whole or (layers and layers[-1].out_features != weight.shape[1]):
+            raise InputError(f"It is damaged: {name} has the wrong shape.")
+        if not (weight.isfinite().all() and bias.isfinite().all()):
+            raise InputError(f"Its weights hold NaN or infinity, in {name}.")
+        layers.append(nn.Linear(weight.shape[1], weight.shape[0]))
+        layers[-1].load_state_dict({"weight": weight, "bias": bias})
+    return layers
+
+
+def _check_fit(features: int, actions: int, rules: Rules, encoding: str) -> None:
+    """A zip does not record its rules, so its sizes are all that there is to check."""
+    sizes = {name: each.layout.size for name, each in engine_for(rules).encodings.items()}
+    if (features, actions) != (sizes[encoding], rules.num_actions):
+        fitting = [name for name, size in sizes.items() if (size, rules.num_actions) == (features, actions)]
+        advice = f"It fits the encoding '{fitting[0]}'." if fitting else "Give the rules that it learnt."
+        raise InputError(
+            f"It does not fit these rules (features: {features} there, {sizes[encoding]} here; "
+            f"actions: {actions} there, {rules.num_actions} here). {advice}"
+        )

@@ -1,0 +1,75 @@
+"""What every learner offers to the training loop."""
+
+from abc import ABC, abstractmethod
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from pydantic import Field
+from torch import nn
+
+from golf_env import Rules
+from golf_env.settings import Number, Whole
+from golf_training.experience.opponents import Opponents
+from golf_training.experience.rollout import Rollout
+
+Count = Annotated[Whole, Field(ge=1, le=100_000)]
+Share = Annotated[Number, Field(ge=0, le=1)]
+Amount = Annotated[Number, Field(ge=0)]
+Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=8)]
+
+
+class Learner(ABC):
+    Settings: ClassVar[type]  # a frozen dataclass of hyperparameters
+    encoding: str
+    scores: ClassVar[Literal["points", "ranking"]]
+    network: nn.Module  # (observation, action_mask) -> scores, or (scores, value)
+    optimizer: torch.optim.Optimizer
+    rollout: Rollout
+
+    def __init__(self, rules: Rules, settings: Any, seed: int, device: str = "cpu") -> None:
+        self.rules, self.settings, self.device = rules, settings, torch.device(device)
+        self.steps = 0  # the learner's decisions so far
+        self.random = np.random.default_rng(seed)
+        torch.manual_seed(self.fresh_seed())
+
+    def fresh_seed(self) -> int:
+        """Training draws its deals from here, so that they are never those that `golf eval --seed` plays."""
+        return int(self.random.integers(2**63))
+
+    def make_rollout(self, games: int, reward: str | None = None, shaping: float = 0.0) -> Rollout:
+        return Rollout(self.rules, games, self.fresh_seed(), reward, self.encoding, shaping)
+
+    def use_opponents(self, opponents: Opponents) -> None:
+        """Called once, before any `load_state_dict` or `update`. It may move the games on."""
+        self.rollout.use_opponents(opponents)
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that the next update depends on, as nested tensors, arrays and plain values."""
+        return {
+            "steps": self.steps,
+            "random": self.random.bit_generator.state,
+            "torch_random": torch.get_rng_state(),
+            "network": self.network.state_dict(),
+            "optimizer": self.optimizer.state_dict(),
+            "rollout": self.rollout.state_dict(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.steps, self.random.bit_generator.state = state["steps"], state["random"]
+        torch.set_rng_state(state["torch_random"])
+        self.network.load_state_dict(state["network"])
+        self.optimizer.load_state_dict(state["optimizer"])
+        self.rollout.load_state_dict(state["rollout"])
+
+    def tensor(self, array: NDArray[Any]) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    @abstractmethod
+    def update(self, progress: float) -> dict[str, float]:
+        """Play a little and learn from it. `progress` runs from 0 to 1 over the run. Returns metrics."""
+
+
+def between(start: float, end: float, progress: float) -> float:
+    return start + (end - start) * progress

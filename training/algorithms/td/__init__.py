@@ -1,0 +1,1 @@
+"""The `td` learner: the only part of training that knows Golf."""

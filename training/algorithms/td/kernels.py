@@ -1,0 +1,98 @@
+"""The compiled half of the `td` learner: the rows to score, the choice among them, and each move's luck."""
+
+from typing import Any
+
+import numpy as np
+
+from golf_env.arrays import Bytes, Floats, Indices
+from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
+from golf_env.compiled.lanes import Lanes, counting, equal, larger, total
+from golf_env.compiled.transfers import load
+from golf_env.games.golf.core.knowledge import known_grid, rank_points
+from golf_env.games.golf.core.moves import next_seat
+from golf_env.games.golf.core.state import DRAW, GAME, REPLACE, RULES, SYMBOLS
+from golf_env.games.golf.encodings.afterstates import moves_to_score, write_context, write_move
+from golf_env.games.golf.encodings.card_gains import cost_changes, gains_of
+from golf_env.games.golf.luck.unseen import (
+    NOTHING,
+    POOL,
+    card_at,
+    count_candidates,
+    ends_hole,
+    revealed_place,
+    write_showdown_luck,
+)
+
+SURPRISES = 8
+
+
+@kernel
+def write_rows(
+    packed: Bytes, states: Bytes, contexts: Floats, rows: Floats, games: Indices, actions: Indices
+) -> int:
+    """The afterstate rows of all games, end to end, with the game and action of each. Returns how many."""
+    rules, count = struct_in(packed, RULES), 0
+    for index in range(len(states)):
+        game = struct_at(states, index, GAME)
+        scene = write_context(rules, game, game.player, contexts[index])
+        moves = moves_to_score(rules, game)
+        for action in range(rules.actions):
+            if moves >> action & 1:
+                write_move(rules, game, scene, action, rows[count])
+                games[count], actions[count] = index, action
+                count += 1
+    return count
+
+
+@kernel
+def choose_rows(games: Indices, values: Floats, noise: Floats, chosen: Indices, best: Floats) -> None:
+    """For each game, the row with the best value after noise, and the best value without."""
+    for row in range(len(games)):
+        game = games[row]
+        if row == 0 or game != games[row - 1]:
+            chosen[game], best[game] = row, values[row]
+        best[game] = max(best[game], values[row])
+        if values[row] + noise[row] > values[chosen[game]] + noise[chosen[game]]:
+            chosen[game] = row
+
+
+@inline
+def _write_surprises(
+    rules: Struct, game: Struct, action: int, surprise: Lanes, mean: Any, out: Floats
+) -> None:
+    """Weigh `surprise` by rough measures, in points, of how good it is for `action` to show each rank."""
+    seat = game.player
+    grid = known_grid(game, seat, seat)
+    out[0] = total(surprise * rank_points(rules))
+    if action == DRAW:
+        own = gains_of(rules, grid, mean)
+        out[1], out[2] = total(surprise * own.best), total(surprise * own.on_unknown)
+        out[3], out[4] = total(surprise * own.on_known), total(surprise * larger(own.best - 8, 0))
+    elif action >= REPLACE + rules.cells:
+        row, column = divmod(action - REPLACE - rules.cells, rules.columns)
+        change = cost_changes(rules, grid, column, row, True)
+        out[1], out[2] = total(surprise * change), total(surprise * larger(change, mean))
+        out[3] = total(surprise * larger(change, -1))
+    rival = gains_of(rules, known_grid(game, seat, next_seat(rules, seat)), mean)
+    out[5], out[6] = total(surprise * rival.on_unknown), total(surprise * rival.on_known)
+    out[7] = total(surprise * rival.best)
+
+
+@kernel
+def write_luck(packed: Bytes, states: Bytes, actions: Indices, surprises: Floats, showdowns: Floats) -> None:
+    """How far the card that each move is about to show is from average. Both outputs have a mean of 0."""
+    rules, pool = struct_in(packed, RULES), local(POOL)
+    for index in range(len(states)):
+        game, action = struct_at(states, index, GAME), actions[index]
+        surprises[index] = 0
+        showdowns[index] = 0
+        place = revealed_place(rules, game, action)
+        if ends_hole(rules, game, action):
+            write_showdown_luck(rules, game, action, showdowns[index])
+        elif place != NOTHING:
+            count_candidates(rules, game, place, pool)
+            chance = load(pool.copies, 0, SYMBOLS) * (1 / pool.count)
+            surprise = equal(counting(), card_at(game, place)) - chance
+            _write_surprises(
+                rules, game, action, surprise, np.float32(pool.points / pool.count), surprises[index]
+            )

@@ -1,0 +1,46 @@
+"""The network of `td`. It maps `observation` and `action_mask` to `scores`, as an agent file does."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from golf_env.games.encoding import Layout
+from golf_env.games.golf.core.state import REPLACE, TAKE
+from golf_training.algorithms.td.kernels import SURPRISES
+from golf_training.networks import ILLEGAL_SCORE, POINTS_PER_UNIT, mlp
+
+
+class AfterstateNetwork(nn.Module):
+    """Scores the position after each move, in points. A second, smaller part values the present one."""
+
+    def __init__(
+        self, layout: Layout, cells: int, hidden: Sequence[int], value_hidden: Sequence[int]
+    ) -> None:
+        super().__init__()
+        self.layout, self.cells = layout, cells
+        self.context = nn.Linear(layout.shapes["context"][0], hidden[0])
+        self.move = nn.Linear(layout.shapes["moves"][1], hidden[0], bias=False)
+        self.head = mlp(*hidden, 1 + SURPRISES)
+        self.position = mlp(layout.slices["now"].stop, *value_hidden, 1)
+
+    def rate(self, contexts: Tensor, rows: Tensor, games: Tensor | None = None) -> Tensor:
+        """For each row, its value and then the worth of each kind of surprise. `games` index `contexts`."""
+        shared = self.context(contexts)
+        first = shared if games is None else shared.index_select(0, games)
+        return self.head(first.addmm_(rows, self.move.weight.T).relu_())
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        actions, width = self.layout.shapes["moves"]
+        rows = observation[:, self.layout.slices["moves"]].reshape(-1, width)
+        live = rows[:, 0].nonzero()[:, 0]  # about half the rows are blank, and are skipped
+        rated = self.rate(
+            observation[:, self.layout.slices["context"]], rows.index_select(0, live), live // actions
+        )
+        scores = (
+            torch.zeros_like(rows[:, 0]).scatter(0, live, rated[:, 0] * POINTS_PER_UNIT).reshape(-1, actions)
+        )
+        best_replacement = scores[:, REPLACE : REPLACE + self.cells].amax(1, keepdim=True)
+        scores = torch.where(torch.arange(actions, device=scores.device) == TAKE, best_replacement, scores)
+        value = self.position(observation[:, : self.layout.slices["now"].stop])[:, 0] * POINTS_PER_UNIT
+        return scores.masked_fill(action_mask == 0, ILLEGAL_SCORE), value

@@ -1,0 +1,1 @@
+"""The games that learners play, and what they keep of them."""

@@ -1,0 +1,60 @@
+"""A league: the learner's past selves, and the bots."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from golf_env import Agent, load_agent
+from golf_training.agents.torch_agent import TorchAgent
+from golf_training.algorithms.base import Learner
+from golf_training.experience.opponents import Opponents
+from golf_training.runs.config import LEAGUE, SELF, LeagueSettings, TrainConfig
+
+_BOTS = ("greedy", "random")
+
+
+class League(Opponents):
+    """Each new snapshot takes the place of the oldest, in the games under way too."""
+
+    def __init__(self, learner: Learner, fixed: Sequence[Agent], settings: LeagueSettings) -> None:
+        self._network, self._settings = learner.network, settings
+        self._selves = [copy.deepcopy(learner.network).eval() for _ in range(settings.size)]
+        past = [TorchAgent(network, learner.rules, learner.encoding, LEAGUE) for network in self._selves]
+        super().__init__(learner.rules, [*past, *fixed])
+        self._taken, self._mark = 1, 0  # the first snapshot is the network as it starts
+        self._share_out()
+
+    def follow(self, progress: float) -> None:
+        """Take a snapshot if one is due."""
+        if (mark := int(progress * self._settings.snapshots)) > self._mark:
+            self._selves[self._taken % len(self._selves)].load_state_dict(self._network.state_dict())
+            self._taken, self._mark = self._taken + 1, mark
+            self._share_out()
+
+    def _share_out(self) -> None:
+        size, bots = self._settings.size, self._settings.bots
+        filled = min(self._taken, size)
+        self.shares[:] = 0
+        self.shares[:filled] = (1 - bots) / filled
+        self.shares[size:] = bots / (len(self.agents) - size)
+
+    def state_dict(self) -> dict[str, Any]:
+        selves = [network.state_dict() for network in self._selves]
+        return {"taken": self._taken, "mark": self._mark, "selves": selves}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self._taken, self._mark = state["taken"], state["mark"]
+        for network, weights in zip(self._selves, state["selves"], strict=True):
+            network.load_state_dict(weights)
+        self._share_out()
+
+
+def make_opponents(
+    config: TrainConfig, learner: Learner, seed: int, agents: Mapping[str, Agent] | None = None
+) -> Opponents:
+    """Agents named beside `league` join its bots."""
+    names = [(agents or {}).get(name, name) for name in config.opponents if name not in (SELF, LEAGUE)]
+    if LEAGUE in config.opponents:
+        fixed = [load_agent(name, config.rules, seed) for name in (*_BOTS, *names)]
+        return League(learner, fixed, config.league)
+    return Opponents(config.rules, [load_agent(name, config.rules, seed) for name in names])

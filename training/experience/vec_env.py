@@ -1,0 +1,78 @@
+"""One seat in each of many games, as a stable-baselines3 `VecEnv`."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from golf_env.adapters.seat_batch import Infos, SeatBatch
+from golf_env.arrays import Floats
+from golf_env.games import DEFAULT_PRESET, RulesLike
+
+
+class GolfVecEnv(VecEnv):
+    """`num_envs` games in one compiled batch. `options` are those of `golf_env.GolfVectorEnv`."""
+
+    def __init__(self, rules: RulesLike = DEFAULT_PRESET, num_envs: int = 1, **options: Any) -> None:
+        self.games = games = SeatBatch(rules, num_envs, **options)
+        self.rules, self.layout, self.render_mode = games.rules, games.batch.layout, games.render_mode
+        super().__init__(len(games.batch), games.observation_space, games.action_space)
+
+    def reset(self) -> Floats:
+        observations, infos = self.games.reset(self._seeds, list(self._options))
+        self.reset_infos = _by_game(infos)
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        step = self.games.step(self._actions)
+        infos = _by_game(step.infos)
+        finals = zip(step.final_observations, _by_game(step.final_infos), strict=True)
+        for game, (observation, info) in zip(np.flatnonzero(step.done), finals, strict=True):
+            self.reset_infos[game] = infos[game]
+            infos[game] = info | {"terminal_observation": observation, "TimeLimit.truncated": False}
+        return step.observations, step.rewards, step.done, infos
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The learner's legal actions, a row for each game."""
+        return self.games.action_masks()
+
+    def get_images(self) -> list[Any]:
+        return self.games.render()
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """The games share their attributes."""
+        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(f"Cannot set {attr_name}: the games are rows of one batch, not environments.")
+
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
+    ) -> list[Any]:
+        games = list(self._get_indices(indices))
+        if method_name == "action_masks":
+            return list(self.action_masks()[games])
+        if method_name == "render":
+            return self.games.render(games)
+        raise AttributeError(f"Cannot call {method_name}: a game here has only action_masks and render.")
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def _by_game(infos: Infos) -> list[dict[str, Any]]:
+    columns = [values.tolist() if values.ndim == 1 else values for values in infos.values()]
+    return [dict(zip(infos, row, strict=False)) for row in zip(*columns, strict=True)]

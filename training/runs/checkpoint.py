@@ -1,0 +1,173 @@
+"""A checkpoint: one safetensors file, whose JSON header describes the run and nests the tensors.
+
+Being one file, it is replaced in one step. Nothing in it is pickled.
+"""
+
+import dataclasses
+import json
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+import torch
+from numpy.typing import NDArray
+
+from golf_env import InputError
+from golf_env.errors import brief
+from golf_env.evaluation.statistics import Estimate
+from golf_env.files import PathLike, parse_table, user_path, write_atomically
+from golf_env.settings import check_whole, with_plain_keys
+from golf_training.agents.export import export_agent
+from golf_training.agents.torch_agent import TorchAgent
+from golf_training.algorithms import learner_class
+from golf_training.algorithms.base import Learner
+from golf_training.runs.config import TrainConfig, resolve
+
+CHECKPOINT_FORMAT = 1
+_HEADER = "golf_env.checkpoint"
+
+
+@dataclasses.dataclass(frozen=True)
+class Checkpoint:
+    """A network's weights at one point of a run."""
+
+    path: Path
+    steps: int
+    seconds: float  # of training
+    margin: Estimate | None  # over greedy, if it was evaluated here
+    config: TrainConfig = dataclasses.field(repr=False)
+    win_rate: Estimate | None = None  # in the games that gave `margin`
+
+    @property
+    def headline(self) -> Estimate | None:
+        """What makes one checkpoint better than another."""
+        return self.win_rate if self.config.headline == "win_rate" else self.margin
+
+    @classmethod
+    def open(cls, path: PathLike) -> "Checkpoint":
+        file = user_path(path)
+        with _opened(file) as (header, _):
+            margin, wins = header["margin"], header.get("win_rate")
+            return cls(
+                file,
+                int(header["steps"]),
+                float(header["seconds"]),
+                margin and Estimate(float(margin[0]), float(margin[1])),
+                _saved_config(header["config"]),
+                wins and Estimate(float(wins[0]), float(wins[1]), (0, 1)),
+            )
+
+    def write(self, **parts: Any) -> None:
+        """Each part is nested tensors, arrays and plain values. `weights` is the network's state."""
+        arrays: dict[str, NDArray[Any]] = {}
+        header = {
+            "format": CHECKPOINT_FORMAT,
+            "steps": self.steps,
+            "seconds": self.seconds,
+            "margin": self.margin and [self.margin.mean, self.margin.half_width],
+            "win_rate": self.win_rate and [self.win_rate.mean, self.win_rate.half_width],
+            "config": self.config.to_dict(),
+            "parts": _flatten(parts, "", arrays),
+        }
+        write_atomically(self.path, safetensors.numpy.save(arrays, {_HEADER: json.dumps(header)}))
+
+    def read(self, part: str) -> Any:
+        with _opened(self.path) as (header, fetch):
+            return _nest(header["parts"][part], fetch)
+
+    def load_agent(self) -> TorchAgent:
+        """An agent that plays these weights in torch, with no export."""
+        learner = self._learner()
+        return TorchAgent(learner.network.eval(), learner.rules, learner.encoding, str(self.path))
+
+    def export(self, path: PathLike) -> None:
+        """Write these weights as an agent file."""
+        export_learner(self._learner(), path)
+
+    def _learner(self) -> Learner:
+        config, weights = self.config, self.read("weights")
+        with torch.random.fork_rng(devices=[]):  # a new learner seeds torch
+            learner = learner_class(config.algo)(config.rules, config.learner_settings(), config.seed)
+        with refusing_damage(self.path):
+            learner.network.load_state_dict(weights)
+        return learner
+
+
+def _saved_config(table: Mapping[str, Any]) -> TrainConfig:
+    """`resolve` would open the files that `rules` and `init` name, and a checkpoint must open none."""
+    table = with_plain_keys(table)
+    init = table.pop("init", None)
+    if not isinstance(table.get("rules", {}), Mapping) or not isinstance(init, str | None):
+        raise InputError("Its settings are damaged.")
+    return dataclasses.replace(resolve(table), init=init)
+
+
+def export_learner(learner: Learner, path: PathLike) -> None:
+    export_agent(learner.network, learner.rules, path, encoding=learner.encoding, scores=learner.scores)
+
+
+@contextmanager
+def refusing_damage(path: Path) -> Iterator[None]:
+    """Turns whatever goes wrong in reading or applying a checkpoint into one message."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path} is not a usable checkpoint. {error}") from None
+    except Exception as error:
+        raise InputError(
+            f"{path} is not a usable checkpoint. It is damaged, or not from golf-env."
+        ) from error
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Callable[[str], NDArray[Any]]]]:
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise InputError(f"{path} is not a file." if os.path.lexists(path) else f"{path} does not exist.")
+    with refusing_damage(path), safetensors.safe_open(path, "numpy") as file:
+        header = parse_table(file.metadata()[_HEADER], json.loads, "Its header is damaged")
+        if check_whole("Its format", header["format"], 1, 10**9) > CHECKPOINT_FORMAT:
+            raise InputError("It is from a newer version of golf-env. Upgrade to use it.")
+        yield header, file.get_tensor
+
+
+def _flatten(value: Any, name: str, arrays: dict[str, NDArray[Any]]) -> Any:
+    """`value` as JSON. Its tensors and arrays move to `arrays`, and `$` marks what JSON has no form for."""
+    if isinstance(value, torch.Tensor):
+        arrays[name] = np.asarray(value.numpy(force=True), order="C")
+        return {"$tensor": name}
+    if isinstance(value, np.ndarray | np.generic):
+        arrays[name] = np.asarray(value, order="C")
+        return {"$array" if isinstance(value, np.ndarray) else "$scalar": name}
+    if isinstance(value, Mapping):
+        table = {key: _flatten(item, f"{name}/{key}", arrays) for key, item in value.items()}
+        plain = all(isinstance(key, str) and not key.startswith("$") for key in table)
+        return table if plain else {"$items": list(table.items())}
+    if isinstance(value, list | tuple):
+        items = [_flatten(item, f"{name}/{index}", arrays) for index, item in enumerate(value)]
+        return items if isinstance(value, list) else {"$tuple": items}
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise TypeError(f"A checkpoint cannot hold {name}: {brief(value)}")
+
+
+def _nest(value: Any, fetch: Callable[[str], NDArray[Any]]) -> Any:
+    match value:
+        case {"$tensor": name}:
+            return torch.from_numpy(fetch(name)).clone()  # aligned as torch's own tensors are
+        case {"$array": name}:
+            return fetch(name)
+        case {"$scalar": name}:
+            return fetch(name)[()]
+        case {"$tuple": items}:
+            return tuple(_nest(items, fetch))
+        case {"$items": items}:
+            return {key: _nest(item, fetch) for key, item in items}
+        case dict():
+            return {key: _nest(item, fetch) for key, item in value.items()}
+        case list():
+            return [_nest(item, fetch) for item in value]
+    return value

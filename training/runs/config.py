@@ -1,0 +1,220 @@
+"""A run's settings: the algorithm's defaults, then a config file, then the caller's own."""
+
+import dataclasses
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from golf_env import InputError, Rules, load_rules, presets
+from golf_env.agents import BUILT_IN
+from golf_env.errors import brief
+from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
+from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike, engine_for
+from golf_env.settings import (
+    MAX_SEED,
+    Number,
+    Whole,
+    as_name,
+    check_whole,
+    choose,
+    differences,
+    validate,
+    with_plain_keys,
+)
+from golf_training.algorithms import ALGORITHMS, learner_class
+from golf_training.algorithms.td.weights import CHAMPION, is_agent_file, layer_sizes, read_weights
+
+CONFIG_FORMAT = 1
+DEFAULT_SECONDS = 60
+SELF, LEAGUE = "self", "league"
+MAY_CHANGE_ON_RESUME = ("threads", "device", "checkpoint_seconds")
+
+Seconds = Annotated[Number, Field(gt=0)]
+Games = Annotated[Whole, Field(ge=0, le=10_000_000)]
+Table = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class LeagueSettings:
+    size: Annotated[Whole, Field(ge=1, le=64)] = 4  # how many of the newest snapshots play
+    snapshots: Annotated[Whole, Field(ge=1, le=100_000)] = 20  # taken at even steps through the run
+    bots: Annotated[Number, Field(ge=0, le=1)] = 0.25  # the share of seats that go to the fixed agents
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    """Every setting of a run. `resolve` makes one."""
+
+    algo: str
+    rules: Any  # a `Rules`, which `load_rules` has checked
+    params: Table  # every field of the learner's `Settings`
+    league: LeagueSettings
+    seconds: Seconds | None = None
+    steps: Annotated[Whole, Field(ge=1, le=10**15)] | None = None
+    seed: Annotated[Whole, Field(ge=0, le=MAX_SEED)] = 0
+    opponents: list[str] = field(default_factory=lambda: [SELF])
+    init: str | None = None
+    evaluations: Annotated[Whole, Field(ge=0, le=10_000)] = 10  # at even steps through the run
+    eval_games: Games = 200
+    final_games: Games = 1000
+    checkpoint_seconds: Seconds = 30
+    threads: Annotated[Whole, Field(ge=1, le=1024)] = 1
+    device: str = "cpu"
+
+    @property
+    def headline(self) -> str:
+        """The figure by which the run is judged: the margin, unless the game is played only to win."""
+        return "win_rate" if self.rules.default_reward == "win" else "margin"
+
+    def learner_settings(self) -> Any:
+        return validate(learner_class(self.algo).Settings, self.params, "parameter")
+
+    def to_dict(self) -> Table:
+        """Plain data, which `resolve` reads back."""
+        table = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        table |= {"rules": self.rules.to_dict(), "league": dataclasses.asdict(self.league)}
+        return {"version": CONFIG_FORMAT} | {key: value for key, value in table.items() if value is not None}
+
+
+def read_config(path: PathLike) -> Table:
+    """A TOML file, or the `config.json` of a run. Paths in it are looked for beside it first."""
+    is_json = Path(path).suffix.lower() == ".json"
+    table = with_plain_keys(read_json(path, MAX_SETTINGS_BYTES) if is_json else read_toml(path))
+    folder = user_path(path).parent
+    if "opponents" in table:
+        table["opponents"] = _opponents(table["opponents"], folder)
+    for key, names in (("rules", presets()), ("init", [CHAMPION])):
+        if isinstance(table.get(key), str):
+            table[key] = _located(table[key], folder, names)
+    return table
+
+
+def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
+    """Check and merge tables of settings, each overriding those before it. None means "not given"."""
+    tables = [_given(layer) for layer in layers]
+    named = [table["algo"] for table in tables if "algo" in table]
+    rules = _merge_rules(tables)
+    best = "td" if engine_for(rules).chance else "ppo"  # td relies on measuring luck
+    algo = choose("algorithm", named[-1] if named else best, ALGORITHMS)
+    defaults = _given(read_toml(CONFIGS / "train" / f"{algo}.toml"))
+    games = [rules.game, *_table(defaults, "game")]
+
+    merged: Table = {"seconds": DEFAULT_SECONDS}
+    params: Table = {}
+    league: Table = {}
+    for table in (defaults, *tables):
+        if "seconds" in table and "steps" in table:
+            raise InputError("Give seconds or steps, not both.")
+        if "seconds" in table or "steps" in table:
+            merged |= {"seconds": None, "steps": None}
+        league |= _table(table, LEAGUE)
+        for key, value in (_table(table, "params") | _params_of_game(table, games)).items():
+            part, dot, name = key.partition(".")
+            if dot and part == LEAGUE:
+                league[name] = value
+            else:
+                params[key] = value
+        merged |= {key: value for key, value in table.items() if key not in ("game", "players", "set")}
+
+    if isinstance(merged.get("init"), str | os.PathLike):
+        merged["init"] = init = _located(os.fspath(merged["init"]), Path(), [CHAMPION])
+        if algo == "td" and is_agent_file(init) and not {"hidden", "value_hidden"} <= params.keys():
+            params = layer_sizes(read_weights(init, rules)) | params
+    settings: Any = validate(learner_class(algo).Settings, params, "parameter")
+    merged |= {
+        "algo": algo,
+        "rules": rules,
+        "params": json.loads(json.dumps(dataclasses.asdict(settings))),
+        "league": validate(LeagueSettings, league, "league parameter"),
+        "opponents": _opponents(merged.get("opponents", SELF), Path()),
+    }
+    config = validate(TrainConfig, merged, "setting")
+    if config.seconds and "evaluations" not in merged:  # few enough to be a small part of a short run
+        return dataclasses.replace(config, evaluations=min(max(round(config.seconds / 10), 4), 20))
+    return config
+
+
+def resolve_again(saved: Mapping[str, Any], *layers: Mapping[str, Any]) -> TrainConfig:
+    """The settings for resuming a run. `layers` may repeat what was saved, but not change it."""
+    before = resolve(saved)
+    for table in map(_given, layers):  # first, because another algorithm would not know the saved params
+        _refuse_changes(
+            {"algo": before.algo}, {"algo": choose("algorithm", table.get("algo", before.algo), ALGORITHMS)}
+        )
+    after = resolve(saved, *layers)
+    _refuse_changes(before.to_dict(), after.to_dict())
+    return after
+
+
+def fixed_differences(before: Table, after: Table) -> str:
+    """The `differences` that make two sets of settings those of different runs."""
+    free = dict.fromkeys(MAY_CHANGE_ON_RESUME)
+    return "; ".join(differences(before | free, after | free))
+
+
+def _refuse_changes(before: Table, after: Table) -> None:
+    if changes := fixed_differences(before, after):
+        raise InputError(
+            f"A run resumes with the settings that it started with ({changes}). "
+            "Leave those out, or start a new run from its weights with --init."
+        )
+
+
+def _given(layer: Mapping[str, Any]) -> Table:
+    table = {key: value for key, value in with_plain_keys(layer).items() if value is not None}
+    if check_whole("version", table.pop("version", CONFIG_FORMAT), 1, 10**9) > CONFIG_FORMAT:
+        raise InputError("These settings are from a newer version of golf-env. Upgrade to read them.")
+    return table
+
+
+def _table(table: Table, key: str) -> Table:
+    if not isinstance(value := table.get(key, {}), Mapping):
+        raise InputError(f"{key} must be a table of names and values, not {brief(value)}.")
+    return with_plain_keys(value)
+
+
+def _merge_rules(tables: Sequence[Table]) -> Rules:
+    """`rules` replaces the rules so far. `players` and a `set` table change them."""
+    source: RulesLike = DEFAULT_PRESET
+    changes: Table = {}
+    for table in tables:
+        if "rules" in table:
+            source, changes = table["rules"], {}
+        changes |= _table(table, "set") | ({"players": table["players"]} if "players" in table else {})
+    return load_rules(source, **changes)
+
+
+def _params_of_game(table: Table, games: list[str]) -> Table:
+    """The `[game.NAME]` table of `games[0]`. Any other must be for a game that exists."""
+    tables, params = _table(table, "game"), {}
+    for name in tables:
+        if as_name(name) not in map(as_name, games):
+            choose("game", name, {load_rules(preset).game for preset in presets()})
+        if as_name(name) == as_name(games[0]):
+            params = _table(tables, name)
+    return params
+
+
+def _opponents(value: object, folder: Path) -> list[str]:
+    if isinstance(value, str) and not os.path.lexists(folder / value):
+        value = [name.strip() for name in value.split(",")]
+    names: list[Any] = list(value) if isinstance(value, list | tuple) else [value]
+    if not names or not all(isinstance(name, str | os.PathLike) and name for name in names):
+        raise InputError(f"opponents must be self, league, or names and paths of agents, not {brief(value)}.")
+    names = [_located(os.fspath(name), folder, [SELF, LEAGUE, *BUILT_IN]) for name in names]
+    if SELF in names and len(names) > 1:
+        raise InputError("self cannot be mixed with other opponents. Use league for that.")
+    return names
+
+
+def _located(text: str, folder: Path, names: Sequence[str] = ()) -> str:
+    """One of `names`, or a path made absolute, so that the run can be resumed from any folder."""
+    if as_name(text) in names:
+        return as_name(text)
+    path = folder / user_path(text)
+    return str(path.resolve()) if os.path.lexists(path) else text

@@ -1,0 +1,231 @@
+"""The training loop: updates, with evaluations and checkpoints between them."""
+
+import dataclasses
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from golf_env import Agent, BatchEnv, InputError
+from golf_env.agents import AgentLike
+from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.settings import differences
+from golf_training.agents.torch_agent import NotFinite, TorchAgent
+from golf_training.algorithms import learner_class
+from golf_training.algorithms.td.weights import is_agent_file, layer_sizes, read_weights
+from golf_training.experience.league import make_opponents
+from golf_training.runs.checkpoint import Checkpoint, export_learner, refusing_damage
+from golf_training.runs.config import TrainConfig, fixed_differences
+from golf_training.runs.curve import draw_curve
+from golf_training.runs.folder import RunFolder, find_checkpoint
+from golf_training.runs.metrics import MetricsLog, read_metrics
+from golf_training.runs.process import find_device, matmul_precision
+
+_ROWS = 200  # of metrics in a run, apart from those at checkpoints
+_PUBLISH_SECONDS = 120  # between agent files and pictures, which take a second or two to make
+
+
+class Diverged(InputError):
+    """The loss or the weights are no longer finite. The run keeps its last good checkpoint."""
+
+
+class Status(NamedTuple):
+    progress: float  # from 0 to 1
+    steps: int
+    seconds: float
+    evaluation: Evaluation | None  # the last one against greedy
+
+
+class Seeds(NamedTuple):
+    """Hashes of the run's seed, in a range that no typed seed is near, so `golf eval` deals other games."""
+
+    opponents: int
+    periodic: int
+    final: int
+
+    @classmethod
+    def of(cls, seed: int) -> "Seeds":
+        hashes = np.random.SeedSequence(seed, spawn_key=(1,)).generate_state(3, np.uint64)
+        return cls(*(int(value) | 2**63 for value in hashes))
+
+
+def play_greedy(agent: AgentLike, config: TrainConfig, games: int, seed: int) -> Evaluation:
+    """Without luck correction, which would take longer than a short run's training."""
+    return evaluate(agent, "greedy", config.rules, games=games, seed=seed, luck=False)
+
+
+class Loop:
+    """A run in memory, as its latest checkpoint left it or at its start."""
+
+    def __init__(
+        self, config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None = None
+    ) -> None:
+        self.config, self.folder, self.seeds = config, folder, Seeds.of(config.seed)
+        kind, device = learner_class(config.algo), find_device(config.device)
+        self.learner = learner = kind(config.rules, config.learner_settings(), config.seed, device)
+        self.seconds = 0.0  # spent in updates
+        self._evaluations = 0  # how many of the evenly spaced marks have been passed
+        self._evaluation: Evaluation | None = None
+        self._uncharged: float | None = None  # how long the first update took
+        self._agent = TorchAgent(learner.network, config.rules, learner.encoding, config.algo)
+        self._probe = BatchEnv(config.rules, 16, seed=0).positions()
+
+        resuming = folder.latest.exists()
+        if config.init and not resuming:
+            (self._start_from_agent_file if is_agent_file(config.init) else self._start_from)(config.init)
+        self._opponents = make_opponents(config, learner, self.seeds.opponents, agents)
+        learner.use_opponents(self._opponents)
+        if resuming:
+            self._restore(Checkpoint.open(folder.latest))
+
+    @property
+    def progress(self) -> float:
+        config = self.config
+        return min(
+            1, self.learner.steps / config.steps if config.steps else self.seconds / (config.seconds or 1)
+        )
+
+    def run(self, signals: Sequence[int], report: Callable[[Status], None] | None) -> None:
+        """Train until the budget is spent or `signals` holds something. The latest checkpoint is then now."""
+        config, learner = self.config, self.learner
+        self.folder.rewind(learner.steps)
+        if not self.folder.latest.exists():
+            self._save()
+        saved, published, saving = self.seconds, self.seconds, True
+        with closing(MetricsLog(self.folder, learner.steps)) as log:
+            while self.progress < 1 and not signals:
+                row = int(self.progress * _ROWS)
+                log.add(self._update())
+                mark = int(self.progress * config.evaluations)
+                evaluating = mark > self._evaluations
+                if evaluating:
+                    self._evaluations = mark
+                    log.add(self._evaluate())
+                saving = evaluating or self.seconds - saved >= config.checkpoint_seconds
+                if saving or int(self.progress * _ROWS) > row:
+                    log.write_row(learner.steps, self.seconds)
+                if saving:
+                    self._save()
+                    saved = self.seconds
+                    if self.seconds - published >= _PUBLISH_SECONDS and self.progress < 1:
+                        self.publish()
+                        published = self.seconds
+                if report:
+                    report(Status(self.progress, learner.steps, self.seconds, self._evaluation))
+            log.write_row(learner.steps, self.seconds)
+        if not saving:
+            self._save()
+
+    def publish(self) -> None:
+        """Write the agent file and the learning curve."""
+        export_learner(self.learner, self.folder.agent)
+        draw_curve(read_metrics(self.folder), self.config, self.folder.curve)
+
+    def _update(self) -> dict[str, float]:
+        start = time.perf_counter()
+        try:
+            with matmul_precision("medium"):  # much faster, and precise enough for gradients
+                self._opponents.follow(self.progress)
+                metrics = self.learner.update(self.progress)
+        except Exception:
+            self._check_scores()  # NaN scores surface as all sorts of errors
+            raise
+        self._charge(time.perf_counter() - start)
+        losses = [value for name, value in metrics.items() if "loss" in name]
+        weights = self.learner.network.parameters()
+        if not all(map(math.isfinite, losses)) or not all(weight.sum().isfinite() for weight in weights):
+            raise self._diverged()
+        return metrics
+
+    def _charge(self, seconds: float) -> None:
+        """A process's first update also compiles, so it is charged no more than the second takes."""
+        if self._uncharged is None:
+            self._uncharged = seconds
+        else:
+            self.seconds += seconds + min(seconds, self._uncharged)
+            self._uncharged = 0.0
+
+    def _evaluate(self) -> dict[str, float]:
+        """Keep the weights as they are now, with their result against greedy on the run's own deals."""
+        config, folder = self.config, self.folder
+        figures: dict[str, float] = {}
+        self._check_scores()
+        steps, weights = self.learner.steps, self.learner.network.state_dict()
+        snapshot = Checkpoint(folder.snapshot(steps), steps, self.seconds, None, config)
+        if config.eval_games:
+            try:
+                with torch.random.fork_rng(devices=[]):
+                    result = play_greedy(self._agent, config, config.eval_games, self.seeds.periodic)
+            except NotFinite:
+                raise self._diverged() from None
+            self._evaluation = result
+            snapshot = dataclasses.replace(snapshot, margin=result.margin, win_rate=result.win_rate)
+            for name, estimate in (("margin", result.margin), ("win_rate", result.win_rate)):
+                low, high = estimate.interval
+                figures |= {name: estimate.mean, f"{name}_low": low, f"{name}_high": high}
+        snapshot.write(weights=weights)
+        best = Checkpoint.open(folder.best).headline if folder.best.exists() else None
+        if snapshot.headline and (best is None or snapshot.headline.mean >= best.mean):
+            dataclasses.replace(snapshot, path=folder.best).write(weights=weights)
+        return figures
+
+    def _check_scores(self) -> None:
+        """Weights can be finite and yet so large that the scores are not."""
+        try:
+            self._agent.scores(self._probe)
+        except NotFinite:
+            raise self._diverged() from None
+
+    def _diverged(self) -> Diverged:
+        return Diverged(
+            f"Training diverged after {self.learner.steps:,} steps: the loss or the weights are no longer "
+            f"finite. {self.folder.latest} is the last good checkpoint. Try a lower --param learning_rate."
+        )
+
+    def _save(self) -> None:
+        self._check_scores()
+        learner = self.learner
+        training = {
+            "learner": learner.state_dict(),
+            "opponents": self._opponents.state_dict(),
+            "evaluations": self._evaluations,
+        }
+        checkpoint = Checkpoint(self.folder.latest, learner.steps, self.seconds, None, self.config)
+        checkpoint.write(weights=learner.network.state_dict(), training=training)
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        training = checkpoint.read("training")
+        with refusing_damage(checkpoint.path):
+            if changes := fixed_differences(checkpoint.config.to_dict(), self.config.to_dict()):
+                raise InputError(f"Its settings are not those in {self.folder.config} ({changes}).")
+            self._opponents.load_state_dict(training["opponents"])
+            self.learner.load_state_dict(training["learner"])
+            self.seconds, self._evaluations = checkpoint.seconds, int(training["evaluations"])
+
+    def _start_from_agent_file(self, source: str) -> None:
+        weights = read_weights(source, self.config.rules)
+        if self.config.algo != "td":
+            raise InputError(f"{source} was trained by td, so --init needs that --algo.")
+        try:
+            self.learner.network.load_state_dict(weights)
+        except RuntimeError:
+            raise InputError(f"The network of {source} has another shape ({layer_sizes(weights)}).") from None
+
+    def _start_from(self, source: str) -> None:
+        checkpoint, config = find_checkpoint(source), self.config
+        if checkpoint.config.algo != config.algo:
+            raise InputError(
+                f"{source} was trained by {checkpoint.config.algo}, so --init needs that --algo."
+            )
+        if changes := differences(checkpoint.config.rules.shape(), config.rules.shape()):
+            raise InputError(f"{source} does not fit these rules ({'; '.join(changes)}).")
+        weights = checkpoint.read("weights")
+        try:
+            self.learner.network.load_state_dict(weights)
+        except RuntimeError:
+            changes = differences(checkpoint.config.params, config.params)
+            raise InputError(f"The network of {source} has another shape ({'; '.join(changes)}).") from None
