@@ -10,6 +10,7 @@ from golf_env.agents import Agent
 from golf_env.arrays import Indices
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.errors import InputError
+from golf_env.games.margin import margins
 from golf_env.settings import check_amount
 
 CALLER = -1
@@ -91,8 +92,7 @@ class Arena:
         if self.agents:
             self.play_agents(np.flatnonzero(~outcome.done), outcome)
         if self._progress is not None:
-            gained, players = batch.engine.progress(batch.states) - self._progress, batch.rules.players
-            lead = (gained * players - gained.sum(axis=1, keepdims=True)) / (players - 1)
+            lead = margins(batch.engine.progress(batch.states) - self._progress)
             outcome.rewards[~outcome.hole_ended] += self.shaping * lead[~outcome.hole_ended]
         return outcome
 

@@ -2,7 +2,8 @@
 
 import difflib
 import importlib.util
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -15,6 +16,34 @@ class IllegalAction(InputError):
 
 class AgentError(InputError):
     """An agent raised, or answered with something other than a legal move."""
+
+
+class NewerFormat(InputError):
+    """A file from a later release, which is not to be taken for a damaged one."""
+
+
+_speaking_flags = False
+
+
+@contextmanager
+def speaking_flags() -> Iterator[None]:
+    """Inside this, `argument` speaks as the command line does."""
+    global _speaking_flags
+    before, _speaking_flags = _speaking_flags, True
+    try:
+        yield
+    finally:
+        _speaking_flags = before
+
+
+def argument(name: str, value: object = None, flag: str | None = None) -> str:
+    """An argument as this user would type it: `algo='ppo'` in Python, and `--algo ppo` in a shell.
+
+    `flag` is the shell's form, where that does not follow from the name and the value.
+    """
+    if not _speaking_flags:
+        return f"{name}={'' if value is None else repr(value)}"
+    return flag or f"--{name.replace('_', '-')}{'' if value is None or value is True else f' {value}'}"
 
 
 def as_text(value: object, show: Callable[[object], str] = str) -> str:

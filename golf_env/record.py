@@ -15,7 +15,7 @@ from golf_env.errors import InputError, brief, unknown
 from golf_env.files import PathLike, load_json, parse_table, read_text, write_atomically
 from golf_env.game import Game
 from golf_env.games import RulesLike, load_rules
-from golf_env.settings import MAX_SEED, as_name, check_whole, validate, with_plain_keys
+from golf_env.settings import MAX_SEED, as_name, check_version, check_whole, validate, with_plain_keys
 
 RECORD_FORMAT, RECORD_VERSION = "golf-env-record", 1
 MAX_RECORD_BYTES = 32 * 2**20
@@ -193,8 +193,7 @@ def _parse(text: str) -> dict[str, Any]:
 def _check_layout(table: dict[str, Any]) -> None:
     if as_name(table.get("format")) != RECORD_FORMAT:
         raise InputError(f'It does not say "format": "{RECORD_FORMAT}".')
-    if check_whole("Its version", table.get("version"), 1, 10**9) > RECORD_VERSION:
-        raise InputError("It is from a newer version of golf-env. Upgrade to read it.")
+    check_version(table.get("version"), RECORD_VERSION)
     for key in table:
         if key not in _KEYS:
             raise unknown("key", key, _KEYS)

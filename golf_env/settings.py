@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from pydantic import BeforeValidator, TypeAdapter, ValidationError
 
-from golf_env.errors import InputError, as_text, brief, unknown
+from golf_env.errors import InputError, NewerFormat, as_text, brief, unknown
 from golf_env.files import load_toml, parse_table
 
 Settings = TypeVar("Settings")
@@ -87,6 +87,13 @@ def check_whole(name: str, value: object, low: int, high: int) -> int:
     except InputError:
         pass
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}.")
+
+
+def check_version(version: object, newest: int, subject: str = "It") -> int:
+    """A stored format's version, refused if it is beyond the `newest` that this release reads."""
+    if (number := check_whole("version", version, 1, 10**9)) > newest:
+        raise NewerFormat(f"{subject} is from a newer version of golf-env. Upgrade to read it.")
+    return number
 
 
 def check_amount(name: str, value: object) -> float:

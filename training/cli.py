@@ -95,7 +95,7 @@ def train(
     def report(status: "Status") -> None:
         description = f"{status.steps:,} steps"
         if last := status.evaluation:
-            wins = last.rules.default_reward == "win"
+            wins = last.rules.played_for_win
             description += (
                 f", win rate {last.win_rate.mean:.0%}" if wins else f", margin {last.margin.mean:+.2f}"
             )
@@ -139,7 +139,7 @@ def _print_result(result: "TrainResult", as_json: bool) -> None:
         print_json(result.to_dict())
         return
     print(f"Wrote {result.agent} after {result.steps:,} steps and {result.seconds:,.0f} s of training.")
-    if (final := result.evaluation) and final.rules.default_reward == "win":
+    if (final := result.evaluation) and final.rules.played_for_win:
         print(f"Win rate against greedy in {final.games:,} games: {final.win_rate.as_percent()}")
     elif final:
         print(f"Margin over greedy in {final.games:,} games: {final.margin}")

@@ -30,7 +30,7 @@ LAPSES = {
 
 def has_levels(rules: Rules) -> bool:
     """A level misjudges points, and the champion of a game that is played for the win knows none."""
-    return rules.default_reward != "win"
+    return not rules.played_for_win
 
 
 def require_levels(rules: Rules) -> None:

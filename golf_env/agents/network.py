@@ -17,7 +17,7 @@ from golf_env.files import PathLike, parse_table, read_bytes
 from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
 from golf_env.positions import Positions
-from golf_env.settings import check_whole, choose, differences
+from golf_env.settings import check_version, choose, differences
 
 AGENT_FORMAT = 1
 MAX_AGENT_BYTES = 256 * 2**20
@@ -43,8 +43,7 @@ class AgentInfo:
     @classmethod
     def from_metadata(cls, metadata: dict[str, str]) -> "AgentInfo":
         try:
-            if check_whole("Its format", metadata["golf_env.format"], 1, 10**9) > AGENT_FORMAT:
-                raise InputError("It is from a newer version of golf-env. Upgrade to use it.")
+            check_version(metadata["golf_env.format"], AGENT_FORMAT)
             rules = load_rules(parse_table(metadata["golf_env.rules"], json.loads, "Its rules are damaged"))
             encoding = choose("encoding", metadata["golf_env.encoding"], engine_for(rules).encodings)
             points = choose("kind of scores", metadata["golf_env.scores"], ("points", "ranking")) == "points"

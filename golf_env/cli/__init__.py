@@ -18,7 +18,7 @@ from golf_env.cli.rules import rules
 from golf_env.cli.score import score
 from golf_env.cli.solve import solve_game
 from golf_env.cli.tournament import run_tournament
-from golf_env.errors import InputError
+from golf_env.errors import InputError, speaking_flags
 
 USER_ERROR = 2
 _UsageError: Any = typer.BadParameter.__base__  # click's or typer's own, by its version
@@ -63,7 +63,7 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), speaking_flags():
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:
             status = build_app()(args=arguments, prog_name="golf", standalone_mode=False)

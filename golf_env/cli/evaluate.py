@@ -114,7 +114,7 @@ def _print_evaluation(result: Evaluation) -> None:
     if result.luck_corrected_by:
         figures.append(("  before luck correction", str(result.raw_margin)))
     wins = ("Win rate", result.win_rate.as_percent())
-    figures.insert(0 if result.rules.default_reward == "win" else len(figures), wins)
+    figures.insert(0 if result.rules.played_for_win else len(figures), wins)
     figures.append(("Holes at the turn limit", f"{result.holes_at_turn_limit:,} of {result.holes:,}"))
     print(f"{result.name} against {rivals}, {result.games:,} games\n")
     print(*(f"{label:<26}{figure}" for label, figure in figures), "", sep="\n")

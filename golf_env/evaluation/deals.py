@@ -13,6 +13,7 @@ from golf_env.arrays import Indices
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.base import Rules
+from golf_env.games.margin import margins
 from golf_env.games.rng import spawn_seeds
 from golf_env.parallel.user_code import UserCode
 
@@ -97,7 +98,6 @@ def play_table(job: TableJob) -> TableResult:
     players, holes = job.rules.players, batch.field("hole")[:, None]
     totals = batch.totals.astype(np.int64)
     merits = -totals if job.rules.lowest_wins else totals
-    margins = (merits * players - merits.sum(axis=1, keepdims=True)) / (players - 1)
     winners = merits == merits.max(axis=1, keepdims=True)
 
     def by_place(by_seat: NDArray[Any]) -> NDArray[np.float64]:
@@ -105,7 +105,7 @@ def play_table(job: TableJob) -> TableResult:
 
     played = zip(batch.seeds.tolist(), arena.seating.tolist(), batch.moves, strict=False)
     return TableResult(
-        margins=by_place(margins / holes),
+        margins=by_place(margins(merits) / holes),
         luck=by_place(batch.luck / holes),
         scores=by_place(totals / holes),
         wins=by_place(winners / winners.sum(axis=1, keepdims=True)),

@@ -19,6 +19,7 @@ from golf_env.errors import AgentError
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.luck import Branches
+from golf_env.games.margin import margins
 from golf_env.positions import Positions
 
 _GAMES_AT_ONCE, _BRANCHES_AT_ONCE = 128, 256  # few enough to stay in the cache
@@ -79,7 +80,7 @@ class LuckMeter:
             values[part] = self._values(branches.states[part], branches.seats[part])
         places = branches.origins * players + branches.seats
         own = np.bincount(places, branches.weights * values, games * players).reshape(games, players)
-        return (own * players - own.sum(axis=1, keepdims=True)) / (players - 1)
+        return margins(own)
 
     def _values(self, states: Bytes, seats: Indices) -> Floats:
         value, count = self._value, len(seats)

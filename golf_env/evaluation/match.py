@@ -53,7 +53,7 @@ class Evaluation(Result):
     @property
     def edge(self) -> Estimate:
         """The headline, as a lead over an even match: the margin, or the win rate in a game played to win."""
-        if self.rules.default_reward == "win":
+        if self.rules.played_for_win:
             return Estimate(self.win_rate.mean - 1 / self.rules.players, self.win_rate.half_width)
         return self.margin
 

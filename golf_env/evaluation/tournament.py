@@ -106,7 +106,7 @@ def tournament(
         for span in ranges
     ]
 
-    by_wins, figures = rules.default_reward == "win", np.zeros((len(pairs), 2, deals))
+    by_wins, figures = rules.played_for_win, np.zeros((len(pairs), 2, deals))
     for index, result in run_tables(jobs, backend):
         first = jobs[index].first_deal
         raw = (result.wins - 1 / players) * 100 if by_wins else result.margins

@@ -14,7 +14,7 @@ from golf_env.games.golf.engine import GolfEngine
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
-from golf_env.settings import as_name, check_whole, choose, validate, with_plain_keys
+from golf_env.settings import as_name, check_version, check_whole, choose, validate, with_plain_keys
 
 RULES_FORMAT = 1
 DEFAULT_PRESET = "nine-card"
@@ -89,8 +89,7 @@ def _preset_options(name: str) -> dict[str, Any]:
 
 def _on_top_of_preset(table: Mapping[str, Any]) -> dict[str, Any]:
     table = with_plain_keys(table)
-    if check_whole("version", table.pop("version", RULES_FORMAT), 1, 10**9) > RULES_FORMAT:
-        raise InputError("These rules are from a newer version of golf-env. Upgrade to read them.")
+    check_version(table.pop("version", RULES_FORMAT), RULES_FORMAT, "This rule file")
     default = _GAMES[choose("game", table.get("game", "golf"), _GAMES)][2]
     preset = table.pop("preset", default)
     return _overriding(_preset_options(preset), table)

@@ -60,6 +60,11 @@ class Rules(ABC):
         return tuple(self.pack)
 
     @property
+    def played_for_win(self) -> bool:
+        """Whether the headline of a result is the win rate, rather than the margin."""
+        return self.default_reward == "win"
+
+    @property
     @abstractmethod
     def num_actions(self) -> int: ...
 

@@ -22,6 +22,7 @@ from golf_env.compiled import Struct, inline, kernel, prefetch, struct_at, struc
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.transfers import store_bits
 from golf_env.games.encoding import Observers
+from golf_env.games.margin import margin
 from golf_env.games.rng import below, next_seed, shuffle, stream
 
 MAX_PLAYERS = 8
@@ -114,7 +115,7 @@ def _pay(rules: Struct, game: Struct, reward: int, paid: NDArray[np.floating]) -
     for seat in range(players):
         own = game.scores[seat]
         if reward == MARGIN:
-            paid[seat] = rules.point_value * (players * own - table_score) / (players - 1)
+            paid[seat] = margin(rules.point_value * own, rules.point_value * table_score, players)
         elif reward == SCORE:
             paid[seat] = rules.point_value * own
         elif not game.over or winners == players:

@@ -32,6 +32,7 @@ from golf_env.settings import (
     Whole,
     as_key,
     as_name,
+    check_version,
     check_whole,
     choose,
     validate,
@@ -93,8 +94,7 @@ class Plan:
 def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
     """From a TOML file, the name of a shipped one, or a table. Raises `InputError` for any mistake."""
     table, folder = _read(source)
-    if check_whole("version", table.pop("version", BENCH_FORMAT), 1, 10**9) > BENCH_FORMAT:
-        raise InputError("This benchmark is from a newer version of golf-env. Upgrade to run it.")
+    check_version(table.pop("version", BENCH_FORMAT), BENCH_FORMAT, "This benchmark")
     config = validate(BenchConfig, table, "setting")
     if (config.seconds is None) == (config.steps is None):
         raise InputError("Give each job's budget as seconds or as steps, and not as both.")

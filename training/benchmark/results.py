@@ -40,7 +40,7 @@ class BenchResult:
     def metric(self, rules: str | None = None) -> str:
         """The headline on one set of rules or on all: the margin, unless one is played only to win."""
         chosen = [self.plan.rules[name] for name in self._names(rules)]
-        return "win_rate" if any(each.default_reward == "win" for each in chosen) else "margin"
+        return "win_rate" if any(each.played_for_win for each in chosen) else "margin"
 
     def runs(self, algorithm: str, rules: str) -> list[JobResult]:
         return self._runs.get((algorithm, rules), [])

@@ -11,9 +11,10 @@ from pathlib import Path
 import filelock
 
 from golf_env import InputError
+from golf_env.errors import NewerFormat
 from golf_env.files import PathLike, read_json, user_path, write_atomically
 from golf_env.parallel.user_code import UserCode
-from golf_env.settings import check_whole, validate
+from golf_env.settings import check_version, validate
 from golf_training.benchmark.job import Job, JobResult
 
 JOB_FORMAT = 1
@@ -71,12 +72,12 @@ class BenchFolder:
         )
         try:
             record = read_json(path, _MAX_JOB_BYTES)
-            newer = check_whole("version", record["version"], 1, 10**9) > JOB_FORMAT
-            result = None if newer else validate(JobResult, record["result"])
+            check_version(record["version"], JOB_FORMAT, str(path))
+            result = validate(JobResult, record["result"])
+        except NewerFormat:
+            raise
         except (InputError, KeyError, TypeError, AttributeError):
             raise damaged from None
-        if result is None:
-            raise InputError(f"{path} is from a newer version of golf-env. Upgrade to read it.")
         if record.get("settings") != job.settings() or len(result.curve) != job.measures.points:
             raise damaged
         if record.get("source") != _source_digest(job):

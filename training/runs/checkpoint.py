@@ -20,7 +20,7 @@ from golf_env import InputError
 from golf_env.errors import brief
 from golf_env.evaluation.statistics import Estimate
 from golf_env.files import PathLike, parse_table, user_path, write_atomically
-from golf_env.settings import check_whole, with_plain_keys
+from golf_env.settings import check_version, with_plain_keys
 from golf_training.agents.export import export_agent
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms import learner_class
@@ -129,8 +129,7 @@ def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Callable[[str], NDArra
         raise InputError(f"{path} is not a file." if os.path.lexists(path) else f"{path} does not exist.")
     with refusing_damage(path), safetensors.safe_open(path, "numpy") as file:
         header = parse_table(file.metadata()[_HEADER], json.loads, "Its header is damaged")
-        if check_whole("Its format", header["format"], 1, 10**9) > CHECKPOINT_FORMAT:
-            raise InputError("It is from a newer version of golf-env. Upgrade to use it.")
+        check_version(header["format"], CHECKPOINT_FORMAT)
         yield header, file.get_tensor
 
 

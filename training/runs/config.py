@@ -20,7 +20,7 @@ from golf_env.settings import (
     Number,
     Whole,
     as_name,
-    check_whole,
+    check_version,
     choose,
     differences,
     validate,
@@ -69,7 +69,7 @@ class TrainConfig:
     @property
     def headline(self) -> str:
         """The figure by which the run is judged: the margin, unless the game is played only to win."""
-        return "win_rate" if self.rules.default_reward == "win" else "margin"
+        return "win_rate" if self.rules.played_for_win else "margin"
 
     def learner_settings(self) -> Any:
         return validate(learner_class(self.algo).Settings, self.params, "parameter")
@@ -167,8 +167,7 @@ def _refuse_changes(before: Table, after: Table) -> None:
 
 def _given(layer: Mapping[str, Any]) -> Table:
     table = {key: value for key, value in with_plain_keys(layer).items() if value is not None}
-    if check_whole("version", table.pop("version", CONFIG_FORMAT), 1, 10**9) > CONFIG_FORMAT:
-        raise InputError("These settings are from a newer version of golf-env. Upgrade to read them.")
+    check_version(table.pop("version", CONFIG_FORMAT), CONFIG_FORMAT, "This config")
     return table
 
 

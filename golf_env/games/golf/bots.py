@@ -26,6 +26,7 @@ from golf_env.games.golf.core.state import (
     Grid,
 )
 from golf_env.games.kernels import is_legal
+from golf_env.games.margin import margin
 
 KNOCK_LEAD = 5
 
@@ -121,13 +122,14 @@ def write_greedy_scores(packed: Bytes, state: Bytes, scores: Floats) -> None:
     seat = game.player
     unseen = _unseen(rules, game)
     grid, scale = known_grid(game, seat, seat), max(unseen.cards, 1)
-    own, margin, nearest = _cost(rules, grid, unseen), 0.0, 1e18
+    own, everyone, nearest = _cost(rules, grid, unseen) / scale, 0.0, 1e18
     for other in range(rules.players):
+        cost = _cost(rules, known_grid(game, seat, other), unseen) / scale
+        everyone += cost
         if other != seat:
-            lead = (_cost(rules, known_grid(game, seat, other), unseen) - own) / scale
-            margin, nearest = margin + lead / (rules.players - 1), min(nearest, lead)
+            nearest = min(nearest, cost - own)
     for action in range(rules.actions):
-        scores[action] = margin
+        scores[action] = margin(-own, -everyone, rules.players)
     if game.phase == CHOOSE:
         scores[DRAW] += _gain_from_drawing(rules, grid, unseen)
         scores[TAKE] -= _best_replacement(rules, grid, top_discard(game), unseen)[1] / scale

@@ -18,6 +18,7 @@ from golf_env.arrays import Floats, Indices
 from golf_env.games.golf.core.state import CHOOSE, REPLACE, TAKE
 from golf_env.games.golf.luck.model import write_positions
 from golf_env.games.golf.rules import GolfRules
+from golf_env.games.margin import margins
 from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
 from golf_training.algorithms.td.kernels import SURPRISES, choose_rows, write_luck, write_rows
 from golf_training.algorithms.td.muon import Muon
@@ -106,9 +107,7 @@ class TD(Learner):
 
         # What exploring cost is refunded like bad luck, so that the targets are those of the best play.
         windfall = (rated[:, 1:] * surprises).sum(axis=1) / POINTS_PER_UNIT + rated[:, 0] - self._best[step]
-        shares = (self._players[step, :, None] == np.arange(players)) * (players / (players - 1)) - 1 / (
-            players - 1
-        )
+        shares = margins(np.eye(players))[self._players[step]]
         self._rewards[step] = (outcome.rewards - showdowns) / POINTS_PER_UNIT - windfall[:, None] * shares
         self._luck[step], self._ends[step] = windfall, outcome.hole_ended
 

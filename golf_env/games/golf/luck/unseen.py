@@ -24,6 +24,7 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
+from golf_env.games.margin import margin
 
 # A place is `seat * MAX_CELLS + cell`, or one of these.
 NOTHING, STOCK_TOP = -2, -1
@@ -131,7 +132,7 @@ def write_showdown_luck(rules: Struct, game: Struct, action: int, luck: Floats) 
         luck[seat] = mean_cost(rules, grids.known, pool) - mean_cost(rules, grids.true, pool)
         total += luck[seat]
     for seat in range(rules.players):
-        luck[seat] = (luck[seat] * rules.players - total) / (rules.players - 1)
+        luck[seat] = margin(luck[seat], total, rules.players)
 
 
 @inline
