@@ -14,7 +14,7 @@ from golf_env.games.golf.engine import GolfEngine
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
-from golf_env.settings import as_name, check_version, check_whole, choose, validate, with_plain_keys
+from golf_env.settings import as_name, check_version, choose, validate, with_plain_keys
 
 RULES_FORMAT = 1
 DEFAULT_PRESET = "nine-card"
