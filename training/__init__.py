@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from golf_env.errors import require_extra
+from golf_env.training_bridge import require_train_extra
 
 if TYPE_CHECKING:
     from golf_training.agents.export import export_agent
@@ -46,20 +46,6 @@ _HOMES = {
     "runs.trainer": ("Diverged", "Interrupted", "TrainResult", "train"),
     "experience.vec_env": ("GolfVecEnv",),
 }
-
-
-def require_train_extra(purpose: str) -> None:
-    modules = (
-        "torch",
-        "onnx",
-        "onnxscript",
-        "safetensors",
-        "filelock",
-        "tensorboard",
-        "matplotlib",
-        "jinja2",
-    )
-    require_extra("train", purpose, *modules)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,9 +1,8 @@
-"""The `golf` program. Other packages add commands through the `golf_env.commands` entry point."""
+"""The `golf` program."""
 
 import sys
 import warnings
 from collections.abc import Sequence
-from importlib.metadata import entry_points
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -19,6 +18,7 @@ from golf_env.cli.score import score
 from golf_env.cli.solve import solve_game
 from golf_env.cli.tournament import run_tournament
 from golf_env.errors import InputError, speaking_flags
+from golf_env.training_bridge import add_training_commands
 
 USER_ERROR = 2
 _UsageError: Any = typer.BadParameter.__base__  # click's or typer's own, by its version
@@ -56,8 +56,7 @@ def build_app() -> typer.Typer:
     app.command("tournament")(run_tournament)
     app.command("solve")(solve_game)
     app.command("exploit")(exploit_agent)
-    for plugin in entry_points(group="golf_env.commands"):
-        plugin.load()(app)
+    add_training_commands(app)
     return app
 
 

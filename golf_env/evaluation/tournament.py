@@ -4,7 +4,6 @@ import itertools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
 from golf_env.games.base import Rules
 from golf_env.parallel.backends import Backend
 from golf_env.settings import check_seed
+from golf_env.training_bridge import from_training
 
 MAX_AGENTS = 200
 MAX_GAMES_IN_ALL = 100_000_000
@@ -70,9 +70,14 @@ def default_rules(agents: Sequence[AgentLike]) -> Rules:
 
 
 def run_checkpoints(run: PathLike) -> list[Agent]:
-    """Each checkpoint of a run as an agent. The training package reads them, through an entry point."""
-    (reader,) = entry_points(group="golf_env.runs", name="checkpoints")
-    return reader.load()(run)
+    """Each checkpoint of a run as an agent, named by its steps."""
+    agents: list[Agent] = []
+    for checkpoint in from_training("list_checkpoints", "Reading a run's checkpoints")(run):
+        agents.append(checkpoint.load_agent())
+        agents[-1].name = f"step {checkpoint.steps:,}"
+    if not agents:
+        raise InputError(f"{run} holds no checkpoint.")
+    return agents
 
 
 def tournament(

@@ -15,7 +15,7 @@ from golf_env.cli.options import (
     print_table,
     stray_prints_aside,
 )
-from golf_training import require_train_extra
+from golf_env.training_bridge import require_train_extra
 
 if TYPE_CHECKING:
     from golf_training.benchmark.results import BenchResult
