@@ -12,6 +12,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import platformdirs
+
 from golf_env.errors import InputError, brief
 
 PathLike = str | os.PathLike[str]
@@ -38,6 +40,11 @@ def user_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"Expected a path, not {brief(path)}.")
     return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("GOLF_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
+    return Path(chosen) if chosen else platformdirs.user_cache_path("golf-env")
 
 
 def read_bytes(path: PathLike, max_bytes: int) -> bytes:

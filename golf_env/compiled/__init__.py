@@ -1,26 +1,32 @@
 """How this package uses Numba. Kernels allocate nothing and check no bounds: their callers check."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 
-from golf_env.compiled.cache import KernelCache
-from golf_env.compiled.inlining import InliningCompiler
 from golf_env.compiled.structs import Struct, local, prefetch, struct_at, struct_in
+from golf_env.compiled.versions import trust_internals
+from golf_env.errors import InputError
 
 __all__ = ["Struct", "array_view", "inline", "kernel", "local", "prefetch", "struct_at", "struct_in"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without reference counting (`_nrt`), kernels run twice as fast and compile ten times sooner.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINING: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+
+if _TRUSTED := trust_internals(numba.__version__):
+    from golf_env.compiled.cache import KernelCache
+    from golf_env.compiled.inlining import InliningCompiler
+
+    _OPTIONS["_nrt"] = False  # without reference counting, kernels run faster and compile sooner
+    _INLINING["pipeline_class"] = InliningCompiler
 
 
 def inline(function: Function) -> Function:
     """Compile a function that only other compiled code calls."""
-    options = {"pipeline_class": InliningCompiler, "forceinline": True, "no_cpython_wrapper": True}
-    return cast(Function, numba.njit(function, **options, **_OPTIONS))
+    return cast(Function, numba.njit(function, **_INLINING, **_OPTIONS))
 
 
 def array_view(function: Function) -> Function:
@@ -29,7 +35,14 @@ def array_view(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls, and keep the result between runs."""
+    """Compile a function that Python calls, and keep the result between runs where that is safe."""
+    if numba.config.DISABLE_JIT:
+        return cast(Function, _refuse_to_interpret)
     dispatcher = numba.njit(function, **_OPTIONS)
-    dispatcher._cache = KernelCache(function)
+    if _TRUSTED:  # otherwise nothing is kept, since Numba's own cache goes stale
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
+
+
+def _refuse_to_interpret(*_: Any, **__: Any) -> NoReturn:
+    raise InputError("The games run only as compiled code, and NUMBA_DISABLE_JIT forbids that. Unset it.")

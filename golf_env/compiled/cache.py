@@ -7,7 +7,6 @@ lives in the user's cache folder. If anything is amiss, the kernel is compiled a
 
 import contextlib
 import hashlib
-import os
 import pickle
 import sys
 from pathlib import Path
@@ -15,7 +14,6 @@ from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
@@ -23,14 +21,9 @@ from numba.core.serialize import dumps
 
 from golf_env.compiled.fingerprint import fingerprint
 from golf_env.errors import InputError
-from golf_env.files import write_atomically
+from golf_env.files import cache_folder, write_atomically
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("GOLF_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
-    return Path(chosen) if chosen else platformdirs.user_cache_path("golf-env")
 
 
 class KernelCache(NullCache):  # type: ignore[misc]

@@ -4,6 +4,8 @@ This reads the functions and constants in memory, so it does not matter how they
 their files have changed since.
 """
 
+import ast
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -11,13 +13,22 @@ from typing import Any
 
 import numpy as np
 
-# Operators on lanes are found by type and not by name, so this folder counts as a whole.
-_COMPILER = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
+# Operators on lanes are found by type and not by name, so all that makes code in this folder counts.
+_MAKE_NO_CODE = ("cache", "fingerprint", "versions")
+_SOURCES = [
+    file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")) if file.stem not in _MAKE_NO_CODE
+]
 _LIBRARIES = ("builtins", "llvmlite", "math", "numba", "numpy", "operator", "typing")
 
 
 def fingerprint(function: FunctionType) -> bytes:
-    return _COMPILER + repr(list(_describe(function, (), set()))).encode()
+    return repr([_compiler(), *_describe(function, (), set())]).encode()
+
+
+@functools.cache
+def _compiler() -> str:
+    """Without comments and layout."""
+    return "".join(ast.dump(ast.parse(source)) for source in _SOURCES)
 
 
 def _is_library(module: str | None) -> bool:

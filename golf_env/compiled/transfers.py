@@ -23,19 +23,13 @@ class _Window:
         array, start, count = place
         view = context.make_array(kind)(context, builder, array)
         self.builder, self.first = builder, builder.gep(view.data, [start])
-        self.count = self.at_most(count, count.type(width))
+        self.count = builder.select(builder.icmp_signed("<", count, most := count.type(width)), count, most)
         self.vector = ir.VectorType(context.get_data_type(kind.dtype), width)
         self.suffix = f"v{width}{kind.dtype.name[0]}{kind.dtype.bitwidth}.p0"
         if context.enable_boundscheck:
-            with builder.if_then(self.holds(1)):
+            with builder.if_then(builder.icmp_signed(">", self.count, count.type(0))):
                 for index in (start, builder.add(start, builder.sub(self.count, count.type(1)))):
                     cgutils.do_boundscheck(context, builder, index, builder.extract_value(view.shape, 0))
-
-    def at_most(self, number: Any, limit: Any) -> Any:
-        return self.builder.select(self.builder.icmp_signed("<", number, limit), number, limit)
-
-    def holds(self, count: int) -> Any:
-        return self.builder.icmp_signed(">=", self.count, self.count.type(count))
 
     def _masked(self) -> tuple[Any, ...]:
         builder, width = self.builder, self.vector.count

@@ -11,9 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from golf_env.arrays import Doubles
-from golf_env.compiled.cache import cache_folder
 from golf_env.errors import InputError
-from golf_env.files import write_atomically
+from golf_env.files import cache_folder, write_atomically
 from golf_env.games.base import Rules
 from golf_env.games.tree import Keys
 
