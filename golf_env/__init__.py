@@ -1,7 +1,7 @@
 """A fast reinforcement-learning environment for the card game Golf."""
 
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
-from golf_env.agents import Agent, NetworkAgent, load_agent
+from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.errors import AgentError, IllegalAction, InputError
 from golf_env.evaluation.exploitability import Exploitability, exploit
@@ -48,6 +48,7 @@ __all__ = [
     "load_agent",
     "load_rules",
     "open_backend",
+    "own_rules",
     "presets",
     "score",
     "solve",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
+from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.arena import CALLER
 from golf_env.arrays import Indices
 from golf_env.errors import InputError
@@ -27,8 +27,8 @@ class Lineup:
     def reseed(self, random: np.random.Generator) -> None:
         for index, source in enumerate(self._sources):
             seed = int(random.integers(2**32))
-            if not isinstance(self.agents[index], NetworkAgent):  # no randomness, and slow to load
-                self.agents[index] = load_agent(source, self.rules, seed)
+            loaded = self.agents[index]  # a file is slow to load again
+            self.agents[index] = load_agent(loaded if loaded.self_contained else source, self.rules, seed)
 
     def draw_seat(self, random: np.random.Generator) -> int:
         return int(random.integers(self.rules.players)) if self.seat is None else self.seat

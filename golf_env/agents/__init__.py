@@ -4,9 +4,10 @@ import functools
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from golf_env.agents.base import Agent, GreedyAgent, RandomAgent
+from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, offers
 from golf_env.agents.champions import load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.levels import LAPSES, LevelAgent
@@ -14,13 +15,16 @@ from golf_env.agents.network import NetworkAgent, check_fit
 from golf_env.agents.optimal import OptimalAgent
 from golf_env.errors import unknown
 from golf_env.files import user_path
-from golf_env.games import RulesLike, load_rules
+from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
 from golf_env.games.base import Rules
 from golf_env.settings import as_name, check_seed
+from golf_env.training_bridge import from_training
 
-__all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "load_agent"]
+__all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "load_agent", "own_rules"]
 
 AGENT_FILE = "agent.onnx"  # in a run folder
+_RUN_CONFIG, _CHECKPOINT_SUFFIX = "config.json", ".safetensors"
+_FACTORY = r"[\w.]+:\w+"
 BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "random": RandomAgent,
     "greedy": lambda rules, seed: GreedyAgent(rules),
@@ -32,24 +36,73 @@ BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
 AgentLike = Any  # whatever `load_agent` takes
 
 
-def load_agent(agent: AgentLike, rules: RulesLike, seed: int | None = 0) -> Agent:
-    """An agent from a name, an agent file, a run folder, `module:factory`, or an object with `act`."""
+def load_agent(
+    agent: AgentLike, rules: RulesLike | None = None, seed: int | None = 0, **options: Any
+) -> Agent:
+    """An agent that plays `rules`, with `options` on top. By default, those that it was trained on.
+
+    `agent` is a name, an agent file, a run folder, a checkpoint, the result of `train`, `module:factory`,
+    or an object with `act` or `act_batch`.
+    """
+    if rules is None:
+        rules = own_rules(agent) or DEFAULT_PRESET
+    if options or not isinstance(rules, Rules):
+        rules = changed_rules(rules, options, ("agent", "rules", "seed"))
     rules, seed = load_rules(rules), check_seed(seed)
+    if (trained := _open_trained(agent, rules)) is not None:
+        return trained
     if isinstance(agent, Agent):
         if agent.rules != rules:
             check_fit(agent.name, agent.rules, rules)
         return agent
-    if not isinstance(agent, str | os.PathLike):
-        return CustomAgent(type(agent).__name__, rules, agent)
-    if isinstance(agent, str) and as_name(agent) in BUILT_IN:
+    if not isinstance(agent, str):
+        player, name = agent, type(agent).__name__
+    elif as_name(agent) in BUILT_IN:
         return BUILT_IN[as_name(agent)](rules, seed)
-    path = user_path(agent)
-    if isinstance(agent, str) and not (agent and os.path.lexists(path)):  # "" is not this folder
-        if re.fullmatch(r"[\w.]+:\w+", agent):
-            factory = import_callable(agent)
-            with blaming(agent):
-                player = factory(rules, seed)
-            return CustomAgent(agent, rules, player)
-        if not path.suffix and os.sep not in agent:
-            raise unknown("agent", agent, [*BUILT_IN, "an agent file", "a run folder", "module:factory"])
-    return NetworkAgent.from_file(path / AGENT_FILE if os.path.isdir(path) else path, rules, str(agent))  # noqa: PTH112
+    elif re.fullmatch(_FACTORY, agent):
+        factory, name = import_callable(agent), agent
+        with blaming(name):
+            player = factory(rules, seed)
+    else:
+        raise unknown("agent", agent, [*BUILT_IN, "an agent file", "a run folder", "module:factory"])
+    if isinstance(player, Agent) and player.rules != rules:
+        check_fit(name, player.rules, rules)
+    return CustomAgent(name, rules, player)
+
+
+def own_rules(agent: AgentLike) -> Rules | None:
+    """The rules that an agent file, a run, a checkpoint or a network learnt on. None for other agents."""
+    found = agent if isinstance(agent, Agent) else _open_trained(agent, None)
+    return None if found is None else found.trained_rules
+
+
+def _open_trained(source: AgentLike, rules: Rules | None) -> Agent | None:
+    """What training left, to play `rules` or else its own. None if `source` is another kind of agent."""
+    if offers(source, "act") or offers(source, "act_batch"):
+        return None
+    if offers(source, "load_agent"):  # a checkpoint
+        agent: Agent = source.load_agent()
+        if rules is not None:
+            check_fit(agent.name, agent.rules, rules)
+            agent.rules = rules
+        return agent
+    if isinstance(getattr(source, "agent", None), os.PathLike):  # the result of `train`
+        source = source.agent
+    if (path := _as_path(source)) is None:
+        return None
+    is_folder = os.path.isdir(path)  # noqa: PTH112
+    unfinished = is_folder and not os.path.lexists(path / AGENT_FILE) and os.path.lexists(path / _RUN_CONFIG)
+    if unfinished or (path.suffix.lower() == _CHECKPOINT_SUFFIX and not is_folder):
+        return _open_trained(from_training("find_checkpoint", "Playing a checkpoint")(path), rules)
+    return NetworkAgent.from_file(path / AGENT_FILE if is_folder else path, rules, str(source))
+
+
+def _as_path(source: AgentLike) -> Path | None:
+    """A built-in name comes before a file of that name, and a file before `module:factory`."""
+    if not isinstance(source, str):
+        return user_path(source) if isinstance(source, os.PathLike) else None
+    if not source or as_name(source) in BUILT_IN:  # "" is not this folder
+        return None
+    path = user_path(source)
+    looks_like_one = (path.suffix or os.sep in source) and not re.fullmatch(_FACTORY, source)
+    return path if looks_like_one or os.path.lexists(path) else None

@@ -1,6 +1,7 @@
 """What an agent is, and the two bots."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,37 @@ from golf_env.positions import Positions
 
 
 class Agent(ABC):
-    """Chooses moves from what its seat knows, one at a time or in batches."""
+    """Chooses moves from what its seat knows, one at a time or in batches.
+
+    Its attributes say what else it can do. They follow from the methods that it has, unless it sets them.
+    """
+
+    trained_rules: Rules | None = None  # those that it learnt on, which may differ from `rules`
+    self_contained = False  # it holds all that it needs, so a worker is sent it whole, and not its name
 
     def __init__(self, name: str, rules: Rules) -> None:
         self.name, self.rules = name, rules
+
+    @cached_property
+    def has_scores(self) -> bool:
+        return self._offers("scores")
+
+    @cached_property
+    def scores_are_points(self) -> bool:
+        """Whether a score is the margin expected after that move. If not, scores only rank the moves."""
+        return self.has_scores
+
+    @cached_property
+    def has_value(self) -> bool:
+        return self._offers("values")
+
+    @cached_property
+    def states_probabilities(self) -> bool:
+        """If not, `probabilities` takes the move that it happened to choose for certain."""
+        return self._offers("probabilities")
+
+    def _offers(self, method: str) -> bool:
+        return offers(self, method)
 
     @abstractmethod
     def act_batch(self, positions: Positions) -> Indices:
@@ -30,6 +58,14 @@ class Agent(ABC):
         """The chance of each action in each position. An agent that plays at random overrides this."""
         return np.eye(self.rules.num_actions)[self.act_batch(positions)]
 
+    def scores(self, positions: Positions) -> NDArray[np.floating[Any]]:
+        """A score for each action, and minus infinity for the illegal ones. See `has_scores`."""
+        raise InputError(f"{self.name} gives no scores.")
+
+    def values(self, positions: Positions) -> NDArray[np.floating[Any]]:
+        """The margin in points that each observing seat expects from the hole. See `has_value`."""
+        raise InputError(f"{self.name} gives no value.")
+
     def position(self, view: View) -> Positions:
         """A view in which this agent is to act, as a batch of one."""
         position = Positions.from_view(engine_for(self.rules), view)
@@ -38,6 +74,12 @@ class Agent(ABC):
 
     def __repr__(self) -> str:
         return f"<agent {self.name}>"
+
+
+def offers(player: Any, method: str) -> bool:
+    """Whether an object has that method, other than as `Agent`'s default."""
+    found = getattr(player, method, None)
+    return callable(found) and getattr(found, "__func__", found) is not getattr(Agent, method, None)
 
 
 def require_turn(view: Any) -> None:

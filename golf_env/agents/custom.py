@@ -2,6 +2,8 @@
 
 import importlib
 import sys
+import sysconfig
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,12 +12,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents.base import Agent, require_turn
-from golf_env.arrays import Indices
+from golf_env.agents.base import Agent, offers, require_turn
+from golf_env.arrays import Doubles, Indices
 from golf_env.errors import AgentError, InputError, brief
 from golf_env.game import as_action
 from golf_env.games.base import Rules, View
 from golf_env.positions import Positions
+
+_LIBRARIES = (
+    str(Path(__file__).parents[1]),
+    *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")),
+    "<frozen",
+)
+_DECLARED = ("has_scores", "scores_are_points", "has_value", "states_probabilities", "trained_rules")
 
 
 def import_callable(reference: str) -> Any:
@@ -25,8 +34,8 @@ def import_callable(reference: str) -> Any:
         sys.path.append(str(Path.cwd()))
     try:
         found = getattr(importlib.import_module(module), name)
-    except Exception as error:
-        raise InputError(f"Cannot load {reference}: {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:
+        raise InputError(f"Cannot load {reference}: {_described(error)}") from error
     if not callable(found):
         raise InputError(f"{reference} cannot be called.")
     return found
@@ -36,20 +45,38 @@ def import_callable(reference: str) -> Any:
 def blaming(name: str) -> Iterator[None]:
     try:
         yield
-    except Exception as error:
-        raise AgentError(f"Agent {name} failed: {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"Agent {name} failed: {_described(error)}") from error
+
+
+def _described(error: BaseException) -> str:
+    """The error, and the last line of the user's own code that it passed through."""
+    what = f"{type(error).__name__}: {error}"
+    if isinstance(error, SystemExit):
+        what = f"it called sys.exit({brief(error.code)})"
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
+    return f"{what} ({own[-1].filename}, line {own[-1].lineno})" if own else what
 
 
 class CustomAgent(Agent):
-    """Wraps anything with `act(view)`. It uses `act_batch` and `probabilities` too, where they exist."""
+    """Wraps anything with `act(view)` or `act_batch(positions)`, and passes on all else that it can do."""
 
     def __init__(self, name: str, rules: Rules, player: Any) -> None:
         super().__init__(name, rules)
-        if not callable(getattr(player, "act", None)):
-            raise AgentError(f"Agent {name} has no `act` method: it is {brief(player)}.")
         self.player = player
+        if not (self._offers("act") or self._offers("act_batch")):
+            raise AgentError(f"Agent {name} has no `act` method, nor `act_batch`: it is {brief(player)}.")
+        for attribute in _DECLARED:
+            if hasattr(player, attribute):
+                setattr(self, attribute, getattr(player, attribute))
+
+    def _offers(self, method: str) -> bool:
+        return offers(self.player, method)
 
     def act(self, view: View) -> int:
+        if not self._offers("act"):
+            return super().act(view)
         require_turn(view)
         with blaming(self.name):
             action = as_action(self.player.act(view))
@@ -58,7 +85,7 @@ class CustomAgent(Agent):
         return action
 
     def act_batch(self, positions: Positions) -> Indices:
-        if not hasattr(self.player, "act_batch"):
+        if not self._offers("act_batch"):
             return np.array([self.act(view) for view in positions.views()], np.int64)
         with blaming(self.name):
             actions = np.asarray(self.player.act_batch(positions))
@@ -73,7 +100,7 @@ class CustomAgent(Agent):
         return actions.astype(np.int64)
 
     def probabilities(self, positions: Positions) -> NDArray[np.float64]:
-        if not hasattr(self.player, "probabilities"):
+        if not self.states_probabilities:
             return super().probabilities(positions)
         with blaming(self.name):
             chances = np.asarray(self.player.probabilities(positions), np.float64)
@@ -82,6 +109,26 @@ class CustomAgent(Agent):
         if not in_range or not np.allclose(chances.sum(axis=1), 1, atol=1e-5):
             raise AgentError(f"The probabilities of agent {self.name} must sum to 1 over the legal actions.")
         return chances
+
+    def scores(self, positions: Positions) -> Doubles:
+        if not self.has_scores:
+            raise InputError(f"{self.name} gives no scores.")
+        with blaming(self.name):
+            scores = np.asarray(self.player.scores(positions), np.float64)
+        legal = positions.action_masks() != 0
+        # Minus infinity may rule a legal move out.
+        if scores.shape != legal.shape or not (scores[legal] < np.inf).all():
+            raise AgentError(f"Agent {self.name} must give scores of shape {legal.shape}, without NaN.")
+        return np.where(legal, scores, -np.inf)
+
+    def values(self, positions: Positions) -> Doubles:
+        if not self.has_value:
+            raise InputError(f"{self.name} gives no value.")
+        with blaming(self.name):
+            values = np.asarray(self.player.values(positions), np.float64)
+        if values.shape != (len(positions),) or not np.isfinite(values).all():
+            raise AgentError(f"Agent {self.name} must give one finite value for each position.")
+        return values
 
     def _illegal(self, action: int, legal: list[int]) -> AgentError:
         return AgentError(

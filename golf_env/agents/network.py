@@ -91,6 +91,8 @@ def open_session(model: bytes) -> Any:
 class NetworkAgent(Agent):
     """Plays the legal action with the highest score. Without `rules`, it plays those it was trained on."""
 
+    self_contained = True
+
     def __init__(self, name: str, model: bytes, rules: RulesLike | None = None) -> None:
         self.model = model
         try:
@@ -102,6 +104,7 @@ class NetworkAgent(Agent):
             raise InputError(f"{name} is not a usable agent file. {error}") from None
         super().__init__(name, self.info.rules if rules is None else load_rules(rules))
         check_fit(name, self.info.rules, self.rules)
+        self.trained_rules, self.scores_are_points = self.info.rules, self.info.scores == "points"
         self.has_value = "value" in [output.name for output in self._session.get_outputs()]
 
     @classmethod

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents import Agent, NetworkAgent
-from golf_env.agents.custom import CustomAgent
+from golf_env.agents import Agent
 from golf_env.arrays import Doubles, Floats, Indices, Masks
 from golf_env.errors import InputError
 from golf_env.games import engine_for
@@ -82,10 +81,8 @@ class _AgentPolicy:
     def __init__(self, agent: Agent, rules: Rules, seat: int, reading: _Reading) -> None:
         self.seat, self.sight = seat, reading.sight
         self._agent, self._rules, self._tree, self._reading = agent, rules, tree_for(rules), reading
-        player = agent.player if isinstance(agent, CustomAgent) else agent
-        stated = getattr(type(player), "probabilities", Agent.probabilities) is not Agent.probabilities
-        self._is_scorer = isinstance(agent, NetworkAgent) or (not stated and hasattr(agent, "scores"))
-        self._may_roll_dice = not stated and not self._is_scorer
+        self._is_scorer = agent.has_scores and not agent.states_probabilities
+        self._may_roll_dice = not agent.has_scores and not agent.states_probabilities
 
     def ask(self, keys: Keys) -> Chances:
         lookalikes = self._tree.lookalikes(keys, self.sight)
@@ -105,7 +102,7 @@ class _AgentPolicy:
         positions = _Watched(plain, tree, reading)
         chances, steady = agent.probabilities(positions), True
         if self._is_scorer and check:  # by its scores, since rounding may break a tie either way
-            scores, sample = agent.scores, positions[:_ASKED_TWICE]  # type: ignore[attr-defined]
+            scores, sample = agent.scores, positions[:_ASKED_TWICE]
             steady = np.allclose(scores(sample), scores(sample), atol=1e-4)
         elif self._may_roll_dice or (check and not self._is_scorer):
             steady = np.allclose(chances[::-1], agent.probabilities(positions[::-1]), atol=1e-4)

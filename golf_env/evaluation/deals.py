@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
+from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.custom import CustomAgent
 from golf_env.arena import Arena
 from golf_env.arrays import Indices
@@ -117,7 +117,7 @@ def play_table(job: TableJob) -> TableResult:
 
 def portable(given: AgentLike, loaded: Agent) -> AgentLike:
     """An agent as a job carries it: a file by value, and a name as a name, so that each job seeds its own."""
-    if not isinstance(given, str) or isinstance(loaded, NetworkAgent):
+    if not isinstance(given, str) or loaded.self_contained:
         return loaded
     return UserCode(given) if isinstance(loaded, CustomAgent) else given
 

@@ -7,7 +7,7 @@ good one it removes most of the noise.
 
 import hashlib
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ Luck = NDArray[np.float64]  # (games, seats), in points of margin
 
 
 class ValueFunction(Protocol):
-    def values(self, positions: Positions) -> Floats:
+    def values(self, positions: Positions) -> NDArray[np.floating[Any]]:
         """The margin in points that each observing seat expects from the hole."""
 
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
+from golf_env.agents.base import offers
 from golf_env.errors import InputError
 from golf_env.evaluation.deals import PlayedGame, TableJob, TableResult, deal_ranges, play_table, portable
 from golf_env.evaluation.luck_correction import ValueFunction, find_value_network, value_name, without_luck
@@ -157,10 +158,11 @@ def choose_value(luck: Any, rules: Rules, agents: Iterable[Agent]) -> ValueFunct
         return find_value_network(rules, agents) if luck else None
     if engine_for(rules).chance is None:
         raise InputError(f"Luck correction does not apply to {rules.game}.")
-    value: Any = luck if hasattr(luck, "values") and not isinstance(luck, Agent) else load_agent(luck, rules)
-    if not hasattr(value, "values") or not getattr(value, "has_value", True):
-        raise InputError(f"{value_name(value)} gives no value, so it cannot correct for luck.")
-    return value
+    if offers(luck, "values") and not isinstance(luck, Agent):
+        return cast(ValueFunction, luck)
+    if not (agent := load_agent(luck, rules)).has_value:
+        raise InputError(f"{agent.name} gives no value, so it cannot correct for luck.")
+    return agent
 
 
 def run_tables(jobs: Sequence[TableJob], backend: Backend | None) -> Iterator[tuple[int, TableResult]]:

@@ -37,17 +37,14 @@ class Coach:
     def __init__(self, rules: Rules, agent: AgentLike | None = None, others: Iterable[Agent] = ()) -> None:
         self.rules, self._presenter = rules, presenter_for(rules)
         if agent is None:
-            scorers = (other for other in others if hasattr(other, "scores"))
+            scorers = (other for other in others if other.has_scores)
             agent = "champion" if champion_path(rules) else next(scorers, "greedy")
         self.agent = load_agent(agent, rules)
         self.name = self.agent.name
         greedy = isinstance(self.agent, GreedyAgent)
         self._by_costs = greedy and self._presenter.greedy_basis is not None
         self._picks_one = greedy and not self._by_costs
-        if isinstance(self.agent, NetworkAgent):
-            self.in_points = self.agent.info.scores == "points"
-        else:
-            self.in_points = self._by_costs or hasattr(self.agent, "scores")
+        self.in_points = self._by_costs or self.agent.scores_are_points
         game = Game(rules, seed=0)
         self.rank(game.view(game.player))  # so that the first real hint does not wait for compiled code
 
@@ -58,7 +55,7 @@ class Coach:
         if self._by_costs:
             return f"Judged by greedy's costs. {self._presenter.greedy_basis}"
         basis = "in expected points" if self.in_points else "which gives only a ranking and no points"
-        strayed = isinstance(self.agent, NetworkAgent) and options_apart(self.agent.info.rules, self.rules)
+        strayed = options_apart(self.agent.trained_rules or self.rules, self.rules)
         return f"Judged by {self.name}, {basis}." + " It was trained on other rules." * bool(strayed)
 
     @functools.cached_property
@@ -68,11 +65,11 @@ class Coach:
 
     def scores(self, positions: Positions) -> Floats:
         """A score for each action of the seats to act, and minus infinity for the illegal ones."""
-        agent: Any = self.agent
+        agent = self.agent
         if self._by_costs:
             scores = np.array([self._presenter.greedy_scores(view) for view in positions.views()])
         else:
-            scores = agent.scores(positions) if hasattr(agent, "scores") else agent.probabilities(positions)
+            scores = agent.scores(positions) if agent.has_scores else agent.probabilities(positions)
         masks = positions.action_masks()
         return np.where(masks != 0, scores.reshape(masks.shape), -np.inf).astype(np.float32)
 

@@ -129,8 +129,8 @@ class Session:
         game = history.record.game
         for agent in {seat.agent for seat in self.seats if seat.agent and is_built_in(seat.agent)}:
             load_agent(agent, self.rules).act(game.view(game.player))
-        for agent_file in (agent for agent in self.agents.values() if hasattr(agent, "model")):
-            agent_file.act(game.view(game.player))
+        for network in (agent for agent in self.agents.values() if agent.self_contained):
+            load_agent(network, self.rules).act(game.view(game.player))
         greedy = load_agent("greedy", self.rules)
         while not history.holes and len(history.players) < 500:
             history.play(greedy.act(game.view(game.player)))

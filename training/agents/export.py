@@ -19,9 +19,9 @@ from golf_env.files import PathLike, write_atomically
 from golf_env.games import RulesLike, engine_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.settings import choose
+from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import takes_mask
 from golf_training.networks import ILLEGAL_SCORE
-from golf_training.runs.process import matmul_precision
 
 OPSET = 18
 _SAMPLES = 64  # positions on which the file is compared with the network

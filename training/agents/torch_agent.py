@@ -10,7 +10,8 @@ from golf_env import Agent, AgentError, Positions, load_rules
 from golf_env.arrays import Floats, Indices
 from golf_env.games import RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_training.runs.process import matmul_precision
+from golf_env.settings import choose
+from golf_training.agents.precision import matmul_precision
 
 _CHUNK = 512  # positions per call, which bounds the memory that observations take
 
@@ -29,11 +30,21 @@ class TorchAgent(Agent):
     `network` is what `export_agent` takes. It is shared, not copied, and left in the mode that it has.
     """
 
+    self_contained = True
+
     def __init__(
-        self, network: nn.Module, rules: RulesLike, encoding: str = DEFAULT_ENCODING, name: str = "network"
+        self,
+        network: nn.Module,
+        rules: RulesLike,
+        encoding: str = DEFAULT_ENCODING,
+        name: str = "network",
+        *,
+        scores: str = "ranking",
     ) -> None:
         super().__init__(name, load_rules(rules))
         self.network, self.encoding = network, encoding
+        self.trained_rules = self.rules
+        self.scores_are_points = choose("kind of scores", scores, ("points", "ranking")) == "points"
         self._inputs = 2 if takes_mask(network) else 1
 
     def scores(self, positions: Positions) -> Floats:

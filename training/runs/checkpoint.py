@@ -82,7 +82,9 @@ class Checkpoint:
     def load_agent(self) -> TorchAgent:
         """An agent that plays these weights in torch, with no export."""
         learner = self._learner()
-        return TorchAgent(learner.network.eval(), learner.rules, learner.encoding, str(self.path))
+        return TorchAgent(
+            learner.network.eval(), learner.rules, learner.encoding, str(self.path), scores=learner.scores
+        )
 
     def export(self, path: PathLike) -> None:
         """Write these weights as an agent file."""

@@ -14,6 +14,7 @@ from golf_env import Agent, BatchEnv, InputError
 from golf_env.agents import AgentLike
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.settings import differences
+from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms import learner_class
 from golf_training.algorithms.td.weights import is_agent_file, layer_sizes, read_weights
@@ -23,7 +24,7 @@ from golf_training.runs.config import TrainConfig, fixed_differences
 from golf_training.runs.curve import draw_curve
 from golf_training.runs.folder import RunFolder, find_checkpoint
 from golf_training.runs.metrics import MetricsLog, read_metrics
-from golf_training.runs.process import find_device, matmul_precision
+from golf_training.runs.process import find_device
 
 _ROWS = 200  # of metrics in a run, apart from those at checkpoints
 _PUBLISH_SECONDS = 120  # between agent files and pictures, which take a second or two to make

@@ -43,16 +43,6 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-@contextmanager
-def matmul_precision(precision: str) -> Iterator[None]:
-    before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision(precision)
-    try:
-        yield
-    finally:
-        torch.set_float32_matmul_precision(before)
-
-
 def find_device(name: str) -> str:
     """`cpu`, a GPU as torch names it, or `auto` for a GPU if there is one."""
     wanted, gpu = name.strip().lower(), torch.accelerator.current_accelerator(check_available=True)

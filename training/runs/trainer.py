@@ -10,10 +10,11 @@ from typing import Any
 from golf_env import Agent, InputError
 from golf_env.evaluation.match import Evaluation
 from golf_env.files import PathLike, write_atomically
+from golf_training.agents.precision import matmul_precision
 from golf_training.runs.config import TrainConfig, read_config, resolve, resolve_again
 from golf_training.runs.folder import RunFolder, check_export_path
 from golf_training.runs.loop import Diverged, Loop, Status, play_greedy
-from golf_training.runs.process import deferred_signals, matmul_precision, torch_threads
+from golf_training.runs.process import deferred_signals, torch_threads
 
 __all__ = ["Diverged", "Interrupted", "TrainResult", "train"]
 
