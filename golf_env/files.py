@@ -7,6 +7,7 @@ import os
 import re
 import secrets
 import stat
+import time
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -20,6 +21,9 @@ PathLike = str | os.PathLike[str]
 
 MAX_SETTINGS_BYTES = 100_000
 MAX_NESTING = 16
+
+_IN_USE = (5, 32, 33)  # Windows' codes for access denied, a sharing violation and a lock violation
+_RETRY_PAUSES = [0.01 * 2**attempt for attempt in range(9)]  # five seconds in all
 
 # A TOML string or comment. One left open matches too: trying again at each later quote is quadratic.
 _TEXT = "|".join(
@@ -154,11 +158,24 @@ def write_atomically(path: PathLike, content: bytes | str, *, durable: bool = Tr
                 if durable:
                     stream.flush()
                     os.fsync(stream.fileno())
-            draft.replace(file)
+            _replace(draft, file)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _replace(draft: Path, file: Path) -> None:
+    """Windows refuses while either is open elsewhere, as in a reader or a virus scanner. That soon passes."""
+    for pause in _RETRY_PAUSES:
+        try:
+            draft.replace(file)
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        time.sleep(pause)
+    draft.replace(file)
 
 
 def _permissions_to_keep(file: Path, path: PathLike) -> int | None:

@@ -4,6 +4,8 @@ import errno
 import multiprocessing
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -47,6 +49,24 @@ def test_a_full_disk_leaves_the_last_good_file(tmp_path, monkeypatch):
     with pytest.raises(golf_env.InputError, match="No space left"):
         write_atomically(tmp_path / "file", "new")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "good")]
+
+
+@pytest.mark.parametrize(
+    ("winerror", "refusals", "kept", "waits"),
+    [(5, 3, "new", 3), (32, 9, "new", 9), (32, 10, "good", 9), (None, 1, "good", 0)],
+)
+def test_windows_gets_a_while_to_let_go_of_an_open_file(tmp_path, winerror, refusals, kept, waits):
+    write_atomically(file := tmp_path / "file", "good")
+    in_use = PermissionError(errno.EACCES, "Access is denied")
+    in_use.winerror = winerror
+    with (
+        mock.patch("os.replace", wraps=os.replace, side_effect=[in_use] * refusals + [mock.DEFAULT]),
+        mock.patch("time.sleep") as sleep,
+        nullcontext() if kept == "new" else pytest.raises(golf_env.InputError, match="Access is denied"),
+    ):
+        write_atomically(file, "new")
+    assert sleep.call_count == waits
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", kept)]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and permissions")
