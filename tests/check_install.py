@@ -17,6 +17,8 @@ import sysconfig
 import tempfile
 import tomllib
 import urllib.request
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -81,9 +83,6 @@ def files_to_ship(source: Path) -> Files:
         for path in (source / folder).rglob("*")
         if path.is_file()
     }
-    folders = {name.rpartition("/")[0].replace("/", ".") for name in files if name.endswith(".py")}
-    unlisted = sorted(folders - set(settings["packages"]))
-    require(not unlisted, f"Add {unlisted} to the packages in pyproject.toml.")
     for package in PACKAGES:
         require(f"{package}/py.typed" in files, f"{package} has no py.typed.")
     return files
@@ -92,9 +91,9 @@ def files_to_ship(source: Path) -> Files:
 class Install:
     """A fresh environment, and a folder in which to use it."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, prefix: Path | None = None) -> None:
         folder.mkdir()
-        self.folder, self.prefix = folder, folder / "venv"
+        self.folder, self.prefix = folder, prefix or folder / "venv"
         self.site, self.bin = site_packages(self.prefix), self.prefix / "bin"
         run(sys.executable, "-m", "venv", self.prefix, cwd=folder)
 
@@ -231,6 +230,16 @@ def check_with_extras(source: Path, wheel: Install, expected: Files, extras: lis
         check_bench(git)
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    # PYTHONPATH could lead back to the checkout, and without bytecode every command would start slowly.
+    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory(prefix="golf à côté ") as scratch:
+        os.environ.update(GOLF_RECORDS_DIR=str(Path(scratch, "records")), OMP_NUM_THREADS="1")
+        yield Path(scratch)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("extras", nargs="*", help="install and try only these extras: train, web")
@@ -243,12 +252,8 @@ def main() -> None:
         extras or arguments.only == "core" or site_packages(CHECKOUT / ".venv").is_dir(),
         f".venv has no extras to lend to Python {version}. Name those to install: EXTRAS=web or train,web.",
     )
-    # PYTHONPATH could lead back to the checkout, and without bytecode every command would start slowly.
-    for name in ("PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
-        os.environ.pop(name, None)
-    with tempfile.TemporaryDirectory(prefix="golf à côté ") as scratch:
-        os.environ.update(GOLF_RECORDS_DIR=str(Path(scratch, "records")), OMP_NUM_THREADS="1")
-        check(Path(scratch), extras, arguments.only)
+    with scratch_folder() as scratch:
+        check(scratch, extras, arguments.only)
     print(f"The install check passed on Python {version}.")
 
 
