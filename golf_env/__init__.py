@@ -11,10 +11,13 @@ from golf_env.evaluation.tournament import Standings, tournament
 from golf_env.game import Game, encode
 from golf_env.games import load_rules, presets
 from golf_env.games.base import Rules
-from golf_env.games.scoring import explain_score, score
+from golf_env.games.golf.core.view import GolfView
+from golf_env.games.golf.score import ScoredGrid
+from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.parallel.backends import open_backend
 from golf_env.positions import Positions
 from golf_env.record import Record, Seat
+from golf_env.scoring import explain_score, score
 from golf_env.solver import Solution, solve
 
 __version__ = "0.1.0"
@@ -29,14 +32,17 @@ __all__ = [
     "Exploitability",
     "Game",
     "GolfVectorEnv",
+    "GolfView",
     "IllegalAction",
     "InputError",
     "NetworkAgent",
     "Positions",
     "Record",
     "Rules",
+    "ScoredGrid",
     "Seat",
     "SingleSeatEnv",
+    "SkipBoView",
     "Solution",
     "Standings",
     "TableEnv",

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import numbers
+import warnings
 from collections.abc import Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, TypeVar
@@ -156,15 +157,19 @@ def describe(error: ValidationError) -> str:
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     """`KEY=VALUE` arguments. A value is TOML where it can be read as that, and otherwise text."""
-    table = {}
+    table: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals or not key.strip():
             raise InputError(f"Expected KEY=VALUE, not {brief(assignment)}.")
         try:
-            (table[as_key(key)],) = parse_table(f"value = {text}", load_toml, key).values()
+            (value,) = parse_table(f"value = {text}", load_toml, key).values()
         except ValueError:  # not TOML, or more than one value
-            table[as_key(key)] = text.strip()
+            value = text.strip()
+        if (earlier := table.get(key := as_key(key), value)) != value:
+            advice = " Put all its entries in one value." * isinstance(value, dict | list)
+            warnings.warn(f"{key} is given twice, and {brief(earlier)} is dropped.{advice}", stacklevel=2)
+        table[key] = value
     return table
 
 

@@ -57,7 +57,7 @@ AddressOption = Annotated[
 
 
 def rule_changes(players: int | None, assignments: list[str] | None) -> dict[str, Any]:
-    return parse_assignments(assignments or []) | ({} if players is None else {"players": players})
+    return parse_assignments([*(assignments or []), *([] if players is None else [f"players={players}"])])
 
 
 def rules_from(source: str, players: int | None, assignments: list[str] | None) -> Rules:

@@ -10,7 +10,7 @@ from golf_env.cli.options import JsonOption, PlayersOption, RulesOption, SetOpti
 from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.kernels import MAX_PLAYERS
-from golf_env.games.scoring import explain_score
+from golf_env.scoring import explain_score
 
 _HOW = 'Put each in quotes, as "5 K 2/5 9 X/7 7 A".'
 
@@ -43,5 +43,5 @@ def score(
 
 
 def _rows(grid: str) -> list[list[str]]:
-    rows = (row.replace(",", " ").split() for row in re.split(r"[/|;\n]", grid))
+    rows = (row.replace(",", " ").split() for line in grid.splitlines() for row in re.split("[/|;]", line))
     return [row for row in rows if row]

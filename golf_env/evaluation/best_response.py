@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from golf_env.agents import Agent
 from golf_env.arrays import Doubles, Floats, Indices, Masks
 from golf_env.errors import InputError
-from golf_env.games import engine_for
+from golf_env.games import engine_for, tree_for
 from golf_env.games.base import DEFAULT_ENCODING, Rules
-from golf_env.games.solvable import tree_for
 from golf_env.games.tree import FOLLOWER, LEADER, Keys, Sight, Tree
 from golf_env.positions import Positions
 from golf_env.solver.key_table import KeyTable

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from importlib import resources
 from pathlib import Path
@@ -14,6 +15,7 @@ from golf_env.games.golf.engine import GolfEngine
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
+from golf_env.games.tree import Tree
 from golf_env.settings import as_name, check_version, choose, validate, with_plain_keys
 
 RULES_FORMAT = 1
@@ -54,12 +56,15 @@ def changed_rules(source: RulesLike, options: Mapping[str, Any], arguments: Iter
     options = with_plain_keys(options)
     if "preset" in options:
         raise InputError("preset is not an option. Give the preset's name as the rules.")
-    given = _options_in(source)
+    given, in_file = _options_in(source)
     table = _overriding(given, options)
     game = table.pop("game")
     in_source = not given.keys() <= {"game", *_GAMES[game][0].__dataclass_fields__}
     rules = validate(_GAMES[game][0], table, beside=_FILE_KEYS if in_source else arguments)
     object.__setattr__(rules, _CHECKED, True)
+    for option, reason in rules.idle_options().items():
+        if option in options or option in in_file:  # presets and stored rules were not typed by this user
+            warnings.warn(f"Part of {option} has no effect: {reason}.", stacklevel=3)
     return rules
 
 
@@ -68,18 +73,35 @@ def engine_for(rules: Rules) -> Engine:
     return _GAMES[rules.game][1](load_rules(rules))
 
 
-def _options_in(source: RulesLike) -> dict[str, Any]:
+@functools.lru_cache(maxsize=16)
+def tree_for(rules: Rules) -> Tree:
+    return engine_for(rules).tree()
+
+
+def _options_in(source: RulesLike) -> tuple[dict[str, Any], set[str]]:
+    """All the options, and the names of those that a user's file gave."""
     if isinstance(source, Rules):
-        return source.given_options()
+        return source.given_options(), set()
     if isinstance(source, Mapping):
-        return _on_top_of_preset(source)
+        return _on_top_of_preset(source), set()
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Rules are a preset's name or a TOML file's path, not {brief(source)}.")
     if isinstance(source, str) and as_name(source) in presets():
-        return _preset_options(source)
+        return _preset_options(source), set()
     if isinstance(source, str) and not (os.path.lexists(source) or Path(source).suffix or os.sep in source):
         raise unknown("preset", source, presets())
-    return _on_top_of_preset(read_toml(source))
+    table = _without_header(with_plain_keys(read_toml(source)))
+    return _on_top_of_preset(table), set(table)
+
+
+def _without_header(table: dict[str, Any]) -> dict[str, Any]:
+    """People put a `[rules]` line above their options."""
+    if not isinstance(table.get("rules"), Mapping):
+        return table
+    below = with_plain_keys(table.pop("rules"))
+    if twice := sorted(table.keys() & below.keys()):
+        raise InputError(f"'{twice[0]}' is given twice: above [rules] and below it.")
+    return table | below
 
 
 def _preset_options(name: str) -> dict[str, Any]:

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes, Floats, Indices
+from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
 from golf_env.games.encoding import Encoding
 from golf_env.games.kernels import Kernels
 from golf_env.games.luck import Chance
+from golf_env.games.tree import Tree
 from golf_env.settings import choose
 
 DEFAULT_ENCODING = "features"
@@ -41,7 +43,7 @@ class RankTable(Mapping[str, int]):
 
 
 @dataclasses.dataclass(frozen=True)
-class Rules(ABC):
+class Rules(Tabular):
     """A game's options: frozen, checked, with one attribute each. `load_rules` makes them."""
 
     game: ClassVar[str]
@@ -92,6 +94,20 @@ class Rules(ABC):
     def given_options(self) -> dict[str, Any]:
         """As `to_dict`, less the options that follow from others and should go on following them."""
         return self.to_dict()
+
+    def idle_options(self) -> dict[str, str]:
+        """The options that are partly without effect, each with the reason."""
+        return {}
+
+    def as_table(self) -> Table:
+        options = self.to_dict()
+        return Table(
+            f"Rules of {options.pop('game')}", (), [(key, str(item)) for key, item in options.items()]
+        )
+
+    def __str__(self) -> str:
+        """The `repr` stays one line, since rules are part of many other values."""
+        return self.as_table().as_text()
 
 
 class View(Protocol):
@@ -170,6 +186,10 @@ class Engine(ABC):
     @abstractmethod
     def are_valid(self, states: Bytes) -> bool:
         """Whether states from outside are safe for the kernels, which check no bounds."""
+
+    def tree(self) -> Tree:
+        """One hole as the solver reads it, or an `InputError` that says why it cannot be solved."""
+        raise InputError(f"These rules cannot be solved: {self.rules.game} has no solver.")
 
     def progress(self, states: Bytes) -> Floats:
         """By game and seat, the steps made towards winning the hole, for shaping a sparse reward."""

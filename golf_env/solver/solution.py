@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from golf_env.arrays import Doubles
+from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
-from golf_env.games import RulesLike, load_rules
+from golf_env.games import RulesLike, changed_rules, tree_for
 from golf_env.games.base import Rules
-from golf_env.games.solvable import tree_for
 from golf_env.games.tree import LEADER, UNREACHABLE, Keys, Moves, Sight
 from golf_env.positions import Positions
 from golf_env.solver import solution_cache
@@ -17,7 +17,7 @@ from golf_env.solver.key_table import MISSING, KeyTable
 from golf_env.solver.walk import Walk, action_values, chunks
 
 
-class Solution:
+class Solution(Tabular):
     """All its figures are margins in points, from the hole in play alone. `solve` makes one."""
 
     def __init__(self, rules: Rules, keys: Keys, values: Doubles) -> None:
@@ -47,6 +47,13 @@ class Solution:
             np.fmax(scores[part], worth * signs[part, None], out=scores[part])
         return scores
 
+    def as_table(self) -> Table:
+        rows = [
+            ("leader's margin", f"{self.value:+.4f} points per hole"),
+            ("positions", f"{self.positions:,}"),
+        ]
+        return Table("Perfect play", (), rows)
+
     def to_dict(self) -> dict[str, Any]:
         return {"value": self.value, "positions": self.positions, "rules": self.rules.to_dict()}
 
@@ -71,9 +78,12 @@ class Solution:
         return self._values[places]
 
 
-def solve(rules: RulesLike = "mini") -> Solution:
-    """Solve one hole, or fetch the solution from the cache. Unsolvable rules are refused at once."""
-    return _solve(load_rules(rules))
+def solve(rules: RulesLike = "mini", **options: Any) -> Solution:
+    """Solve one hole, or fetch the solution from the cache. Unsolvable rules are refused at once.
+
+    `options` change the rules.
+    """
+    return _solve(changed_rules(rules, options))
 
 
 @functools.lru_cache(maxsize=4)

@@ -8,6 +8,7 @@ import pytest
 
 import golf_env
 from tests.support import FIXTURES, ROOT
+from tests.support.cli import golf, golf_json
 
 HOUSE = 'preset = "nine-card"\nplayers = 4\nnever_cancel = ["X"]\npoints = { X = -5, 2 = -2 }\n'
 
@@ -67,7 +68,8 @@ def test_tables_and_lists_are_replaced_whole() -> None:
 
 
 def test_a_real_rank_that_the_deck_lacks_is_ignored() -> None:
-    rules = golf_env.load_rules("four-card", points={"X": 9, "S": 9}, never_cancel=["X", "12"])
+    with pytest.warns(UserWarning, match="no effect"):
+        rules = golf_env.load_rules("four-card", points={"X": 9, "S": 9}, never_cancel=["X", "12"])
     assert rules.card_points == golf_env.load_rules("four-card").card_points
 
 
@@ -91,3 +93,42 @@ def test_the_first_format_is_still_read_and_a_newer_one_refused() -> None:
     assert (rules.card_points["K"], rules.never_cancel, rules.lead, rules.columns) == (-1, ("A",), "loser", 4)
     with pytest.raises(ValueError, match="newer version"):
         golf_env.load_rules({"version": 2})
+
+
+@pytest.mark.filterwarnings("error")
+def test_only_a_rank_that_the_user_gave_is_warned_of(tmp_path: Path) -> None:
+    with pytest.warns(UserWarning, match="points has no effect: the pack has no 1\\."):
+        rules = golf_env.load_rules(points={1: -5})
+    with pytest.warns(UserWarning, match="never_cancel has no effect: the pack has no X"):
+        golf_env.load_rules(write(tmp_path, 'deck = "52"\nnever_cancel = ["X"]'))
+    assert golf_env.load_rules(rules.to_dict()) == golf_env.load_rules(rules, players=2)
+    golf_env.load_rules("eight-card", deck="52")
+
+
+def test_a_repeated_setting_is_warned_of() -> None:
+    twice = golf("rules", "--set", "points={K=5}", "--set", "Points={Q=3}")
+    assert twice.status == 0 and "points is given twice, and {'K': 5} is dropped" in twice.err
+    assert "players is given twice" in golf("rules", "--players", 3, "--set", "players=4").err
+    assert not golf("rules", "--players", 3, "--set", "players=3").err
+
+
+def test_a_file_may_have_a_header(tmp_path: Path) -> None:
+    plain = golf_env.load_rules(write(tmp_path, HOUSE))
+    assert golf_env.load_rules(write(tmp_path, f"version = 1\n[Rules]\n{HOUSE}")) == plain
+    with pytest.raises(ValueError, match="'players' is given twice"):
+        golf_env.load_rules(write(tmp_path, f"players = 2\n[rules]\n{HOUSE}"))
+
+
+def test_whatever_takes_rules_takes_options_and_results_print() -> None:
+    grids = [[["K", "4"], ["K", "9"]], [["9", "9"], ["9", "9"]]]
+    assert golf_env.score("mini", grids, block_penalty=20) == [33, 0]
+    first, _ = golf_env.explain_score("mini", grids, block_penalty=20)
+    assert repr(first).startswith("Scores 33, +20 for other players' blocks\n  (K)  4")
+    solution = golf_env.solve("mini", max_turns=1)
+    assert solution.rules.max_turns == 1 and f"{solution.value:+.4f}" in repr(solution)
+    assert re.search(r"\n  max_turns +1\n", str(solution.rules)) and "\n" not in repr(solution.rules)
+
+
+@pytest.mark.parametrize("between", ["\r", "\r\n", "\u2028"])
+def test_any_line_break_splits_the_rows_of_a_grid(between: str) -> None:
+    assert golf_json("score", "--rules", "mini", f"K 4{between}K 9", "9 9/4 9")["scores"] == [13, 13]

@@ -46,3 +46,24 @@ def random_options(seed: int) -> dict[str, Any]:
         stock = golf.Rules(**options).stock_after_deal
         if 1 <= stock <= (8 if seed % 2 else 200):
             return options
+
+
+def solvable_options(seed: int) -> dict[str, Any]:
+    """`random_options`, made small and open enough to solve. Every other option is left as it fell."""
+    rng, options = random.Random(seed), random_options(seed)
+    rows, columns = rng.choice([(1, 2), (2, 1), (1, 3), (3, 1), (2, 2), (2, 2)])
+    cells, turns = rows * columns, rng.randint(1, 3)
+    stock = 2 * turns if options["empty_stock"] == "reshuffle" else rng.randint(1, 2 * turns)
+    ranks = rng.sample(["K", "4", "9", "X"], 2 if cells == 4 else 3)
+    cards = [*ranks, *rng.choices(ranks, k=2 * cells + 1 + stock - len(ranks))]
+    return options | {
+        "players": 2,
+        "rows": rows,
+        "columns": columns,
+        "deck": {rank: cards.count(rank) for rank in ranks},
+        "decks": 1,
+        "max_turns": turns,
+        "opening_flips": options["opening_flips"] % cells,
+        "peek": False,
+        "place_face_up": True,
+    }

@@ -12,10 +12,9 @@ import pytest
 from golf_env import BatchEnv, Game, InputError, Positions, evaluate, exploit, load_agent, load_rules, solve
 from golf_env.evaluation import best_response as responses
 from golf_env.evaluation.best_response import NotExact, best_response
-from golf_env.games import engine_for
-from golf_env.games.scoring import score
-from golf_env.games.solvable import tree_for
+from golf_env.games import engine_for, tree_for
 from golf_env.games.tree import Sight
+from golf_env.scoring import score
 from golf_env.solver import solution, solution_cache
 from tests.reference.search import naive_value
 from tests.support.cli import golf, golf_json, refusal

@@ -22,8 +22,7 @@ from golf_env.agents import BUILT_IN
 from golf_env.agents.custom import import_callable
 from golf_env.errors import brief, unknown
 from golf_env.files import PathLike, read_toml, user_path
-from golf_env.games import CONFIGS, DEFAULT_PRESET
-from golf_env.games.solvable import tree_for
+from golf_env.games import CONFIGS, DEFAULT_PRESET, tree_for
 from golf_env.parallel.user_code import UserCode
 from golf_env.settings import (
     MAX_SEED,

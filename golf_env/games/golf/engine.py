@@ -14,6 +14,7 @@ from golf_env.games.golf.drawing import text
 from golf_env.games.golf.encodings import afterstates, features
 from golf_env.games.golf.luck.model import GolfChance
 from golf_env.games.golf.rules import GolfRules
+from golf_env.games.golf.solving.tree import GolfTree
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
@@ -50,6 +51,9 @@ class GolfEngine(Engine):
 
     def are_valid(self, states: Bytes) -> bool:
         return count_invalid(self.packed, states) == 0
+
+    def tree(self) -> GolfTree:
+        return GolfTree(self.rules, self)
 
     def revealed(self, state: Bytes) -> list[list[str]]:
         ranks, grids = self.rules.ranks, self.fields(state)["grids"][: self.rules.players, : self.rules.cells]

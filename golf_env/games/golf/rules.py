@@ -154,6 +154,13 @@ class GolfRules(Rules):
             del options["decks"]
         return options
 
+    def idle_options(self) -> dict[str, str]:
+        return {
+            option: f"the pack has no {' or '.join(absent)}. Its ranks are {' '.join(self.ranks)}"
+            for option in ("points", "never_cancel")
+            if (absent := [rank for rank in getattr(self, option) if rank not in self.pack])
+        }
+
     def explain(self) -> list[str]:
         from golf_env.games.golf.explain import explain_rules  # it needs this class
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from golf_env.arrays import Bytes, Floats
+from golf_env.errors import InputError
 from golf_env.games.base import Engine
 from golf_env.games.encoding import Encoding
 from golf_env.games.skipbo import bots
@@ -15,6 +16,7 @@ from golf_env.games.skipbo.core.view import SkipBoView, derive_the_rest, named, 
 from golf_env.games.skipbo.drawing import text
 from golf_env.games.skipbo.encodings import afterstates, features
 from golf_env.games.skipbo.rules import SkipBoRules
+from golf_env.games.tree import Tree
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
@@ -47,6 +49,9 @@ class SkipBoEngine(Engine):
         return self.rules.stock_cards - self.fields(states)["stock_sizes"][:, : self.rules.players].astype(
             np.float32
         )
+
+    def tree(self) -> Tree:
+        raise InputError("Only Golf can be solved: in skip-bo the players hold private cards.")
 
     def revealed(self, state: Bytes) -> list[list[str]]:
         """What is left of each stock pile is never turned up, so this is only its top card."""

@@ -9,18 +9,17 @@ from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_i
 from golf_env.compiled.lanes import Lanes, counting, equal, larger, total
 from golf_env.compiled.transfers import load
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
-from golf_env.games.golf.core.moves import next_seat
+from golf_env.games.golf.core.moves import ends_hole, next_seat
 from golf_env.games.golf.core.state import DRAW, GAME, REPLACE, RULES, SYMBOLS
 from golf_env.games.golf.encodings.afterstates import moves_to_score, write_context, write_move
 from golf_env.games.golf.encodings.card_gains import cost_changes, gains_of
+from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
     POOL,
     card_at,
     count_candidates,
-    ends_hole,
     revealed_place,
-    write_showdown_luck,
 )
 
 SURPRISES = 8

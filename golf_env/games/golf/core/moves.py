@@ -1,8 +1,9 @@
-"""The rules of Golf."""
+"""The moves of Golf: making one, and telling what one would do without making it."""
 
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.bits import count_bits
-from golf_env.games.golf.core.grid import blocks, columns_points, survey
+from golf_env.games.golf.core.grid import survey
+from golf_env.games.golf.core.payoff import write_scores
 from golf_env.games.golf.core.state import (
     CANCELLED,
     CHOOSE,
@@ -28,6 +29,7 @@ from golf_env.games.golf.core.state import (
     TAKE,
     TAKEN,
     UNKNOWN,
+    Grid,
 )
 from golf_env.games.kernels import build_kernels, finish_hole, request_shuffle
 
@@ -60,17 +62,15 @@ def play(rules: Struct, game: Struct, action: int) -> None:
     elif game.phase == OPENING:
         _open(rules, game, action - REPLACE - rules.cells)
     else:
-        if action == KNOCK:
-            game.went_out = game.player
-        elif REPLACE <= action < REPLACE + rules.cells:
-            _replace(rules, game, action - REPLACE)
-        else:
+        if replaces(rules, action):
+            _replace(rules, game, action)
+        elif action != KNOCK:
             game.unseen[game.held] -= 1
             _discard(game, game.held)
             if action != DISCARD:
                 turn_up(game, game.player, action - REPLACE - rules.cells)
         resurvey(rules, game, game.player)
-        _end_turn(rules, game)
+        _end_turn(rules, game, action)
     find_legal(rules, game)
 
 
@@ -100,6 +100,55 @@ def next_seat(rules: Struct, seat: int) -> int:
 
 
 @inline
+def replaces(rules: Struct, action: int) -> bool:
+    return bool(REPLACE <= action < REPLACE + rules.cells)
+
+
+@inline
+def change_grid(rules: Struct, grid: Grid, action: int, card: int) -> int:
+    """Do to a grid's cards what `action` does with `card` in hand. Returns the card left to discard."""
+    if not replaces(rules, action):
+        return card & 15
+    old = grid[action - REPLACE] & 15
+    grid[action - REPLACE] = card
+    return int(old)
+
+
+@inline
+def face_up_after(rules: Struct, game: Struct, action: int) -> int:
+    """The player's face-up cells after `action`, as bits."""
+    face_up = game.face_up[game.player] + 0
+    if replaces(rules, action):
+        face_up = face_up & ~(1 << (action - REPLACE)) | rules.place_face_up << (action - REPLACE)
+    elif action >= REPLACE:
+        face_up |= 1 << (action - REPLACE - rules.cells)
+    return int(face_up)
+
+
+@inline
+def _goes_out_with(rules: Struct, game: Struct, action: int, face_up: int) -> bool:
+    return bool(game.went_out == NOBODY and (action == KNOCK or face_up == (1 << rules.cells) - 1))
+
+
+@inline
+def goes_out(rules: Struct, game: Struct, action: int) -> bool:
+    return _goes_out_with(rules, game, action, face_up_after(rules, game, action))
+
+
+@inline
+def went_out_after(rules: Struct, game: Struct, action: int) -> int:
+    return int(game.player if goes_out(rules, game, action) else game.went_out)
+
+
+@inline
+def ends_hole(rules: Struct, game: Struct, action: int) -> bool:
+    """This never depends on a hidden card."""
+    if action in (DRAW, TAKE) or game.phase == OPENING:
+        return False
+    return is_last_turn(rules, game, went_out_after(rules, game, action))
+
+
+@inline
 def is_last_turn(rules: Struct, game: Struct, went_out: int) -> bool:
     """Whether the hole ends after the turn in progress, if `went_out` has gone out by then."""
     finished = went_out != NOBODY and (not rules.final_turn or next_seat(rules, game.player) == went_out)
@@ -124,17 +173,6 @@ def resurvey(rules: Struct, game: Struct, seat: int) -> None:
             cost, cancelled, in_column, in_row = survey(rules, game.known[seat, whose])
         summary = game.surveys[seat, whose]
         summary[COST], summary[CANCELLED], summary[MATCHED] = cost, cancelled, in_column | in_row
-
-
-@inline
-def write_scores(rules: Struct, game: Struct) -> None:
-    all_blocks = 0
-    for seat in range(rules.players):
-        all_blocks += blocks(rules, game.grids[seat])
-    for seat in range(rules.players):
-        own = blocks(rules, game.grids[seat])
-        for_blocks = rules.block_bonus * own + rules.block_penalty * (all_blocks - own)
-        game.scores[seat] = columns_points(rules, game.grids[seat]) + for_blocks
 
 
 @inline
@@ -175,21 +213,22 @@ def _open(rules: Struct, game: Struct, cell: int) -> None:
 
 
 @inline
-def _replace(rules: Struct, game: Struct, cell: int) -> None:
-    seat, old = game.player, game.grids[game.player, cell]
+def _replace(rules: Struct, game: Struct, action: int) -> None:
+    seat, cell = game.player, action - REPLACE
+    old = change_grid(rules, game.grids[seat], action, game.held)
     game.unseen[old] -= game.known[seat, PUBLIC, cell] == UNKNOWN
     _discard(game, old)
-    game.grids[seat, cell] = game.known[seat, OWNER, cell] = game.held
+    game.known[seat, OWNER, cell] = game.held
     game.known[seat, PUBLIC, cell] = game.held if game.phase == TAKEN else UNKNOWN
     game.placed[seat] |= 1 << cell
-    game.face_up[seat] &= ~(1 << cell)
+    game.face_up[seat] = face_up_after(rules, game, action)
     if rules.place_face_up:
         turn_up(game, seat, cell)
 
 
 @inline
-def _end_turn(rules: Struct, game: Struct) -> None:
-    if game.went_out == NOBODY and game.face_up[game.player] == (1 << rules.cells) - 1:
+def _end_turn(rules: Struct, game: Struct, action: int) -> None:
+    if _goes_out_with(rules, game, action, game.face_up[game.player]):
         game.went_out = game.player
     last_turn = is_last_turn(rules, game, game.went_out)
     game.turn += 1
@@ -215,7 +254,7 @@ def _recycle_discards(rules: Struct, game: Struct) -> None:
 
 @inline
 def _end_hole(rules: Struct, game: Struct) -> None:
-    write_scores(rules, game)
+    write_scores(rules, game.grids, game.went_out, game.scores)
     finish_hole(rules, game)
     game.timed_out = game.turn >= rules.max_turns * rules.players
     if game.hole < rules.holes:

@@ -23,6 +23,7 @@ PUBLIC, OWNER = range(2)  # whose knowledge of a grid
 COST, CANCELLED, MATCHED = range(3)  # of a survey: `known_cost`, then two sets of cells as bits
 
 Grid = NDArray[np.int8]
+BY_RANK = np.dtype([("cards", "i8", SYMBOLS)])  # room to count cards in
 
 _COPIED = [
     "players",

@@ -6,6 +6,7 @@ from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
 from golf_env.games.golf.core.moves import legal_in
 from golf_env.games.golf.core.state import (
+    BY_RANK,
     CANCELLED,
     COST,
     DRAWN,
@@ -22,7 +23,6 @@ from golf_env.games.golf.core.state import (
     TAKEN,
     UNKNOWN,
 )
-from golf_env.games.golf.luck.unseen import POOL
 
 
 @inline
@@ -55,7 +55,7 @@ def _is_true(known: int, card: int) -> bool:
 @inline
 def _cards_fit(rules: Struct, game: Struct) -> bool:
     """Every card of the pack is in one place, and what is known of it is true."""
-    found, public = local(POOL).copies, local(POOL).copies
+    found, public = local(BY_RANK).cards, local(BY_RANK).cards
     found[:] = public[:] = 0
     found[game.held] += 1
     public[game.held] += game.phase == TAKEN

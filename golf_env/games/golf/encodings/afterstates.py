@@ -14,7 +14,16 @@ from golf_env.compiled.transfers import store
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.grid import cost_change
 from golf_env.games.golf.core.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
-from golf_env.games.golf.core.moves import is_last_turn, legal_in, next_seat
+from golf_env.games.golf.core.moves import (
+    change_grid,
+    ends_hole,
+    face_up_after,
+    goes_out,
+    is_last_turn,
+    legal_in,
+    next_seat,
+    replaces,
+)
 from golf_env.games.golf.core.state import (
     CHOOSE,
     DRAW,
@@ -38,7 +47,6 @@ from golf_env.games.golf.encodings.grid_summary import (
     sketch_size,
     write_sketch,
 )
-from golf_env.games.golf.luck.unseen import ends_hole, goes_out
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import put
 
@@ -144,16 +152,13 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     seat, grid = game.player & 7, local(_DRAFT).grid
     for cell in range(MAX_CELLS):
         grid[cell] = game.known[seat, OWNER, cell]
-    face_up, secret = game.face_up[seat] + 0, _secret_cells(rules, game, seat)
-    discard = top_discard(game) if game.phase <= CHOOSE else known_held(game, seat)
-    if action >= REPLACE + rules.cells:
-        face_up |= 1 << (action - REPLACE - rules.cells)
-        secret &= ~face_up
-    elif action >= REPLACE:
+    card = top_discard(game) if game.phase <= CHOOSE else known_held(game, seat)
+    discard, face_up = change_grid(rules, grid, action, card), face_up_after(rules, game, action)
+    secret = _secret_cells(rules, game, seat)
+    if replaces(rules, action):
         cell = action - REPLACE
-        grid[cell], discard = discard, grid[cell]
-        face_up = face_up & ~(1 << cell) | rules.place_face_up << cell
-        secret = secret & ~(1 << cell) | (game.phase == DRAWN and not rules.place_face_up) << cell
+        secret = secret & ~(1 << cell) | (game.phase == DRAWN) << cell
+    secret &= ~face_up
     last = ends_hole(rules, game, action)
 
     cost, _ = write_sketch(rules, grid, face_up, secret, scene.odds, scene.rival.best, out, _OUTCOME + 0)

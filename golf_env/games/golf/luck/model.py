@@ -6,9 +6,10 @@ import numpy as np
 
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
-from golf_env.games.golf.core.moves import play, resurvey
+from golf_env.games.golf.core.moves import ends_hole, play, resurvey
 from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, RULES, UNKNOWN
 from golf_env.games.golf.encodings.afterstates import write_context, write_now
+from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
     POOL,
@@ -16,10 +17,8 @@ from golf_env.games.golf.luck.unseen import (
     card_at,
     copy_game,
     count_candidates,
-    ends_hole,
     force,
     revealed_place,
-    write_showdown_luck,
 )
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.luck import Branches, Chance

@@ -7,12 +7,11 @@ them, come the `placed` flags and the discards beneath. Seats are counted from t
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from golf_env.compiled import Struct, inline, local
 from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.moves import find_legal, is_last_turn, resurvey
 from golf_env.games.golf.core.state import (
+    BY_RANK,
     CHOOSE,
     DRAWN,
     MAX_CELLS,
@@ -29,7 +28,6 @@ from golf_env.games.tree import Sight
 
 ESSENCE, OWN_CELLS, OUTLINE, OBSERVATION, VIEW = map(int, Sight)
 PHASE_COUNT = len(PHASES)
-_COUNTS = np.dtype([("cards", "i8", SYMBOLS)])
 
 
 class Radices(NamedTuple):
@@ -135,7 +133,7 @@ def write_state(rules: Struct, radices: Radices, key: int, game: Struct) -> None
 @inline
 def _lay_discards(rules: Struct, game: Struct, order: int) -> None:
     """`order` has a digit for each card whose place in the pile is given, from the top."""
-    loose = local(_COUNTS).cards
+    loose = local(BY_RANK).cards
     for card in range(SYMBOLS):
         loose[card] = rules.copies[card] - game.unseen[card]
     for seat in range(2):

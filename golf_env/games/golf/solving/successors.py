@@ -5,18 +5,15 @@ from typing import Any
 import numpy as np
 
 from golf_env.arrays import Bytes, Flags, Indices
-from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
-from golf_env.games.golf.core.grid import block_cost, known_cost
-from golf_env.games.golf.core.moves import play, resume, start
-from golf_env.games.golf.core.state import DRAWN, GAME, MAX_CELLS, OVER, PUBLIC, REPLACE, RULES, UNKNOWN, Grid
+from golf_env.compiled import kernel, local, struct_at, struct_in
+from golf_env.games.golf.core.moves import ends_hole, play, resume, start
+from golf_env.games.golf.core.state import DRAWN, GAME, OVER, RULES, UNKNOWN
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
     POOL,
     copy_game,
     count_candidates,
-    ends_hole,
     force,
-    mean_cost,
     revealed_place,
 )
 from golf_env.games.golf.solving.position_keys import (
@@ -27,45 +24,8 @@ from golf_env.games.golf.solving.position_keys import (
     key_of,
     write_state,
 )
+from golf_env.games.golf.solving.shortcuts import final_margin, mean_margin
 from golf_env.games.tree import Keys
-
-_GRID = np.dtype([("cards", "i1", MAX_CELLS)])
-
-
-@inline
-def _mean_over_fillings(rules: Struct, grid: Grid, pool: Struct) -> float:
-    """The mean cost of a grid, by scoring every way to fill its unknown cells from `pool`."""
-    filled, fillings, mean = local(_GRID).cards, 1, 0.0
-    for cell in range(MAX_CELLS):
-        filled[cell] = grid[cell]
-        fillings *= rules.ranks if cell < rules.cells and grid[cell] == UNKNOWN else 1
-    for filling in range(fillings):
-        chance, dealt, digits = 1.0, 0, filling
-        for cell in range(rules.cells):
-            if grid[cell] == UNKNOWN:
-                digits, filled[cell] = divmod(digits, rules.ranks)
-                left = pool.copies[filled[cell]] + 0
-                for earlier in range(cell):
-                    left -= grid[earlier] == UNKNOWN and filled[earlier] == filled[cell]
-                chance *= max(left, 0) / (pool.count - dealt)
-                dealt += 1
-        mean += chance * known_cost(rules, filled)
-    return mean
-
-
-@inline
-def _showdown(rules: Struct, game: Struct, action: int, pool: Struct) -> float:
-    """The leader's mean margin when `action` ends the hole."""
-    squares_overlap = block_cost(rules) != 0 and (rules.rows - 1) * (rules.columns - 1) > 1
-    grid, margin = local(_GRID).cards, 0.0
-    for seat in range(2):
-        for cell in range(MAX_CELLS):
-            grid[cell] = game.known[seat, PUBLIC, cell]
-        if seat == game.player and REPLACE <= action < REPLACE + rules.cells:
-            grid[action - REPLACE] = game.held
-        cost = _mean_over_fillings(rules, grid, pool) if squares_overlap else mean_cost(rules, grid, pool)
-        margin += cost if seat else -cost
-    return margin
 
 
 @kernel
@@ -88,13 +48,13 @@ def write_moves(
     radices: Radices,
     keys: Keys,
     wanted: Flags,
-    how: tuple[int, int, bool],
+    how: tuple[int, int, bool, int],
     spare: Bytes,
     out: tuple[Any, ...],
 ) -> int:
     """Fill a `Moves`, and return the number of edges. `spare` is two zeroed states."""
     rules, game, pool = struct_in(packed, RULES), struct_at(spare, 0, GAME), local(POOL)
-    (sight, reader, with_payoffs), (payoffs, slots, children, chances), count = how, out, 0
+    (sight, reader, with_payoffs, sum_over), (payoffs, slots, children, chances), count = how, out, 0
     for index, key in enumerate(keys):
         write_state(rules, radices, key, game)
         count_candidates(rules, game, 0, pool)
@@ -102,7 +62,9 @@ def write_moves(
             if not (game.legal[0] >> action & 1 and wanted[index, action]):
                 payoffs[index, action] = np.nan
             elif ends_hole(rules, game, action):
-                payoffs[index, action] = _showdown(rules, game, action, pool) if with_payoffs else 0.0
+                payoffs[index, action] = (
+                    mean_margin(rules, game, action, pool, sum_over) if with_payoffs else 0.0
+                )
             else:
                 payoffs[index, action] = 0
                 place = revealed_place(rules, game, action)
@@ -149,7 +111,7 @@ def write_possibilities(
         write_state(rules, radices, key, game)
         payoffs[index, 0] = 0
         if game.phase == OVER:
-            payoffs[index, 0] = known_cost(rules, game.grids[1]) - known_cost(rules, game.grids[0])
+            payoffs[index, 0] = final_margin(rules, game.grids, game.went_out)
             continue
         hidden, unseen = game.phase == DRAWN and game.held == UNKNOWN, game.unseen.sum()
         for card in range(rules.ranks if hidden else 1):

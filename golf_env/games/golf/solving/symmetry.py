@@ -8,6 +8,7 @@ from golf_env.arrays import Indices
 from golf_env.games.base import Engine
 from golf_env.games.golf.core.state import UNKNOWN
 from golf_env.games.golf.rules import GolfRules
+from golf_env.games.golf.solving.shortcuts import Endings
 from golf_env.games.tree import Sight
 
 
@@ -17,12 +18,12 @@ def grid_cells(rules: GolfRules, grids: Indices) -> Indices:
     return grids[:, None] // symbols ** np.arange(rules.cells) % symbols
 
 
-def twin_grids(rules: GolfRules, engine: Engine) -> tuple[Indices, Indices]:
+def twin_grids(rules: GolfRules, engine: Engine, endings: Endings) -> tuple[Indices, Indices]:
     """The grid that stands for each of an opponent's: by sight for good, and in outline for the moment."""
     symbols = len(rules.ranks) + 1
     grids = np.arange(symbols**rules.cells)
     cells = grid_cells(rules, grids)
-    images = [cells @ symbols ** moved.ravel() for moved in _symmetries(rules)]
+    images = [cells @ symbols**moved for moved in _rearrangements(rules) if endings.allow(moved)]
     alike = _lowest_reached(grids, images)
     outlines = _same_outline(rules, engine, cells, alike)
     unseen = [image for image in images if (outlines[image] == outlines).all()]
@@ -30,18 +31,15 @@ def twin_grids(rules: GolfRules, engine: Engine) -> tuple[Indices, Indices]:
     return np.array([twins.get(sight, grids) for sight in Sight]), outlines
 
 
-def _symmetries(rules: GolfRules) -> list[Indices]:
-    """Ways to move the cells about that change no score."""
+def _rearrangements(rules: GolfRules) -> list[Indices]:
+    """Ways to move the cells about that may change no score."""
     cells = np.arange(rules.cells).reshape(rules.rows, rules.columns)
-    blocks_count = rules.block_bonus != rules.block_penalty and min(rules.rows, rules.columns) > 1
-    symmetries = [cells[::-1], cells[:, ::-1]]
+    ways = [cells[::-1], cells[:, ::-1]]
     for column in range(rules.columns):
-        if rules.rows == 2 or not blocks_count:
-            symmetries.append(np.where(np.arange(rules.columns) == column, cells[::-1], cells))
-        if column and not blocks_count:
-            symmetries.append(cells.copy())
-            symmetries[-1][:, [0, column]] = cells[:, [column, 0]]
-    return symmetries
+        swapped = cells.copy()
+        swapped[:, [0, column]] = cells[:, [column, 0]]
+        ways += [swapped, np.where(np.arange(rules.columns) == column, cells[::-1], cells)]
+    return [way.ravel() for way in ways if (way != cells).any()]
 
 
 def _lowest_reached(grids: Indices, images: Sequence[Indices]) -> Indices:

@@ -1,5 +1,6 @@
 """A hole of Golf as a `Tree`, for the rules that are small and open enough to solve."""
 
+import dataclasses
 import math
 
 import numpy as np
@@ -10,12 +11,21 @@ from golf_env.games.base import Engine
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving import successors
 from golf_env.games.golf.solving.position_keys import PHASE_COUNT, Radices
+from golf_env.games.golf.solving.shortcuts import WHOLE_TABLE, Endings
 from golf_env.games.golf.solving.symmetry import grid_cells, twin_grids
 from golf_env.games.tree import UNREACHABLE, Keys, Moves, Sight, Tree
 
 MAX_POSITIONS = 40_000_000  # by `_most_positions`, which is several times the true number
 _MAX_GRIDS = 40_000  # ways that one grid can look
+_MAX_FILLINGS = 20_000  # ways that the hidden cards of both grids can fall, where each must be scored
 _MAX_KEY = 2**63
+
+# The options that keys, stages and symmetries are known to hold for. Any other must have its default.
+_UNDERSTOOD = {
+    *("players", "holes", "lead", "rows", "columns", "deck", "decks", "players_per_deck"),
+    *("opening_flips", "peek", "place_face_up", "flip_after_discard", "knock", "final_turn"),
+    *("empty_stock", "max_turns", "points", "cancel", "never_cancel", "block_bonus", "block_penalty"),
+}
 
 
 class GolfTree(Tree):
@@ -30,6 +40,9 @@ class GolfTree(Tree):
         if rules.has_private_cards:
             cause = "peek is on" if rules.peek else "place_face_up is off"
             raise InputError(f"These rules cannot be solved, because players have private cards: {cause}.")
+        for option in dataclasses.fields(rules):
+            if option.name not in _UNDERSTOOD and getattr(rules, option.name) != option.default:
+                raise InputError(f"These rules cannot be solved: the solver does not know {option.name}.")
         too_large = InputError(
             f"These rules are too large to solve: {rules.cells} cells, {len(rules.ranks)} ranks and "
             f"{rules.max_turns:,} turns each give too many positions (mini has 4, 3 and 5)."
@@ -37,7 +50,11 @@ class GolfTree(Tree):
         if (grids := self._symbols**rules.cells) > _MAX_GRIDS:
             raise too_large
         seen = [min(copies, 2 * rules.cells + self._deepest_pile) + 1 for copies in rules.pack.values()]
-        twins, self._lookalikes = twin_grids(rules, engine)
+        endings = Endings(rules, engine.packed)
+        self._sum_over, hidden = endings.sum_over(), 2 * (rules.cells - rules.opening_flips)
+        if self._sum_over == WHOLE_TABLE and len(rules.ranks) ** hidden > _MAX_FILLINGS:
+            raise too_large
+        twins, self._lookalikes = twin_grids(rules, engine, endings)
         self._radices = Radices(2 * (rules.opening_flips + self._turns + 1), np.array(seen), grids, twins)
         self._below_grids = self._radices.stages * 2 * PHASE_COUNT * 3 * self._symbols
         if not self.has_keys_for(Sight.OUTLINE) or self._most_positions() > MAX_POSITIONS:
@@ -95,7 +112,7 @@ class GolfTree(Tree):
         return keys + (self._lookalikes[others] - others) * unit
 
     def moves(self, keys: Keys, wanted: Flags | None, sight: Sight, seat: int, *, payoffs: bool) -> Moves:
-        out, how = self._room(len(keys), self._rules.num_actions), (int(sight), seat, payoffs)
+        out, how = self._room(len(keys), self._rules.num_actions), (int(sight), seat, payoffs, self._sum_over)
         wanted = np.ones(out.payoffs.shape, bool) if wanted is None else wanted
         packed, spare = self._engine.packed, self._blank(2)
         return _first(
