@@ -14,6 +14,7 @@ from golf_env.games.kernels import ALL_LEGAL
 from golf_env.games.rng import next_seeds, spawn_seeds
 from golf_env.positions import Positions
 from golf_env.settings import check_seed, check_whole
+from golf_env.slots import Slots
 
 MAX_GAMES = 1_000_000
 MAX_BYTES = 8 * 2**30
@@ -83,6 +84,7 @@ class BatchEnv:
             *Outcome.blank(self.num_games, self.rules.players),
         )
         self.states = np.zeros((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
+        self._slots = Slots(self.num_games, self.rules.players)
         self._seed, self._resets = check_seed(seed), 0
         self.restart(self.all_games, spawn_seeds(self._seed, self.num_games))
 
@@ -159,13 +161,14 @@ class BatchEnv:
             else _seeds(seeds, len(rows))
         )
         self.engine.kernels.start_many(self.engine.packed, self.states, rows, seeds)
+        self._slots.forget(rows)
 
     def positions(self, games: ArrayLike | None = None, seats: ArrayLike | None = None) -> Positions:
         """Some or all of the games, for an agent to act on or for any seat to observe."""
         rows = self.all_games if games is None else self._rows(games)
         if seats is not None:
             seats = _within(as_integers(seats, len(rows), "seat"), self.rules.players, "seat")
-        return Positions(self.engine, self.states, rows, seats)
+        return Positions(self.engine, self.states, rows, seats, slots=self._slots)
 
     def view(self, game: int, seat: int | None = None) -> Any:
         """What a seat knows in one game. By default, the seat to act."""
@@ -189,6 +192,7 @@ class BatchEnv:
         if not self.engine.are_valid(states):
             raise InputError("This state is damaged, or is not from these rules.")
         self.states[:] = states
+        self._slots.forget()
         return self.observe()
 
     def _rows(self, games: ArrayLike, distinct: bool = False) -> Indices:

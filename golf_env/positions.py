@@ -11,18 +11,33 @@ from golf_env.games.base import DEFAULT_ENCODING, Engine, View
 from golf_env.games.kernels import choose_at_random, write_masks
 from golf_env.games.tree import Keys, Tree
 from golf_env.settings import check_seed
+from golf_env.slots import Slots
+
+
+class NoPast(InputError):
+    """An agent with memory was asked about imagined positions, to which no moves have led."""
 
 
 class Positions:
     """Some games, each seen by one seat: by default, the seat to act. Valid until those games move on."""
 
-    def __init__(self, engine: Engine, states: Bytes, rows: Indices, seats: Indices | None = None) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        states: Bytes,
+        rows: Indices,
+        seats: Indices | None = None,
+        *,
+        slots: Slots | None = None,
+    ) -> None:
         self.rules = engine.rules
         self._engine, self._states, self._rows, self._seats = engine, states, rows, seats
+        self._slots = slots
 
     @classmethod
-    def from_view(cls, engine: Engine, view: View) -> "Positions":
-        return cls(engine, engine.imagine(view)[None], np.zeros(1, np.int64), np.array([view.seat], np.int64))
+    def from_view(cls, engine: Engine, view: View, slots: Slots | None = None) -> "Positions":
+        states, seats = engine.imagine(view)[None], np.array([view.seat], np.int64)
+        return cls(engine, states, np.zeros(1, np.int64), seats, slots=slots)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -31,12 +46,27 @@ class Positions:
         if np.ndim(self._rows[which]) > 1:
             raise InputError("Choose positions with a slice or a flat array.")
         rows, seats = np.ascontiguousarray(self._rows[which]), np.ascontiguousarray(self.seats[which])
-        return Positions(self._engine, self._states, rows, seats)
+        return Positions(self._engine, self._states, rows, seats, slots=self._slots)
 
     @property
     def seats(self) -> Indices:
         """A copy, since kernels trust the seats: a changed one would show an agent another's cards."""
         return self._movers() if self._seats is None else self._seats.copy()
+
+    @property
+    def slots(self) -> Indices:
+        """A small number for each seat of each game: the same from call to call, and not shared meanwhile."""
+        return self._followed().numbers(self._rows, self.seats)
+
+    @property
+    def fresh(self) -> NDArray[np.bool_]:
+        """Whether this is the seat's first decision in its game, of those for which `fresh` was read."""
+        return self._followed().fresh(self._engine.fields(self._states), self._rows, self.seats)
+
+    @property
+    def game_ids(self) -> Indices:
+        """For each slot, a number that changes when it passes to another game."""
+        return self._followed().game_ids(self._engine.fields(self._states), self._rows)
 
     def views(self) -> list[Any]:
         pairs = zip(self._rows.tolist(), self.seats.tolist(), strict=True)
@@ -73,6 +103,11 @@ class Positions:
         actions = np.empty(len(self), np.int64)
         self._engine.greedy(self._engine.packed, self._states, self._rows, actions)
         return actions
+
+    def _followed(self) -> Slots:
+        if self._slots is None:
+            raise NoPast("These positions are not from games in progress, so there is nothing to remember.")
+        return self._slots
 
     def _movers(self) -> Indices:
         movers: Indices = self._engine.fields(self._states)["player"][self._rows].astype(np.int64)
