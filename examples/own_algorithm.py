@@ -50,9 +50,8 @@ def train(rules, seed, budget, games=128, learning_rate=1.0):
 if __name__ == "__main__":  # workers import this file too
     from golf_training import bench
 
-    algorithms = [{"algo": "own_algorithm:train", "name": "reinforce", "sweep": {"learning_rate": [0.1, 1]}}]
+    algorithms = [{"algo": train, "name": "reinforce", "sweep": {"learning_rate": [0.1, 1]}}]
     config = {"algorithms": algorithms, "rules": "mini", "seeds": 2, "steps": 400_000, "exploit_points": 0}
     result = bench(config | {"points": 4, "luck": False}, "runs/own-algorithm")
-    for name in result.ranking:
-        print(f"{name}: margin over greedy {result.final(name).value:+.2f}")
+    print(result)
     print(f"Wrote {result.report}")

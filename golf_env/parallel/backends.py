@@ -3,11 +3,11 @@
 A job carries its inputs and returns its outputs by value, because a cluster has no shared disk.
 """
 
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from golf_env.errors import InputError, require_extra
+from golf_env.cores import usable_cores
+from golf_env.errors import InputError, argument, require_extra
 from golf_env.parallel.jobs import Backend, JobFailure, SerialBackend
 from golf_env.parallel.pool import PoolBackend
 from golf_env.parallel.ray_backend import ray_backend
@@ -23,7 +23,9 @@ def check_backend(name: str, workers: int | None, address: str | None) -> tuple[
     """The back end's name and its number of workers, checked without starting anything."""
     name = choose("back end", name, BACKENDS)
     if address is not None and name != "ray":
-        raise InputError("--address names a Ray cluster, so it needs --backend ray.")
+        raise InputError(
+            f"{argument('address')} names a Ray cluster, so it needs {argument('backend', 'ray')}."
+        )
     if name == "ray":
         require_extra("ray", "The ray back end", "ray")
     return name, None if workers is None else check_whole("workers", workers, 1, MAX_WORKERS)
@@ -43,7 +45,3 @@ def open_backend(
     else:
         with ray_backend(workers if address else workers or usable_cores(), address) as cluster:
             yield cluster
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -15,6 +15,8 @@ from golf_env.parallel.jobs import Backend, Job, JobFailure, Result, environment
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _POLL_SECONDS = 1  # a dead worker's pipes stay open while a process that it forked holds them
 _EXIT_SECONDS = 5
+_MAX_WAITED = 60  # Windows waits on at most 63 pipes at once
+_TURN_SECONDS = 0.02  # for looking at all of them, if there are more
 _PING = b"?"
 
 
@@ -65,12 +67,19 @@ class PoolBackend(Backend):
         return worker
 
     def _collect(self, running: dict["_Worker", int]) -> Iterator[tuple[int, Any]]:
-        ready = wait([worker.pipe for worker in running], _POLL_SECONDS)
+        ready = _wait([worker.pipe for worker in running])
         for worker in [worker for worker in running if worker.pipe in ready or not worker.process.is_alive()]:
             outcome = worker.receive()
             self._busy.remove(worker)
             self._idle.append(worker)
             yield running.pop(worker), outcome
+
+
+def _wait(pipes: list[Connection]) -> list[Any]:
+    """The pipes that have something to read, or none after a while."""
+    groups = [pipes[first : first + _MAX_WAITED] for first in range(0, len(pipes), _MAX_WAITED)]
+    patience = _POLL_SECONDS if len(groups) == 1 else _TURN_SECONDS / len(groups)
+    return [pipe for group in groups for pipe in wait(group, patience)]
 
 
 class _Worker:

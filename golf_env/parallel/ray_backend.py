@@ -26,6 +26,7 @@ _PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_ENABLE_AUTO_CONNECT": "0",
 }
+_HOME_VARIABLES = ("HOME", "USERPROFILE")  # Windows reads only the second
 _QUIET: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
 _QUEUED = 1024  # jobs handed to a cluster at once, so that its autoscaler sees the demand
 _CONNECT_SECONDS = 10
@@ -37,12 +38,13 @@ class RayBackend(Backend):
 
         self.workers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
         self._at_once = workers or max(_QUEUED, 2 * self.workers)
-        home, path = (str(Path.home()), sys.path.copy()) if local else (None, [])
+        home, path = (
+            (dict.fromkeys(_HOME_VARIABLES, str(Path.home())), sys.path.copy()) if local else ({}, [])
+        )
 
         # Nested, so that Ray sends it by value and it runs before golf_env looks for its compile cache.
         def golf_job(packed: bytes) -> bytes:
-            if home:
-                os.environ["HOME"] = home
+            os.environ.update(home)
             sys.path.extend(folder for folder in path if folder not in sys.path)
             from golf_env.parallel.jobs import run_packed
 
@@ -125,7 +127,7 @@ def private_home() -> str:
 def _start(workers: int | None, stack: ExitStack) -> None:
     # A new Ray head probes cloud metadata addresses unless it finds this file in its home folder.
     write_atomically(Path(private_home(), "ray_bootstrap_config.yaml"), "{}")
-    with environment({"HOME": private_home()}):
+    with environment(dict.fromkeys(_HOME_VARIABLES, private_home())):
         import ray
 
         if ray._private.ray_constants.ENABLE_RAY_CLUSTER:

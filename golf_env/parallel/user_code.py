@@ -1,13 +1,19 @@
-"""A user's `module:function` inside a job, for a worker that cannot see the user's files."""
+"""A user's function inside a job, for a worker that cannot see the user's files."""
 
 import atexit
 import functools
 import importlib
+import importlib.util
+import pickle
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import cloudpickle
 
 from golf_env.agents.custom import import_callable
 from golf_env.errors import InputError
@@ -33,8 +39,7 @@ class UserCode(str):
     def __new__(cls, reference: str) -> "UserCode":
         import_callable(reference)
         code = super().__new__(cls, reference)
-        top = reference.partition(":")[0].partition(".")[0]
-        place = _place(top)
+        place = own_place(reference.partition(":")[0].partition(".")[0])
         code.folder = str(place.parent) if place else ""
         code.sources = _sources(place.parent) if place else ()
         return code
@@ -43,25 +48,86 @@ class UserCode(str):
         return _arrive, (str(self), self.folder, self.sources)
 
 
-def _place(name: str) -> Path | None:
-    """The file or folder of an imported top-level module, unless every worker has it."""
+class UserFunction(str):
+    """The name of a function that workers cannot import, as in a notebook. It is pickled by value."""
+
+    function: Callable[..., Any]
+    sources: Sources = ()
+
+    def __new__(cls, reference: str, function: Callable[..., Any]) -> "UserFunction":
+        named = super().__new__(cls, reference)
+        named.function = function
+        return named
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        home = sys.modules.get(self.function.__module__)
+        by_value = home is not None and not _has_file(home.__name__)
+        if by_value:
+            cloudpickle.register_pickle_by_value(home)
+        try:
+            packed = cloudpickle.dumps(self.function)
+        finally:
+            if by_value:
+                cloudpickle.unregister_pickle_by_value(home)
+        file = getattr(home, "__file__", None)
+        folder = Path(file).absolute().parent if file else Path.cwd()
+        return _arrive_by_value, (str(self), str(folder), _sources(folder), packed)
+
+
+def user_function(given: str | Callable[..., Any]) -> UserCode | UserFunction:
+    """A function, or its `module:function`, in the form in which it can reach a worker."""
+    if isinstance(given, str):
+        reference, function = given, import_callable(given)
+    else:
+        reference, function = f"{given.__module__}:{given.__name__}", given
+    module, _, name = reference.partition(":")
+    if _has_file(module) and getattr(sys.modules[module], name, None) is function:
+        return UserCode(reference)
+    return UserFunction(reference, function)
+
+
+def load_function(reference: str) -> Callable[..., Any]:
+    return reference.function if isinstance(reference, UserFunction) else import_callable(reference)
+
+
+def _has_file(module: str) -> bool:
+    """Whether another process could import it by this name."""
+    file = Path(getattr(sys.modules.get(module), "__file__", None) or "")
+    stem = file.parent.name if file.stem == "__init__" else file.name.partition(".")[0]
+    return module != "__main__" and stem == module.rpartition(".")[2]
+
+
+def own_place(name: str, even_if_installed: bool = False) -> Path | None:
+    """The file or folder of a top-level module, unless every worker has it. Nothing is imported."""
+    if name in _EVERYWHERE:
+        return None
     attributes = getattr(sys.modules.get(name), "__dict__", {})
+    if not attributes:
+        with suppress(ImportError, ValueError):
+            if spec := importlib.util.find_spec(name):
+                attributes = {"__path__": spec.submodule_search_locations, "__file__": spec.origin}
     found = next(iter(attributes.get("__path__") or ()), attributes.get("__file__"))
-    if name in _EVERYWHERE or not isinstance(found, str) or _INSTALLED & set(Path(found).parts):
+    if not isinstance(found, str) or (_INSTALLED & set(Path(found).parts) and not even_if_installed):
         return None
     return Path(found).absolute()
 
 
+def python_files(place: Path) -> list[Path]:
+    return sorted(file for file in (place.rglob("*.py") if place.is_dir() else [place]) if file.is_file())
+
+
 def _sources(folder: Path) -> Sources:
-    places = [_place(name) for name in list(sys.modules) if "." not in name]
-    beside = [place for place in places if place and place.parent == folder]
-    files = {file for place in beside for file in (place.rglob("*.py") if place.is_dir() else [place])}
-    files = {file for file in files if file.is_file()}
+    places = [own_place(name) for name in list(sys.modules) if "." not in name]
+    files = {file for place in places if place and place.parent == folder for file in python_files(place)}
     if sum(file.stat().st_size for file in files) > MAX_SOURCE_BYTES:
         raise InputError(f"The code in {folder} is over {MAX_SOURCE_BYTES:,} bytes. Install it as a package.")
     return tuple(
         (file.relative_to(folder).as_posix(), read_bytes(file, MAX_SOURCE_BYTES)) for file in sorted(files)
     )
+
+
+def _arrive_by_value(reference: str, folder: str, sources: Sources, packed: bytes) -> UserFunction:
+    return UserFunction(_arrive(reference, folder, sources), pickle.loads(packed))
 
 
 @functools.cache

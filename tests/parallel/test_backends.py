@@ -1,16 +1,21 @@
 """Every back end keeps the same promises. Ray runs only on loopback, as `open_backend` starts it."""
 
+import ntpath
 import os
 import pickle
+import posixpath
 import secrets
 import signal
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
+from unittest.mock import MagicMock
 
 import pytest
 
 from golf_env import InputError
+from golf_env.parallel import pool, ray_backend
 from golf_env.parallel.backends import JobFailure, open_backend
 from golf_env.parallel.ray_backend import private_home
 from golf_env.parallel.user_code import UserCode
@@ -47,13 +52,31 @@ def test_serial():
 
 
 def test_the_pool_outlives_its_workers_and_takes_them_along():
-    with open_backend("pool", 2) as pool:
-        check_promises(pool, deaths=1)
-        ((_, idle),) = pool.run(work, ["pid"])
+    with open_backend("pool", 2) as backend:
+        check_promises(backend, deaths=1)
+        ((_, idle),) = backend.run(work, ["pid"])
         os.kill(idle, signal.SIGKILL)
-        outcomes = dict(pool.run(work, ["pid", lambda: "cannot be pickled"]))
+        outcomes = dict(backend.run(work, ["pid", lambda: "cannot be pickled"]))
         assert isinstance(outcomes[1], JobFailure)
     assert has_ended(outcomes[0])
+
+
+def test_the_pool_waits_on_no_more_pipes_than_windows_can(monkeypatch):
+    def wait(pipes, patience):
+        assert len(pipes) <= 63
+        return [pipe for pipe in pipes if pipe % 70 == 0]
+
+    monkeypatch.setattr(pool, "wait", wait)
+    assert pool._wait(list(range(200))) == [0, 70, 140]
+
+
+def test_ray_starts_in_the_private_home_on_windows_too(monkeypatch):
+    homes, ray = [], MagicMock()
+    ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
+    ray.init = lambda **_: homes.extend([ntpath.expanduser("~"), posixpath.expanduser("~")])
+    monkeypatch.setitem(sys.modules, "ray", ray)
+    ray_backend._start(1, ExitStack())
+    assert homes == [private_home()] * 2
 
 
 @pytest.fixture
@@ -112,7 +135,7 @@ def test_ray_locally_and_by_address(users_code, tmp_path):
     [
         (["pol"], "Did you mean 'pool'"),
         (["pool", 0], "workers must be a whole number"),
-        (["pool", None, "127.0.0.1:1"], "needs --backend ray"),
+        (["pool", None, "127.0.0.1:1"], "needs backend='ray'"),
     ],
 )
 def test_mistakes(arguments, message):

@@ -12,7 +12,6 @@ from golf_env.cli.options import (
     WorkersOption,
     console,
     print_json,
-    print_table,
     stray_prints_aside,
 )
 from golf_env.training_bridge import require_train_extra
@@ -29,6 +28,10 @@ def bench(
     backend: BackendOption = None,
     workers: WorkersOption = None,
     address: AddressOption = None,
+    rerun: Annotated[
+        list[str] | None,
+        typer.Option("--rerun", metavar="NAME", help="Run this algorithm's finished jobs again."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare algorithms over rules and seeds, and write a report."""
@@ -44,7 +47,13 @@ def bench(
     try:
         with stray_prints_aside():
             result = runner.bench(
-                config, out, backend=backend or "pool", workers=workers, address=address, report=report
+                config,
+                out,
+                backend=backend or "pool",
+                workers=workers,
+                address=address,
+                rerun=rerun or (),
+                report=report,
             )
     except KeyboardInterrupt:
         errors.print("Stopped. The finished jobs are saved: give the same command to carry on.")
@@ -58,19 +67,7 @@ def bench(
 
 
 def _print_result(result: "BenchResult") -> None:
-    from golf_training.benchmark.results import figure
-
-    def cell(algorithm: str, rules: str) -> str:
-        if (final := result.final(algorithm, rules)) is None:
-            return "no result"
-        value, *ends = (figure(each, result.metric(rules)) for each in final if each is not None)
-        return f"{value} ({' to '.join(ends)})" if ends else value
-
-    print("Against greedy, as interquartile means over seeds with 95% intervals:")
-    names = list(result.plan.rules)
-    print_table(["", *names], [[each, *(cell(each, rules) for rules in names)] for each in result.ranking])
-    if len(result.plan.seeds) < 10:
-        print("With fewer than ten seeds, the intervals tend to be too narrow.")
+    print(result)
     kept = len({job.key for job, _ in result.finished}) - result.ran
     print(
         f"Jobs: {result.ran} run, {kept} finished before, {len(result.failed)} failed. Wrote {result.report}."

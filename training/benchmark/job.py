@@ -1,15 +1,34 @@
 """One algorithm on one set of rules with one seed: its settings, and what running it leaves."""
 
 import dataclasses
-import hashlib
+import functools
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from golf_env import Rules
+from golf_env import Rules, load_rules
 from golf_env.settings import Number, Whole
+from golf_training.benchmark.fingerprints import Fingerprints, digest
 
 Table = dict[str, Any]
+
+# Any other option of the rules is among a job's settings only where it is used, so adding one changes no key.
+_ALWAYS_STATED = {
+    *("game", "players", "holes", "rows", "columns", "deck", "decks", "players_per_deck", "points"),
+    *("opening_flips", "peek", "place_face_up", "flip_after_discard", "knock", "final_turn", "cancel"),
+    *("never_cancel", "block_bonus", "block_penalty", "lead", "empty_stock", "max_turns"),
+    *("target", "stock_cards"),
+}
+
+
+@functools.lru_cache(maxsize=256)
+def _stated(rules: Rules) -> Table:
+    usual = load_rules({"game": rules.game}).to_dict()
+    return {
+        name: value
+        for name, value in rules.to_dict().items()
+        if name in _ALWAYS_STATED or value != usual[name]
+    }
 
 
 @dataclass(frozen=True)
@@ -30,21 +49,30 @@ class Measures:
 class Job:
     algorithm: str  # this and `rules_name` are labels, which may change without a new run
     rules_name: str
-    algo: str  # a built-in learner, or `UserCode`
+    algo: str  # a built-in learner, `UserCode` or `UserFunction`
     options: Table
     rules: Rules
     seed: int
     seconds: float | None
     steps: int | None
     measures: Measures
+    code: Fingerprints = field(default_factory=dict)  # of a user's algorithm, as it is now
 
     def settings(self) -> Table:
         plain = {"algo": str(self.algo), "seed": self.seed, "seconds": self.seconds, "steps": self.steps}
-        return plain | self.options | {"rules": self.rules.to_dict()} | dataclasses.asdict(self.measures)
+        return plain | self.options | {"rules": _stated(self.rules)} | dataclasses.asdict(self.measures)
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(json.dumps(self.settings(), sort_keys=True).encode()).hexdigest()[:16]
+        return digest(json.dumps(self.settings(), sort_keys=True))
+
+    @property
+    def spaced_seed(self) -> int:
+        """For a user's algorithm. Vector environments deal seed + i, so neighbours would share their deals.
+
+        Multiples of the golden ratio stay as far apart as can be, and every library takes 31 bits.
+        """
+        return (self.seed + 1) * 0x9E3779B97F4A7C15 % 2**64 >> 33
 
     def progress(self, steps: int, seconds: float) -> float:
         return min(1, steps / self.steps if self.steps else seconds / (self.seconds or 1))
@@ -72,3 +100,4 @@ class JobResult:
     cpu_seconds: Number  # of the whole job, measuring included
     machine: dict[str, str]
     why_not_exact: str | None = None  # if the agent's exploitability could not be worked out
+    code: Fingerprints = field(default_factory=dict)  # of a user's algorithm, as it was when it ran

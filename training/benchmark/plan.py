@@ -1,6 +1,7 @@
 """A benchmark's config file, checked in full and spread out into jobs."""
 
 import dataclasses
+import functools
 import inspect
 import itertools
 import json
@@ -19,11 +20,10 @@ from pydantic import BeforeValidator, Field
 
 from golf_env import InputError, Rules, load_rules, presets
 from golf_env.agents import BUILT_IN
-from golf_env.agents.custom import import_callable
 from golf_env.errors import brief, unknown
 from golf_env.files import PathLike, read_toml, user_path
-from golf_env.games import CONFIGS, DEFAULT_PRESET, tree_for
-from golf_env.parallel.user_code import UserCode
+from golf_env.games import CONFIGS, DEFAULT_PRESET, engine_for, tree_for
+from golf_env.parallel.user_code import UserCode, UserFunction, load_function, user_function
 from golf_env.settings import (
     MAX_SEED,
     Flag,
@@ -38,6 +38,7 @@ from golf_env.settings import (
     with_plain_keys,
 )
 from golf_training.algorithms import ALGORITHMS
+from golf_training.benchmark.fingerprints import Fingerprints, fingerprints
 from golf_training.benchmark.job import Job, Measures, Table
 
 BENCH_FORMAT = 1
@@ -68,7 +69,7 @@ class BenchConfig:
 
 @dataclass(frozen=True)
 class AlgorithmEntry:
-    algo: Name
+    algo: Any  # a name or a function
     name: Name | None = None
     opponents: Any = None
     params: Table = field(default_factory=dict)
@@ -88,6 +89,7 @@ class Plan:
     rules: dict[str, Rules]
     seeds: list[int]
     jobs: list[Job]
+    stale: dict[str, list[str]]  # each `algo`'s files that were edited after this process imported them
 
 
 def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
@@ -95,17 +97,18 @@ def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
     table, folder = _read(source)
     check_version(table.pop("version", BENCH_FORMAT), BENCH_FORMAT, "This benchmark")
     config = validate(BenchConfig, table, "setting")
+    seeds, entries = _seeds(config.seeds), [_entry(entry, folder) for entry in config.algorithms]
+    all_rules = [_rules(entry, folder, config.exploit_points) for entry in config.rules]
     if (config.seconds is None) == (config.steps is None):
         raise InputError("Give each job's budget as seconds or as steps, and not as both.")
-    seeds, entries = _seeds(config.seeds), [_entry(entry) for entry in config.algorithms]
     count = (
         sum(math.prod(map(len, entry.sweep.values())) for entry in entries) * len(config.rules) * len(seeds)
     )
     if count > MAX_JOBS:
         raise InputError(f"This benchmark has {count:,} jobs, and the limit is {MAX_JOBS:,}.")
 
-    all_rules = [_rules(entry, folder, config.exploit_points) for entry in config.rules]
-    variants = [variant for entry in entries for variant in _variants(entry, folder)]
+    code, stale = _read_code([entry.algo for entry in entries])
+    variants = [variant for entry in entries for variant in _variants(entry)]
     _refuse_repeats("rules", [each.name for each in all_rules], " Give each a name.")
     _refuse_repeats("algorithm", [variant.name for variant in variants], " Give each a name.")
 
@@ -114,13 +117,23 @@ def plan_benchmark(source: PathLike | Mapping[str, Any]) -> Plan:
         exploits = min(wanted, config.points) if wanted and _is_solvable(rules) else 0
         measures = Measures(config.points, config.curve_games, config.final_games, config.luck, exploits)
         for variant in variants:
-            job = Job(str(variant.name), rules_name, variant.algo, {}, rules, 0, *budget, measures)
+            job = Job(
+                str(variant.name),
+                rules_name,
+                variant.algo,
+                {},
+                rules,
+                0,
+                *budget,
+                measures,
+                code.get(variant.algo, {}),
+            )
             with _blaming(f"{variant.name} on {rules_name}"):
                 first_seed.append(dataclasses.replace(job, options=_options(variant, rules)))
     # Seed by seed, so that a benchmark that is cut short has something on every algorithm.
     jobs = [dataclasses.replace(job, seed=seed) for seed in seeds for job in first_seed]
     by_name = {each.name: each.rules for each in all_rules}
-    return Plan(config, [str(variant.name) for variant in variants], by_name, seeds, jobs)
+    return Plan(config, [str(variant.name) for variant in variants], by_name, seeds, jobs, stale)
 
 
 def _read(source: PathLike | Mapping[str, Any]) -> tuple[Table, Path]:
@@ -155,10 +168,13 @@ def _seeds(value: object) -> list[int]:
 
 
 def _rules(entry: object, folder: Path, exploit_points: int) -> RulesEntry:
+    if isinstance(entry, Rules):
+        return RulesEntry(_name_of(entry), load_rules(entry), exploit_points)
     if isinstance(entry, Mapping):
         options = with_plain_keys(entry)
         name = options.pop("name", None)
         own = check_whole("exploit_points", options.pop("exploit_points", exploit_points), 0, MAX_POINTS)
+        _refuse_misplaced(options.keys() - {"points"}, "a set of rules")
         rules = load_rules(options)
         preset = str(options.pop("preset", DEFAULT_PRESET if "game" not in options else rules.game))
         return RulesEntry(str(name or _label(preset, options)), rules, own)
@@ -170,6 +186,26 @@ def _rules(entry: object, folder: Path, exploit_points: int) -> RulesEntry:
     return RulesEntry(Path(entry).stem, rules, exploit_points)
 
 
+def _name_of(rules: Rules) -> str:
+    """The nearest preset, and how these rules differ from it."""
+    options, changes = rules.given_options(), {}
+    for name in presets():
+        if (preset := load_rules(name)).game == rules.game:
+            usual = preset.to_dict()
+            changes[name] = {key: value for key, value in options.items() if value != usual[key]}
+    nearest = min(changes, key=lambda name: len(changes[name]))
+    return _label(nearest, changes[nearest])
+
+
+def _refuse_misplaced(keys: Iterable[str], owner: str) -> None:
+    for key in keys:
+        if as_key(key) in BenchConfig.__dataclass_fields__:
+            raise InputError(
+                f"{key} is a setting of the whole benchmark, not of {owner}. "
+                "In a TOML file it must stand above the first [[table]]."
+            )
+
+
 def _is_solvable(rules: Rules) -> bool:
     try:
         return tree_for(rules).holes_are_independent
@@ -177,18 +213,43 @@ def _is_solvable(rules: Rules) -> bool:
         return False
 
 
-def _entry(entry: object) -> AlgorithmEntry:
+def _entry(given: object, folder: Path) -> AlgorithmEntry:
+    table = given if isinstance(given, Mapping) else {"algo": given}
+    _refuse_misplaced(table, "an algorithm")
     with _blaming("algorithms"):
-        return validate(AlgorithmEntry, entry if isinstance(entry, Mapping) else {"algo": entry}, "setting")
+        entry = validate(AlgorithmEntry, table, "setting")
+    algo, params, name = entry.algo, entry.params, entry.name
+    if isinstance(algo, functools.partial) and not algo.args:
+        algo, params = algo.func, algo.keywords | params
+        name = name or _label(getattr(algo, "__name__", ""), entry.algo.keywords)
+    if inspect.isfunction(algo) or inspect.ismethod(algo):
+        algo, name = user_function(algo), name or algo.__name__
+    elif not isinstance(algo, str):
+        raise InputError(f"An algorithm is a name, module:function or a function, not {brief(algo)}.")
+    elif ":" in algo:
+        algo = _user_code(algo.strip(), folder)
+    else:
+        algo = choose("algorithm", algo, ALGORITHMS)
+        _refuse_misplaced([*params, *entry.sweep], "a learner")
+    return dataclasses.replace(entry, algo=algo, params=params, name=name)
 
 
-def _variants(entry: AlgorithmEntry, folder: Path) -> Iterator[AlgorithmEntry]:
+def _read_code(algos: list[str]) -> tuple[dict[str, Fingerprints], dict[str, list[str]]]:
+    code: dict[str, Fingerprints] = {}
+    stale = {}
+    for algo in algos:
+        if isinstance(algo, UserCode | UserFunction):
+            found, stale[str(algo)] = fingerprints(algo)
+            if code.setdefault(algo, found) != found:  # their jobs would be taken for each other's
+                raise InputError(
+                    f"Two different functions are called {algo}. Use one, with different params."
+                )
+    return code, stale
+
+
+def _variants(entry: AlgorithmEntry) -> Iterator[AlgorithmEntry]:
     """One named entry for each combination of the swept values."""
-    algo = (
-        _user_code(entry.algo.strip(), folder)
-        if ":" in entry.algo
-        else choose("algorithm", entry.algo, ALGORITHMS)
-    )
+    algo = entry.algo
     if both := set(map(as_key, entry.params)) & set(map(as_key, entry.sweep)):
         raise InputError(f"{algo} has {min(both)} in both params and sweep.")
     for values in itertools.product(*entry.sweep.values()):
@@ -201,21 +262,23 @@ def _label(name: str, changes: Table) -> str:
     return " ".join([name, *(f"{key}={value}" for key, value in changes.items())])
 
 
-def _user_code(reference: str, folder: Path) -> UserCode:
+def _user_code(reference: str, folder: Path) -> UserCode | UserFunction:
     if not re.fullmatch(r"[\w.]+:\w+", reference):
         raise InputError(f"Your own algorithm is written module:function, not {brief(reference)}.")
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
-    return UserCode(reference)
+    return user_function(reference)
 
 
 def _options(variant: AlgorithmEntry, rules: Rules) -> Table:
     """All that the algorithm is told. A built-in one's defaults are filled in, so they count as settings."""
-    if isinstance(variant.algo, UserCode):
+    if isinstance(variant.algo, UserCode | UserFunction):
         return {"params": _user_params(variant)}
     from golf_training.networks import pick_encoding
     from golf_training.runs.config import LEAGUE, SELF, resolve
 
+    if variant.algo == "td" and not engine_for(rules).chance:
+        raise InputError(f"td does not apply to {rules.game}, whose luck it cannot measure. Choose ppo.")
     config = resolve(
         {"algo": variant.algo, "rules": rules, "params": variant.params, "opponents": variant.opponents}
     )
@@ -229,7 +292,7 @@ def _options(variant: AlgorithmEntry, rules: Rules) -> Table:
 
 
 def _user_params(variant: AlgorithmEntry) -> Table:
-    function = import_callable(variant.algo)
+    function = load_function(variant.algo)
     if variant.opponents is not None:
         raise InputError("opponents is for the built-in learners. Give your own function params.")
     if not inspect.isgeneratorfunction(function):

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 
 import jinja2
 
+from golf_env.evaluation.over_seeds import Statistic
 from golf_env.files import write_atomically
 from golf_training.benchmark.charts import UNITS, colours, draw_curves
 from golf_training.benchmark.job import Point, Table
-from golf_training.benchmark.over_seeds import RESAMPLES, Statistic
 from golf_training.benchmark.results import BenchResult, figure, labels
 
 _LABELS = ["algorithm", "rules", "seed", "job"]
@@ -21,6 +21,10 @@ _SUMMARY = ["algorithm", "rules", "metric", "runs", "iqm", "low", "high"]
 
 
 def write_report(result: BenchResult) -> None:
+    if result.spares_report:
+        write_atomically(result.report, _page(result))
+        return
+    (result.folder / "failures.html").unlink(missing_ok=True)
     curves = [
         [labels(job) | dataclasses.asdict(point) for point in run.curve] for job, run in result.finished
     ]
@@ -72,7 +76,6 @@ def _page(result: BenchResult) -> str:
         corrected=sorted({job.rules_name for job, run in result.finished if run.luck_corrected_by}),
         colours=colours(result),
         units=UNITS,
-        resamples=RESAMPLES,
         figure=figure,
         picture=picture,
         bars=_bars,

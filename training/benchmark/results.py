@@ -10,9 +10,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from golf_env.display import Table as Printed
+from golf_env.display import Tabular
+from golf_env.evaluation.over_seeds import Statistic, iqm, probability_of_improvement
 from golf_env.parallel.backends import JobFailure
+from golf_training.benchmark.fingerprints import changed
 from golf_training.benchmark.job import Job, JobResult, Table
-from golf_training.benchmark.over_seeds import Statistic, iqm, probability_of_improvement
 from golf_training.benchmark.plan import Plan
 
 RESULTS_FORMAT = 1
@@ -25,17 +28,34 @@ class CurvePoint(NamedTuple):
     score: Statistic
 
 
-@dataclass(frozen=True)
-class BenchResult:
+class Edit(NamedTuple):
+    """An algorithm with finished jobs that ran other code than it has now."""
+
+    algorithm: str
+    files: list[str]
+    outdated: list[Job]
+    versions: int  # of the code, among all of its finished jobs
+
+    def __str__(self) -> str:
+        mixed = f", so its figures mix {self.versions} versions" if self.versions > 1 else ""
+        return (
+            f"The code of {self.algorithm} has changed ({', '.join(self.files)}) "
+            f"since {len(self.outdated)} of its jobs ran{mixed}."
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class BenchResult(Tabular):
     plan: Plan
     folder: Path
     finished: list[tuple[Job, JobResult]]
     failed: list[tuple[Job, JobFailure]]
     ran: int  # jobs that finished this time; the others had finished before
+    spares_report: bool = False  # no job finished, and the folder's earlier report is left as it was
 
     @property
     def report(self) -> Path:
-        return self.folder / "report.html"
+        return self.folder / ("failures.html" if self.spares_report else "report.html")
 
     def metric(self, rules: str | None = None) -> str:
         """The headline on one set of rules or on all: the margin, unless one is played only to win."""
@@ -85,6 +105,33 @@ class BenchResult:
     def machines(self) -> list[dict[str, str]]:
         return list({str(result.machine): result.machine for _, result in self.finished}.values())
 
+    @cached_property
+    def edits(self) -> list[Edit]:
+        edits = []
+        for name in self.plan.algorithms:
+            own = [(job, run) for job, run in self.finished if job.algorithm == name]
+            if old := [(job, run) for job, run in own if run.code != job.code]:
+                files = sorted({file for job, run in old for file in changed(run.code, job.code)})
+                versions = {frozenset(run.code.items()) for _, run in own}
+                edits.append(Edit(name, files, [job for job, _ in old], len(versions)))
+        return edits
+
+    def as_table(self) -> Printed:
+        def cell(algorithm: str, rules: str) -> str:
+            if (final := self.final(algorithm, rules)) is None:
+                return "no result"
+            value, *ends = (figure(each, self.metric(rules)) for each in final if each is not None)
+            return f"{value} ({' to '.join(ends)})" if ends else value
+
+        marks = {edit.algorithm: " (code edited)" for edit in self.edits}
+        rows = [
+            [name + marks.get(name, ""), *(cell(name, rules) for rules in self.plan.rules)]
+            for name in self.leaders
+        ]
+        title = "Against greedy, as interquartile means over seeds with 95% intervals"
+        title += f". Failed jobs: {len(self.failed)}" if self.failed else ""
+        return Printed(title, ["", *self.plan.rules], rows)
+
     def summary(self) -> list[Table]:
         """A row for each algorithm, set of rules and metric. `rules` is None for all of them together."""
         rows = []
@@ -116,6 +163,10 @@ class BenchResult:
                 for job, result in self.finished
             ],
             "failed": [labels(job) | {"message": failure.message} for job, failure in self.failed],
+            "edited": [
+                {"algorithm": edit.algorithm, "files": edit.files, "jobs": [job.key for job in edit.outdated]}
+                for edit in self.edits
+            ],
         }
 
     @cached_property

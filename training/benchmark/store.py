@@ -1,23 +1,21 @@
 """A benchmark's folder: one file for each finished job, named after its settings."""
 
 import dataclasses
-import hashlib
 import json
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import filelock
 
 from golf_env import InputError
 from golf_env.errors import NewerFormat
 from golf_env.files import PathLike, read_json, user_path, write_atomically
-from golf_env.parallel.user_code import UserCode
+from golf_env.parallel.user_code import UserCode, UserFunction
 from golf_env.settings import check_version, validate
+from golf_training.benchmark.fingerprints import first_format_digest
 from golf_training.benchmark.job import Job, JobResult
 
-JOB_FORMAT = 1
+JOB_FORMAT = 2
 _MAX_JOB_BYTES = 5_000_000
 _MARK = ".golf-bench"
 _DRAFTS = ".*.partial"
@@ -52,14 +50,24 @@ class BenchFolder:
             lock.release()
 
     def _files_in_the_way(self) -> list[str]:
-        ours = ("report.html", "results.json", "results.csv", "summary.csv", "curves.csv", "curves.png")
+        ours = (
+            "report.html",
+            "results.json",
+            "results.csv",
+            "summary.csv",
+            "curves.csv",
+            "curves.png",
+            "failures.html",
+        )
         return [name for name in ours if (self.path / name).exists()]
+
+    def has_results(self) -> bool:
+        return (self.path / "report.html").exists() and any(self.jobs.glob("*.json"))
 
     def save(self, job: Job, result: JobResult, weights: bytes | None) -> None:
         if weights:  # first, because the JSON file is what marks the job as finished
             write_atomically(self.jobs / f"{job.key}.safetensors", weights)
-        record = {"version": JOB_FORMAT, "settings": job.settings(), "source": _source_digest(job)}
-        record["result"] = dataclasses.asdict(result)
+        record = {"version": JOB_FORMAT, "settings": job.settings(), "result": dataclasses.asdict(result)}
         write_atomically(self.jobs / f"{job.key}.json", json.dumps(record, indent=1) + "\n")
 
     def load(self, job: Job) -> JobResult | None:
@@ -72,7 +80,7 @@ class BenchFolder:
         )
         try:
             record = read_json(path, _MAX_JOB_BYTES)
-            check_version(record["version"], JOB_FORMAT, str(path))
+            version = check_version(record["version"], JOB_FORMAT, str(path))
             result = validate(JobResult, record["result"])
         except NewerFormat:
             raise
@@ -80,18 +88,9 @@ class BenchFolder:
             raise damaged from None
         if record.get("settings") != job.settings() or len(result.curve) != job.measures.points:
             raise damaged
-        if record.get("source") != _source_digest(job):
-            warnings.warn(
-                f"The code of {job.algo} has changed since some of its jobs ran. They are kept: "
-                "choose another --out to run them again.",
-                stacklevel=1,
+        if version == 1 and isinstance(job.algo, UserCode | UserFunction):
+            unedited = record.get("source") == first_format_digest(job.algo)
+            return dataclasses.replace(
+                result, code=job.code if unedited else {"its code": str(record.get("source"))}
             )
         return result
-
-
-def _source_digest(job: Job) -> str | None:
-    if not isinstance(job.algo, UserCode):
-        return None
-    top = job.algo.partition(":")[0].partition(".")[0]
-    own = [text for name, text in job.algo.sources if Path(name).parts[0] in (top, f"{top}.py")]
-    return hashlib.sha256(b"\0".join(own)).hexdigest()[:16]

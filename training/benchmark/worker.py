@@ -17,10 +17,10 @@ import numpy as np
 
 from golf_env import InputError, load_agent
 from golf_env.agents import AgentLike
-from golf_env.agents.custom import import_callable
 from golf_env.errors import brief
 from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.evaluation.match import evaluate
+from golf_env.parallel.user_code import load_function
 from golf_env.settings import check_whole
 from golf_training.algorithms import ALGORITHMS
 from golf_training.benchmark.job import Job, JobResult, Point
@@ -73,7 +73,9 @@ def run_job(job: Job) -> tuple[JobResult, bytes | None]:
             curve += [Point(*figures, weakness if point in exploited else None) for point in passed]
     low, high = (bound if np.isfinite(bound) else None for bound in result.margin.interval)
     spent = time.process_time() - started
-    found = JobResult(curve, (low, high), result.luck_corrected_by, spent, describe_machine(), why_not_exact)
+    found = JobResult(
+        curve, (low, high), result.luck_corrected_by, spent, describe_machine(), why_not_exact, job.code
+    )
     return found, stage.weights
 
 
@@ -105,7 +107,9 @@ def _built_in(job: Job) -> Generator[Stage, None, None]:
 def _users_own(job: Job) -> Generator[Stage, None, None]:
     """The clock runs only inside the user's generator, so measuring costs it nothing."""
     budget, seconds, stage = Budget(job.seconds, job.steps), 0.0, None
-    with closing(import_callable(job.algo)(job.rules, job.seed, budget, **job.options["params"])) as training:
+    with closing(
+        load_function(job.algo)(job.rules, job.spaced_seed, budget, **job.options["params"])
+    ) as training:
         resumed = time.perf_counter()
         for yielded in training:
             elapsed = time.perf_counter() - resumed

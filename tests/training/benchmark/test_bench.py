@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from golf_env import InputError
@@ -86,6 +87,11 @@ def test_shipped_configs(name, jobs):
         ({"algorithms": {"algo": "td", "sweep": {k: list(range(99)) for k in "abcdef"}}}, "limit is 10,000"),
         ({"algorithms": {"algo": "td", "opponents": "agent.onnx"}}, "Unknown opponent"),
         ({"algorithms": {"algo": "ppo", "params": {"encoding": "featurs"}}}, "Did you mean 'features'"),
+        ({"algorithms": ["ppo", "td"], "rules": "skip-bo"}, "td on skip-bo: td .*does not apply"),
+        ({"algorithms": {"algo": "td", "steps": 9}, "steps": None}, "steps is a setting of the whole"),
+        ({"algorithms": {"algo": "td", "params": {"steps": 9}}}, "steps is a setting of the whole"),
+        ({"rules": {"preset": "mini", "seeds": 9}}, "seeds is a setting of the whole"),
+        ({"algorithms": 7}, "module:function or a function, not 7"),
         ({"algorithms": "no_such_module:train"}, "Cannot load"),
         ({"algorithms": "toy_algorithms:not_a_generator"}, "must yield"),
         ({"algorithms": "toy_algorithms:gated"}, "missing a required argument"),
@@ -113,10 +119,20 @@ def test_only_new_jobs_run(tmp_path, no_report):
     assert [result for _, result in second.finished[:2]] == [result for _, result in first.finished]
     assert bench(more | {"steps": 200}, tmp_path, backend="serial").ran == 3
 
-    with (tmp_path / "toy_algorithms.py").open("a") as source:
-        source.write("# edited\n")
-    with pytest.warns(UserWarning, match="has changed"):
-        assert bench(more, tmp_path, backend="serial").ran == 0
+
+def test_keys_of_the_first_release_stand():
+    config = {"algorithms": ["td", "ppo", "dqn", "sb3-ppo"], "seeds": 1, "steps": 1000}
+    keys = ["342c74fdf8e4f5f9", "f7b74a260cb53db8", "9f3db9c657b2c9f7", "f7e0b3be258c38db"]
+    assert [job.key for job in plan_benchmark(config).jobs] == keys
+    assert (
+        plan_benchmark(config | {"algorithms": "ppo", "rules": "skip-bo"}).jobs[0].key == "23af5a6f7e49de52"
+    )
+
+
+def test_seeds_are_too_far_apart_to_share_deals():
+    jobs = plan_benchmark(SMALL | {"algorithms": SWITCHING, "seeds": 1000}).jobs
+    seeds = np.sort([job.spaced_seed for job in jobs])
+    assert np.diff([1000, *seeds, 2**31]).min() > 500_000
 
 
 def test_a_time_budget_counts_only_training(monkeypatch):
@@ -141,7 +157,7 @@ def test_a_time_budget_counts_only_training(monkeypatch):
     job = plan_benchmark(SMALL | {"algorithms": SWITCHING, "steps": None, "seconds": 8}).jobs[0]
     monkeypatch.setattr(worker, "time", clock)
     monkeypatch.setattr(worker, "evaluate", slow_evaluate)
-    monkeypatch.setattr(worker, "import_callable", lambda name: train)
+    monkeypatch.setattr(worker, "load_function", lambda name: train)
     assert [point.seconds for point in worker.run_job(job)[0].curve] == [2, 4, 6, 8]
     assert shares[-2:] == [0.75, 0.875]
 
@@ -176,20 +192,29 @@ def test_the_report_with_failures_and_hostile_names(tmp_path):
     assert float(rows[-2]["iqm"]) < 0  # a negative number stays a number
 
 
-def test_the_command_keeps_prints_aside_and_warns_of_few_seeds(tmp_path, no_report):
+def test_the_command_keeps_prints_aside(tmp_path, no_report):
     (tmp_path / "chatty_algorithm.py").write_text(
         "print('importing')\ndef run(rules, seed, budget):\n    yield 100, 'greedy'\n"
     )
     config = write_config(tmp_path / "bench.toml", 'algorithms = "chatty_algorithm:run"')
     arguments = ("bench", config, "--out", tmp_path / "out", "--backend", "serial")
     assert json.loads(golf(*arguments, "--json").out)["ran"] == 2
-    assert "too narrow" in golf(*arguments).out
+    assert "+0.00 (+0.00 to +0.00)" in golf(*arguments).out
+    assert json.loads(golf(*arguments, "--rerun", "chatty_algorithm:run", "--json").out)["ran"] == 2
 
 
 def test_a_report_of_nothing_but_failures(tmp_path):
-    result = bench(SMALL | {"algorithms": "toy_algorithms:faulty"}, tmp_path, backend="serial")
-    assert [type(failure) for _, failure in result.failed] == [JobFailure] * 2
-    assert "0 of 2 jobs finished" in result.report.read_text()
+    (tmp_path / "jobs").mkdir()
+    for earlier in (False, True):
+        with pytest.warns(UserWarning, match="2 of 2 jobs failed, such as .* ValueError"):
+            result = bench(SMALL | {"algorithms": "toy_algorithms:faulty"}, tmp_path, backend="serial")
+        assert [type(failure) for _, failure in result.failed] == [JobFailure] * 2
+        assert "0 of 2 jobs finished" in result.report.read_text()
+        if not earlier:
+            shutil.copy(FIXTURES / "bench-job-v1.json", tmp_path / "jobs")
+            for name in ("report.html", "results.json"):
+                (tmp_path / name).write_text("good")
+    assert (tmp_path / "report.html").read_text() == (tmp_path / "results.json").read_text() == "good"
 
 
 def test_stored_formats(tmp_path, no_report):
@@ -202,12 +227,16 @@ def test_stored_formats(tmp_path, no_report):
     with pytest.warns(UserWarning, match="has changed"):
         result = bench(config, tmp_path)
     assert result.ran == 0
-    assert result.to_dict() | {"jobs": []} == json.loads((FIXTURES / "bench-results-v1.json").read_text())
+    before, now = (
+        json.loads((FIXTURES / "bench-results-v1.json").read_text()),
+        result.to_dict() | {"jobs": []},
+    )
+    assert {key: now[key] for key in before} == before
     for content, message in (
         (text[:200], "is damaged"),
         ('{"version": 1, "result": 3}', "is damaged"),
         (text.replace('"seed": 0', '"seed": 1'), "not this job's"),
-        (text.replace('"version": 1', '"version": 2'), "newer version"),
+        (text.replace('"version": 1', '"version": 3'), "newer version"),
     ):
         stored.write_text(content)
         assert message in refusal("bench", config, "--out", tmp_path)

@@ -5,12 +5,20 @@ import random
 import time
 from pathlib import Path
 
+# The config's seed, by the one that an algorithm is handed.
+RUNS = {
+    1327217884: 0,
+    506952121: 1,
+    1834170006: 2,
+    1013904242: 3,
+}
+
 
 def switching(rules, seed, budget, switch_at=0.5, log=None):
     """Plays at random, then as greedy does."""
     if log:
         with Path(log).open("a") as stream:
-            stream.write(f"{seed} {os.getpid()}\n")
+            stream.write(f"{RUNS[seed]} {os.getpid()}\n")
     for steps in range(0, 10**9, 10):
         yield steps, "greedy" if steps >= switch_at * budget.steps else "random"
 
@@ -18,16 +26,16 @@ def switching(rules, seed, budget, switch_at=0.5, log=None):
 def gated(rules, seed, budget, log, gate):
     """Seed 1 waits for the file `gate`, so that a test can kill it in mid-job."""
     yield next(switching(rules, seed, budget, log=log))
-    while seed == 1 and not Path(gate).exists():
+    while RUNS[seed] == 1 and not Path(gate).exists():
         time.sleep(0.02)
     yield budget.steps, "greedy"
 
 
 def faulty(rules, seed, budget):
     print("chatter")
-    if seed == 0:
+    if RUNS[seed] == 0:
         raise ValueError("<script>alert(1)</script>")
-    if seed == 1:
+    if RUNS[seed] == 1:
         yield "an agent without its steps"
     while True:
         yield 5, "random"

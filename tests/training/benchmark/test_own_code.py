@@ -1,0 +1,115 @@
+"""Users' algorithms in files, notebooks and closures: they reach the workers, and edits are noticed."""
+
+import functools
+import importlib
+import pickle
+import sys
+import types
+
+import pytest
+
+from golf_env import InputError, load_rules
+from golf_training import bench
+from golf_training.benchmark import report, runner
+from golf_training.benchmark.plan import plan_benchmark
+
+SMALL = {"rules": "mini", "seeds": 1, "steps": 1, "points": 1, "final_games": 20, "luck": False}
+SMALL |= {"exploit_points": 0}
+CELL = """
+SETTINGS = {"level": "greedy"}
+class Chooser:
+    @staticmethod
+    def choose(strong=True):
+        return SETTINGS["level"] if strong else "random"
+def train(rules, seed, budget, unused=0):
+    yield 1, [Chooser().choose() for _ in range(1)][0]
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_pictures(monkeypatch):
+    monkeypatch.setattr(report, "draw_curves", lambda *_: b"")
+
+
+@pytest.fixture
+def notebook(monkeypatch):
+    """Runs a cell in a module that has no file."""
+    module = types.ModuleType("notebook")
+    monkeypatch.setitem(sys.modules, "notebook", module)
+
+    def run(cell):
+        exec(cell, vars(module))
+        return module.train
+
+    return run
+
+
+def test_an_edit_to_an_imported_module_is_shown_until_the_algorithm_is_rerun(tmp_path, monkeypatch):
+    (tmp_path / "edited_top.py").write_text(
+        "def train(*_):\n    import edited_mid\n    yield 1, edited_mid.LEVEL\n"
+    )
+    (tmp_path / "edited_mid.py").write_text("from edited_low import LEVEL\n")
+    (tmp_path / "edited_low.py").write_text("LEVEL = 'greedy'\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("edited_mid")
+
+    def other(rules, seed, budget):
+        yield 1, "greedy"
+
+    config = SMALL | {"algorithms": [{"algo": "edited_top:train", "name": "mine"}, other]}
+    run = functools.partial(bench, out=tmp_path / "out", backend="serial")
+    assert run(config).edits == []
+
+    (tmp_path / "edited_low.py").write_text("LEVEL = 'random'  # weaker\n")
+    with pytest.raises(InputError, match=r"edited_low\.py was edited after it was imported"):
+        run(config | {"seeds": 2})
+    for name in ("edited_low", "edited_mid"):
+        importlib.reload(sys.modules[name])
+    with pytest.warns(UserWarning, match=r"mine has changed \(edited_low.py\).*mix 2 versions.*rerun='mine'"):
+        mixed = run(config | {"seeds": 2})
+    assert "mix 2 versions" in mixed.report.read_text()
+    assert "mine (code edited)" in repr(mixed)
+    assert mixed.to_dict()["edited"][0]["jobs"] == [mixed.plan.jobs[0].key]
+
+    fresh = run(config | {"seeds": 2}, rerun="mine")
+    assert (fresh.ran, fresh.edits) == (2, [])
+    assert all(each.curve[-1].margin < 0 for each in fresh.runs("mine", "mini"))
+    with pytest.raises(InputError, match="Did you mean 'mine'"):
+        run(config, rerun=["mien"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "noticed"),
+    [
+        ("SETTINGS =", "\n\nUNRELATED = 1  # and other lines\nSETTINGS =", False),
+        ('"greedy"', '"random"', True),
+        ("strong=True", "strong=False", True),
+        ("if strong", "if not strong", True),
+        ("range(1)", "range(2)", True),
+    ],
+)
+def test_a_redefinition_in_a_notebook_is_noticed(old, new, noticed, notebook):
+    before = plan_benchmark(SMALL | {"algorithms": notebook(CELL)}).jobs[0]
+    notebook(CELL.replace(old, new))
+    after = plan_benchmark(SMALL | {"algorithms": "notebook:train"}).jobs[0]
+    assert (after.key, after.code != before.code) == (before.key, noticed)
+
+
+def test_a_function_that_workers_cannot_import_reaches_them(notebook, monkeypatch):
+    config = SMALL | {"algorithms": functools.partial(notebook(CELL), unused=3)}
+    plan = plan_benchmark(config | {"rules": load_rules("six-card", players=3)})
+    assert str(plan.jobs[0]) == "train unused=3 on six-card players=3, seed 0"
+    packed = pickle.dumps(plan.jobs[0])
+    monkeypatch.delitem(sys.modules, "notebook")
+    assert runner.run_job(pickle.loads(packed))[0].curve[0].margin == pytest.approx(0)
+
+
+def test_two_functions_of_one_name_are_not_taken_for_one():
+    def make(level):
+        def train(rules, seed, budget):
+            yield 1, level
+
+        return {"algo": train, "name": level}
+
+    with pytest.raises(InputError, match="Two different functions"):
+        plan_benchmark(SMALL | {"algorithms": [make("greedy"), make("random")]})
