@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: test pytest lint chromium install train speed trainers check-install check-core check-extras
+.PHONY: test pytest lint chromium install train speed trainers check-install check-core check-extras check-lowest
 
 # Side by side, since pip keeps only one core busy.
 test:
@@ -16,7 +16,7 @@ pytest: install chromium
 lint: install build/typed/golf_training
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	MYPYPATH=build/typed $(BIN)/mypy -p golf_env -p golf_training -m tests.check_install
+	MYPYPATH=build/typed $(BIN)/mypy -p golf_env -p golf_training -m tests.check_install -m tests.check_lowest
 	$(BIN)/lint-imports --no-cache
 
 install: .venv/installed
@@ -30,6 +30,12 @@ check-install: $(if $(EXTRAS),,install)
 check-extras: install
 check-core check-extras:
 	$(PYTHON) -m tests.check_install --only $(@:check-%=%)
+
+# The main job on the lowest version of every dependency. Not in CI, since the lowest torch is gigabytes of
+# CUDA on Linux. `INSTEAD=torch==2.13.0` names versions to use in place of their floors.
+LOWEST ?= .venv-lowest
+check-lowest:
+	$(PYTHON) -m tests.check_lowest $(LOWEST) $(INSTEAD)
 
 # The browser's tests drive Chromium. Without it they are skipped, except in CI.
 chromium:

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 import golf_env
+from golf_env.compiled import fingerprint as fingerprints
 
 PROGRAM = """
 import numpy as np
@@ -90,3 +91,13 @@ print(*sorted(hashlib.sha256(fingerprint(each)).hexdigest() for each in ours))
 """
     first, second = (output(process) for process in [start(tmp_path, program) for _ in range(2)])
     assert len(first) > 100 and first == second
+
+
+def test_the_compilers_code_counts_and_its_comments_do_not(monkeypatch):
+    def of(source):
+        monkeypatch.setattr(fingerprints, "_SOURCES", [source])
+        return fingerprints.fingerprint(output)
+
+    assert any(b"def _pick_by_halves" in source for source in fingerprints._SOURCES)
+    monkeypatch.setattr(fingerprints, "_compiler", fingerprints._compiler.__wrapped__)
+    assert of(b"WIDTH = 16") == of(b"\nWIDTH = 16  # lanes") != of(b"WIDTH = 8")
