@@ -1,28 +1,41 @@
 """What every learner offers to the training loop."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from torch import nn
 
-from golf_env import Rules
+from golf_env import Agent, Rules
+from golf_env.games import engine_for
+from golf_env.games.encoding import Layout
 from golf_env.settings import Number, Whole
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.rollout import Rollout
+from golf_training.networks import pick_encoding
 
+
+def _as_layers(value: object) -> object:
+    """`64` is one layer, and `64,32` two."""
+    if isinstance(value, str):
+        return value.strip("[]() ,").split(",")
+    return value if isinstance(value, Iterable) else [value]
+
+
+Weights = dict[str, torch.Tensor]
 Count = Annotated[Whole, Field(ge=1, le=100_000)]
 Share = Annotated[Number, Field(ge=0, le=1)]
 Amount = Annotated[Number, Field(ge=0)]
-Widths = Annotated[tuple[Annotated[Whole, Field(ge=1, le=8192)], ...], Field(min_length=1, max_length=8)]
+Width = Annotated[Whole, Field(ge=1, le=8192)]
+Widths = Annotated[tuple[Width, ...], Field(min_length=1, max_length=8), BeforeValidator(_as_layers)]
 
 
 class Learner(ABC):
     Settings: ClassVar[type]  # a frozen dataclass of hyperparameters
-    encoding: str
     scores: ClassVar[Literal["points", "ranking"]]
     network: nn.Module  # (observation, action_mask) -> scores, or (scores, value)
     optimizer: torch.optim.Optimizer
@@ -33,6 +46,32 @@ class Learner(ABC):
         self.steps = 0  # the learner's decisions so far
         self.random = np.random.default_rng(seed)
         torch.manual_seed(self.fresh_seed())
+        network, self.encoding = self.untrained(rules, settings)
+        self.network = network.to(self.device)
+
+    @classmethod
+    def untrained(cls, rules: Rules, settings: Any) -> tuple[nn.Module, str]:
+        """A new network and the encoding that it reads: all that playing a checkpoint's weights needs."""
+        encoding = cls.choose_encoding(rules, settings)
+        return cls.make_network(rules, engine_for(rules).encoding(encoding).layout, settings), encoding
+
+    @staticmethod
+    def choose_encoding(rules: Rules, settings: Any) -> str:
+        return pick_encoding(rules, settings.encoding)
+
+    @staticmethod
+    @abstractmethod
+    def make_network(rules: Rules, layout: Layout, settings: Any) -> nn.Module: ...
+
+    @staticmethod
+    def weights_in(agent: Agent) -> Weights | None:
+        """The network's whole state, if this learner can read it back from the agent's file."""
+        return None
+
+    @staticmethod
+    def layer_sizes(weights: Weights) -> dict[str, list[int]]:
+        """The settings that give a network the shape of what `weights_in` read."""
+        return {}
 
     def fresh_seed(self) -> int:
         """Training draws its deals from here, so that they are never those that `golf eval --seed` plays."""
@@ -62,6 +101,11 @@ class Learner(ABC):
         self.network.load_state_dict(state["network"])
         self.optimizer.load_state_dict(state["optimizer"])
         self.rollout.load_state_dict(state["rollout"])
+
+    def set_learning_rate(self, progress: float) -> None:
+        """It falls to 0 over the run."""
+        for group in self.optimizer.param_groups:
+            group["lr"] = between(self.settings.learning_rate, 0, progress)
 
     def tensor(self, array: NDArray[Any]) -> torch.Tensor:
         return torch.from_numpy(array).to(self.device)

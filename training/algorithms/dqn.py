@@ -15,10 +15,11 @@ from torch import Tensor
 
 from golf_env import Rules
 from golf_env.arrays import Indices
+from golf_env.games.encoding import Layout
 from golf_env.settings import Whole
 from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
 from golf_training.experience.replay import Replay, Reward, pick_reward
-from golf_training.networks import Scorer, make_scorer, pick_encoding, sample_actions
+from golf_training.networks import Scorer, make_scorer, sample_actions
 
 _BLIND = 1e6  # a temperature at which every legal move is as likely
 
@@ -50,13 +51,16 @@ class DQN(Learner):
     settings: DQNSettings
     network: Scorer
 
+    @staticmethod
+    def make_network(rules: Rules, layout: Layout, settings: DQNSettings) -> Scorer:
+        return make_scorer(layout, rules.num_actions, settings.hidden)
+
     def __init__(self, rules: Rules, settings: DQNSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
-        self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
+        reward = pick_reward(rules, settings.reward)
         self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
         self.replay = Replay(self.rollout.batch, settings.replay, reward)
-        self.network = make_scorer(self.rollout.batch.layout, rules.num_actions, settings.hidden)
-        self.target = copy.deepcopy(self.network.to(self.device)).requires_grad_(False)
+        self.target = copy.deepcopy(self.network).requires_grad_(False)
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
 
     def update(self, progress: float) -> dict[str, float]:
@@ -67,8 +71,7 @@ class DQN(Learner):
         epsilon = between(settings.epsilon, settings.final_epsilon, progress)
         for _ in range(settings.rollout):
             self._play(temperature, epsilon)
-        for group in self.optimizer.param_groups:
-            group["lr"] = between(settings.learning_rate, 0, progress)
+        self.set_learning_rate(progress)
         loss, value = torch.stack([self._learn() for _ in range(settings.minibatches)]).mean(0).tolist()
         return {"loss": loss, "mean_q": value}
 

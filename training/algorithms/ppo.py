@@ -8,10 +8,11 @@ from torch import Tensor
 
 from golf_env import Rules
 from golf_env.arrays import Floats, Indices
+from golf_env.games.encoding import Layout
 from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
 from golf_training.experience.replay import Replay, Reward, pick_reward
 from golf_training.experience.returns import of_seats, seat_returns
-from golf_training.networks import ActorCritic, make_scorer, pick_encoding, sample_actions
+from golf_training.networks import ActorCritic, make_scorer, sample_actions
 
 _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 
@@ -43,12 +44,14 @@ class PPO(Learner):
     settings: PPOSettings
     network: ActorCritic
 
+    @staticmethod
+    def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> ActorCritic:
+        return ActorCritic(make_scorer(layout, rules.num_actions, settings.hidden), settings.value_hidden)
+
     def __init__(self, rules: Rules, settings: PPOSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
-        self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
+        reward = pick_reward(rules, settings.reward)
         self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
-        actor = make_scorer(self.rollout.batch.layout, rules.num_actions, settings.hidden)
-        self.network = ActorCritic(actor, settings.value_hidden).to(self.device)
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
 
         # Every update overwrites these, so a checkpoint needs none of them.
@@ -59,8 +62,7 @@ class PPO(Learner):
         settings = self.settings
         for step in range(settings.rollout):
             self._play(step)
-        for group in self.optimizer.param_groups:
-            group["lr"] = between(settings.learning_rate, 0, progress)
+        self.set_learning_rate(progress)
         return self._learn(between(settings.entropy, settings.final_entropy, progress))
 
     def _play(self, step: int) -> None:
@@ -111,7 +113,7 @@ class PPO(Learner):
         entropy = -(logits.softmax(1) * log_chances).sum(1).mean()
         self.optimizer.zero_grad()
         (loss + settings.value_weight * value_loss - entropy_weight * entropy).backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_gradient, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_gradient)
         self.optimizer.step()
         with torch.no_grad():
             kl = (ratio - 1 - change).mean()

@@ -21,12 +21,13 @@ from torch import Tensor
 from golf_env import InputError, Positions, Rules
 from golf_env.arrays import Indices
 from golf_env.batch import MAX_BYTES
+from golf_env.games.encoding import Layout
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.replay import Reward, pick_reward
 from golf_training.experience.vec_env import GolfVecEnv
-from golf_training.networks import POINTS_PER_UNIT, ActorCritic, make_scorer, pick_encoding, sample_actions
+from golf_training.networks import POINTS_PER_UNIT, ActorCritic, make_scorer, sample_actions
 
 _METRICS = {"loss": "policy_gradient_loss", "value_loss": "value_loss", "kl": "approx_kl"}
 
@@ -58,16 +59,18 @@ class SB3PPO(Learner):
     settings: SB3PPOSettings
     network: ActorCritic
 
+    @staticmethod
+    def make_network(rules: Rules, layout: Layout, settings: SB3PPOSettings) -> ActorCritic:
+        return ActorCritic(make_scorer(layout, rules.num_actions, settings.hidden), settings.value_hidden)
+
     def __init__(self, rules: Rules, settings: SB3PPOSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
-        self.encoding, reward = pick_encoding(rules, settings.encoding), pick_reward(rules, settings.reward)
+        reward = pick_reward(rules, settings.reward)
         self.env = _TrainingEnv(
             rules, settings.games, reward=reward, shaping=settings.shaping, encoding=self.encoding
         )
         self.rollout = self.env.games  # type: ignore[assignment]  # it is saved and restored like one
         _check_rollout(settings, self.env.layout.size)
-        actor = make_scorer(self.env.layout, rules.num_actions, settings.hidden)
-        self.network = ActorCritic(actor, settings.value_hidden)
         self._progress = 0.0
         self.model = MaskablePPO(
             _Policy,
@@ -87,7 +90,7 @@ class SB3PPO(Learner):
         )
         self.model.set_logger(Logger(None, []))
         self.optimizer = self.model.policy.optimizer
-        self._first_deal = self.fresh_seed()
+        self._first_deal = self.fresh_seed()  # game i is dealt this plus i, so the run's seed would not do
         self.use_opponents(Opponents(rules))
 
     def use_opponents(self, opponents: Opponents) -> None:

@@ -1,22 +1,32 @@
 """A league: the learner's past selves, and the bots."""
 
 import copy
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
 
-from golf_env import Agent, load_agent
+from pydantic import Field
+
+from golf_env import Agent
+from golf_env.settings import Number, Whole
 from golf_training.agents.torch_agent import TorchAgent
-from golf_training.algorithms.base import Learner
 from golf_training.experience.opponents import Opponents
-from golf_training.runs.config import LEAGUE, SELF, LeagueSettings, TrainConfig
 
-_BOTS = ("greedy", "random")
+LEAGUE = "league"
+BOTS = ("greedy", "random")
+
+
+@dataclass(frozen=True)
+class LeagueSettings:
+    size: Annotated[Whole, Field(ge=1, le=64)] = 4  # how many of the newest snapshots play
+    snapshots: Annotated[Whole, Field(ge=1, le=100_000)] = 20  # taken at even steps through the run
+    bots: Annotated[Number, Field(ge=0, le=1)] = 0.25  # the share of seats that go to the fixed agents
 
 
 class League(Opponents):
     """Each new snapshot takes the place of the oldest, in the games under way too."""
 
-    def __init__(self, learner: Learner, fixed: Sequence[Agent], settings: LeagueSettings) -> None:
+    def __init__(self, learner: TorchAgent, fixed: Sequence[Agent], settings: LeagueSettings) -> None:
         self._network, self._settings = learner.network, settings
         self._selves = [copy.deepcopy(learner.network).eval() for _ in range(settings.size)]
         past = [TorchAgent(network, learner.rules, learner.encoding, LEAGUE) for network in self._selves]
@@ -47,14 +57,3 @@ class League(Opponents):
         for network, weights in zip(self._selves, state["selves"], strict=True):
             network.load_state_dict(weights)
         self._share_out()
-
-
-def make_opponents(
-    config: TrainConfig, learner: Learner, seed: int, agents: Mapping[str, Agent] | None = None
-) -> Opponents:
-    """Agents named beside `league` join its bots."""
-    names = [(agents or {}).get(name, name) for name in config.opponents if name not in (SELF, LEAGUE)]
-    if LEAGUE in config.opponents:
-        fixed = [load_agent(name, config.rules, seed) for name in (*_BOTS, *names)]
-        return League(learner, fixed, config.league)
-    return Opponents(config.rules, [load_agent(name, config.rules, seed) for name in names])

@@ -81,22 +81,22 @@ class Checkpoint:
 
     def load_agent(self) -> TorchAgent:
         """An agent that plays these weights in torch, with no export."""
-        learner = self._learner()
-        return TorchAgent(
-            learner.network.eval(), learner.rules, learner.encoding, str(self.path), scores=learner.scores
-        )
+        network, encoding = self._network()
+        return TorchAgent(network, self.config.rules, encoding, str(self.path))
 
     def export(self, path: PathLike) -> None:
         """Write these weights as an agent file."""
-        export_learner(self._learner(), path)
+        (network, encoding), scores = self._network(), learner_class(self.config.algo).scores
+        export_agent(network, self.config.rules, path, encoding=encoding, scores=scores)
 
-    def _learner(self) -> Learner:
+    def _network(self) -> tuple[torch.nn.Module, str]:
+        """With the encoding that it reads."""
         config, weights = self.config, self.read("weights")
-        with torch.random.fork_rng(devices=[]):  # a new learner seeds torch
-            learner = learner_class(config.algo)(config.rules, config.learner_settings(), config.seed)
+        with torch.random.fork_rng(devices=[]):  # a new network draws its weights
+            network, encoding = learner_class(config.algo).untrained(config.rules, config.learner_settings())
         with refusing_damage(self.path):
-            learner.network.load_state_dict(weights)
-        return learner
+            network.load_state_dict(weights)
+        return network.eval(), encoding
 
 
 def _saved_config(table: Mapping[str, Any]) -> TrainConfig:

@@ -27,23 +27,17 @@ from golf_env.settings import (
     with_plain_keys,
 )
 from golf_training.algorithms import ALGORITHMS, learner_class
-from golf_training.algorithms.td.weights import CHAMPION, is_agent_file, layer_sizes, read_weights
+from golf_training.experience.league import LEAGUE, LeagueSettings
+from golf_training.runs.agent_file_start import CHAMPION, agent_file_weights, is_agent_file
 
 CONFIG_FORMAT = 1
 DEFAULT_SECONDS = 60
-SELF, LEAGUE = "self", "league"
+SELF = "self"
 MAY_CHANGE_ON_RESUME = ("threads", "device", "checkpoint_seconds")
 
 Seconds = Annotated[Number, Field(gt=0)]
 Games = Annotated[Whole, Field(ge=0, le=10_000_000)]
 Table = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class LeagueSettings:
-    size: Annotated[Whole, Field(ge=1, le=64)] = 4  # how many of the newest snapshots play
-    snapshots: Annotated[Whole, Field(ge=1, le=100_000)] = 20  # taken at even steps through the run
-    bots: Annotated[Number, Field(ge=0, le=1)] = 0.25  # the share of seats that go to the fixed agents
 
 
 @dataclass(frozen=True)
@@ -81,6 +75,10 @@ class TrainConfig:
         return {"version": CONFIG_FORMAT} | {key: value for key, value in table.items() if value is not None}
 
 
+def default_algorithm(rules: Rules) -> str:
+    return "td" if engine_for(rules).chance else "ppo"  # td relies on measuring luck
+
+
 def read_config(path: PathLike) -> Table:
     """A TOML file, or the `config.json` of a run. Paths in it are looked for beside it first."""
     is_json = Path(path).suffix.lower() == ".json"
@@ -99,8 +97,7 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
     tables = [_given(layer) for layer in layers]
     named = [table["algo"] for table in tables if "algo" in table]
     rules = _merge_rules(tables)
-    best = "td" if engine_for(rules).chance else "ppo"  # td relies on measuring luck
-    algo = choose("algorithm", named[-1] if named else best, ALGORITHMS)
+    algo = choose("algorithm", named[-1] if named else default_algorithm(rules), ALGORITHMS)
     defaults = _given(read_toml(CONFIGS / "train" / f"{algo}.toml"))
     games = [rules.game, *_table(defaults, "game")]
 
@@ -123,8 +120,8 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
 
     if isinstance(merged.get("init"), str | os.PathLike):
         merged["init"] = init = _located(os.fspath(merged["init"]), Path(), [CHAMPION])
-        if algo == "td" and is_agent_file(init) and not {"hidden", "value_hidden"} <= params.keys():
-            params = layer_sizes(read_weights(init, rules)) | params
+        if is_agent_file(init) and not {"hidden", "value_hidden"} <= params.keys():
+            params = learner_class(algo).layer_sizes(agent_file_weights(init, algo, rules)) | params
     settings: Any = validate(learner_class(algo).Settings, params, "parameter")
     merged |= {
         "algo": algo,

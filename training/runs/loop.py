@@ -10,17 +10,18 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from golf_env import Agent, BatchEnv, InputError
+from golf_env import Agent, BatchEnv, InputError, load_agent
 from golf_env.agents import AgentLike
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.settings import differences
 from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms import learner_class
-from golf_training.algorithms.td.weights import is_agent_file, layer_sizes, read_weights
-from golf_training.experience.league import make_opponents
+from golf_training.experience.league import BOTS, LEAGUE, League
+from golf_training.experience.opponents import Opponents
+from golf_training.runs.agent_file_start import agent_file_weights, is_agent_file
 from golf_training.runs.checkpoint import Checkpoint, export_learner, refusing_damage
-from golf_training.runs.config import TrainConfig, fixed_differences
+from golf_training.runs.config import SELF, TrainConfig, fixed_differences
 from golf_training.runs.curve import draw_curve
 from golf_training.runs.folder import RunFolder, find_checkpoint
 from golf_training.runs.metrics import MetricsLog, read_metrics
@@ -78,10 +79,18 @@ class Loop:
         resuming = folder.latest.exists()
         if config.init and not resuming:
             (self._start_from_agent_file if is_agent_file(config.init) else self._start_from)(config.init)
-        self._opponents = make_opponents(config, learner, self.seeds.opponents, agents)
+        self._opponents = self._make_opponents(agents or {})
         learner.use_opponents(self._opponents)
         if resuming:
             self._restore(Checkpoint.open(folder.latest))
+
+    def _make_opponents(self, agents: Mapping[str, Agent]) -> Opponents:
+        """Agents named beside `league` join its bots."""
+        config, is_league = self.config, LEAGUE in self.config.opponents
+        named = [agents.get(name, name) for name in config.opponents if name not in (SELF, LEAGUE)]
+        named = [*BOTS, *named] if is_league else named
+        fixed = [load_agent(it, config.rules, self.seeds.opponents) for it in named]
+        return League(self._agent, fixed, config.league) if is_league else Opponents(config.rules, fixed)
 
     @property
     def progress(self) -> float:
@@ -208,13 +217,12 @@ class Loop:
             self.seconds, self._evaluations = checkpoint.seconds, int(training["evaluations"])
 
     def _start_from_agent_file(self, source: str) -> None:
-        weights = read_weights(source, self.config.rules)
-        if self.config.algo != "td":
-            raise InputError(f"{source} was trained by td, so --init needs that --algo.")
+        weights = agent_file_weights(source, self.config.algo, self.config.rules)
         try:
             self.learner.network.load_state_dict(weights)
         except RuntimeError:
-            raise InputError(f"The network of {source} has another shape ({layer_sizes(weights)}).") from None
+            sizes = self.learner.layer_sizes(weights)
+            raise InputError(f"The network of {source} has another shape ({sizes}).") from None
 
     def _start_from(self, source: str) -> None:
         checkpoint, config = find_checkpoint(source), self.config

@@ -10,8 +10,9 @@ from golf_env.agents.champions import champion_path
 from golf_env.evaluation.exploitability import TrainedResponse
 from golf_env.evaluation.match import evaluate
 from golf_env.files import PathLike, write_atomically
-from golf_env.games.golf.rules import GolfRules
-from golf_training.algorithms.td.weights import CHAMPION, weights_of
+from golf_training.algorithms import learner_class
+from golf_training.runs.agent_file_start import CHAMPION
+from golf_training.runs.config import default_algorithm
 from golf_training.runs.loop import Seeds
 from golf_training.runs.trainer import train
 
@@ -40,7 +41,7 @@ def train_response(
     report: Callable[[str], None],
 ) -> TrainedResponse:
     """`golf_env.exploit` calls this, with its arguments checked."""
-    seeds, has_td = Seeds.of(seed), isinstance(rules, GolfRules)
+    seeds, algo = Seeds.of(seed), default_algorithm(rules)
 
     def trial(agent: Agent) -> float:
         """On other deals than the final measurement, so that choosing the best does not flatter it."""
@@ -50,7 +51,8 @@ def train_response(
 
     report("Choosing an agent to start from")
     at_hand = [target, *([load_agent(CHAMPION, rules)] if champion_path(rules) else [])]
-    models = {it.model: it for it in reversed(at_hand) if isinstance(it, NetworkAgent) and weights_of(it)}
+    weights_in = learner_class(algo).weights_in
+    models = {it.model: it for it in reversed(at_hand) if isinstance(it, NetworkAgent) and weights_in(it)}
     trials = {agent: trial(agent) for agent in models.values()}
     start = max(trials, key=trials.__getitem__, default=None)
 
@@ -59,7 +61,7 @@ def train_response(
         if start:
             write_atomically(init, start.model, durable=False)
         run = train(
-            {"algo": "td" if has_td else "ppo", "evaluations": 0, "final_games": 0, **budget},
+            {"algo": algo, "evaluations": 0, "final_games": 0, **budget},
             rules=rules,
             seed=seed,
             opponents=[_TARGET],

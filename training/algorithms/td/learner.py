@@ -8,6 +8,7 @@ mean and lose most of their noise.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +16,8 @@ from torch import Tensor
 
 from golf_env import InputError, Rules
 from golf_env.arrays import Floats, Indices
+from golf_env.errors import argument
+from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import CHOOSE, REPLACE, TAKE
 from golf_env.games.golf.luck.model import write_positions
 from golf_env.games.golf.rules import GolfRules
@@ -23,9 +26,11 @@ from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths,
 from golf_training.algorithms.td.kernels import SURPRISES, choose_rows, write_luck, write_rows
 from golf_training.algorithms.td.muon import Muon
 from golf_training.algorithms.td.network import AfterstateNetwork
+from golf_training.algorithms.td.weights import layer_sizes, weights_in
 from golf_training.experience.returns import of_seats, seat_returns
 from golf_training.networks import POINTS_PER_UNIT
 
+_METRICS = ("loss", "value_loss")
 _ROW_BLOCK = 256  # the matrix library tunes itself anew for each shape, so shapes are rounded up
 
 
@@ -45,118 +50,145 @@ class TDSettings:
     blunders: Share = 0.003  # the chance that a move is played whatever its score
 
 
+class _Played:
+    """One rollout, by step and game. Every update overwrites it, so a checkpoint needs none of it."""
+
+    def __init__(self, rules: Rules, layout: Layout, settings: TDSettings) -> None:
+        shape = (settings.rollout, settings.games)
+        self.players = np.zeros(shape, np.int64)
+        self.contexts = np.zeros((*shape, *layout.shapes["context"]), np.float32)  # the same for every move
+        self.rows = np.zeros((*shape, layout.shapes["moves"][1]), np.float32)  # of the move made
+        self.best = np.zeros(shape, np.float32)  # the score of the best move, made or not
+        self.surprises = np.zeros((*shape, SURPRISES), np.float32)  # in the card that the move showed
+        self.luck = np.zeros(shape, np.float32)  # what those were worth, less the cost of exploring
+        self.rewards = np.zeros((*shape, rules.players), np.float32)  # with the luck taken out
+        self.ends = np.zeros(shape, bool)
+
+        # The first few games also train the `value` output, each step as one random seat sees it.
+        watched = (settings.rollout, max(1, round(settings.games * settings.value_share)))
+        self.observers = np.zeros(watched, np.int64)
+        self.positions = np.zeros((*watched, layout.slices["now"].stop), np.float32)
+
+
 class TD(Learner):
     Settings = TDSettings
-    encoding = "afterstates"
     scores = "points"
     settings: TDSettings
     network: AfterstateNetwork
+    weights_in = staticmethod(weights_in)
+    layer_sizes = staticmethod(layer_sizes)
+
+    @staticmethod
+    def choose_encoding(rules: Rules, settings: TDSettings) -> str:
+        if not isinstance(rules, GolfRules):
+            raise InputError(
+                f"td is for Golf and does not apply to {rules.game}, so choose {argument('algo', 'ppo')}."
+            )
+        return "afterstates"
+
+    @staticmethod
+    def make_network(rules: Rules, layout: Layout, settings: TDSettings) -> AfterstateNetwork:
+        assert isinstance(rules, GolfRules)
+        return AfterstateNetwork(layout, rules.cells, settings.hidden, settings.value_hidden)
 
     def __init__(self, rules: Rules, settings: TDSettings, seed: int, device: str = "cpu") -> None:
-        if not isinstance(rules, GolfRules):
-            raise InputError(f"td is for Golf and does not apply to {rules.game}, so choose --algo ppo.")
         super().__init__(rules, settings, seed, device)
         self.rollout = self.make_rollout(settings.games, "margin")
-        layout = self.rollout.batch.layout
-        self.network = AfterstateNetwork(layout, rules.cells, settings.hidden, settings.value_hidden)
-        self.network.to(self.device)
         self.optimizer = Muon(self.network.parameters(), settings.weight_decay)
+        self._played = _Played(rules, self.rollout.batch.layout, settings)
 
-        steps, games, width = settings.rollout, settings.games, layout.shapes["moves"][1]
-        capacity = games * rules.num_actions + _ROW_BLOCK
-        self._rows = np.zeros((capacity, width), np.float32)
+        # The moves on offer at one step, in all games: a row for each, with its game and its action.
+        capacity = settings.games * rules.num_actions + _ROW_BLOCK
+        self._rows = np.zeros((capacity, self._played.rows.shape[-1]), np.float32)
         self._row_games, self._row_actions = np.zeros((2, capacity), np.int64)
-        self._contexts = np.zeros((steps, games, *layout.shapes["context"]), np.float32)
-        self._played = np.zeros((steps, games, width), np.float32)
-        self._surprises = np.zeros((steps, games, SURPRISES), np.float32)
-        self._best, self._luck = np.zeros((2, steps, games), np.float32)
-        self._players = np.zeros((steps, games), np.int64)
-        self._rewards = np.zeros((steps, games, rules.players), np.float32)
-        self._ends = np.zeros((steps, games), bool)
-        watched = max(1, round(games * settings.value_share))
-        self._observers = np.zeros((steps, watched), np.int64)
-        self._positions = np.zeros((steps, watched, layout.slices["now"].stop), np.float32)
 
     def update(self, progress: float) -> dict[str, float]:
-        settings = self.settings
+        settings, observers = self.settings, self._played.observers
         temperature = between(settings.temperature, settings.final_temperature, progress) / POINTS_PER_UNIT
-        self._observers[:] = self.random.integers(self.rules.players, size=self._observers.shape)
+        observers[:] = self.random.integers(self.rules.players, size=observers.shape)
         for step in range(settings.rollout):
             self._play(step, temperature)
-        for group in self.optimizer.param_groups:
-            group["lr"] = between(settings.learning_rate, 0, progress)
+        self.set_learning_rate(progress)
         return self._learn()
 
     def _play(self, step: int, temperature: float) -> None:
-        batch, players = self.rollout.batch, self.rules.players
+        batch, played = self.rollout.batch, self._played
+        played.players[step] = batch.players
         actions, rated = self._decide(step, temperature)
-        self._players[step] = batch.players
 
         # Taking the discard and placing it are one decision here. `value` is shown both sides of it.
         taking = np.flatnonzero((batch.field("phase") == CHOOSE) & (actions >= REPLACE))
-        if step % 4:
+        watch_after_taking = step % 4 == 0
+        if not watch_after_taking:
             self._watch(step)
         batch.advance(taking, np.full(len(taking), TAKE))
-        if not step % 4:
+        if watch_after_taking:
             self._watch(step)
 
-        surprises, showdowns = self._surprises[step], self._rewards[step]
-        write_luck(batch.engine.packed, batch.states, actions, surprises, showdowns)
+        surprises, showdown_luck = played.surprises[step], np.empty_like(played.rewards[step])
+        write_luck(batch.engine.packed, batch.states, actions, surprises, showdown_luck)
         outcome = self.rollout.step(actions)
         self.steps += len(actions) + len(taking)
 
         # What exploring cost is refunded like bad luck, so that the targets are those of the best play.
-        windfall = (rated[:, 1:] * surprises).sum(axis=1) / POINTS_PER_UNIT + rated[:, 0] - self._best[step]
-        shares = margins(np.eye(players))[self._players[step]]
-        self._rewards[step] = (outcome.rewards - showdowns) / POINTS_PER_UNIT - windfall[:, None] * shares
-        self._luck[step], self._ends[step] = windfall, outcome.hole_ended
+        luck = _worth(surprises, rated) + rated[:, 0] - played.best[step]
+        shares = margins(np.eye(self.rules.players))[played.players[step]]
+        played.rewards[step] = (outcome.rewards - showdown_luck) / POINTS_PER_UNIT - luck[:, None] * shares
+        played.luck[step], played.ends[step] = luck, outcome.hole_ended
 
     def _decide(self, step: int, temperature: float) -> tuple[Indices, Floats]:
         """Each game's move, and the network's outputs for it."""
-        batch, contexts = self.rollout.batch, self._contexts[step]
-        count = write_rows(
-            batch.engine.packed, batch.states, contexts, self._rows, self._row_games, self._row_actions
-        )
+        batch, played = self.rollout.batch, self._played
+        contexts, rows, games = played.contexts[step], self._rows, self._row_games
+        count = write_rows(batch.engine.packed, batch.states, contexts, rows, games, self._row_actions)
         padded = count + -count % _ROW_BLOCK
         with torch.no_grad():
-            inputs = (contexts, self._rows[:padded], self._row_games[:padded])
-            rated = self.network.rate(*(self.tensor(array) for array in inputs)).cpu().numpy()
+            inputs = map(self.tensor, (contexts, rows[:padded], games[:padded]))
+            rated = self.network.rate(*inputs).cpu().numpy()
+
+        chosen, noise = np.empty(len(batch), np.int64), self._noise(count, temperature)
+        choose_rows(games[:count], rated[:, 0].copy(), noise, chosen, played.best[step])
+        played.rows[step] = rows[chosen]
+        return self._row_actions[chosen], rated[chosen]
+
+    def _noise(self, count: int, temperature: float) -> Floats:
+        """Gumbel noise, with which the best score is a draw from the softmax, and now and then a blunder."""
         uniform = self.random.random(count, np.float32) + np.float32(1e-9)
         noise = np.float32(-temperature) * np.log(np.float32(1e-9) - np.log(uniform))
         noise[uniform > 1 - self.settings.blunders] = 1e6
-        chosen = np.empty(len(batch), np.int64)
-        choose_rows(self._row_games[:count], rated[:, 0].copy(), noise, chosen, self._best[step])
-        self._played[step] = self._rows[chosen]
-        return self._row_actions[chosen], rated[chosen]
+        return noise
 
     def _watch(self, step: int) -> None:
-        batch, seats = self.rollout.batch, self._observers[step]
-        context_size = self._contexts.shape[-1]
-        write_positions(
-            batch.engine.packed, batch.states[: len(seats)], seats, context_size, self._positions[step]
-        )
+        """Note the positions for the `value` output."""
+        batch, played = self.rollout.batch, self._played
+        seats, context_size = played.observers[step], played.contexts.shape[-1]
+        states = batch.states[: len(seats)]
+        write_positions(batch.engine.packed, states, seats, context_size, played.positions[step])
 
     def _learn(self) -> dict[str, float]:
-        returns = seat_returns(self._players, self._best, self._rewards, self._ends, self.settings.trace)
-        move_targets = of_seats(returns, self._players) + self._luck
-        value_targets = of_seats(returns[:, : self._observers.shape[1]], self._observers)
-        batches = max(1, move_targets.size // self.settings.minibatch)
-        moves = self._minibatches(batches, move_targets, self._contexts, self._played, self._surprises)
-        positions = self._minibatches(batches, value_targets, self._positions)
+        settings, played = self.settings, self._played
+        returns = seat_returns(played.players, played.best, played.rewards, played.ends, settings.trace)
+        # A move's own luck goes back in, since that is how the network learns what surprises are worth.
+        move_targets = of_seats(returns, played.players) + played.luck
+        value_targets = of_seats(returns[:, : played.observers.shape[1]], played.observers)
 
-        losses = torch.zeros(2, device=self.device)
-        for (targets, contexts, rows, surprises), (values, observed) in zip(moves, positions, strict=True):
-            rated = self.network.rate(contexts, rows)
-            predicted = rated[:, 0] + (rated[:, 1:] * surprises).sum(1) / POINTS_PER_UNIT
-            loss = torch.stack(
-                [_error(predicted, targets), _error(self.network.position(observed)[:, 0], values)]
-            )
-            self.optimizer.zero_grad()
-            loss.sum().backward()
-            self.optimizer.step()
-            losses += loss.detach()
-        move_loss, value_loss = (losses / batches).tolist()
-        return {"loss": move_loss, "value_loss": value_loss}
+        count = max(1, move_targets.size // settings.minibatch)
+        moves = self._minibatches(count, move_targets, played.contexts, played.rows, played.surprises)
+        positions = self._minibatches(count, value_targets, played.positions)
+        losses = [self._improve(*move, *position) for move, position in zip(moves, positions, strict=True)]
+        return dict(zip(_METRICS, torch.stack(losses).mean(0).tolist(), strict=True))
+
+    def _improve(
+        self, targets: Tensor, contexts: Tensor, rows: Tensor, surprises: Tensor, values: Tensor, seen: Tensor
+    ) -> Tensor:
+        """One gradient step, on moves and on the positions `seen`. Returns the `_METRICS`."""
+        rated = self.network.rate(contexts, rows)
+        move_loss = _error(rated[:, 0] + _worth(surprises, rated), targets)
+        losses = torch.stack([move_loss, _error(self.network.position(seen)[:, 0], values)])
+        self.optimizer.zero_grad()
+        losses.sum().backward()
+        self.optimizer.step()
+        return losses.detach()
 
     def _minibatches(self, count: int, targets: Floats, *inputs: Floats) -> Iterator[list[Tensor]]:
         """The samples whose targets are known, shuffled into `count` batches of a round size."""
@@ -166,6 +198,11 @@ class TD(Learner):
         flat = [array.reshape(targets.size, *array.shape[2:]) for array in (targets, *inputs)]
         for picks in known[: count * size].reshape(count, size):
             yield [self.tensor(array[picks]) for array in flat]
+
+
+def _worth(surprises: Any, rated: Any) -> Any:
+    """What the network thinks each move's surprises were worth, from arrays or from tensors."""
+    return (rated[:, 1:] * surprises).sum(1) / POINTS_PER_UNIT
 
 
 def _error(predicted: Tensor, targets: Tensor) -> Tensor:

@@ -1,24 +1,18 @@
 """The weights inside a `td` agent file, for training on from one that has no run folder."""
 
-import os
 import re
 
 import onnx
 import torch
 
-from golf_env import InputError, Rules, load_agent
+from golf_env import Agent
 from golf_env.agents import NetworkAgent
 
-CHAMPION = "champion"
 _PREFIX = "network."
 _FOLDED_MOVE_WEIGHT = "permute"  # the exporter stores this matrix transposed, under its operation's name
 
 
-def is_agent_file(source: str) -> bool:
-    return source == CHAMPION or (source.lower().endswith(".onnx") and not os.path.isdir(source))  # noqa: PTH112
-
-
-def weights_of(agent: object) -> dict[str, torch.Tensor] | None:
+def weights_in(agent: Agent) -> dict[str, torch.Tensor] | None:
     """The state of an `AfterstateNetwork`, if that is what the agent plays."""
     if not isinstance(agent, NetworkAgent) or agent.info.encoding != "afterstates":
         return None
@@ -30,12 +24,6 @@ def weights_of(agent: object) -> dict[str, torch.Tensor] | None:
             weights["move.weight"] = torch.tensor(onnx.numpy_helper.to_array(tensor).T)
     needed = {"context.weight", "move.weight", "head.0.weight", "position.0.weight", "position.2.weight"}
     return weights if needed <= weights.keys() else None
-
-
-def read_weights(source: str, rules: Rules) -> dict[str, torch.Tensor]:
-    if (weights := weights_of(load_agent(source, rules))) is None:
-        raise InputError(f"{source} was not trained by td, so --init needs its run folder or a checkpoint.")
-    return weights
 
 
 def layer_sizes(weights: dict[str, torch.Tensor]) -> dict[str, list[int]]:
