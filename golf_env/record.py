@@ -6,24 +6,27 @@ The names in it are only text: nothing here loads an agent.
 
 import json
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from golf_env.errors import InputError, brief, unknown
-from golf_env.files import PathLike, load_json, parse_table, read_text, write_atomically
+from golf_env.files import PathLike, load_json, parse_table, read_text, user_path, write_atomically
 from golf_env.game import Game
-from golf_env.games import RulesLike, load_rules
+from golf_env.games import RulesLike, changed_rules, load_rules
 from golf_env.settings import MAX_SEED, as_name, check_version, check_whole, validate, with_plain_keys
 
 RECORD_FORMAT, RECORD_VERSION = "golf-env-record", 1
-MAX_RECORD_BYTES = 32 * 2**20
+MAX_RECORD_BYTES = 256 * 2**20  # the most holes, each dealt from the largest pack, take about 220 MB
 MAX_NAME, MAX_AGENT_NAME = 40, 4096
 
 _KEYS = ("format", "version", "rules", "seed", "seats", "shuffles", "checks", "moves")
 _CHECK_DIGITS = 4
 _MOVES_PER_LINE = 25
+# Controls, line breaks, halves of a character, and marks that turn the rest of the line around.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,13 @@ class Seat:
 
 
 def _check_text(noun: str, text: object, longest: int) -> None:
-    """Names are shown in terminals, where control characters would act."""
-    if not (isinstance(text, str) and text.strip() and len(text) <= longest and text.isprintable()):
+    """Names are shown in terminals, where controls would act. Any script's spaces and joiners are welcome."""
+    if not (
+        isinstance(text, str)
+        and len(text) <= longest
+        and not _UNPRINTABLE.search(text)
+        and any(unicodedata.category(character) not in ("Zs", "Cf") for character in text)
+    ):
         raise InputError(f"{noun} must be 1 to {longest} printable characters, not {brief(text)}.")
 
 
@@ -63,7 +71,10 @@ class Record:
         *,
         moves: Iterable[int] = (),
         shuffles: Iterable[Iterable[Any]] = (),
+        **options: Any,
     ) -> None:
+        if options:
+            rules = changed_rules(rules, options, ("seed", "moves", "shuffles"))
         self.game = Game(rules, seed, shuffles=shuffles)
         self.rules, self.seed = self.game.rules, self.game.seed
         self.seats = tuple(seats) if isinstance(seats, Iterable) else (seats,)
@@ -77,6 +88,11 @@ class Record:
         self._checksum = zlib.crc32(_words(self.shuffles).encode())
         for action in moves:
             self.play(action)
+
+    def __repr__(self) -> str:
+        players = ", ".join(f"{name} {total}" for name, total in zip(self.names, self.game.totals, strict=True))
+        progress = "finished" if self.game.over else f"{self.names[self.game.player]} to play"
+        return f"<Record of {self.rules.game}: {players}; {len(self.moves):,} moves, {progress}>"
 
     @property
     def names(self) -> list[str]:
@@ -118,7 +134,31 @@ class Record:
         return "{\n" + ",\n".join(f'  "{k}": {v}' for k, v in zip(_KEYS, values, strict=True)) + "\n}\n"
 
     def save(self, path: PathLike, *, durable: bool = True) -> None:
-        write_atomically(path, self.to_json(), durable=durable)
+        if len(text := self.to_json()) > MAX_RECORD_BYTES:  # it is ASCII
+            raise InputError(
+                f"Cannot write {path}: a record of over {MAX_RECORD_BYTES:,} bytes could not be read again. "
+                "Play a shorter game, or with fewer cards."
+            )
+        write_atomically(path, text, durable=durable)
+
+    def supersedes(self, path: PathLike) -> bool:
+        """Whether saving at `path` would lose nothing: no file is there, or only this game up to some move."""
+        try:
+            if not user_path(path).is_file():
+                return True
+        except OSError:  # saving will fail too, and say why
+            return True
+        try:
+            saved = _parse(read_text(path, MAX_RECORD_BYTES))
+            _check_layout(saved)
+            seed = check_whole("Its seed", saved["seed"], 0, MAX_SEED)
+        except InputError:
+            return False
+        return (
+            seed == self.seed
+            and saved["moves"] == self.moves[: len(saved["moves"])]
+            and "".join(self._checks).startswith(_check_digits(saved))
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> "Record":
@@ -138,7 +178,7 @@ class Record:
         seats = [validate(Seat, seat, "key of a seat") for seat in table["seats"]]
         rules, seed = load_rules(table["rules"]), check_whole("Its seed", table["seed"], 0, MAX_SEED)
         shuffles, moves = [order.split() for order in table["shuffles"]], table["moves"]
-        digits = "".join(table.get("checks", "").lower().split())
+        digits = _check_digits(table)
         checks = [digits[at : at + _CHECK_DIGITS] for at in range(0, len(digits), _CHECK_DIGITS)]
         try:
             record = cls(rules, seats, seed, shuffles=shuffles)
@@ -160,6 +200,10 @@ class Record:
     def _require_shuffles(self, listed: int) -> None:
         if len(self.shuffles) > listed:
             raise InputError(f"Shuffle {listed + 1} is missing.")
+
+
+def _check_digits(table: dict[str, Any]) -> str:
+    return "".join(table.get("checks", "").lower().split())
 
 
 def _words(groups: Iterable[Sequence[object]]) -> str:

@@ -134,3 +134,34 @@ def test_eval_saves_every_game_and_overwrites_none(tmp_path, preset, length):
     assert golf(*arguments).status == 0
     assert len(list((tmp_path / "a b").iterdir())) == 8
     assert "Cannot make" in refusal("eval", "random", "--record", FIXTURE)
+
+
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "علی\u200cرضا", "Jean\xa0Luc", "👩\u200d🌾", "דן\u200f"])
+def test_names_in_any_script_are_kept_as_typed(name):
+    assert Record.from_json(Record("mini", [Seat(name), Seat("B")]).to_json()).names[0] == name
+
+
+@pytest.mark.parametrize("name", ["\u3000", "\u200b", "a\nb", "a\x9bb", "a\u2028b", "a\u202eb", "a\ud800"])
+def test_a_name_must_show_and_must_not_act(name):
+    with pytest.raises(InputError, match="printable"):
+        Seat(name)
+
+
+def test_the_longest_game_with_the_largest_pack_fits_in_a_record():
+    rules = golf_env.load_rules(decks=185, holes=3)
+    assert len(played(rules).to_json()) / 3 * 10_000 < golf_env.record.MAX_RECORD_BYTES
+
+
+def test_a_record_too_large_to_read_is_never_written(tmp_path, monkeypatch):
+    short, path = played(RULES, moves=5), tmp_path / "game.json"
+    monkeypatch.setattr("golf_env.record.MAX_RECORD_BYTES", len(short.to_json()))
+    short.save(path)
+    with pytest.raises(InputError, match="could not be read again"):
+        played(RULES, moves=6).save(path)
+    assert Record.load(path).moves == short.moves
+
+
+def test_a_record_takes_options_and_prints_without_its_secrets():
+    record = Record("nine-card", [Seat("Ann"), Seat("Bob")], 7, holes=2)
+    assert record.rules == RULES
+    assert repr(record) == "<Record of golf: Ann 0, Bob 0; 0 moves, Ann to play>"

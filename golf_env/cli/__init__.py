@@ -1,5 +1,6 @@
 """The `golf` program."""
 
+import io
 import sys
 import warnings
 from collections.abc import Sequence
@@ -62,6 +63,8 @@ def build_app() -> typer.Typer:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show must not cost a result
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings(), speaking_flags():
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:

@@ -3,10 +3,12 @@
 import json
 import math
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
+from rich.cells import cell_len
 from rich.console import Console
 
 from golf_env.games import load_rules
@@ -87,9 +89,10 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_table(header: list[str], rows: list[list[str]]) -> None:
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     """The first column to the left and the others to the right. Nothing is cut to fit the screen."""
-    widths = [max(len(cell) for cell in column) for column in zip(header, *rows, strict=True)]
-    for first, *others in (header, *rows):
-        cells = (cell.rjust(width) for cell, width in zip(others, widths[1:], strict=True))
-        print("   ".join([first.ljust(widths[0]), *cells]).rstrip())
+    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+    for row in (header, *rows):
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        others = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        print("   ".join([row[0] + gaps[0], *others]).rstrip())

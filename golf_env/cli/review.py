@@ -1,5 +1,6 @@
 """`golf review`."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -14,10 +15,13 @@ from golf_env.cli.play import (
     server_options,
     tolerate_any_text,
 )
+from golf_env.agents.champions import champion_path
 from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.review import review
+from golf_env.play.seating import own_agents
 from golf_env.play.session import LAST, find_record
+from golf_env.play.terminal.messages import shell_command
 from golf_env.play.terminal.printed_review import print_decision, print_review
 from golf_env.record import Record
 from golf_env.settings import check_whole
@@ -43,6 +47,8 @@ def review_record(
     if seat is not None:
         seats = [check_whole("--seat", seat, 0, everybody[-1])]
     worst = check_whole("--worst", worst, 0, 10**9)
+    if coach is None and champion_path(record.rules) is None:
+        _suggest_coaches(path, own_agents(record.seats))
     if web:
         if as_json:
             raise InputError("Choose --web or --json.")
@@ -57,3 +63,11 @@ def review_record(
     if move is not None:
         return print_decision(console(), record, rated, move)
     return print_review(console(), record, rated, seats, worst, everything)
+
+
+def _suggest_coaches(path: str, agents: list[str]) -> None:
+    """A record loads no agent by itself, so the user has to name one."""
+    if agents:
+        print("No champion fits, so greedy judges. If you trust an agent that played, try:", file=sys.stderr)
+    for agent in agents:
+        print(f"  {shell_command('golf', 'review', path, '--coach', agent)}", file=sys.stderr)

@@ -1,5 +1,7 @@
 """Every position of a game, and each move as a given seat may know it."""
 
+import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,8 @@ class History:
         self.holes: list[HoleResult] = []
         self.hole_ends: dict[int, HoleResult] = {}  # by the number of the move that ended each
         self.players: list[int] = []  # who is to act in each position
-        self._states: list[Bytes] = []
+        # A state holds the whole pack, so each is kept as its packed difference from its hole's first.
+        self._states: list[tuple[Bytes, bytes]] = []
         for game in record.replay():
             self._note(game)
 
@@ -34,11 +37,16 @@ class History:
             self.holes.append(HoleResult(len(game.holes), game.holes[-1], game.totals, *explained))
             self.hole_ends[len(self._states)] = self.holes[-1]
         self.players.append(game.player)
-        self._states.append(game.state.copy())
+        dealt = game.state.copy() if game.hole_ended or not self._states else self._states[-1][0]
+        self._states.append((dealt, zlib.compress((game.state ^ dealt).tobytes(), 1)))
+
+    def _state(self, position: int) -> Bytes:
+        dealt, changes = self._states[position]
+        return dealt ^ np.frombuffer(zlib.decompress(changes), np.uint8)
 
     def view(self, seat: int, position: int = -1) -> Any:
         """What `seat` knew after that many moves. By default, what it knows now."""
-        return self.record.game.engine.view(self._states[position], seat)
+        return self.record.game.engine.view(self._state(position), seat)
 
     def narrate(self, seat: int, number: int) -> Narration:
         """Move `number`, counting from 1, as `seat` may know it."""
@@ -51,6 +59,6 @@ class History:
         """The moves since position `after`, as `seat` may know them."""
         return [self.narrate(seat, number) for number in range(after + 1, len(self._states))]
 
-    def states(self) -> Bytes:
-        """Every position as the engine holds it, hidden cards included. Not for a front end."""
-        return np.stack(self._states)
+    def states(self, positions: Iterable[int] | None = None) -> Bytes:
+        """Those positions, or all, as the engine holds them, hidden cards included. Not for a front end."""
+        return np.stack([*map(self._state, range(len(self._states)) if positions is None else positions)])

@@ -7,13 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.agents import AgentLike
+from golf_env.display import Table, Tabular
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
+from golf_env.games.margin import margins
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
 from golf_env.positions import Positions
 from golf_env.record import Record
 
 MISTAKE = 0.5  # points lost. Less than this is within a network's own error.
+_MOVES_AT_ONCE = 2048  # so that a long game is never unpacked whole
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Decision:
     loss: float | None  # in points; None if the coach only ranks
     mistake: bool  # it lost at least MISTAKE points or, if the coach only ranks, was not its choice
     options: list[RankedMove]  # best first
+
+    def __repr__(self) -> str:
+        advice = "" if self.played == self.best else f"; the coach would {self.best.text}"
+        loss = f", losing {self.loss:.2f}" if self.loss else ""
+        return f"<Decision at move {self.number}, seat {self.seat}: {self.played.text}{loss}{advice}>"
 
 
 @dataclass(frozen=True)
@@ -46,8 +55,8 @@ class SeatReview:
     margin_without_luck: float | None
 
 
-@dataclass(frozen=True)
-class Review:
+@dataclass(frozen=True, repr=False)
+class Review(Tabular):
     """It tells what every seat knew, so show it to a player only once the game is over."""
 
     coach: str
@@ -65,6 +74,25 @@ class Review:
         mistakes = [decision for decision in self.decisions if decision.seat == seat and decision.mistake]
         return sorted(mistakes, key=lambda each: -(each.loss or each.options.index(each.played)))[:count]
 
+    def as_table(self) -> Table:
+        """A column is left out where the coach cannot give it."""
+        figures = {
+            "Total": ("total", "d"),
+            **({} if self.in_points else {"Decisions": ("decisions", "d")}),
+            "Mistakes" if self.in_points else "Differences": ("mistakes", "d"),
+            "Lost": ("points_lost", ".1f"),
+            "Error rate": ("error_rate", ".3f"),
+            "Margin": ("margin", "+.1f"),
+            "Luck": ("luck", "+.1f"),
+            "Less luck": ("margin_without_luck", "+.1f"),
+        }
+        columns = {"": [seat.name for seat in self.seats]}
+        for heading, (field, form) in figures.items():
+            values = [getattr(seat, field) for seat in self.seats]
+            if any(value is not None for value in values):
+                columns[heading] = ["-" if value is None else format(value, form) for value in values]
+        return Table(self.coach_description, list(columns), list(zip(*columns.values(), strict=True)))
+
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Each seat gains `worst`: the move numbers of its worst mistakes."""
         report = dataclasses.asdict(self)
@@ -73,10 +101,10 @@ class Review:
         return report
 
 
-def review(record: Record, coach: Coach | None = None) -> Review:
+def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
     """Rate every decision of a game, finished or not. To step through it, use `History(record)`."""
-    coach, history = coach or Coach(record.rules), History(record)
-    decisions = _rate_decisions(history, coach)
+    coach, history = coach if isinstance(coach, Coach) else Coach(record.rules, coach), History(record)
+    decisions = [each for span in _spans(len(record.moves)) for each in _rate_decisions(history, coach, span)]
     value = coach.value_network
     luck = None if value is None else _measure_luck(history, value)
     seats = [_sum_up(record, seat, decisions, coach.in_points, luck) for seat in range(len(record.seats))]
@@ -97,12 +125,17 @@ def review(record: Record, coach: Coach | None = None) -> Review:
     )
 
 
-def _rate_decisions(history: History, coach: Coach) -> list[Decision]:
+def _spans(moves: int) -> list[range]:
+    return [range(moves)[first : first + _MOVES_AT_ONCE] for first in range(0, moves, _MOVES_AT_ONCE)]
+
+
+def _rate_decisions(history: History, coach: Coach, span: range) -> list[Decision]:
     record = history.record
-    positions = Positions(record.game.engine, history.states(), np.arange(len(record.moves)))
-    rows = np.flatnonzero(positions.action_masks().sum(axis=1) > 1)
+    positions = Positions(record.game.engine, history.states(span), np.arange(len(span)))
+    choices = np.flatnonzero(positions.action_masks().sum(axis=1) > 1)
+    rows = span.start + choices
     holes = np.searchsorted(list(history.hole_ends), rows, side="right") + 1
-    all_scores = coach.scores(positions[rows]) if len(rows) else np.empty((0, 0), np.float32)
+    all_scores = coach.scores(positions[choices]) if len(rows) else np.empty((0, 0), np.float32)
     decisions = []
     for row, hole, scores in zip(rows.tolist(), holes.tolist(), all_scores, strict=True):
         seat, action = history.players[row], record.moves[row]
@@ -116,10 +149,14 @@ def _rate_decisions(history: History, coach: Coach) -> list[Decision]:
 
 def _measure_luck(history: History, value: ValueFunction) -> NDArray[np.float64]:
     """Each seat's, over the finished holes."""
-    meter, states, starts = LuckMeter(history.record.rules, value), history.states(), [0, *history.hole_ends]
-    moves = np.array(history.record.moves[: starts[-1]], np.int64)
-    in_play = meter.of_moves(states, np.arange(len(moves)), moves)
-    return in_play.sum(axis=0) + meter.of_deals(states, np.array(starts[:-1], np.int64)).sum(axis=0)
+    record, starts = history.record, [0, *history.hole_ends]
+    meter, luck = LuckMeter(record.rules, value), np.zeros(record.rules.players)
+    for span in _spans(starts[-1]):
+        states, moves = history.states(span), np.array(record.moves[span.start : span.stop], np.int64)
+        deals = np.array([start - span.start for start in starts if start in span], np.int64)
+        luck += meter.of_moves(states, np.arange(len(span)), moves).sum(axis=0)
+        luck += meter.of_deals(states, deals).sum(axis=0)
+    return luck
 
 
 def _sum_up(
@@ -127,8 +164,7 @@ def _sum_up(
 ) -> SeatReview:
     own, totals = [decision for decision in decisions if decision.seat == seat], record.game.totals
     lost = sum(decision.loss or 0.0 for decision in own)
-    above_others = totals[seat] - (sum(totals) - totals[seat]) / (len(totals) - 1)
-    margin = 0.0 - above_others if record.rules.lowest_wins else above_others
+    margin = float(margins(np.array(totals) * (-1 if record.rules.lowest_wins else 1))[seat])
     return SeatReview(
         seat=seat,
         name=record.seats[seat].name,

@@ -37,6 +37,11 @@ def is_built_in(agent: str) -> bool:
     return as_name(agent) in BUILT_IN
 
 
+def own_agents(seats: Sequence[Seat]) -> list[str]:
+    """The AGENTs at a table that are not built in, each once."""
+    return list(dict.fromkeys(seat.agent for seat in seats if seat.agent and not is_built_in(seat.agent)))
+
+
 def agent_seat(agent: str) -> Seat:
     """A seat for an AGENT, with a short name that leaves out its folders."""
     if is_built_in(agent):

@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from golf_env.agents import Agent, load_agent
-from golf_env.errors import IllegalAction, InputError, brief
+from golf_env.errors import IllegalAction, InputError, argument, brief
 from golf_env.files import PathLike
 from golf_env.games.base import Rules
 from golf_env.games.rng import spawn_seeds
@@ -20,6 +20,7 @@ from golf_env.record import Record, Seat
 from golf_env.settings import as_name
 
 LAST = "last"
+_NOT_SAVED = "The game is not being saved."
 
 
 def records_folder() -> Path:
@@ -55,6 +56,7 @@ class Session:
         self.humans = [index for index, seat in enumerate(self.seats) if seat.human]
         self.history = History(record)
         self.save_error: str | None = None  # why the last save failed, if it did
+        self.move_notice: str | None = None  # says where the game went, if it had to leave its file
         # A user's agent is given its seed, so that must not be the game's own.
         seeds = spawn_seeds(record.seed, len(self.seats), first=2**40 + len(record.moves)).tolist()
         self.agents: dict[int, Agent] = {
@@ -83,7 +85,7 @@ class Session:
         if len(spare) < len(missing):
             raise InputError(
                 f"This game was played against {brief(missing[len(spare)], 200)}. A record cannot load an "
-                "agent by itself: if you trust that one, name it again with --vs."
+                f"agent by itself: if you trust that one, name it again with {argument('named', flag='--vs')}."
             )
         if len(spare) > len(missing):
             raise InputError(f"{brief(spare[len(missing)], 200)} has no seat in this game.")
@@ -112,16 +114,28 @@ class Session:
         self.save(durable=self.game.hole_ended)
 
     def save(self, *, durable: bool = True) -> bool:
-        """Whether it worked. A failure warns once and the game goes on: the next save holds every move."""
+        """Whether it worked. A failure warns once and the game goes on: the next save holds every move.
+
+        If the file has gained moves from elsewhere, it is left alone and this game goes on in a new one.
+        """
+        if not self.record.supersedes(self.path):
+            taken, self.path = self.path, new_record_path(self.path.parent)
+            self.move_notice = f"{taken} was changed elsewhere, so this game is now saved as {self.path}."
+            warnings.warn(self.move_notice, stacklevel=2)
         try:
             self.record.save(self.path, durable=durable)
         except InputError as error:
             if self.save_error is None:
-                warnings.warn(f"The game is not being saved. {error}", stacklevel=2)
+                warnings.warn(f"{_NOT_SAVED} {error}", stacklevel=2)
             self.save_error = str(error)
         else:
             self.save_error = None
         return self.save_error is None
+
+    @property
+    def warning(self) -> str | None:
+        """What the players should know about the game's file."""
+        return f"{_NOT_SAVED} {self.save_error}" if self.save_error else self.move_notice
 
     def warm_up(self) -> None:
         """Load the compiled code that later moves need, by playing a hole of another game."""

@@ -1,12 +1,15 @@
 """The parts of the terminal's output that are the same in every game."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from rich.text import Text
 
 from golf_env.play.presenters.base import HoleResult, Narration
-from golf_env.play.review import Decision, Review, SeatReview
+from golf_env.play.review import Decision, Review
 from golf_env.play.terminal.screen import Lines, shortened
 
 _NAME_WIDTH = 16
@@ -52,23 +55,14 @@ def scorecard(holes: Sequence[HoleResult], names: Sequence[str], word: str, widt
         del shown[0]
 
 
-def review_summary(review: Review, seats: Sequence[SeatReview]) -> Lines:
-    """A column is left out where the coach cannot give it."""
-    figures = {
-        "Total": ("total", "d"),
-        **({} if review.in_points else {"Decisions": ("decisions", "d")}),
-        "Mistakes" if review.in_points else "Differences": ("mistakes", "d"),
-        "Lost": ("points_lost", ".1f"),
-        "Error rate": ("error_rate", ".3f"),
-        "Margin": ("margin", "+.1f"),
-        "Luck": ("luck", "+.1f"),
-        "Less luck": ("margin_without_luck", "+.1f"),
-    }
-    table = [["", *(shortened(seat.name, _NAME_WIDTH) for seat in seats)]]
-    for title, (field, form) in figures.items():
-        values = [getattr(seat, field) for seat in seats]
-        if any(value is not None for value in values):
-            table.append([title, *("-" if value is None else format(value, form) for value in values)])
+def shell_command(*words: str) -> str:
+    """Quoted, to be pasted into this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def review_summary(review: Review) -> Lines:
+    table = review.as_table()
+    rows = [table.headings, *([shortened(name, _NAME_WIDTH), *figures] for name, *figures in table.rows)]
     notes = [review.coach_description]
     if review.in_points:
         notes.append("The error rate is the points lost per decision.")
@@ -77,8 +71,7 @@ def review_summary(review: Review, seats: Sequence[SeatReview]) -> Lines:
     notes.append(
         review.why_no_luck or "Luck is the part of the margin over the others that came from the cards."
     )
-    rows = list(zip(*table, strict=True))
-    return [*columns(rows, "<" + ">" * len(figures), ["dim"]), Text(), Text(" ".join(notes), "dim")]
+    return [*columns(rows, "<" + ">" * (len(table.headings) - 1), ["dim"]), Text(), Text(" ".join(notes), "dim")]
 
 
 def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str) -> Lines:

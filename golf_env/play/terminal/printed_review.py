@@ -25,7 +25,7 @@ def print_review(
     title = (
         f"{'A game' if review.finished else 'An unfinished game'} of {holes} and {len(record.moves)} moves"
     )
-    lines = [Text(title, "bold"), Text(), *review_summary(review, review.seats)]
+    lines = [Text(title, "bold"), Text(), *review_summary(review)]
     if everything:
         decisions = [decision for decision in review.decisions if decision.seat in seats]
         lines += [Text(), Text("Every decision", "bold"), *decision_list(decisions, record.names, word)]

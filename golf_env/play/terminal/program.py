@@ -1,10 +1,7 @@
 """Playing a session in a terminal, or from piped input."""
 
 import contextlib
-import os
 import re
-import shlex
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -18,9 +15,9 @@ from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.presenters.base import Narration
 from golf_env.play.review import review
-from golf_env.play.seating import is_built_in
+from golf_env.play.seating import own_agents
 from golf_env.play.session import Session, new_record_path
-from golf_env.play.terminal.messages import columns, review_summary, scorecard, story
+from golf_env.play.terminal.messages import columns, review_summary, scorecard, shell_command, story
 from golf_env.play.terminal.screens import screen_for
 
 HINTS_SHOWN = 6
@@ -165,8 +162,8 @@ class Terminal:
             self._say(*first, *[""] * bool(lines), *second, "")
         else:
             self._say(*self._untold(view.seat, recent), *([Text(), *table, Text()] if table else []))
-        if self.session.save_error and self.redraws:
-            self.notes.append(f"The game is not being saved. {self.session.save_error}")
+        if self.session.warning and self.redraws:
+            self.notes.append(self.session.warning)
         self._say(*(Text(note, "yellow") for note in self.notes))
         self.notes = []
 
@@ -206,7 +203,7 @@ class Terminal:
         rated = review(session.record, self.coach)
         self._say("", *self._scorecard(), "", Text(f"Game over. {verdict}", "bold green"), "")
         self._pause("Press Enter for the coach's verdict. ")
-        self._say(*review_summary(rated, rated.seats), "")
+        self._say(*review_summary(rated), "")
 
     def _show_hint(self, view: Any, everything: bool) -> None:
         moves = self.coach.rank(view)
@@ -246,13 +243,15 @@ class Terminal:
                     self._say("The game cannot be saved anywhere. Copy this into a file to keep it:")
                     print(session.record.to_json())
                     return
-        command = ["golf", "review", str(session.path)]
-        if not session.game.over:
-            agents = dict.fromkeys(s.agent for s in session.seats if s.agent and not is_built_in(s.agent))
-            command[1:2] = ["play", *(word for agent in agents for word in ("--vs", agent)), "--resume"]
-        self._say("Game saved. " + ("To go through it:" if session.game.over else "To carry on:"))
-        typed = subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
-        self.console.print(f"  {typed}", soft_wrap=True)
+        agents = own_agents(session.seats)
+        if session.game.over:
+            purpose = "To go through it:"
+            command = ["review", *["--coach", self.coach.name] * (self.coach.name in agents)]
+        else:
+            purpose = "To carry on:"
+            command = ["play", *(word for agent in agents for word in ("--vs", agent)), "--resume"]
+        self._say(f"Game saved. {purpose}")
+        self.console.print(f"  {shell_command('golf', *command, str(session.path))}", soft_wrap=True)
 
     def _say(self, *lines: Text | str) -> None:
         for line in lines:

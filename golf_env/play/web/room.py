@@ -54,7 +54,7 @@ class Table:
                 "step": self._step,
                 "waiting": waiting,
                 "legal": session.history.view(self._viewer).legal_actions if waiting == "move" else [],
-                "warning": session.save_error and f"The game is not being saved. {session.save_error}",
+                "warning": session.warning,
             }
 
     def move(self, step: int, action: int) -> Json:
