@@ -90,7 +90,9 @@ class Record:
             self.play(action)
 
     def __repr__(self) -> str:
-        players = ", ".join(f"{name} {total}" for name, total in zip(self.names, self.game.totals, strict=True))
+        players = ", ".join(
+            f"{name} {total}" for name, total in zip(self.names, self.game.totals, strict=True)
+        )
         progress = "finished" if self.game.over else f"{self.names[self.game.player]} to play"
         return f"<Record of {self.rules.game}: {players}; {len(self.moves):,} moves, {progress}>"
 
@@ -142,7 +144,7 @@ class Record:
         write_atomically(path, text, durable=durable)
 
     def supersedes(self, path: PathLike) -> bool:
-        """Whether saving at `path` would lose nothing: no file is there, or only this game up to some move."""
+        """Whether saving at `path` loses nothing: no file is there, or only this game up to some move."""
         try:
             if not user_path(path).is_file():
                 return True

@@ -136,7 +136,7 @@ def test_eval_saves_every_game_and_overwrites_none(tmp_path, preset, length):
     assert "Cannot make" in refusal("eval", "random", "--record", FIXTURE)
 
 
-@pytest.mark.parametrize("name", ["山田\u3000太郎", "علی\u200cرضا", "Jean\xa0Luc", "👩\u200d🌾", "דן\u200f"])
+@pytest.mark.parametrize("name", ["山田\u3000太郎", "علی\u200cپور", "Jean\xa0Luc", "👩\u200d🌾", "דן\u200f"])
 def test_names_in_any_script_are_kept_as_typed(name):
     assert Record.from_json(Record("mini", [Seat(name), Seat("B")]).to_json()).names[0] == name
 

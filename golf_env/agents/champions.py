@@ -17,11 +17,17 @@ def options_apart(trained: Rules, rules: Rules) -> int:
     return sum(value != wanted[name] for name, value in trained.play_options().items())
 
 
+def champion_rules(path: Path) -> Rules:
+    """The rules that a shipped champion learnt on, from its name: `six-card-4p.onnx`."""
+    preset, _, players = path.stem.rpartition("-")
+    return load_rules(preset, players=players.removesuffix("p"))
+
+
 def champion_path(rules: Rules) -> Path | None:
     """Of the champions that fit `rules`, the one trained on the most similar options."""
     candidates = []
     for path in CHAMPIONS.glob(f"*-{rules.players}p.onnx"):
-        trained = load_rules(path.stem.rpartition("-")[0], players=rules.players)
+        trained = champion_rules(path)
         if trained.shape() == rules.shape():
             candidates.append((options_apart(trained, rules), path))
     return min(candidates)[1] if candidates else None

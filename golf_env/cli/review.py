@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from golf_env.agents.champions import champion_path
 from golf_env.cli.options import JsonOption, console, print_json, stray_prints_aside, whole_option
 from golf_env.cli.play import (
     CoachOption,
@@ -15,7 +16,6 @@ from golf_env.cli.play import (
     server_options,
     tolerate_any_text,
 )
-from golf_env.agents.champions import champion_path
 from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.review import review

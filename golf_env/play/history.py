@@ -13,6 +13,10 @@ from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.record import Record
 
 
+def _packed(state: Bytes, dealt: Bytes) -> tuple[Bytes, bytes]:
+    return dealt, zlib.compress((state ^ dealt).tobytes(), 1)
+
+
 class History:
     """Follows a record. Position `n` is the game after `n` moves."""
 
@@ -38,7 +42,7 @@ class History:
             self.hole_ends[len(self._states)] = self.holes[-1]
         self.players.append(game.player)
         dealt = game.state.copy() if game.hole_ended or not self._states else self._states[-1][0]
-        self._states.append((dealt, zlib.compress((game.state ^ dealt).tobytes(), 1)))
+        self._states.append(_packed(game.state, dealt))
 
     def _state(self, position: int) -> Bytes:
         dealt, changes = self._states[position]

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from golf_env.agents.champions import CHAMPIONS, champion_path
+from golf_env.agents.champions import CHAMPIONS, champion_path, champion_rules
 from golf_env.agents.levels import LAPSES, has_levels
 from golf_env.evaluation.match import evaluate
 from golf_env.files import MAX_SETTINGS_BYTES, read_json, write_atomically
-from golf_env.games import load_rules
 from golf_env.games.base import Rules
 
 MARGINS_FILE, MARGINS_VERSION = CHAMPIONS / "levels.json", 1
@@ -43,7 +42,7 @@ def levels_for(rules: Rules) -> list[Level]:
         return []
     if not has_levels(rules):
         return [Level("champion", DESCRIPTIONS["champion"], None, None)]
-    entry, trained = _stored().get(path.stem, {}), _rules_of(path)
+    entry, trained = _stored().get(path.stem, {}), champion_rules(path)
     current = (
         entry.get("fingerprint") == _fingerprint(path) and trained.play_options() == rules.play_options()
     )
@@ -54,11 +53,11 @@ def levels_for(rules: Rules) -> list[Level]:
 def measure_levels(holes: int = HOLES_MEASURED) -> Iterator[str]:
     """Measure and store the levels of each champion that has changed. Yields a line of report for each."""
     stored = _stored()
-    paths = [path for path in sorted(CHAMPIONS.glob("*.onnx")) if has_levels(_rules_of(path))]
+    paths = [path for path in sorted(CHAMPIONS.glob("*.onnx")) if has_levels(champion_rules(path))]
     stored = {path.stem: stored[path.stem] for path in paths if path.stem in stored}
     for path in paths:
         if stored.get(path.stem, {}).get("fingerprint") != (fingerprint := _fingerprint(path)):
-            rules, margins = _rules_of(path), {}
+            rules, margins = champion_rules(path), {}
             games = max(holes // getattr(rules, "holes", 1), 1)
             for name in DESCRIPTIONS:
                 margin = evaluate(name, "greedy", rules, games=games, seed=0).margin
@@ -76,11 +75,6 @@ def measure_levels(holes: int = HOLES_MEASURED) -> Iterator[str]:
 
 def _stored() -> dict[str, Any]:
     return read_json(MARGINS_FILE, MAX_SETTINGS_BYTES)["champions"] if MARGINS_FILE.exists() else {}
-
-
-def _rules_of(champion: Path) -> Rules:
-    preset, _, players = champion.stem.rpartition("-")
-    return load_rules(preset, players=players.removesuffix("p"))
 
 
 def _fingerprint(champion: Path) -> str:

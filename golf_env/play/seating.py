@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from golf_env.agents import AGENT_FILE, BUILT_IN
-from golf_env.agents.champions import champion_path, options_apart
+from golf_env.agents.champions import champion_path, champion_rules, options_apart
 from golf_env.errors import InputError
-from golf_env.games import load_rules
 from golf_env.games.base import Rules
 from golf_env.record import MAX_NAME, Seat
 from golf_env.settings import as_name
@@ -24,10 +23,7 @@ def default_opponent(rules: Rules) -> tuple[str, str | None]:
 
 def champion_caveat(rules: Rules) -> str | None:
     """A note for the user, if the champion that fits these rules did not learn on them."""
-    if (path := champion_path(rules)) is None:
-        return None
-    trained = load_rules(path.stem.rpartition("-")[0], players=rules.players)
-    if not options_apart(trained, rules):
+    if (path := champion_path(rules)) is None or not options_apart(champion_rules(path), rules):
         return None
     return "The champion was trained on other rules, and may play worse with these."
 

@@ -85,7 +85,8 @@ class Session:
         if len(spare) < len(missing):
             raise InputError(
                 f"This game was played against {brief(missing[len(spare)], 200)}. A record cannot load an "
-                f"agent by itself: if you trust that one, name it again with {argument('named', flag='--vs')}."
+                "agent by itself: if you trust that one, name it again with "
+                f"{argument('named', flag='--vs')}."
             )
         if len(spare) > len(missing):
             raise InputError(f"{brief(spare[len(missing)], 200)} has no seat in this game.")

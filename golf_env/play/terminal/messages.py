@@ -71,7 +71,11 @@ def review_summary(review: Review) -> Lines:
     notes.append(
         review.why_no_luck or "Luck is the part of the margin over the others that came from the cards."
     )
-    return [*columns(rows, "<" + ">" * (len(table.headings) - 1), ["dim"]), Text(), Text(" ".join(notes), "dim")]
+    return [
+        *columns(rows, "<" + ">" * (len(table.headings) - 1), ["dim"]),
+        Text(),
+        Text(" ".join(notes), "dim"),
+    ]
 
 
 def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str) -> Lines:

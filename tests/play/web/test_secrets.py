@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from golf_env.play.history import _packed
 from golf_env.play.web.frames import Frames
 from tests.play.web.client import SEED, Tab, client_for, open_lobby, setup
 
@@ -21,7 +22,7 @@ def deal_the_unknown_afresh(table, monkeypatch):
     monkeypatch.setattr(game, "seed", twin.seed)
     monkeypatch.setattr(table.session.record, "seed", twin.seed)
     monkeypatch.setattr(table.session.record, "shuffles", [])
-    monkeypatch.setattr(history, "_states", [*history._states[:-1], twin.state])
+    monkeypatch.setattr(history, "_states", [*history._states[:-1], _packed(twin.state, twin.state)])
     monkeypatch.setattr(table, "frames", Frames(history))  # it remembers what it has told
 
 
