@@ -1,8 +1,7 @@
 """`golf eval`."""
 
-import itertools
+import hashlib
 import math
-from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -12,11 +11,12 @@ from golf_env.cli.options import (
     AddressOption,
     BackendOption,
     JsonOption,
+    OwnRulesOption,
     PlayersOption,
-    RulesOption,
     SeedOption,
     SetOption,
     WorkersOption,
+    note,
     print_json,
     print_table,
     rule_changes,
@@ -26,7 +26,7 @@ from golf_env.cli.options import (
 from golf_env.errors import InputError
 from golf_env.evaluation.deals import PlayedGame
 from golf_env.evaluation.match import Evaluation, evaluate
-from golf_env.games import DEFAULT_PRESET, load_rules
+from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
 from golf_env.parallel.backends import open_backend
 from golf_env.play.seating import agent_seat, numbered
@@ -59,7 +59,7 @@ def evaluate_agent(
         ),
     ] = None,
     games: Annotated[int, whole_option("--games", "Rounded up to a multiple of the players.")] = 2000,
-    rules: RulesOption = DEFAULT_PRESET,
+    rules: OwnRulesOption = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
     luck: LuckOption = True,
@@ -76,9 +76,11 @@ def evaluate_agent(
     """Play one agent against others, from every seat on the same deals."""
     opponents = opponents or ["greedy"]
     table = {"players": len(opponents) + 1} if len(opponents) > 1 else {}
-    chosen = load_rules(rules, **table | rule_changes(players, assignments))
+    chosen = rules_to_play(
+        evaluate_agent, [agent, *opponents], rules, table | rule_changes(players, assignments), note
+    )
     correction = luck_from(luck, value)
-    save = None if record is None else _recorder(record, chosen, [agent, *opponents])
+    save = None if record is None else _Recorder(record, chosen, [agent, *opponents])
     with (
         stray_prints_aside(),
         open_backend(backend_name(backend, workers, address), workers, address) as runner,
@@ -87,47 +89,56 @@ def evaluate_agent(
             agent, opponents, chosen, games=games, seed=seed, luck=correction, backend=runner, on_game=save
         )
     if as_json:
-        print_json(result.to_dict())
+        print_json(result.to_dict() | ({"records": save.counts()} if save else {}))
     else:
         _print_evaluation(result)
+        if save:
+            print(f"\n{save.summary()}")
 
 
-def _recorder(folder: str, rules: Rules, agents: list[str]) -> Callable[[PlayedGame], None]:
+class _Recorder:
     """Each run's files share a fresh name, so that none is ever overwritten."""
-    base, numbers, seats = new_record_path(folder), itertools.count(1), [*map(agent_seat, agents)]
-    try:
-        base.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
 
-    def save(game: PlayedGame) -> None:
-        table = numbered([seats[index] for index in game.agents])
-        path = base.with_stem(f"{base.stem}-{next(numbers):05}")
-        Record(rules, table, game.seed, moves=game.actions).save(path, durable=False)
+    def __init__(self, folder: str, rules: Rules, agents: list[str]) -> None:
+        self._base, self._rules, self._seats = new_record_path(folder), rules, [*map(agent_seat, agents)]
+        self._files, self._games = 0, set[bytes]()
+        try:
+            self._base.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
 
-    return save
+    def __call__(self, game: PlayedGame) -> None:
+        self._files += 1
+        self._games.add(hashlib.sha256(repr((game.seed, game.actions)).encode()).digest())
+        table = numbered([self._seats[index] for index in game.agents])
+        path = self._base.with_stem(f"{self._base.stem}-{self._files:05}")
+        Record(self._rules, table, game.seed, moves=game.actions).save(path, durable=False)
+
+    def counts(self) -> dict[str, int]:
+        return {"files": self._files, "different_games": len(self._games)}
+
+    def summary(self) -> str:
+        saved, games = f"Saved {self._files:,} files in {self._base.parent}.", len(self._games)
+        if games == self._files:
+            return saved
+        return (
+            f"{saved} They hold {games:,} different game{'s' * (games != 1)}: each deal is played from every "
+            "seat, and agents that choose alike repeat it."
+        )
 
 
 def _print_evaluation(result: Evaluation) -> None:
-    rivals = ", ".join(dict.fromkeys(opponent.name for opponent in result.opponents))
     figures = [("Margin per hole", str(result.margin))]
     if result.luck_corrected_by:
         figures.append(("  before luck correction", str(result.raw_margin)))
     wins = ("Win rate", result.win_rate.as_percent())
     figures.insert(0 if result.rules.played_for_win else len(figures), wins)
     figures.append(("Holes at the turn limit", f"{result.holes_at_turn_limit:,} of {result.holes:,}"))
-    print(f"{result.name} against {rivals}, {result.games:,} games\n")
+    print(f"{result.title}\n")
     print(*(f"{label:<26}{figure}" for label, figure in figures), "", sep="\n")
 
-    parts = [(result.name, result), *((f"  in {seat.name}", seat) for seat in result.by_seat)]
-    parts += [(opponent.name, opponent) for opponent in result.opponents]
-    print_table(
-        ["", "margin", "win rate", "mean score"],
-        [
-            [name, part.margin.brief(), f"{part.win_rate.mean:.1%}", f"{part.mean_score:.2f}"]
-            for name, part in parts
-        ],
-    )
+    table = result.as_table()
+    print_table(table.headings, table.rows)
     if result.luck_corrected_by:
         print(f"\nLuck, judged by {result.luck_corrected_by}: variance cut {result.variance_cut:.1f} times.")
     print(f"\nVerdict: {_verdict(result)}")

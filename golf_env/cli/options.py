@@ -11,7 +11,7 @@ import typer
 from rich.cells import cell_len
 from rich.console import Console
 
-from golf_env.games import load_rules
+from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.base import Rules
 from golf_env.settings import as_number, as_whole, parse_assignments
 
@@ -45,6 +45,14 @@ def number_option(name: str, help: str) -> Any:
 AGENT_HELP = "random, greedy, champion, optimal, an agent file, a run folder or module:factory."
 
 RulesOption = Annotated[str, typer.Option("--rules", metavar="RULES", help="A preset or a TOML file.")]
+OwnRulesOption = Annotated[
+    str | None,
+    typer.Option(
+        "--rules",
+        metavar="RULES",
+        help=f"A preset or a TOML file. Default: {DEFAULT_PRESET}, or an agent's own if that does not fit.",
+    ),
+]
 PlayersOption = Annotated[int | None, whole_option("--players", "The number of players.")]
 SetOption = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a rule.")]
 SeedOption = Annotated[int | None, whole_option("--seed", "Makes the run repeatable.")]
@@ -69,6 +77,11 @@ def rules_from(source: str, players: int | None, assignments: list[str] | None) 
 def console(*, stderr: bool = False) -> Console:
     """Prints users' text as text, never as markup."""
     return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def note(message: str) -> None:
+    """An aside that is no part of the report."""
+    print(message, file=sys.stderr)
 
 
 def stray_prints_aside() -> AbstractContextManager[Any]:

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any
 
 import typer
@@ -15,6 +15,7 @@ from golf_env.agents.levels import require_levels
 from golf_env.cli.options import (
     AGENT_HELP,
     JsonOption,
+    OwnRulesOption,
     PlayersOption,
     SeedOption,
     SetOption,
@@ -25,7 +26,7 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.errors import InputError
-from golf_env.games import DEFAULT_PRESET, load_rules
+from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
 from golf_env.play.coach import Coach
 from golf_env.play.levels import levels_for
@@ -87,9 +88,7 @@ def play(
     humans: Annotated[
         list[str] | None, typer.Option("--human", metavar="NAME", help="Once for each person who plays.")
     ] = None,
-    rules: Annotated[
-        str | None, typer.Option("--rules", metavar="RULES", help="A preset or a TOML file.")
-    ] = None,
+    rules: OwnRulesOption = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
     seat: Annotated[int | None, whole_option("--seat", "The first person's seat. Seat 0 leads.")] = None,
@@ -112,7 +111,7 @@ def play(
     server, opponents = server_options(web, host, port, no_browser), opponents or []
     if as_json and not levels:
         raise InputError("--json is for --levels. To get a game as JSON, use `golf review --json`.")
-    session, note, warned = None, None, list[str]()
+    session, notes, warned = None, list[str](), list[str]()
     if resume is not None:
         if levels or any(
             given is not None for given in (humans, rules, players, assignments, seat, seed, save)
@@ -123,12 +122,13 @@ def play(
         chosen, seats = session.rules, list(session.seats)
     else:
         humans = humans or [DEFAULT_HUMAN]
-        chosen = _rules(rules, rule_changes(players, assignments), len(humans) + len(opponents))
+        chosen = _rules(rules, rule_changes(players, assignments), len(humans), opponents, notes.append)
         if levels:
             return _print_levels(chosen, as_json)
         default, note = (
             default_opponent(chosen) if not opponents and len(humans) < chosen.players else (None, None)
         )
+        notes += [note] if note else []
         first = check_whole("--seat", seat or 0, 0, chosen.players - 1)
         seats = arrange_seats(chosen.players, humans, [default] if default else opponents, first)
         if save is not None and os.path.lexists(os.path.expanduser(save)):  # noqa: PTH111
@@ -143,13 +143,21 @@ def play(
     assert session is not None
     tolerate_any_text()
     adviser = Coach(chosen, coach, session.agents.values())
-    return Terminal(session, adviser, console(), [note] if note else [], warned).run()
+    return Terminal(session, adviser, console(), notes, warned).run()
 
 
-def _rules(source: str | None, changes: dict[str, Any], named: int) -> Rules:
+def _rules(
+    source: str | None,
+    changes: dict[str, Any],
+    humans: int,
+    agents: Sequence[str],
+    tell: Callable[[str], None],
+) -> Rules:
     """Unless told how many play, the table grows to seat everybody who is named."""
-    rules = load_rules(source or DEFAULT_PRESET, **changes)
-    return rules if "players" in changes or named <= rules.players else load_rules(rules, players=named)
+    named = humans + len(agents)
+    if "players" not in changes and named > rules_to_play(play, agents, source, changes).players:
+        changes = changes | {"players": named}
+    return rules_to_play(play, agents, source, changes, tell)
 
 
 def _resumed(name: str, agents: Sequence[str]) -> Session:

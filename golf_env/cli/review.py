@@ -1,12 +1,11 @@
 """`golf review`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from golf_env.agents.champions import champion_path
-from golf_env.cli.options import JsonOption, console, print_json, stray_prints_aside, whole_option
+from golf_env.cli.options import JsonOption, console, note, print_json, stray_prints_aside, whole_option
 from golf_env.cli.play import (
     CoachOption,
     HostOption,
@@ -68,6 +67,6 @@ def review_record(
 def _suggest_coaches(path: str, agents: list[str]) -> None:
     """A record loads no agent by itself, so the user has to name one."""
     if agents:
-        print("No champion fits, so greedy judges. If you trust an agent that played, try:", file=sys.stderr)
+        note("No champion fits, so greedy judges. If you trust an agent that played, try:")
     for agent in agents:
-        print(f"  {shell_command('golf', 'review', path, '--coach', agent)}", file=sys.stderr)
+        note(f"  {shell_command('golf', 'review', path, '--coach', agent)}")

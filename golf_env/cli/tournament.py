@@ -14,6 +14,7 @@ from golf_env.cli.options import (
     SeedOption,
     SetOption,
     WorkersOption,
+    note,
     print_json,
     print_table,
     rule_changes,
@@ -21,8 +22,7 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.evaluation.standings_picture import draw_standings, picture_format
-from golf_env.evaluation.tournament import Standings, default_rules, tournament
-from golf_env.games import load_rules
+from golf_env.evaluation.tournament import tournament, tournament_rules
 from golf_env.parallel.backends import open_backend
 
 
@@ -31,7 +31,7 @@ def run_tournament(
     games: Annotated[int, whole_option("--games", "Games for each pair.")] = 500,
     picture: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it as PNG, SVG or PDF.")] = None,
     rules: Annotated[
-        str | None, typer.Option("--rules", metavar="RULES", help="Default: the run's own, or nine-card.")
+        str | None, typer.Option("--rules", metavar="RULES", help="Default: nine-card, or the agents' own.")
     ] = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
@@ -44,7 +44,7 @@ def run_tournament(
     as_json: JsonOption = False,
 ) -> None:
     """Rate agents, or all the checkpoints of a run, by playing everyone against everyone."""
-    chosen = load_rules(rules or default_rules(agents), **rule_changes(players, assignments))
+    chosen = tournament_rules(agents, rules, rule_changes(players, assignments), note)
     if picture:
         picture_format(picture)
     correction = luck_from(luck, value)
@@ -56,21 +56,10 @@ def run_tournament(
     if as_json:
         print_json(standings.to_dict())
     else:
-        _print_standings(standings)
+        table = standings.as_table()
+        print(table.title, end="\n\n")
+        print_table(table.headings, table.rows)
     if picture:
         draw_standings(standings, picture)
     elif not as_json:
         print("\nAdd --picture FILE to draw this.")
-
-
-def _print_standings(standings: Standings) -> None:
-    ranks = [str(rank + 1) for rank in range(len(standings.names))]
-    zero = f"{standings.anchor} is 0" if standings.anchor else "the mean is 0"
-    print(f"Ratings in {standings.unit}, with 95% intervals; {zero}.")
-    print(f"Then each row against each column, over {standings.games:,} games.\n")
-    rows = []
-    for index, (name, rating) in enumerate(zip(standings.names, standings.ratings, strict=True)):
-        cells = [f"{cell.mean:+.2f}" for cell in standings.cross_table[index]]
-        cells[index] = "-"
-        rows.append([f"{index + 1}. {name}", rating.brief(), *cells])
-    print_table(["", "rating", *ranks], rows)

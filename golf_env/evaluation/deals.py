@@ -1,5 +1,7 @@
 """Playing a table of agents on a range of deals. This is the unit of work that a back end runs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +18,7 @@ from golf_env.games.base import Rules
 from golf_env.games.margin import margins
 from golf_env.games.rng import spawn_seeds
 from golf_env.parallel.user_code import UserCode
+from golf_env.positions import Positions
 
 GAMES_PER_JOB = 1024
 
@@ -80,6 +83,33 @@ class _WatchedBatch(BatchEnv):
         return outcome
 
 
+class _Accountable(Agent):
+    """One of a job's agents. Whatever it raises is marked with its index, for `culprit` to read."""
+
+    def __init__(self, job: TableJob, index: int) -> None:
+        self._index = index
+        with self._marking():
+            self._agent = load_agent(job.agents[index], job.rules, (job.seed + job.first_deal) % 2**64)
+        super().__init__(self._agent.name, job.rules)
+
+    def act_batch(self, positions: Positions) -> Indices:
+        with self._marking():
+            return self._agent.act_batch(positions)
+
+    @contextmanager
+    def _marking(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            vars(error)["agent_index"] = self._index  # which survives the trip from a worker
+            raise
+
+
+def culprit(error: BaseException | None) -> int | None:
+    """The index in its job's `agents` of the one that raised `error`, if that is known."""
+    return getattr(error, "agent_index", None)
+
+
 def _seats_of_places(job: TableJob) -> Indices:
     """By game and place. Place 0 takes each seat in turn, and the others' order is drawn for each deal."""
     players = job.rules.players
@@ -90,8 +120,7 @@ def _seats_of_places(job: TableJob) -> Indices:
 
 def play_table(job: TableJob) -> TableResult:
     batch, seats = _WatchedBatch(job), _seats_of_places(job)
-    agent_seed = (job.seed + job.first_deal) % 2**64
-    arena = Arena(batch, [load_agent(agent, job.rules, agent_seed) for agent in job.agents])
+    arena = Arena(batch, [_Accountable(job, index) for index in range(len(job.agents))])
     np.put_along_axis(arena.seating, seats, np.array(job.lineup), axis=1)
     arena.play_agents(batch.all_games)
 

@@ -16,6 +16,7 @@ from golf_env.agents import Agent, NetworkAgent
 from golf_env.agents.champions import champion_path, options_apart
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.errors import AgentError
+from golf_env.evaluation.statistics import Estimate
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.luck import Branches
@@ -24,6 +25,8 @@ from golf_env.positions import Positions
 
 _GAMES_AT_ONCE, _BRANCHES_AT_ONCE = 128, 256  # few enough to stay in the cache
 _DEALS_TO_FIT = 100
+_LARGEST_MULTIPLE = 1.25  # a perfect value needs 1, and a fit on a few lucky deals can give anything
+_MOST_WIDENING = 1.25  # of an interval, before the correction is given up
 
 Luck = NDArray[np.float64]  # (games, seats), in points of margin
 
@@ -102,11 +105,14 @@ def _parts(count: int, size: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, count, size)]
 
 
-def without_luck(raw: NDArray[np.float64], luck: NDArray[np.float64]) -> NDArray[np.float64]:
+def without_luck(
+    raw: NDArray[np.float64], luck: NDArray[np.float64], unseen: float = 0.0
+) -> NDArray[np.float64]:
     """Independent results, each less the multiple of its luck that removes the most noise.
 
     The best multiple is below 1 where the loser leads the next hole, and near 0 for a useless value
     function. Each half of the results uses the multiple fitted on the other, so no bias comes in.
+    They stay raw if that would clearly widen their interval. `unseen` is as in `Estimate.of`.
     """
     weights = np.ones(len(raw))
     if len(raw) >= _DEALS_TO_FIT:
@@ -115,4 +121,6 @@ def without_luck(raw: NDArray[np.float64], luck: NDArray[np.float64]) -> NDArray
             spread = fit_luck.var()
             if spread > 1e-12:
                 weights[half::2] = np.mean((fit_raw - fit_raw.mean()) * fit_luck) / spread
-    return raw - weights * luck
+    corrected = raw - weights.clip(0, _LARGEST_MULTIPLE) * luck
+    before, after = (Estimate.of(results, unseen).half_width for results in (raw, corrected))
+    return raw if after > _MOST_WIDENING * before else corrected

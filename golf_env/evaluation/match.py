@@ -9,11 +9,13 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import offers
+from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
 from golf_env.evaluation.deals import PlayedGame, TableJob, TableResult, deal_ranges, play_table, portable
 from golf_env.evaluation.luck_correction import ValueFunction, find_value_network, value_name, without_luck
-from golf_env.evaluation.statistics import ROUNDING, Estimate
-from golf_env.games import DEFAULT_PRESET, RulesLike, engine_for, load_rules
+from golf_env.evaluation.rule_choice import rules_to_play
+from golf_env.evaluation.statistics import ROUNDING, Estimate, unseen_swing
+from golf_env.games import RulesLike, engine_for
 from golf_env.games.base import Rules
 from golf_env.parallel.backends import Backend, JobFailure
 from golf_env.settings import check_seed, check_whole
@@ -38,8 +40,8 @@ class Result:
         return report
 
 
-@dataclass(frozen=True)
-class Evaluation(Result):
+@dataclass(frozen=True, repr=False)
+class Evaluation(Tabular, Result):
     """The agent's result, and the details behind it."""
 
     rules: Rules
@@ -79,6 +81,20 @@ class Evaluation(Result):
             return 1.0
         return (raw / corrected) ** 2 if corrected else math.inf
 
+    @property
+    def title(self) -> str:
+        rivals = ", ".join(dict.fromkeys(opponent.name for opponent in self.opponents))
+        return f"{self.name} against {rivals}, {self.games:,} games"
+
+    def as_table(self) -> Table:
+        parts = [(self.name, self), *((f"  in {seat.name}", seat) for seat in self.by_seat)]
+        parts += [(opponent.name, opponent) for opponent in self.opponents]
+        rows = [
+            [name, part.margin.brief(), f"{part.win_rate.mean:.1%}", f"{part.mean_score:.2f}"]
+            for name, part in parts
+        ]
+        return Table(f"{self.title}: {self.verdict}", ["", "margin", "win rate", "mean score"], rows)
+
     def to_dict(self) -> dict[str, Any]:
         plain = "games holes holes_at_turn_limit seed luck_corrected_by variance_cut verdict games_to_settle"
         return (
@@ -92,23 +108,25 @@ class Evaluation(Result):
 def evaluate(
     agent: AgentLike,
     opponent: AgentLike | Sequence[AgentLike] = "greedy",
-    rules: RulesLike = DEFAULT_PRESET,
+    rules: RulesLike | None = None,
     *,
     games: int = 2000,
     seed: int | None = 0,
     luck: bool | AgentLike | ValueFunction = True,
     backend: Backend | None = None,
     on_game: Callable[[PlayedGame], None] | None = None,
+    **options: Any,
 ) -> Evaluation:
     """Play `games` whole games, rounded up so that the agent plays each deal from every seat.
 
     `opponent` fills the other seats: one agent, or a list with one for each. `luck` is True to correct for
     luck wherever a value network fits, False not to, or the agent or value function to do it with.
     `on_game` is given each game's seed and moves; its agents count from 0 for `agent`.
+    `options` change the rules. Without `rules`, an agent that does not fit the default brings its own.
     """
-    rules, seed = load_rules(rules), check_seed(seed)
-    players, deals = rules.players, count_deals(games, rules)
     given = [agent, *(opponent if isinstance(opponent, list | tuple) else [opponent])]
+    rules, seed = rules_to_play(evaluate, given, rules, options), check_seed(seed)
+    players, deals = rules.players, count_deals(games, rules)
     if len(given) not in (2, players):
         raise InputError(f"Give one opponent, or {players - 1} for {players} players, not {len(given) - 1}.")
     loaded = [load_agent(each, rules, seed) for each in given]
@@ -122,31 +140,35 @@ def evaluate(
     # Games on the same deal are not independent, so the opponents' figures are kept per deal.
     own, others = np.empty((4, deals, players)), np.empty((4, deals, players - 1))
     holes = timed_out = 0
-    for index, result in run_tables(jobs, backend):
+    for index, result in _run_tables(jobs, backend):
         span = slice(jobs[index].first_deal, jobs[index].first_deal + jobs[index].deals)
         figures = np.stack([result.margins, result.luck, result.scores, result.wins])
         own[:, span], others[:, span] = figures[..., 0], figures[..., 1:].mean(axis=2)
         holes, timed_out = holes + result.holes, timed_out + result.timed_out
         for game in result.games if on_game else ():
             on_game(game)  # type: ignore[misc]
+    game_variance = float(own[0].var())
+
+    def summarise(name: str, margins: Any, luck: Any, scores: Any, wins: Any) -> Result:
+        unseen = unseen_swing(margins, game_variance)
+        corrected, raw = (
+            Estimate.of(each, unseen) for each in (without_luck(margins, luck, unseen), margins)
+        )
+        return Result(name, corrected, raw, Estimate.of_shares(wins), float(scores.mean()))
+
     return Evaluation(
-        **vars(_summarise(loaded[0].name, *own.mean(axis=2))),
+        **vars(summarise(loaded[0].name, *own.mean(axis=2))),
         rules=rules,
         seed=seed,
         games=deals * players,
         holes=holes,
         holes_at_turn_limit=timed_out,
         luck_corrected_by=value_name(value),
-        by_seat=tuple(_summarise(f"seat {seat}", *own[..., seat]) for seat in range(players)),
+        by_seat=tuple(summarise(f"seat {seat}", *own[..., seat]) for seat in range(players)),
         opponents=tuple(
-            _summarise(loaded[which].name, *others[..., place]) for place, which in enumerate(lineup[1:])
+            summarise(loaded[which].name, *others[..., place]) for place, which in enumerate(lineup[1:])
         ),
     )
-
-
-def _summarise(name: str, margins: Any, luck: Any, scores: Any, wins: Any) -> Result:
-    corrected = Estimate.of(without_luck(margins, luck))
-    return Result(name, corrected, Estimate.of(margins), Estimate.of_shares(wins), float(scores.mean()))
 
 
 def count_deals(games: int, rules: Rules) -> int:
@@ -165,9 +187,13 @@ def choose_value(luck: Any, rules: Rules, agents: Iterable[Agent]) -> ValueFunct
     return agent
 
 
-def run_tables(jobs: Sequence[TableJob], backend: Backend | None) -> Iterator[tuple[int, TableResult]]:
+def as_error(failure: JobFailure) -> BaseException:
+    return failure.error or InputError(f"The games could not be played: {failure.message}")
+
+
+def _run_tables(jobs: Sequence[TableJob], backend: Backend | None) -> Iterator[tuple[int, TableResult]]:
     """Each job's index and result, as they finish. A result with jobs missing would be biased."""
     for index, result in backend.run(play_table, jobs) if backend else enumerate(map(play_table, jobs)):
         if isinstance(result, JobFailure):
-            raise result.error or InputError(f"The games could not be played: {result.message}")
+            raise as_error(result)
         yield index, result

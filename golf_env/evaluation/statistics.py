@@ -25,21 +25,30 @@ def t_95(freedom: int) -> float:
     return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
 
 
-@dataclass(frozen=True)
+def unseen_swing(leads: ArrayLike, game_variance: float) -> float:
+    """The square of a swing that a sample of deals may have missed, given each deal's uncorrected lead.
+
+    Agents that seldom differ tie nearly every deal, and the few others say little of the spread. So it is
+    taken as if one more deal had swung as far as one game does. That fades quickly as ties become rare: the
+    power was chosen by resampling matches, to cover at every share of ties and leave ordinary intervals be.
+    """
+    return float(np.mean(np.abs(leads) < ROUNDING)) ** 4 * game_variance
+
+
+@dataclass(frozen=True, repr=False)
 class Estimate:
     mean: float
     half_width: float  # of the 95% interval; infinite from a single sample
     limits: tuple[float, float] = (-math.inf, math.inf)
 
     @classmethod
-    def of(cls, samples: ArrayLike) -> "Estimate":
-        """From independent samples."""
+    def of(cls, samples: ArrayLike, unseen: float = 0.0) -> "Estimate":
+        """From independent samples. `unseen` is added to their squared deviations: see `unseen_swing`."""
         values = np.asarray(samples, np.float64)
-        if len(values) < 2:
+        if (count := len(values)) < 2:
             return cls(float(values.mean()), math.inf)
-        return cls(
-            float(values.mean()), t_95(len(values) - 1) * float(values.std(ddof=1)) / math.sqrt(len(values))
-        )
+        variance = float(values.var(ddof=1)) + unseen / (count - 1)
+        return cls(float(values.mean()), t_95(count - 1) * math.sqrt(variance / count))
 
     @classmethod
     def of_shares(cls, samples: ArrayLike) -> "Estimate":
@@ -65,6 +74,9 @@ class Estimate:
     def as_percent(self) -> str:
         low, high = self.interval
         return f"{self.mean:.1%} (95% interval {low:.1%} to {high:.1%})"
+
+    def __repr__(self) -> str:
+        return f"<Estimate {self.as_percent() if self.limits == (0, 1) else self}>"
 
     def __str__(self) -> str:
         low, high = self.interval

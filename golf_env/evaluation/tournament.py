@@ -2,32 +2,41 @@
 
 import itertools
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+import warnings
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from golf_env.adapters.common import rules_for
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
+from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
-from golf_env.evaluation.deals import TableJob, deal_ranges, portable
+from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, play_table, portable
 from golf_env.evaluation.luck_correction import ValueFunction, value_name, without_luck
-from golf_env.evaluation.match import choose_value, count_deals, run_tables
-from golf_env.evaluation.statistics import Estimate
+from golf_env.evaluation.match import as_error, choose_value, count_deals
+from golf_env.evaluation.rule_choice import rules_to_play
+from golf_env.evaluation.statistics import Estimate, unseen_swing
 from golf_env.files import PathLike, user_path
-from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules
+from golf_env.games import RulesLike
 from golf_env.games.base import Rules
-from golf_env.parallel.backends import Backend
+from golf_env.parallel.jobs import Backend, JobFailure, SerialBackend
 from golf_env.settings import check_seed
 from golf_env.training_bridge import from_training
 
 MAX_AGENTS = 200
 MAX_GAMES_IN_ALL = 100_000_000
 
+Pair = tuple[int, int]  # an entrant, and the one whose copies fill the other seats
+ByDeal = NDArray[np.float64]  # its last axis is the deals
 
-@dataclass(frozen=True)
-class Standings:
+
+@dataclass(frozen=True, repr=False)
+class Standings(Tabular):
     """Agents are in order of rating, best first."""
 
     rules: Rules
@@ -38,6 +47,21 @@ class Standings:
     anchor: str | None  # the agent rated 0. With none, the ratings have a mean of 0
     games: int  # per match
     luck_corrected_by: str | None
+    failed: dict[str, str] = field(default_factory=dict, hash=False)  # the entrants left out, and why
+
+    def as_table(self) -> Table:
+        zero = f"{self.anchor} is 0" if self.anchor else "the mean is 0"
+        title = [
+            f"Ratings in {self.unit}, with 95% intervals; {zero}.",
+            f"Then each row against each column, over {self.games:,} games.",
+            *[f"Left out after failing: {', '.join(self.failed)}."] * bool(self.failed),
+        ]
+        rows = []
+        for index, (name, rating) in enumerate(zip(self.names, self.ratings, strict=True)):
+            cells = [f"{cell.mean:+.2f}" for cell in self.cross_table[index]]
+            cells[index] = "-"
+            rows.append([f"{index + 1}. {name}", rating.brief(), *cells])
+        return Table("\n".join(title), ["", "rating", *(str(rank + 1) for rank in range(len(rows)))], rows)
 
     def to_dict(self) -> dict[str, Any]:
         named = list(zip(self.names, self.ratings, self.cross_table, strict=True))
@@ -52,7 +76,7 @@ class Standings:
                 name: dict(zip(self.names, [list(cell.interval) for cell in row], strict=True))
                 for name, _, row in named
             },
-            **{key: getattr(self, key) for key in ("unit", "anchor", "games", "luck_corrected_by")},
+            **{key: getattr(self, key) for key in ("unit", "anchor", "games", "luck_corrected_by", "failed")},
             "rules": self.rules.to_dict(),
         }
 
@@ -64,9 +88,16 @@ def _only_run(agents: Sequence[AgentLike]) -> Path | None:
     return None
 
 
-def default_rules(agents: Sequence[AgentLike]) -> Rules:
-    run = _only_run(agents)
-    return run_checkpoints(run)[0].rules if run else load_rules(DEFAULT_PRESET)
+def tournament_rules(
+    agents: Sequence[AgentLike],
+    rules: RulesLike | None,
+    options: Mapping[str, Any],
+    tell: Callable[[str], None] | None = None,
+) -> Rules:
+    """As `rules_to_play`, but a run's checkpoints play their own rules even where the default fits."""
+    if rules is None and (run := _only_run(agents)):
+        return rules_for(tournament, run_checkpoints(run)[0].rules, options)
+    return rules_to_play(tournament, agents, rules, options, tell)
 
 
 def run_checkpoints(run: PathLike) -> list[Agent]:
@@ -88,10 +119,14 @@ def tournament(
     seed: int | None = 0,
     luck: bool | AgentLike | ValueFunction = True,
     backend: Backend | None = None,
+    **options: Any,
 ) -> Standings:
-    """Rate agents, or all the checkpoints of one run folder, by a match of `games` for every pair."""
+    """Rate agents, or all the checkpoints of one run folder, by a match of `games` for every pair.
+
+    An entrant that fails in play is left out with a warning, and the rest are rated as if it had not entered.
+    """
     listed = [agents] if isinstance(agents, str | os.PathLike) else list(agents)
-    rules, seed = load_rules(rules or default_rules(listed)), check_seed(seed)
+    rules, seed = tournament_rules(listed, rules, options), check_seed(seed)
     players, deals = rules.players, count_deals(games, rules)
     given, valuers = _entrants(listed, rules)
     loaded = [load_agent(each, rules, seed) for each in given]
@@ -111,38 +146,82 @@ def tournament(
         for span in ranges
     ]
 
-    by_wins, figures = rules.played_for_win, np.zeros((len(pairs), 2, deals))
-    for index, result in run_tables(jobs, backend):
-        first = jobs[index].first_deal
-        raw = (result.wins - 1 / players) * 100 if by_wins else result.margins
-        figures[index // len(ranges), :, first : first + len(raw)] = (
-            raw[..., 0].mean(1),
-            result.luck[..., 0].mean(1),
+    # For each pair and deal: the lead, the luck in it, and the mean square of its games' leads.
+    figures = {pair: np.zeros((3, deals)) for pair in pairs}
+    failures: dict[Pair, JobFailure] = {}
+    for index, result in (backend or SerialBackend()).run(play_table, jobs):
+        pair, first = pairs[index // len(ranges)], jobs[index].first_deal
+        if isinstance(result, JobFailure):
+            failures.setdefault(pair, result)
+            continue
+        leads = (result.wins - 1 / players) * 100 if rules.played_for_win else result.margins
+        figures[pair][:, first : first + len(leads)] = np.stack([leads, result.luck, leads**2])[..., 0].mean(
+            2
         )
-    edges = np.zeros((count, count, deals))
-    for (a, b), (raw, lucks) in zip(pairs, figures, strict=True):
-        edges[a, b] = without_luck(raw, lucks)
-        if players == 2:
-            edges[b, a] = -edges[a, b]
 
-    # The least-squares ratings of a full round robin are linear in the results. So each deal gives its own
-    # set, and their spread allows for the matches sharing deals.
-    names = _distinct([agent.name for agent in loaded])
-    by_deal = (edges.sum(axis=1) - edges.sum(axis=0)) / (2 * count)
+    names, left_out = _distinct([agent.name for agent in loaded]), _to_leave_out(failures)
+    kept = [index for index in range(count) if index not in left_out]
+    if len(kept) < 2:
+        raise as_error(failures[min(failures)])
+    failed = {names[index]: left_out[index].message for index in sorted(left_out)}
+    for name, message in failed.items():
+        warnings.warn(f"{name} is left out of the tournament. {message}", stacklevel=2)
+    names = [names[index] for index in kept]
     anchor = "greedy" if "greedy" in names else None
-    if anchor:
-        by_deal = by_deal - by_deal[names.index(anchor)]
-    order = np.argsort(-by_deal.mean(axis=1), kind="stable").tolist()
+    matches = {(kept.index(a), kept.index(b)): figures[a, b] for a, b in pairs if a in kept and b in kept}
+    ratings, cross_table = _rate(matches, len(kept), names.index(anchor) if anchor else None)
+    order = sorted(range(len(kept)), key=lambda a: -ratings[a].mean)
     return Standings(
         rules=rules,
         names=tuple(names[a] for a in order),
-        ratings=tuple(Estimate.of(by_deal[a]) for a in order),
-        cross_table=tuple(tuple(Estimate.of(edges[a, b]) for b in order) for a in order),
-        unit="percentage points of win rate" if by_wins else "points per hole",
+        ratings=tuple(ratings[a] for a in order),
+        cross_table=tuple(tuple(cross_table[a][b] for b in order) for a in order),
+        unit="percentage points of win rate" if rules.played_for_win else "points per hole",
         anchor=anchor,
         games=deals * players,
         luck_corrected_by=value_name(value),
+        failed=failed,
     )
+
+
+def _to_leave_out(failures: dict[Pair, JobFailure]) -> dict[int, JobFailure]:
+    """The entrants that raised. Where a worker died and named nobody, those in the most failed matches."""
+    left_out: dict[int, JobFailure] = {}
+    for pair in sorted(failures):
+        if (index := culprit(failures[pair].error)) is not None:
+            left_out.setdefault(pair[index], failures[pair])
+    while unexplained := [pair for pair in sorted(failures) if left_out.keys().isdisjoint(pair)]:
+        counts = Counter(itertools.chain(*unexplained))
+        most = max(counts.values())
+        left_out |= {each: failures[pair] for pair in unexplained for each in pair if counts[each] == most}
+    return left_out
+
+
+def _rate(
+    matches: dict[Pair, ByDeal], count: int, anchor: int | None
+) -> tuple[list[Estimate], list[list[Estimate]]]:
+    """The ratings and the cross-table. A pair that is not among `matches` mirrors the one that is."""
+    raw, corrected = np.zeros((2, count, count, matches[0, 1].shape[-1]))
+    unseen, game_variances = np.zeros((count, count)), []
+    for (a, b), (leads, luck, squares) in matches.items():
+        game_variances.append(max(float(squares.mean() - leads.mean() ** 2), 0.0))
+        unseen[a, b] = unseen_swing(leads, game_variances[-1])
+        raw[a, b], corrected[a, b] = leads, without_luck(leads, luck, unseen[a, b])
+        if (b, a) not in matches:
+            raw[b, a], corrected[b, a], unseen[b, a] = -raw[a, b], -corrected[a, b], unseen[a, b]
+
+    # The least-squares ratings of a full round robin are linear in the results. So each deal gives its own
+    # set, and their spread allows for the matches sharing deals.
+    def fitted(edges: ByDeal) -> ByDeal:
+        by_deal = (edges.sum(axis=1) - edges.sum(axis=0)) / (2 * count)
+        return by_deal if anchor is None else by_deal - by_deal[anchor]
+
+    game_variance = float(np.mean(game_variances))
+    ratings = [
+        Estimate.of(by_deal, 0.0 if index == anchor else unseen_swing(uncorrected, game_variance))
+        for index, (by_deal, uncorrected) in enumerate(zip(fitted(corrected), fitted(raw), strict=True))
+    ]
+    return ratings, [[Estimate.of(corrected[a, b], unseen[a, b]) for b in range(count)] for a in range(count)]
 
 
 def _entrants(given: list[AgentLike], rules: Rules) -> tuple[list[AgentLike], list[Agent]]:

@@ -13,7 +13,7 @@ from golf_env.agents.champions import champion_path, options_apart
 from golf_env.arrays import Floats
 from golf_env.evaluation.luck_correction import find_value_network
 from golf_env.game import Game
-from golf_env.games.base import Rules
+from golf_env.games import RulesLike, load_rules
 from golf_env.play.presenters import presenter_for
 from golf_env.positions import Positions
 
@@ -34,7 +34,10 @@ class Coach:
     `name` is the judge, `in_points` is False if it only ranks, and `description` tells the user both.
     """
 
-    def __init__(self, rules: Rules, agent: AgentLike | None = None, others: Iterable[Agent] = ()) -> None:
+    def __init__(
+        self, rules: RulesLike, agent: AgentLike | None = None, others: Iterable[Agent] = (), **options: Any
+    ) -> None:
+        rules = load_rules(rules, **options)
         self.rules, self._presenter = rules, presenter_for(rules)
         if agent is None:
             scorers = (other for other in others if other.has_scores)
@@ -47,6 +50,9 @@ class Coach:
         self.in_points = self._by_costs or self.agent.scores_are_points
         game = Game(rules, seed=0)
         self.rank(game.view(game.player))  # so that the first real hint does not wait for compiled code
+
+    def __repr__(self) -> str:
+        return f"<Coach {self.name}>"
 
     @property
     def description(self) -> str:

@@ -1,4 +1,6 @@
 import dataclasses
+import io
+import sys
 import tracemalloc
 
 import numpy as np
@@ -7,9 +9,12 @@ from PIL import Image
 from scipy import stats
 
 import golf_env
+from golf_env.agents.champions import champion_path
+from golf_env.cli import main
 from golf_env.evaluation.statistics import Estimate, t_95
+from golf_env.evaluation.tournament import _to_leave_out
 from golf_env.games.rng import spawn_seeds
-from golf_env.parallel.backends import open_backend
+from golf_env.parallel.backends import JobFailure, open_backend
 from tests.support.cli import golf, golf_json, refusal
 
 
@@ -155,7 +160,7 @@ def test_tournament_command(tmp_path):
 @pytest.mark.parametrize("mean", [3e-16, -3e-16])
 def test_rounding_is_no_difference(mean):
     level = golf_env.evaluate("greedy", "greedy", "mini", games=4, luck=False)
-    result = dataclasses.replace(level, margin=Estimate(mean, 1e-16))
+    result = dataclasses.replace(level, margin=Estimate(mean, 1e-16), raw_margin=Estimate(0, 0))
     assert (result.verdict, result.games_to_settle, result.variance_cut) == ("too close to call", None, 1)
 
 
@@ -188,3 +193,73 @@ def test_a_users_prints_stay_out_of_the_json(tmp_path, monkeypatch):
 @pytest.mark.parametrize("path", ["~runs-without-a-slash/a", "x" * 5000], ids=["tilde", "long"])
 def test_an_impossible_path_gets_one_message(command, path):
     assert refusal(command, path).count("\n") == 1
+
+
+class Tiring:
+    """Plays as greedy for a few moves, and then raises."""
+
+    moves = 0
+
+    def act_batch(self, positions):
+        self.moves += 1
+        if self.moves > 3:
+            raise RuntimeError("worn out")
+        return positions.greedy_actions()
+
+
+@pytest.mark.parametrize("players", [2, 3])
+def test_a_tournament_goes_on_without_an_entrant_that_raises(players):
+    options = {"games": 12, "luck": False, "players": players, "holes": 1}
+    with pytest.warns(UserWarning, match="Tiring is left out.*worn out"):
+        standings = golf_env.tournament(["random", Tiring(), "greedy"], **options)
+    assert "worn out" in standings.to_dict()["failed"]["Tiring"] and "Tiring" in repr(standings)
+    assert dataclasses.replace(standings, failed={}) == golf_env.tournament(["random", "greedy"], **options)
+    with pytest.raises(golf_env.AgentError, match="worn out"):
+        golf_env.tournament(["random", Tiring()], **options)
+
+
+def test_dead_workers_are_put_down_to_the_entrant_that_they_share():
+    assert list(_to_leave_out(dict.fromkeys([(0, 2), (1, 2), (2, 3)], JobFailure("died")))) == [2]
+
+
+def test_an_agent_that_does_not_fit_the_default_brings_its_own_rules(tmp_path, monkeypatch):
+    mini, six = golf_env.load_rules("mini"), golf_env.load_rules("six-card", holes=1)
+    agent = champion_path(six)
+    assert golf_env.evaluate("greedy", agent, games=2, luck=False, holes=1).rules == six
+    assert golf_env.tournament(["greedy", agent], games=2, luck=False, holes=1).rules == six
+    assert golf_json("eval", agent, "--games", 2, "--no-luck", "--set", "holes=1")["rules"] == six.to_dict()
+    assert "does not fit" in refusal("eval", agent, "--rules", "nine-card")
+    with pytest.warns(UserWarning):
+        assert golf_env.exploit(champion_path(mini), max_turns=1).rules.shape() == mini.shape()
+    monkeypatch.setattr(sys, "stdin", io.StringIO(""))
+    assert "the rules that it learnt on" in golf("play", "--vs", agent, "--save", tmp_path / "game.json").out
+    assert golf_env.Record.load(tmp_path / "game.json").rules.shape() == six.shape()
+
+
+def test_a_misspelt_keyword_may_be_an_argument_or_an_option():
+    for typo, meant in (("gmaes", "games"), ("hoels", "holes")):
+        with pytest.raises(golf_env.InputError, match=f"Did you mean '{meant}'"):
+            golf_env.evaluate("greedy", **{typo: 2})
+
+
+def test_repeated_games_among_the_records_are_counted(tmp_path):
+    arguments = ("eval", "greedy", "--rules", "mini", "--games", 20, "--no-luck", "--record", tmp_path)
+    assert f"20 files in {tmp_path}. They hold 10 different games" in golf(*arguments).out
+    assert golf_json(*arguments)["records"] == {"files": 20, "different_games": 10}
+
+
+def test_a_name_that_the_output_cannot_show_is_escaped(tmp_path, monkeypatch):
+    (agent := tmp_path / "山.onnx").write_bytes(champion_path(golf_env.load_rules("mini")).read_bytes())
+    monkeypatch.setattr(sys, "stdout", out := io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    with pytest.raises(SystemExit, match="0"):
+        main(["eval", str(agent), "--games", "2", "--no-luck"])
+    assert rb"\u5c71.onnx against greedy" in out.buffer.getvalue()
+
+
+def test_results_print_as_short_tables():
+    result = golf_env.evaluate("greedy", "random", "mini", games=40, luck=False)
+    title, _, own, *others = repr(result).splitlines()
+    assert title == "greedy against random, 40 games: better"
+    assert result.margin.brief() in own and len(others) == 3
+    assert f"<td>{result.margin.brief()}</td>" in result._repr_html_()
+    assert repr(Estimate(1, 0.5)) == "<Estimate +1.00 (95% interval +0.50 to +1.50)>"
