@@ -46,7 +46,8 @@ def _unseen(rules: Struct, game: Struct) -> _Unseen:
 
 @inline
 def _cost(rules: Struct, grid: Grid, unseen: _Unseen) -> int:
-    return int(known_cost(rules, grid) * max(unseen.cards, 1) + unknown_cells(rules, grid) * unseen.points)
+    unknown = unknown_cells(grid, rules.cells)
+    return int(known_cost(rules, grid) * max(unseen.cards, 1) + unknown * unseen.points)
 
 
 @inline

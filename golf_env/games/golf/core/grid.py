@@ -1,6 +1,9 @@
 """What a grid scores, and what changing one card of it would do. Unknown cards count for nothing here."""
 
 from golf_env.compiled import Struct, inline
+from golf_env.compiled.bits import count_bits
+from golf_env.compiled.lanes import WIDTH, equal_bits
+from golf_env.compiled.transfers import load
 from golf_env.games.golf.core.state import UNKNOWN, Grid
 
 
@@ -72,11 +75,11 @@ def known_cost(rules: Struct, grid: Grid) -> int:
 
 
 @inline
-def unknown_cells(rules: Struct, grid: Grid) -> int:
-    count = 0
-    for cell in range(rules.cells):
-        count += grid[cell] == UNKNOWN
-    return count
+def unknown_cells(grid: Grid, cells: int) -> int:
+    unknown = equal_bits(load(grid, 0, WIDTH), UNKNOWN)
+    if cells > WIDTH:
+        unknown |= equal_bits(load(grid, cells - WIDTH, WIDTH), UNKNOWN) << cells - WIDTH
+    return count_bits(unknown & (1 << cells) - 1)
 
 
 @inline

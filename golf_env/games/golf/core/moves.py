@@ -117,7 +117,7 @@ def change_grid(rules: Struct, grid: Grid, action: int, card: int) -> int:
 @inline
 def face_up_after(rules: Struct, game: Struct, action: int) -> int:
     """The player's face-up cells after `action`, as bits."""
-    face_up = game.face_up[game.player] + 0
+    face_up = game.face_up[game.player] + 0  # `+ 0` widens to int64, so that Numba compiles for one type
     if replaces(rules, action):
         face_up = face_up & ~(1 << (action - REPLACE)) | rules.place_face_up << (action - REPLACE)
     elif action >= REPLACE:

@@ -1,6 +1,6 @@
 """Golf's rules and state as the kernels read them. A card is its rank's index in `rules.ranks`."""
 
-from typing import Any
+from typing import Any, Final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ MAX_CELLS = MAX_ROWS * MAX_COLUMNS
 NOBODY = -1
 
 DRAW, TAKE, DISCARD, KNOCK, REPLACE = range(5)  # REPLACE + cell, then REPLACE + cells + cell flips
-PHASES = ("opening", "choose", "drawn", "taken", "over")
+PHASES: Final = ("opening", "choose", "drawn", "taken", "over")
 OPENING, CHOOSE, DRAWN, TAKEN, OVER = range(5)
 FLIPS = ("always", "except-last", "optional", "never")
 ALWAYS, EXCEPT_LAST, OPTIONAL, NEVER = range(4)

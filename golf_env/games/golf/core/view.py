@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -30,7 +30,7 @@ class GolfView:
     placed: tuple[tuple[bool, ...], ...]  # put there by its owner, rather than the deal
     discards: tuple[str, ...]  # bottom first
     held: str | None
-    phase: str
+    phase: Literal["opening", "choose", "drawn", "taken", "over"]
     stock_size: int
     hole: int  # holes finished
     turn: int  # turns finished in this hole, by all players together

@@ -49,8 +49,19 @@ from golf_env.games.golf.encodings.grid_summary import (
 )
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import put
+from golf_env.games.offsets import offsets
 
-_OUTCOME, _TABLE, _PER_SEAT, _PHASES, _TRADE_OFFS = 13, 8, 2, 4, 8
+_TABLE = offsets("mean_card stock stock_low last_card turns_low last_turn turns_played opening")
+_SEAT = offsets("went_out leader")
+_ROW = offsets(
+    "in_use lead lead_over_best offer_unseen offer_points offer_on_unknown offer_on_known offer_best "
+    "offer_chance"
+)
+_MOVE = offsets("draws goes_out ends_hole final_lead", after=_ROW)
+_NOW = offsets("to_act next_to_act last_turn seats_away", after=_ROW)
+_TRADE = offsets("next_on_unknown next_on_known extra_gift net net_of_half over_a_draw best_use copies_held")
+_OUTCOME, _PER_TABLE, _PER_SEAT, _TRADE_OFFS = len(_ROW + _MOVE), len(_TABLE), len(_SEAT), len(_TRADE)
+_PHASES = 4  # all but the end of the game
 _DRAFT = np.dtype([("grid", "i1", MAX_CELLS)])
 
 
@@ -66,7 +77,7 @@ class Scene(NamedTuple):
 def layout(rules: GolfRules) -> Layout:
     sketch = rules.cells * PER_CELL + rules.columns * PER_COLUMN + PER_GRID
     return Layout(
-        context=((rules.players - 1) * sketch + len(rules.ranks) + _TABLE + rules.players * _PER_SEAT,),
+        context=((rules.players - 1) * sketch + len(rules.ranks) + _PER_TABLE + rules.players * _PER_SEAT,),
         now=(_OUTCOME + sketch + _PHASES + _TRADE_OFFS,),
         moves=(rules.num_actions, _OUTCOME + sketch),
     )
@@ -104,38 +115,38 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
     at = others * size + rules.ranks
     store(out, at - rules.ranks, rules.ranks, chance * 3)
     stock, turns_left = rules.cards - game.stock, rules.max_turns - game.turn // rules.players
-    put(out, at, odds.mean * PER_POINT * 2)
-    put(out, at + 1, stock / rules.cards)
-    put(out, at + 2, max(0, 1 - stock / (4 * rules.players)))
-    put(out, at + 3, stock <= 1)
-    put(out, at + 4, max(0, 1 - turns_left / 8))
-    put(out, at + 5, turns_left <= 1)
-    put(out, at + 6, min(game.turn / (16 * rules.players), 2))
-    put(out, at + 7, game.phase == OPENING)
+    put(out, at + _TABLE.mean_card, odds.mean * PER_POINT * 2)
+    put(out, at + _TABLE.stock, stock / rules.cards)
+    put(out, at + _TABLE.stock_low, max(0, 1 - stock / (4 * rules.players)))
+    put(out, at + _TABLE.last_card, stock <= 1)
+    put(out, at + _TABLE.turns_low, max(0, 1 - turns_left / 8))
+    put(out, at + _TABLE.last_turn, turns_left <= 1)
+    put(out, at + _TABLE.turns_played, min(game.turn / (16 * rules.players), 2))
+    put(out, at + _TABLE.opening, game.phase == OPENING)
     for order in range(rules.players):
         seat = (observer + order) % rules.players
-        put(out, at + _TABLE + order * _PER_SEAT, seat == game.went_out)
-        put(out, at + _TABLE + order * _PER_SEAT + 1, seat == game.leader)
+        put(out, at + _PER_TABLE + order * _PER_SEAT + _SEAT.went_out, seat == game.went_out)
+        put(out, at + _PER_TABLE + order * _PER_SEAT + _SEAT.leader, seat == game.leader)
     return Scene(odds, gains, costs / np.float32(others), best)
 
 
 @inline
 def _write_standing(scene: Scene, cost: float, out: Floats) -> None:
-    put(out, 0, 1)
-    put(out, 1, (scene.rivals_cost - cost) * PER_POINT)
-    put(out, 2, (scene.rivals_best - cost) * PER_POINT)
+    put(out, _ROW.in_use, 1)
+    put(out, _ROW.lead, (scene.rivals_cost - cost) * PER_POINT)
+    put(out, _ROW.lead_over_best, (scene.rivals_best - cost) * PER_POINT)
 
 
 @inline
 def _write_offer(rules: Struct, odds: Odds, card: int, taker: Gains, on_offer: bool, out: Floats) -> None:
     """What a card is worth to the player who can use it next. An unknown one counts as the average."""
     weight = (odds.chance if card == UNKNOWN else equal(counting(), card)) * (0.2 * on_offer)
-    put(out, 3, on_offer & (card == UNKNOWN))
-    put(out, 4, total(weight * rank_points(rules)))
-    put(out, 5, total(weight * taker.on_unknown))
-    put(out, 6, total(weight * taker.on_known))
-    put(out, 7, total(weight * taker.best))
-    put(out, 8, lane(odds.chance, card) * 3 * on_offer)
+    put(out, _ROW.offer_unseen, on_offer & (card == UNKNOWN))
+    put(out, _ROW.offer_points, total(weight * rank_points(rules)))
+    put(out, _ROW.offer_on_unknown, total(weight * taker.on_unknown))
+    put(out, _ROW.offer_on_known, total(weight * taker.on_known))
+    put(out, _ROW.offer_best, total(weight * taker.best))
+    put(out, _ROW.offer_chance, lane(odds.chance, card) * 3 * on_offer)
 
 
 @inline
@@ -164,10 +175,10 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     cost, _ = write_sketch(rules, grid, face_up, secret, scene.odds, scene.rival.best, out, _OUTCOME + 0)
     _write_standing(scene, cost, out)
     _write_offer(rules, scene.odds, discard, scene.rival, action != DRAW and not last, out)
-    put(out, 9, action == DRAW)
-    put(out, 10, goes_out(rules, game, action))
-    put(out, 11, last)
-    put(out, 12, last * (scene.rivals_cost - cost) * PER_POINT)
+    put(out, _MOVE.draws, action == DRAW)
+    put(out, _MOVE.goes_out, goes_out(rules, game, action))
+    put(out, _MOVE.ends_hole, last)
+    put(out, _MOVE.final_lead, last * (scene.rivals_cost - cost) * PER_POINT)
 
 
 @inline
@@ -187,14 +198,14 @@ def _write_trade_offs(
                 given = max(lane(taker.best, old) - usual_gift, np.float32(0))
                 net, net_of_half = max(net, gain - given), max(net_of_half, gain - given * np.float32(0.5))
                 copies += old == card
-    put(out, 0, lane(taker.on_unknown, card) * 0.2)
-    put(out, 1, lane(taker.on_known, card) * 0.2)
-    put(out, 2, max(gift - usual_gift, 0) * 0.2)
-    put(out, 3, net * 0.2)
-    put(out, 4, net_of_half * 0.2)
-    put(out, 5, max(lane(mover.best, card) - total(odds.chance * mover.best), 0) * 0.2)
-    put(out, 6, max(net, lane(mover.on_unknown, card), min(usual_gift - gift, 0)) * 0.2)
-    put(out, 7, min(copies, 3))
+    put(out, _TRADE.next_on_unknown, lane(taker.on_unknown, card) * 0.2)
+    put(out, _TRADE.next_on_known, lane(taker.on_known, card) * 0.2)
+    put(out, _TRADE.extra_gift, max(gift - usual_gift, 0) * 0.2)
+    put(out, _TRADE.net, net * 0.2)
+    put(out, _TRADE.net_of_half, net_of_half * 0.2)
+    put(out, _TRADE.over_a_draw, max(lane(mover.best, card) - total(odds.chance * mover.best), 0) * 0.2)
+    put(out, _TRADE.best_use, max(net, lane(mover.on_unknown, card), min(usual_gift - gift, 0)) * 0.2)
+    put(out, _TRADE.copies_held, min(copies, 3))
 
 
 @inline
@@ -207,10 +218,10 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     card = top_discard(game) if game.phase <= CHOOSE else known_held(game, observer)
     mover = gains_of(rules, known_grid(game, observer, game.player), odds.mean)
     _write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
-    put(out, 9, game.player == observer)
-    put(out, 10, game.player == next_seat(rules, observer))
-    put(out, 11, is_last_turn(rules, game, game.went_out))
-    put(out, 12, (game.player - observer) % rules.players / rules.players)
+    put(out, _NOW.to_act, game.player == observer)
+    put(out, _NOW.next_to_act, game.player == next_seat(rules, observer))
+    put(out, _NOW.last_turn, is_last_turn(rules, game, game.went_out))
+    put(out, _NOW.seats_away, (game.player - observer) % rules.players / rules.players)
     at = _OUTCOME + sketch_size(rules)
     store(out, at, _PHASES, equal(counting(), game.phase))
     _write_trade_offs(rules, game, observer, card, odds, mover, out[at + _PHASES :])

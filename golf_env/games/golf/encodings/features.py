@@ -10,9 +10,10 @@ import numpy as np
 from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.bits import count_bits
-from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equal_bits, lanes_of, pick, total
+from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, lanes_of, pick, total
 from golf_env.compiled.transfers import load, store
 from golf_env.games.encoding import Layout
+from golf_env.games.golf.core.grid import unknown_cells
 from golf_env.games.golf.core.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.core.state import (
     CANCELLED,
@@ -28,6 +29,7 @@ from golf_env.games.golf.core.state import (
 )
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import put
+from golf_env.games.offsets import offsets
 
 CELL_FEATURES = (
     "face_up",
@@ -39,13 +41,13 @@ CELL_FEATURES = (
     "matches_discard",
     "rank_unseen",
 )
-SEAT_FEATURES = ("cost", "face_down", "total", "to_act", "went_out", "leader")
-TABLE_FEATURES = ("held_points", "discard_points", "unseen_mean", "stock", "turn", "hole")
+_SEAT = offsets("cost face_down total to_act went_out leader")
+_TABLE = offsets("held_points discard_points unseen_mean stock turn hole")
 
 PER_POINT = np.float32(0.1)
 _ONE_HOT = np.diag(np.arange(SYMBOLS) != UNKNOWN).astype(np.float32)
-_PER_CELL, _PER_SEAT, _PHASES = len(CELL_FEATURES), len(SEAT_FEATURES), len(PHASES)
-_AFTER_RANKS = _PHASES + len(TABLE_FEATURES)
+_PER_CELL, _PER_SEAT, _PHASES = len(CELL_FEATURES), len(_SEAT), len(PHASES)
+_AFTER_RANKS = _PHASES + len(_TABLE)
 
 
 class _Table(NamedTuple):
@@ -67,7 +69,7 @@ def layout(rules: GolfRules) -> Layout:
         discard=(ranks,),
         unseen=(ranks,),
         phase=(_PHASES,),
-        table=(len(TABLE_FEATURES),),
+        table=(len(_TABLE),),
     )
 
 
@@ -120,12 +122,12 @@ def _encode(rules: Struct, game: Struct, observer: int, players: int, cells: int
     for order in range(players):
         seat = _seat_at(players, observer, order)
         cost = game.surveys[seat, OWNER if order == 0 else PUBLIC, COST]
-        unknown = _count_unknown(known_grid(game, observer, seat), cells)
-        put(out, at, np.float32(cost) * PER_POINT + np.float32(unknown) * mean)
-        put(out, at + 1, np.float32(cells - count_bits(game.face_up[seat])) / np.float32(cells))
-        put(out, at + 2, np.float32(game.totals[seat]) * PER_POINT / np.float32(rules.holes))
+        unknown = unknown_cells(known_grid(game, observer, seat), cells)
+        put(out, at + _SEAT.cost, np.float32(cost) * PER_POINT + np.float32(unknown) * mean)
+        put(out, at + _SEAT.face_down, np.float32(cells - count_bits(game.face_up[seat])) / np.float32(cells))
+        put(out, at + _SEAT.total, np.float32(game.totals[seat]) * PER_POINT / np.float32(rules.holes))
         flags = (seat == game.player) | (seat == game.went_out) << 1 | (seat == game.leader) << 2
-        store(out, at + 3, 4, bits_at(flags, counting()))
+        store(out, at + _SEAT.to_act, 4, bits_at(flags, counting()))
         at += _PER_SEAT
 
     for lanes in (load(_ONE_HOT[held], 0, SYMBOLS), load(_ONE_HOT[discard], 0, SYMBOLS), unseen):
@@ -136,12 +138,12 @@ def _encode(rules: Struct, game: Struct, observer: int, players: int, cells: int
         at += ranks
     store(out, at, 8, load(_ONE_HOT[game.phase & 7], 0, SYMBOLS))
     at += _PHASES
-    put(out, at, np.float32(rules.points[held]) * PER_POINT)
-    put(out, at + 1, np.float32(rules.points[discard]) * PER_POINT)
-    put(out, at + 2, mean)
-    put(out, at + 3, np.float32(rules.cards - game.stock) / np.float32(rules.cards))
-    put(out, at + 4, np.float32(game.turn) / np.float32(rules.max_turns * players))
-    put(out, at + 5, np.float32(game.hole) / np.float32(rules.holes))
+    put(out, at + _TABLE.held_points, np.float32(rules.points[held]) * PER_POINT)
+    put(out, at + _TABLE.discard_points, np.float32(rules.points[discard]) * PER_POINT)
+    put(out, at + _TABLE.unseen_mean, mean)
+    put(out, at + _TABLE.stock, np.float32(rules.cards - game.stock) / np.float32(rules.cards))
+    put(out, at + _TABLE.turn, np.float32(game.turn) / np.float32(rules.max_turns * players))
+    put(out, at + _TABLE.hole, np.float32(game.hole) / np.float32(rules.holes))
 
 
 @inline
@@ -157,11 +159,3 @@ def _write_cells(
     for plane in (pick(table.points, cards), matches_held, matches_discard, pick(table.unseen, cards)):
         store(out, at, WIDTH, plane)
         at += cells
-
-
-@inline
-def _count_unknown(grid: Grid, cells: int) -> int:
-    unknown = equal_bits(load(grid, 0, WIDTH), UNKNOWN)
-    if cells > WIDTH:
-        unknown |= equal_bits(load(grid, cells - WIDTH, WIDTH), UNKNOWN) << cells - WIDTH
-    return count_bits(unknown & (1 << cells) - 1)

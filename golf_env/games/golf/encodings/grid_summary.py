@@ -18,9 +18,15 @@ from golf_env.games.golf.core.state import MAX_CELLS, UNKNOWN, Grid
 from golf_env.games.golf.encodings.card_gains import Gains, find_gains
 from golf_env.games.golf.rules import MAX_COLUMNS
 from golf_env.games.kernels import put
+from golf_env.games.offsets import offsets
 
 PER_POINT = np.float32(0.1)
-PER_CELL, PER_COLUMN, PER_GRID = 7, 2, 12
+_CELL = offsets("unknown face_down points cancelled chance matches_beside gift")
+_GRID = offsets(
+    "cost blocks gain_on_unknown gain_on_known best_gain large_gain face_down none_down at_most_1 "
+    "at_most_2 at_most_3 at_most_4"
+)
+PER_CELL, PER_COLUMN, PER_GRID = len(_CELL), 2, len(_GRID)
 
 _SORTED = np.dtype(
     [("keys", "i8", MAX_COLUMNS), ("cells", "i1", MAX_CELLS), ("cards", "i1", MAX_CELLS)], align=True
@@ -94,23 +100,24 @@ def write_sketch(
         count, start = cells - first, at + first
         where, cards = load(order.cells, first, count), load(order.cards, first, count)
         gone = bits_at(cancelled, where)
-        store(out, start, count, equal(cards, UNKNOWN) + bits_at(secret, where))
-        store(out, start + cells, count, bits_at(~face_up, where))
-        store(out, start + 2 * cells, count, pick(rank_points(rules), cards) * (1 - gone) * PER_POINT)
-        store(out, start + 3 * cells, count, gone)
-        store(out, start + 4 * cells, count, pick(odds.chance, cards) * 3)
-        store(out, start + 5 * cells, count, bits_at(in_row, where))
-        store(out, start + 6 * cells, count, pick(gift, cards) * PER_POINT)
+        points_left = pick(rank_points(rules), cards) * (1 - gone)
+        store(out, start + _CELL.unknown * cells, count, equal(cards, UNKNOWN) + bits_at(secret, where))
+        store(out, start + _CELL.face_down * cells, count, bits_at(~face_up, where))
+        store(out, start + _CELL.points * cells, count, points_left * PER_POINT)
+        store(out, start + _CELL.cancelled * cells, count, gone)
+        store(out, start + _CELL.chance * cells, count, pick(odds.chance, cards) * 3)
+        store(out, start + _CELL.matches_beside * cells, count, bits_at(in_row, where))
+        store(out, start + _CELL.gift * cells, count, pick(gift, cards) * PER_POINT)
         unknown += count_bits(equal_bits(cards, UNKNOWN))
 
     cost = np.float32(known_cost) + np.float32(unknown) * odds.mean
     at, down, weight = at_columns + width * PER_COLUMN, cells - count_bits(face_up), odds.chance * 0.3
-    put(out, at, cost * PER_POINT)
-    put(out, at + 1, blocks(rules, grid) if in_column & in_row else 0)
-    put(out, at + 2, total(weight * gains.on_unknown))
-    put(out, at + 3, total(weight * gains.on_known))
-    put(out, at + 4, total(weight * gains.best))
-    put(out, at + 5, total(weight * larger(gains.best - 8, 0)))
-    put(out, at + 6, down * (1 / 6))
-    store(out, at + 7, 5, bits_at(-1 << down, counting()))
+    put(out, at + _GRID.cost, cost * PER_POINT)
+    put(out, at + _GRID.blocks, blocks(rules, grid) if in_column & in_row else 0)
+    put(out, at + _GRID.gain_on_unknown, total(weight * gains.on_unknown))
+    put(out, at + _GRID.gain_on_known, total(weight * gains.on_known))
+    put(out, at + _GRID.best_gain, total(weight * gains.best))
+    put(out, at + _GRID.large_gain, total(weight * larger(gains.best - 8, 0)))
+    put(out, at + _GRID.face_down, down * (1 / 6))
+    store(out, at + _GRID.none_down, 5, bits_at(-1 << down, counting()))
     return cost, gains

@@ -11,6 +11,7 @@ from golf_env.compiled.lanes import counting, equal, lane, larger, total
 from golf_env.compiled.transfers import load, store
 from golf_env.games.encoding import Layout
 from golf_env.games.kernels import is_legal, put
+from golf_env.games.offsets import offsets
 from golf_env.games.skipbo.core.moves import discard_at, next_seat, stock_top
 from golf_env.games.skipbo.core.state import DISCARDING, FROM_HAND, NONE, NUMBERS, PASS, STOCK, WILD
 from golf_env.games.skipbo.encodings.features import unseen_copies
@@ -26,16 +27,28 @@ from golf_env.games.skipbo.planning.reach import (
 )
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES, SkipBoRules
 
-_MOVE, _RACE, _CARDS, _ORDER = 15, 14, 9, 7
-_OUTLOOK = 2 * _RACE + _CARDS + _ORDER
-_TABLE, _PER_SEAT = 4, 3
+_TABLE = offsets("wild_chance draw_pile turn to_act")
+_SEAT = offsets("stock stock_low hand")
+_MOVE = offsets(
+    "in_use from_stock wins from_hand empties_hand ends_turn wild on_same on_next_up step "
+    "covered_distance covered_in_hand distance pile_size below_target"
+)
+_RACE = offsets(
+    "in_reach short_1 short_2 short_3 gap second_gap distance playable wild_target free_numbers "
+    "numbers_in_reach numbers_near all_gaps wilds"
+)
+_CARDS = offsets("size duplicates on_tops runs playable stuck distance easy_discards plays_out")
+_ORDER = offsets("empty cards rises falls shallow_falls tops reachable")
+_PER_TABLE, _PER_SEAT, _PER_MOVE = len(_TABLE), len(_SEAT), len(_MOVE)
+_PER_RACE, _PER_CARDS, _PER_ORDER = len(_RACE), len(_CARDS), len(_ORDER)
+_OUTLOOK = 2 * _PER_RACE + _PER_CARDS + _PER_ORDER
 
 
 def layout(rules: SkipBoRules) -> Layout:
     return Layout(
-        context=(_TABLE + _PER_SEAT * rules.players + _ORDER,),
+        context=(_PER_TABLE + _PER_SEAT * rules.players + _PER_ORDER,),
         now=(_OUTLOOK,),
-        moves=(rules.num_actions, _MOVE + _OUTLOOK),
+        moves=(rules.num_actions, _PER_MOVE + _OUTLOOK),
     )
 
 
@@ -45,18 +58,18 @@ def _write_race(game: Struct, plan: Struct, target: int, out: Floats, at: int) -
     gaps, wilds = local(GAPS), wild_cards(plan)
     find_gaps(game, plan, gaps)
     known, short = target != NONE, gaps.best[target] - wilds
-    store(out, at, 4, equal(counting(), max(short, 0)) * known)
-    put(out, at + 4, known * min(gaps.best[target], 6) / 3)
-    put(out, at + 5, known * min(gaps.second[target], 6) / 3)
-    put(out, at + 6, known * distance(plan, target) / 6)
-    put(out, at + 7, known and distance(plan, target) == 0)
-    put(out, at + 8, target == WILD)
+    store(out, at + _RACE.in_reach, 4, equal(counting(), max(short, 0)) * known)
+    put(out, at + _RACE.gap, known * min(gaps.best[target], 6) / 3)
+    put(out, at + _RACE.second_gap, known * min(gaps.second[target], 6) / 3)
+    put(out, at + _RACE.distance, known * distance(plan, target) / 6)
+    put(out, at + _RACE.playable, known and distance(plan, target) == 0)
+    put(out, at + _RACE.wild_target, target == WILD)
     numbers = load(gaps.best, 0, NUMBERS)
-    put(out, at + 9, (total(equal(numbers, 0)) - 4) / 6)
-    put(out, at + 10, (total(equal(larger(numbers, wilds), wilds)) - 4) / 6)
-    put(out, at + 11, (total(equal(larger(numbers, wilds + 1), wilds + 1)) - 4) / 6)
-    put(out, at + 12, total(numbers) / 18)
-    put(out, at + 13, wilds / 2)
+    put(out, at + _RACE.free_numbers, (total(equal(numbers, 0)) - 4) / 6)
+    put(out, at + _RACE.numbers_in_reach, (total(equal(larger(numbers, wilds), wilds)) - 4) / 6)
+    put(out, at + _RACE.numbers_near, (total(equal(larger(numbers, wilds + 1), wilds + 1)) - 4) / 6)
+    put(out, at + _RACE.all_gaps, total(numbers) / 18)
+    put(out, at + _RACE.wilds, wilds / 2)
 
 
 @inline
@@ -78,15 +91,15 @@ def _write_cards(plan: Struct, out: Floats, at: int) -> None:
         while left[number]:
             left[number] -= 1
             playable, number = playable + 1, (number + 1) % NUMBERS
-    put(out, at, size / 3)
-    put(out, at + 1, (size - kinds) / 2)
-    put(out, at + 2, repeated / 2)
-    put(out, at + 3, run / 2)
-    put(out, at + 4, playable / 2)
-    put(out, at + 5, min(max(size - playable - plan.hand[WILD], 0), 3) / 2)
-    put(out, at + 6, nearness / 12)
-    put(out, at + 7, min(spare, 2) / 2)
-    put(out, at + 8, size == playable)
+    put(out, at + _CARDS.size, size / 3)
+    put(out, at + _CARDS.duplicates, (size - kinds) / 2)
+    put(out, at + _CARDS.on_tops, repeated / 2)
+    put(out, at + _CARDS.runs, run / 2)
+    put(out, at + _CARDS.playable, playable / 2)
+    put(out, at + _CARDS.stuck, min(max(size - playable - plan.hand[WILD], 0), 3) / 2)
+    put(out, at + _CARDS.distance, nearness / 12)
+    put(out, at + _CARDS.easy_discards, min(spare, 2) / 2)
+    put(out, at + _CARDS.plays_out, size == playable)
 
 
 @inline
@@ -107,20 +120,20 @@ def _write_order(game: Struct, plan: Struct, out: Floats, at: int) -> None:
                 shallow_falls += step > 3 and in_order
                 in_order &= step <= 1
             above, depth, cards = card + 0, depth + 1, cards + 1
-    put(out, at, empty / 2)
-    put(out, at + 1, min(cards, 30) / 10)
-    put(out, at + 2, min(rises, 9) / 3)
-    put(out, at + 3, min(falls, 9) / 3)
-    put(out, at + 4, shallow_falls / 2)
-    put(out, at + 5, count_bits(tops & ~(1 << NONE)) / 2)
-    put(out, at + 6, count_bits(reachable) / 4)
+    put(out, at + _ORDER.empty, empty / 2)
+    put(out, at + _ORDER.cards, min(cards, 30) / 10)
+    put(out, at + _ORDER.rises, min(rises, 9) / 3)
+    put(out, at + _ORDER.falls, min(falls, 9) / 3)
+    put(out, at + _ORDER.shallow_falls, shallow_falls / 2)
+    put(out, at + _ORDER.tops, count_bits(tops & ~(1 << NONE)) / 2)
+    put(out, at + _ORDER.reachable, count_bits(reachable) / 4)
 
 
 @inline
 def _write_own(game: Struct, plan: Struct, target: int, out: Floats, at: int) -> None:
-    _write_race(game, plan, target, out, at + _RACE)
-    _write_cards(plan, out, at + 2 * _RACE)
-    _write_order(game, plan, out, at + 2 * _RACE + _CARDS)
+    _write_race(game, plan, target, out, at + _PER_RACE)
+    _write_cards(plan, out, at + 2 * _PER_RACE)
+    _write_order(game, plan, out, at + 2 * _PER_RACE + _PER_CARDS)
 
 
 @inline
@@ -134,54 +147,56 @@ def _write_move(rules: Struct, game: Struct, action: int, now: Floats, out: Floa
         theirs = local(PLAN)
         begin_plan(game, rival, False, theirs)
         theirs.heights[pile] = plan.heights[pile]
-        _write_race(game, theirs, stock_top(game, rival), out, _MOVE)
+        _write_race(game, theirs, stock_top(game, rival), out, _PER_MOVE)
     else:
-        store(out, _MOVE, _RACE, load(now, 0, _RACE))
+        store(out, _PER_MOVE, _PER_RACE, load(now, 0, _PER_RACE))
         if action != PASS:
             card, under = source - DISCARDING, plan.tops[pile] + 0
             plan_discard(plan, card, pile)
-    _write_own(game, plan, NONE if source == STOCK else target, out, _MOVE)
+    _write_own(game, plan, NONE if source == STOCK else target, out, _PER_MOVE)
 
     from_hand, step = FROM_HAND <= source < DISCARDING, (under - card) % NUMBERS
-    on_number = under < WILD and card < WILD
-    put(out, 0, 1)
-    put(out, 1, source == STOCK)
-    put(out, 2, source == STOCK and game.stock_sizes[seat] == 1)
-    put(out, 3, from_hand)
-    put(out, 4, from_hand and game.hand_sizes[seat] == 1)
-    put(out, 5, source >= DISCARDING)
-    put(out, 6, card == WILD)
-    put(out, 7, on_number and step == 0)
-    put(out, 8, on_number and step == 1)
-    put(out, 9, on_number * step / 6)
-    put(out, 10, on_number * distance(plan, under) / 6)
-    put(out, 11, on_number and plan.hand[under] > 0)
-    put(out, 12, (source >= DISCARDING) * distance(plan, card) / 6)
-    put(out, 13, (source >= DISCARDING) * min(game.edges[seat, pile + 1] - game.edges[seat, pile], 9) / 3)
-    put(out, 14, (source >= DISCARDING and card < WILD and target < WILD) * ((target - card) % NUMBERS) / 6)
+    on_number, ends_turn = under < WILD and card < WILD, source >= DISCARDING
+    put(out, _MOVE.in_use, 1)
+    put(out, _MOVE.from_stock, source == STOCK)
+    put(out, _MOVE.wins, source == STOCK and game.stock_sizes[seat] == 1)
+    put(out, _MOVE.from_hand, from_hand)
+    put(out, _MOVE.empties_hand, from_hand and game.hand_sizes[seat] == 1)
+    put(out, _MOVE.ends_turn, ends_turn)
+    put(out, _MOVE.wild, card == WILD)
+    put(out, _MOVE.on_same, on_number and step == 0)
+    put(out, _MOVE.on_next_up, on_number and step == 1)
+    put(out, _MOVE.step, on_number * step / 6)
+    put(out, _MOVE.covered_distance, on_number * distance(plan, under) / 6)
+    put(out, _MOVE.covered_in_hand, on_number and plan.hand[under] > 0)
+    pile_size = game.edges[seat, pile + 1] - game.edges[seat, pile]
+    put(out, _MOVE.distance, ends_turn * distance(plan, card) / 6)
+    put(out, _MOVE.pile_size, ends_turn * min(pile_size, 9) / 3)
+    numbered = ends_turn and card < WILD and target < WILD
+    put(out, _MOVE.below_target, numbered * ((target - card) % NUMBERS) / 6)
 
 
 @inline
 def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
     out[:] = 0
     unseen, rival, plan = unseen_copies(rules, game, observer), next_seat(rules, observer + 0), local(PLAN)
-    put(out, 0, lane(unseen, WILD) * 3 / max(total(unseen), 1))
-    put(out, 1, (CARDS - game.draw) / CARDS)
-    put(out, 2, game.turn / (rules.max_turns * rules.players))
-    put(out, 3, game.player == observer)
-    at = _TABLE
+    put(out, _TABLE.wild_chance, lane(unseen, WILD) * 3 / max(total(unseen), 1))
+    put(out, _TABLE.draw_pile, (CARDS - game.draw) / CARDS)
+    put(out, _TABLE.turn, game.turn / (rules.max_turns * rules.players))
+    put(out, _TABLE.to_act, game.player == observer)
+    at = _PER_TABLE
     for order in range(rules.players):
         seat = (observer + order) % rules.players
-        put(out, at, min(game.stock_sizes[seat], 30) / 15)
-        put(out, at + 1, max(0, 1 - game.stock_sizes[seat] / 4))
-        put(out, at + 2, game.hand_sizes[seat] / HAND)
+        put(out, at + _SEAT.stock, min(game.stock_sizes[seat], 30) / 15)
+        put(out, at + _SEAT.stock_low, max(0, 1 - game.stock_sizes[seat] / 4))
+        put(out, at + _SEAT.hand, game.hand_sizes[seat] / HAND)
         at += _PER_SEAT
     begin_plan(game, rival, False, plan)
     _write_order(game, plan, out, at)
-    now = out[at + _ORDER :]
+    now = out[at + _PER_ORDER :]
     _write_race(game, plan, stock_top(game, rival), now, 0)
     begin_plan(game, observer, True, plan)
     _write_own(game, plan, stock_top(game, observer), now, 0)
     for action in range(rules.actions * (observer == game.player)):
         if is_legal(game, action):
-            _write_move(rules, game, action, now, now[_OUTLOOK + action * (_MOVE + _OUTLOOK) :])
+            _write_move(rules, game, action, now, now[_OUTLOOK + action * (_PER_MOVE + _OUTLOOK) :])

@@ -8,11 +8,13 @@ from golf_env.compiled.lanes import Lanes, counting, equal
 from golf_env.compiled.transfers import load, store
 from golf_env.games.encoding import Layout
 from golf_env.games.kernels import put
+from golf_env.games.offsets import offsets
 from golf_env.games.skipbo.core.moves import discard_at, stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, RANKS, SYMBOLS, WILD
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES, SkipBoRules
 
-_PER_PILE, _PER_SEAT, _TABLE = 5, 4, 3
+_SEAT, _TABLE = offsets("stock hand total to_act"), offsets("draw_pile set_aside turn")
+_PER_PILE, _PER_SEAT = 5, len(_SEAT)
 _PER_NUMBER = np.float32(1 / NUMBERS)
 
 
@@ -26,7 +28,7 @@ def layout(rules: SkipBoRules) -> Layout:
         discard_piles=(rules.players, PILES, _PER_PILE),
         stock_distances=(rules.players, PILES),
         seats=(rules.players, _PER_SEAT),
-        table=(_TABLE,),
+        table=(len(_TABLE),),
     )
 
 
@@ -75,14 +77,15 @@ def encode_features(rules: Struct, game: Struct, observer: int, out: Floats) -> 
                 np.float32((steps + NUMBERS * (steps < 0)) * (top < WILD)) * _PER_NUMBER,
             )
             at_tops, at_piles = at_tops + RANKS, at_piles + _PER_PILE
-        put(out, at_seat, game.stock_sizes[seat] / rules.stock_cards)
-        put(out, at_seat + 1, game.hand_sizes[seat] / HAND)
-        put(out, at_seat + 2, game.totals[seat] / max(rules.target, 500))
-        put(out, at_seat + 3, seat == game.player)
+        put(out, at_seat + _SEAT.stock, game.stock_sizes[seat] / rules.stock_cards)
+        put(out, at_seat + _SEAT.hand, game.hand_sizes[seat] / HAND)
+        put(out, at_seat + _SEAT.total, game.totals[seat] / max(rules.target, 500))
+        put(out, at_seat + _SEAT.to_act, seat == game.player)
         at_stock, at_distances, at_seat = at_stock + RANKS, at_distances + PILES, at_seat + _PER_SEAT
     set_aside = 0
     for card in range(RANKS):
         set_aside += game.set_aside[card]
-    put(out, at_seat, (CARDS - game.draw) / CARDS)
-    put(out, at_seat + 1, set_aside / CARDS)
-    put(out, at_seat + 2, game.turn / (rules.max_turns * players))
+    at_table = at_seat
+    put(out, at_table + _TABLE.draw_pile, (CARDS - game.draw) / CARDS)
+    put(out, at_table + _TABLE.set_aside, set_aside / CARDS)
+    put(out, at_table + _TABLE.turn, game.turn / (rules.max_turns * players))
