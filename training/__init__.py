@@ -1,8 +1,19 @@
-"""Learners for golf-env. Needs the `train` extra, which is imported only when a name below is used."""
+"""Learners for golf-env. Needs the `train` extra, which is imported only when a name below is used.
+
+train               train an agent into a run folder, and get a TrainResult
+read_metrics        a run's losses and evaluations
+plot_curve          its learning curve
+list_checkpoints    its weights along the way; find_checkpoint picks one
+bench               compare algorithms over rules and seeds, and get a BenchResult
+TorchAgent          your own torch module as an agent
+export_agent        the same as an agent file; export_sb3_zip does it for a MaskablePPO zip
+GolfVecEnv          many games as a stable-baselines3 VecEnv
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from golf_env.errors import InputError
 from golf_env.training_bridge import require_train_extra
 
 if TYPE_CHECKING:
@@ -13,7 +24,9 @@ if TYPE_CHECKING:
     from golf_training.benchmark.runner import bench
     from golf_training.experience.vec_env import GolfVecEnv
     from golf_training.runs.checkpoint import Checkpoint
+    from golf_training.runs.curve import plot_curve
     from golf_training.runs.folder import find_checkpoint, list_checkpoints
+    from golf_training.runs.metrics import read_metrics
     from golf_training.runs.response import train_response
     from golf_training.runs.trainer import Diverged, Interrupted, TrainResult, train
 
@@ -30,6 +43,8 @@ __all__ = [
     "export_sb3_zip",
     "find_checkpoint",
     "list_checkpoints",
+    "plot_curve",
+    "read_metrics",
     "train",
     "train_response",
 ]
@@ -40,12 +55,23 @@ _HOMES = {
     "runs.checkpoint": ("Checkpoint",),
     "agents.export": ("export_agent",),
     "runs.response": ("train_response",),
+    "runs.curve": ("plot_curve",),
+    "runs.metrics": ("read_metrics",),
     "runs.folder": ("find_checkpoint", "list_checkpoints"),
     "agents.sb3_export": ("export_sb3_zip",),
     "agents.torch_agent": ("TorchAgent",),
     "runs.trainer": ("Diverged", "Interrupted", "TrainResult", "train"),
     "experience.vec_env": ("GolfVecEnv",),
 }
+
+
+def __dir__() -> list[str]:
+    """`help` fetches every name listed here, so without the extra there are none."""
+    try:
+        require_train_extra(__name__)
+    except InputError:
+        return []
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

@@ -17,35 +17,42 @@ import torch
 from numpy.typing import NDArray
 
 from golf_env import InputError
-from golf_env.errors import brief
+from golf_env.display import Table, Tabular
+from golf_env.errors import NewerFormat, brief
 from golf_env.evaluation.statistics import Estimate
 from golf_env.files import PathLike, parse_table, user_path, write_atomically
-from golf_env.settings import check_version, with_plain_keys
+from golf_env.settings import check_version
 from golf_training.agents.export import export_agent
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms import learner_class
 from golf_training.algorithms.base import Learner
-from golf_training.runs.config import TrainConfig, resolve
+from golf_training.runs.config import TrainConfig, saved_config
 
 CHECKPOINT_FORMAT = 1
 _HEADER = "golf_env.checkpoint"
 
 
-@dataclasses.dataclass(frozen=True)
-class Checkpoint:
-    """A network's weights at one point of a run."""
+@dataclasses.dataclass(frozen=True, repr=False)
+class Checkpoint(Tabular):
+    """A network's weights at one point of a run. It stands for its file wherever a path is taken."""
 
     path: Path
     steps: int
     seconds: float  # of training
     margin: Estimate | None  # over greedy, if it was evaluated here
-    config: TrainConfig = dataclasses.field(repr=False)
+    config: TrainConfig
     win_rate: Estimate | None = None  # in the games that gave `margin`
 
     @property
     def headline(self) -> Estimate | None:
         """What makes one checkpoint better than another."""
         return self.win_rate if self.config.headline == "win_rate" else self.margin
+
+    def __fspath__(self) -> str:
+        return str(self.path.absolute())
+
+    def as_table(self) -> Table:
+        return Checkpoints([self]).as_table()._replace(title=f"Checkpoint {self.path}")
 
     @classmethod
     def open(cls, path: PathLike) -> "Checkpoint":
@@ -57,7 +64,7 @@ class Checkpoint:
                 int(header["steps"]),
                 float(header["seconds"]),
                 margin and Estimate(float(margin[0]), float(margin[1])),
-                _saved_config(header["config"]),
+                saved_config(header["config"]),
                 wins and Estimate(float(wins[0]), float(wins[1]), (0, 1)),
             )
 
@@ -99,13 +106,15 @@ class Checkpoint:
         return network.eval(), encoding
 
 
-def _saved_config(table: Mapping[str, Any]) -> TrainConfig:
-    """`resolve` would open the files that `rules` and `init` name, and a checkpoint must open none."""
-    table = with_plain_keys(table)
-    init = table.pop("init", None)
-    if not isinstance(table.get("rules", {}), Mapping) or not isinstance(init, str | None):
-        raise InputError("Its settings are damaged.")
-    return dataclasses.replace(resolve(table), init=init)
+class Checkpoints(Tabular, list[Checkpoint]):
+    """A list of one run's checkpoints, which prints as one table."""
+
+    def as_table(self) -> Table:
+        if not self:
+            return Table("No checkpoints", (), ())
+        config = self[0].config
+        rows = [(f"{it.steps:,}", f"{it.seconds:,.1f}", config.show_headline(it.headline)) for it in self]
+        return Table(f"Checkpoints of {config.title}", ("steps", "seconds", config.headline_name), rows)
 
 
 def export_learner(learner: Learner, path: PathLike) -> None:
@@ -118,7 +127,8 @@ def refusing_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{path} is not a usable checkpoint. {error}") from None
+        kind = NewerFormat if isinstance(error, NewerFormat) else InputError
+        raise kind(f"{path} is not a usable checkpoint. {error}") from None
     except Exception as error:
         raise InputError(
             f"{path} is not a usable checkpoint. It is damaged, or not from golf-env."

@@ -12,9 +12,10 @@ from pydantic import Field
 
 from golf_env import InputError, Rules, load_rules, presets
 from golf_env.agents import BUILT_IN
-from golf_env.errors import brief
+from golf_env.errors import argument, brief
+from golf_env.evaluation.statistics import Estimate
 from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
-from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike, engine_for
+from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike, changed_rules, engine_for
 from golf_env.settings import (
     MAX_SEED,
     Number,
@@ -32,6 +33,7 @@ from golf_training.runs.agent_file_start import CHAMPION, agent_file_weights, is
 
 CONFIG_FORMAT = 1
 DEFAULT_SECONDS = 60
+FEWEST_UPDATES = 20  # in a budget of steps, since the last may overshoot it
 SELF = "self"
 MAY_CHANGE_ON_RESUME = ("threads", "device", "checkpoint_seconds")
 
@@ -65,6 +67,19 @@ class TrainConfig:
         """The figure by which the run is judged: the margin, unless the game is played only to win."""
         return "win_rate" if self.rules.played_for_win else "margin"
 
+    @property
+    def headline_name(self) -> str:
+        return "win rate against greedy" if self.rules.played_for_win else "margin over greedy"
+
+    def show_headline(self, figure: Estimate | None) -> str:
+        if figure is None:
+            return "not measured"
+        return figure.as_percent() if self.rules.played_for_win else str(figure)
+
+    @property
+    def title(self) -> str:
+        return f"{self.algo}, {self.rules.players} players, seed {self.seed}"
+
     def learner_settings(self) -> Any:
         return validate(learner_class(self.algo).Settings, self.params, "parameter")
 
@@ -73,6 +88,15 @@ class TrainConfig:
         table = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
         table |= {"rules": self.rules.to_dict(), "league": dataclasses.asdict(self.league)}
         return {"version": CONFIG_FORMAT} | {key: value for key, value in table.items() if value is not None}
+
+
+_SETTINGS = tuple(field.name for field in dataclasses.fields(TrainConfig))
+_KEYS = (*_SETTINGS, "game", "set")  # any other is an option of the rules
+
+
+def param_argument(name: str, value: object) -> str:
+    """A hyperparameter as this user would type it."""
+    return argument("params", {name: value}, f"--param {name}={str(value).replace(' ', '')}")
 
 
 def default_algorithm(rules: Rules) -> str:
@@ -104,6 +128,7 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
     merged: Table = {"seconds": DEFAULT_SECONDS}
     params: Table = {}
     league: Table = {}
+    chose_games = False
     for table in (defaults, *tables):
         if "seconds" in table and "steps" in table:
             raise InputError("Give seconds or steps, not both.")
@@ -116,12 +141,15 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
                 league[name] = value
             else:
                 params[key] = value
-        merged |= {key: value for key, value in table.items() if key not in ("game", "players", "set")}
+                chose_games |= key == "games" and table is not defaults
+        merged |= {key: value for key, value in table.items() if key in _SETTINGS}
 
     if isinstance(merged.get("init"), str | os.PathLike):
         merged["init"] = init = _located(os.fspath(merged["init"]), Path(), [CHAMPION])
         if is_agent_file(init) and not {"hidden", "value_hidden"} <= params.keys():
             params = learner_class(algo).layer_sizes(agent_file_weights(init, algo, rules)) | params
+    if misplaced := sorted(params.keys() & _SETTINGS):
+        raise InputError(f"{misplaced[0]} is not a hyperparameter. Give it as {argument(misplaced[0])}.")
     settings: Any = validate(learner_class(algo).Settings, params, "parameter")
     merged |= {
         "algo": algo,
@@ -131,9 +159,19 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
         "opponents": _opponents(merged.get("opponents", SELF), Path()),
     }
     config = validate(TrainConfig, merged, "setting")
+    if not chose_games:
+        config = dataclasses.replace(config, params=fitted_to_budget(config.params, config.steps))
     if config.seconds and "evaluations" not in merged:  # few enough to be a small part of a short run
         return dataclasses.replace(config, evaluations=min(max(round(config.seconds / 10), 4), 20))
     return config
+
+
+def fitted_to_budget(params: Table, steps: float | None) -> Table:
+    """With fewer games at once, where a budget of `steps` would be spent in a few updates."""
+    games = params["games"]
+    while steps and games > 1 and games * params["rollout"] * FEWEST_UPDATES > steps:
+        games //= 2
+    return params | {"games": games}
 
 
 def resolve_again(saved: Mapping[str, Any], *layers: Mapping[str, Any]) -> TrainConfig:
@@ -148,6 +186,15 @@ def resolve_again(saved: Mapping[str, Any], *layers: Mapping[str, Any]) -> Train
     return after
 
 
+def saved_config(table: Mapping[str, Any]) -> TrainConfig:
+    """`resolve` would open the files that `rules` and `init` name, and reading a run must open none."""
+    table = with_plain_keys(table)
+    init = table.pop("init", None)
+    if not isinstance(table.get("rules", {}), Mapping) or not isinstance(init, str | None):
+        raise InputError("Its settings are damaged.")
+    return dataclasses.replace(resolve(table), init=init)
+
+
 def fixed_differences(before: Table, after: Table) -> str:
     """The `differences` that make two sets of settings those of different runs."""
     free = dict.fromkeys(MAY_CHANGE_ON_RESUME)
@@ -158,7 +205,7 @@ def _refuse_changes(before: Table, after: Table) -> None:
     if changes := fixed_differences(before, after):
         raise InputError(
             f"A run resumes with the settings that it started with ({changes}). "
-            "Leave those out, or start a new run from its weights with --init."
+            f"Leave those out, or start a new run from its weights with {argument('init')}."
         )
 
 
@@ -175,14 +222,25 @@ def _table(table: Table, key: str) -> Table:
 
 
 def _merge_rules(tables: Sequence[Table]) -> Rules:
-    """`rules` replaces the rules so far. `players` and a `set` table change them."""
+    """`rules` replaces the rules so far. Their options change them, loose or in a `set` table."""
     source: RulesLike = DEFAULT_PRESET
     changes: Table = {}
     for table in tables:
         if "rules" in table:
             source, changes = table["rules"], {}
-        changes |= _table(table, "set") | ({"players": table["players"]} if "players" in table else {})
-    return load_rules(source, **changes)
+        changes |= _table(table, "set") | {key: value for key, value in table.items() if key not in _KEYS}
+    try:
+        return changed_rules(source, changes, _KEYS)
+    except InputError:
+        _refuse_loose_params(changes, tables)
+        raise
+
+
+def _refuse_loose_params(options: Table, tables: Sequence[Table]) -> None:
+    for algo in [table["algo"] for table in tables if "algo" in table][-1:] or ["td", "ppo"]:
+        for key in options.keys() & learner_class(algo).Settings.__dataclass_fields__:  # type: ignore[attr-defined]
+            advice = param_argument(key, options[key])
+            raise InputError(f"{key} is a hyperparameter, so it belongs in params: {advice}.") from None
 
 
 def _params_of_game(table: Table, games: list[str]) -> Table:

@@ -1,10 +1,12 @@
 """The folder that holds a run, and the checkpoints in it."""
 
+import bisect
 import itertools
 import json
 import os
 import platform
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
@@ -14,13 +16,14 @@ import filelock
 
 from golf_env import InputError
 from golf_env.agents import AGENT_FILE
-from golf_env.errors import brief
+from golf_env.errors import NewerFormat, argument, brief
 from golf_env.files import PathLike, user_path, write_atomically
 from golf_env.settings import as_name, as_whole
-from golf_training.runs.checkpoint import Checkpoint
+from golf_training.runs.checkpoint import Checkpoint, Checkpoints
 from golf_training.runs.config import TrainConfig
 
 _LOCK = ".lock"
+_NAMED = 5  # checkpoints in one message
 _DRAFTS = ".*.partial"  # what a kill in the middle of `write_atomically` leaves
 _PACKAGES = ("golf-env", "torch", "numpy", "numba", "onnx", "onnxruntime", "stable-baselines3", "sb3-contrib")
 
@@ -50,6 +53,9 @@ class RunFolder:
                     folder.path.mkdir()
                     break
         return folder
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     def has_run(self) -> bool:
         return os.path.isfile(self.config)  # noqa: PTH113
@@ -90,11 +96,14 @@ class RunFolder:
 
     def _refuse_contents(self) -> None:
         if self.has_run():
-            raise InputError(f"{self.path} holds a run already. Add --resume, or choose another --out.")
+            raise InputError(
+                f"{self.path} holds a run already. "
+                f"Add {argument('resume', True)}, or choose another {argument('out')}."
+            )
         if self.path.exists() and any(
             file.name != _LOCK and not file.match(_DRAFTS) for file in self.path.iterdir()
         ):
-            raise InputError(f"{self.path} is not empty, and holds no run. Choose another --out.")
+            raise InputError(f"{self.path} is not empty, and holds no run. Choose another {argument('out')}.")
 
     def describe(self, config: TrainConfig) -> None:
         """Write down how the run was made. From here on it can be resumed."""
@@ -112,24 +121,41 @@ class RunFolder:
         for file in (self.versions, self.config):
             file.unlink(missing_ok=True)
 
-    def refuse_starting_over(self) -> None:
-        """A run saves before its first snapshot, so snapshots alone mean that `latest` was taken away."""
-        if not self.latest.exists() and (self.snapshots() or self.best.exists() or self.agent.exists()):
-            raise InputError(
-                f"{self.latest} is missing, so this run cannot resume. "
-                "To go on from its weights, start a new run with --init and one of its checkpoint files."
-            )
+    def whole_snapshots(self) -> Checkpoints:
+        """In order of steps. A damaged one gets a warning, and is no obstacle to the others."""
+        found = Checkpoints()
+        for path in self.snapshots():
+            if checkpoint := open_or_warn(path):
+                found.append(checkpoint)
+        return found
 
-    def rewind(self, steps: int) -> None:
-        """Drop the snapshots that a killed run took after its latest checkpoint. It will repeat them."""
-        with writing(self.checkpoints):
-            for path in self.snapshots():
-                if path > self.snapshot(steps):
-                    path.unlink()
-            if best := _best([Checkpoint.open(path) for path in self.snapshots()]):
-                write_atomically(self.best, best.path.read_bytes())
-            else:
-                self.best.unlink(missing_ok=True)
+    def open_latest(self) -> Checkpoint:
+        try:
+            return Checkpoint.open(self.latest)
+        except NewerFormat:
+            raise
+        except InputError as error:
+            raise InputError(f"{error} {self.what_is_left()}") from None
+
+    def what_is_left(self) -> str:
+        """Advice for a run that has lost its latest checkpoint."""
+        with warnings.catch_warnings(action="ignore"):
+            whole = [found.path for found in self.whole_snapshots()]
+            whole = whole or [path for path in (self.best,) if path.exists() and open_or_warn(path)]
+        if not whole:
+            return "The run has no other whole checkpoint."
+        names = ", ".join(["..."] * (len(whole) > _NAMED) + [path.name for path in whole[-_NAMED:]])
+        return f"These are whole: {names}. To go on, start a new run with {argument('init', str(whole[-1]))}."
+
+
+def open_or_warn(path: Path) -> Checkpoint | None:
+    try:
+        return Checkpoint.open(path)
+    except NewerFormat:
+        raise
+    except InputError as error:
+        warnings.warn(f"{error} It is left out.", stacklevel=2)
+        return None
 
 
 @contextmanager
@@ -152,22 +178,28 @@ def check_export_path(path: PathLike) -> None:
         raise InputError(f"Cannot write {path}: {nearest} is not a folder that can be written in.")
 
 
-def list_checkpoints(run: PathLike) -> list[Checkpoint]:
-    """A run's weights in order of steps: those kept at each evaluation, and the latest."""
+def existing_run(run: PathLike) -> RunFolder:
     folder = RunFolder(run)
     if not folder.has_run():
-        raise InputError(f"{run} is not a run folder." if os.path.lexists(run) else f"{run} does not exist.")
-    found = [Checkpoint.open(path) for path in folder.snapshots()]
-    if folder.latest.exists():
-        latest = Checkpoint.open(folder.latest)
-        if not found or latest.steps > found[-1].steps:
-            found.append(latest)
+        exists = os.path.lexists(folder.path)
+        raise InputError(f"{folder.path} {'is not a run folder' if exists else 'does not exist'}.")
+    return folder
+
+
+def list_checkpoints(run: PathLike) -> Checkpoints:
+    """A run's weights in order of steps: those kept at each evaluation, and the latest."""
+    folder = existing_run(run)
+    found = folder.whole_snapshots()
+    latest = open_or_warn(folder.latest) if folder.latest.exists() else None
+    if latest and all(latest.steps != snapshot.steps for snapshot in found):
+        bisect.insort(found, latest, key=lambda checkpoint: checkpoint.steps)
     return found
 
 
 def find_checkpoint(source: PathLike, which: str | int = "latest") -> Checkpoint:
     """A checkpoint file, or one of a run's: `latest`, `best`, or the one with that many steps."""
     folder, name = RunFolder(source), as_name(which)
+    source = folder.path
     if not os.path.isdir(folder.path):  # noqa: PTH112
         if name != "latest" and os.path.lexists(folder.path):
             raise InputError(f"{source} is one file. Name a run folder to choose among its checkpoints.")
@@ -176,7 +208,7 @@ def find_checkpoint(source: PathLike, which: str | int = "latest") -> Checkpoint
     with suppress(InputError):  # by its file's name, so that damage to another checkpoint is no obstacle
         named[name] = folder.snapshot(as_whole(which))
     if name in named and os.path.isfile(named[name]):  # noqa: PTH113
-        return Checkpoint.open(named[name])
+        return folder.open_latest() if name == "latest" else Checkpoint.open(named[name])
     found = {checkpoint.steps: checkpoint for checkpoint in list_checkpoints(source)}
     if not found:
         raise InputError(f"{source} has no checkpoint yet.")
@@ -186,8 +218,3 @@ def find_checkpoint(source: PathLike, which: str | int = "latest") -> Checkpoint
         return found[as_whole(which)]
     steps = ", ".join(map(str, found))
     raise InputError(f"{source} has no checkpoint {brief(which)}. Choose latest, best or the steps: {steps}.")
-
-
-def _best(checkpoints: list[Checkpoint]) -> Checkpoint | None:
-    rated = [(found.headline.mean, found.steps, found) for found in checkpoints if found.headline]
-    return max(rated, key=lambda entry: entry[:2])[2] if rated else None

@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import NamedTuple
@@ -10,9 +9,13 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from golf_env import Agent, BatchEnv, InputError, load_agent
+from golf_env import Agent, BatchEnv, InputError, Positions, Rules, load_agent
 from golf_env.agents import AgentLike
+from golf_env.agents.base import GreedyAgent
+from golf_env.arrays import Indices
+from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.files import write_atomically
 from golf_env.settings import differences
 from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
@@ -21,11 +24,12 @@ from golf_training.experience.league import BOTS, LEAGUE, League
 from golf_training.experience.opponents import Opponents
 from golf_training.runs.agent_file_start import agent_file_weights, is_agent_file
 from golf_training.runs.checkpoint import Checkpoint, export_learner, refusing_damage
-from golf_training.runs.config import SELF, TrainConfig, fixed_differences
+from golf_training.runs.config import SELF, TrainConfig, fixed_differences, param_argument
 from golf_training.runs.curve import draw_curve
 from golf_training.runs.folder import RunFolder, find_checkpoint
 from golf_training.runs.metrics import MetricsLog, read_metrics
-from golf_training.runs.process import find_device
+from golf_training.runs.process import find_device, stopwatch
+from golf_training.runs.recovery import rewind
 
 _ROWS = 200  # of metrics in a run, apart from those at checkpoints
 _PUBLISH_SECONDS = 120  # between agent files and pictures, which take a second or two to make
@@ -55,9 +59,31 @@ class Seeds(NamedTuple):
         return cls(*(int(value) | 2**63 for value in hashes))
 
 
-def play_greedy(agent: AgentLike, config: TrainConfig, games: int, seed: int) -> Evaluation:
-    """Without luck correction, which would take longer than a short run's training."""
-    return evaluate(agent, "greedy", config.rules, games=games, seed=seed, luck=False)
+class _Stopped(BaseException):
+    """Like KeyboardInterrupt, it is no agent's fault, and so passes whatever catches those."""
+
+
+class _WatchfulGreedy(GreedyAgent):
+    """Looks for a signal at each move, since an evaluation can take minutes."""
+
+    def __init__(self, rules: Rules, signals: Sequence[int]) -> None:
+        super().__init__(rules)
+        self._signals = signals
+
+    def act_batch(self, positions: Positions) -> Indices:
+        if self._signals:
+            raise _Stopped
+        return super().act_batch(positions)
+
+
+def play_greedy(
+    agent: AgentLike, rules: Rules, games: int, seed: int, signals: Sequence[int]
+) -> Evaluation | None:
+    """None if a signal came. There is no luck correction, which would take longer than a short run."""
+    try:
+        return evaluate(agent, _WatchfulGreedy(rules, signals), rules, games=games, seed=seed, luck=False)
+    except _Stopped:
+        return None
 
 
 class Loop:
@@ -72,7 +98,6 @@ class Loop:
         self.seconds = 0.0  # spent in updates
         self._evaluations = 0  # how many of the evenly spaced marks have been passed
         self._evaluation: Evaluation | None = None
-        self._uncharged: float | None = None  # how long the first update took
         self._agent = TorchAgent(learner.network, config.rules, learner.encoding, config.algo)
         self._probe = BatchEnv(config.rules, 16, seed=0).positions()
 
@@ -82,7 +107,7 @@ class Loop:
         self._opponents = self._make_opponents(agents or {})
         learner.use_opponents(self._opponents)
         if resuming:
-            self._restore(Checkpoint.open(folder.latest))
+            self._restore(folder.open_latest())
 
     def _make_opponents(self, agents: Mapping[str, Agent]) -> Opponents:
         """Agents named beside `league` join its bots."""
@@ -99,29 +124,31 @@ class Loop:
             1, self.learner.steps / config.steps if config.steps else self.seconds / (config.seconds or 1)
         )
 
+    @property
+    def _evaluation_is_due(self) -> bool:
+        return int(self.progress * self.config.evaluations) > self._evaluations
+
     def run(self, signals: Sequence[int], report: Callable[[Status], None] | None) -> None:
         """Train until the budget is spent or `signals` holds something. The latest checkpoint is then now."""
         config, learner = self.config, self.learner
-        self.folder.rewind(learner.steps)
+        rewind(self.folder, learner.steps)
         if not self.folder.latest.exists():
             self._save()
         saved, published, saving = self.seconds, self.seconds, True
         with closing(MetricsLog(self.folder, learner.steps)) as log:
-            while self.progress < 1 and not signals:
+            while (self.progress < 1 or self._evaluation_is_due) and not signals:
                 row = int(self.progress * _ROWS)
-                log.add(self._update())
-                mark = int(self.progress * config.evaluations)
-                evaluating = mark > self._evaluations
-                if evaluating:
-                    self._evaluations = mark
-                    log.add(self._evaluate())
+                if not self._evaluation_is_due:  # one that a signal cut short comes first
+                    log.add(self._update())
+                if evaluating := self._evaluation_is_due:
+                    log.add(self._evaluate(signals))
                 saving = evaluating or self.seconds - saved >= config.checkpoint_seconds
                 if saving or int(self.progress * _ROWS) > row:
                     log.write_row(learner.steps, self.seconds)
                 if saving:
                     self._save()
                     saved = self.seconds
-                    if self.seconds - published >= _PUBLISH_SECONDS and self.progress < 1:
+                    if self.seconds - published >= _PUBLISH_SECONDS and self.progress < 1 and not signals:
                         self.publish()
                         published = self.seconds
                 if report:
@@ -133,18 +160,17 @@ class Loop:
     def publish(self) -> None:
         """Write the agent file and the learning curve."""
         export_learner(self.learner, self.folder.agent)
-        draw_curve(read_metrics(self.folder), self.config, self.folder.curve)
+        write_atomically(self.folder.curve, draw_curve(read_metrics(self.folder), self.config).as_png())
 
     def _update(self) -> dict[str, float]:
-        start = time.perf_counter()
         try:
-            with matmul_precision("medium"):  # much faster, and precise enough for gradients
+            # Lower precision is much faster, and enough for gradients.
+            with stopwatch(self._charge), matmul_precision("medium"):
                 self._opponents.follow(self.progress)
                 metrics = self.learner.update(self.progress)
         except Exception:
             self._check_scores()  # NaN scores surface as all sorts of errors
             raise
-        self._charge(time.perf_counter() - start)
         losses = [value for name, value in metrics.items() if "loss" in name]
         weights = self.learner.network.parameters()
         if not all(map(math.isfinite, losses)) or not all(weight.sum().isfinite() for weight in weights):
@@ -152,26 +178,23 @@ class Loop:
         return metrics
 
     def _charge(self, seconds: float) -> None:
-        """A process's first update also compiles, so it is charged no more than the second takes."""
-        if self._uncharged is None:
-            self._uncharged = seconds
-        else:
-            self.seconds += seconds + min(seconds, self._uncharged)
-            self._uncharged = 0.0
+        self.seconds += seconds
 
-    def _evaluate(self) -> dict[str, float]:
+    def _evaluate(self, signals: Sequence[int]) -> dict[str, float]:
         """Keep the weights as they are now, with their result against greedy on the run's own deals."""
         config, folder = self.config, self.folder
         figures: dict[str, float] = {}
         self._check_scores()
         steps, weights = self.learner.steps, self.learner.network.state_dict()
         snapshot = Checkpoint(folder.snapshot(steps), steps, self.seconds, None, config)
-        if config.eval_games:
+        if games := config.eval_games:
             try:
                 with torch.random.fork_rng(devices=[]):
-                    result = play_greedy(self._agent, config, config.eval_games, self.seeds.periodic)
+                    result = play_greedy(self._agent, config.rules, games, self.seeds.periodic, signals)
             except NotFinite:
                 raise self._diverged() from None
+            if result is None:
+                return figures
             self._evaluation = result
             snapshot = dataclasses.replace(snapshot, margin=result.margin, win_rate=result.win_rate)
             for name, estimate in (("margin", result.margin), ("win_rate", result.win_rate)):
@@ -181,6 +204,7 @@ class Loop:
         best = Checkpoint.open(folder.best).headline if folder.best.exists() else None
         if snapshot.headline and (best is None or snapshot.headline.mean >= best.mean):
             dataclasses.replace(snapshot, path=folder.best).write(weights=weights)
+        self._evaluations = int(self.progress * config.evaluations)
         return figures
 
     def _check_scores(self) -> None:
@@ -191,9 +215,10 @@ class Loop:
             raise self._diverged() from None
 
     def _diverged(self) -> Diverged:
+        lower = param_argument("learning_rate", float(f"{self.config.params['learning_rate'] / 10:.1g}"))
         return Diverged(
             f"Training diverged after {self.learner.steps:,} steps: the loss or the weights are no longer "
-            f"finite. {self.folder.latest} is the last good checkpoint. Try a lower --param learning_rate."
+            f"finite. {self.folder.latest} is the last good checkpoint. Try {lower}."
         )
 
     def _save(self) -> None:
@@ -226,10 +251,8 @@ class Loop:
 
     def _start_from(self, source: str) -> None:
         checkpoint, config = find_checkpoint(source), self.config
-        if checkpoint.config.algo != config.algo:
-            raise InputError(
-                f"{source} was trained by {checkpoint.config.algo}, so --init needs that --algo."
-            )
+        if (algo := checkpoint.config.algo) != config.algo:
+            raise InputError(f"{source} was trained by {algo}, so choose {argument('algo', algo)}.")
         if changes := differences(checkpoint.config.rules.shape(), config.rules.shape()):
             raise InputError(f"{source} does not fit these rules ({'; '.join(changes)}).")
         weights = checkpoint.read("weights")

@@ -10,10 +10,33 @@ from statistics import fmean
 
 from torch.utils.tensorboard import SummaryWriter
 
-from golf_env.files import write_atomically
-from golf_training.runs.folder import RunFolder, writing
+from golf_env.display import Table, Tabular
+from golf_env.files import PathLike, write_atomically
+from golf_training.runs.folder import RunFolder, existing_run, writing
 
 Row = dict[str, float]
+_ROWS_SHOWN = 10
+
+
+class Metrics(Tabular, list[Row]):
+    """A list of rows, each with `steps`, `seconds` and figures. `pandas.DataFrame` takes it as it is."""
+
+    def series(self, name: str) -> tuple[list[float], list[float]]:
+        """The steps at which a figure was noted, and its values there."""
+        having = [row for row in self if name in row]
+        return [row["steps"] for row in having], [row[name] for row in having]
+
+    def as_table(self) -> Table:
+        """A few evenly spaced rows, which are evaluations if the run had any."""
+        rows = [row for row in self if "margin" in row] or self
+        shown = rows[:: -math.ceil(len(rows) / _ROWS_SHOWN) or 1][::-1]
+        names = [*dict.fromkeys(key for row in shown for key in row if not key.endswith(("_low", "_high")))]
+        cells = [[_cell(row.get(name)) for name in names] for row in shown]
+        return Table(f"Metrics: {len(shown)} of {len(self)} rows", names, cells)
+
+
+def _cell(value: float | None) -> str:
+    return "" if value is None else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
 class MetricsLog:
@@ -22,7 +45,7 @@ class MetricsLog:
     def __init__(self, folder: RunFolder, steps: int) -> None:
         self._folder = folder
         self._pending: defaultdict[str, list[float]] = defaultdict(list)
-        self.rows = [row for row in read_metrics(folder) if row["steps"] <= steps]
+        self.rows = [row for row in logged_rows(folder) if row["steps"] <= steps]
         write_atomically(folder.metrics, "".join(json.dumps(row) + "\n" for row in self.rows))
         with writing(folder.tensorboard):
             # TensorBoard orders its files by the second in their names, so two must not share one.
@@ -53,7 +76,12 @@ class MetricsLog:
             self._board.close()
 
 
-def read_metrics(folder: RunFolder) -> list[Row]:
+def read_metrics(run: PathLike) -> Metrics:
+    """The figures of a run so far, from its folder or its `TrainResult`."""
+    return Metrics(logged_rows(existing_run(run)))
+
+
+def logged_rows(folder: RunFolder) -> list[Row]:
     """The rows so far, less one that a kill cut short."""
     rows = []
     with writing(folder.path):

@@ -2,10 +2,12 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import torch
+from numba.core import event
 
 from golf_env import InputError
 from golf_env.errors import brief
@@ -41,6 +43,16 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
+
+
+@contextmanager
+def stopwatch(charge: Callable[[float], None]) -> Iterator[None]:
+    """Call `charge` with the seconds spent inside, less those in which kernels were compiled or loaded."""
+    compiling: list[float] = []
+    start = time.perf_counter()
+    with event.install_timer("numba:compiler_lock", compiling.append):
+        yield
+    charge(time.perf_counter() - start - sum(compiling))
 
 
 def find_device(name: str) -> str:

@@ -12,7 +12,7 @@ from golf_env.evaluation.match import evaluate
 from golf_env.files import PathLike, write_atomically
 from golf_training.algorithms import learner_class
 from golf_training.runs.agent_file_start import CHAMPION
-from golf_training.runs.config import default_algorithm
+from golf_training.runs.config import default_algorithm, fitted_to_budget
 from golf_training.runs.loop import Seeds
 from golf_training.runs.trainer import train
 
@@ -67,7 +67,7 @@ def train_response(
             opponents=[_TARGET],
             agents={_TARGET: target},
             init=init if start else None,
-            params=FINE_TUNING if start else {},
+            params=fitted_to_budget(FINE_TUNING, budget.get("steps")) if start else {},
             out=Path(scratch, "run") if out is None else out,
             report=lambda status: report(f"Training a response: {status.progress:.0%}"),
         )

@@ -8,25 +8,58 @@ from pathlib import Path
 from typing import Any
 
 from golf_env import Agent, InputError
+from golf_env.display import Table, Tabular
+from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation
 from golf_env.files import PathLike, write_atomically
 from golf_training.agents.precision import matmul_precision
-from golf_training.runs.config import TrainConfig, read_config, resolve, resolve_again
-from golf_training.runs.folder import RunFolder, check_export_path
+from golf_training.runs.checkpoint import Checkpoints
+from golf_training.runs.config import TrainConfig, param_argument, read_config, resolve, resolve_again
+from golf_training.runs.curve import Curve, plot_curve
+from golf_training.runs.folder import RunFolder, check_export_path, list_checkpoints
 from golf_training.runs.loop import Diverged, Loop, Status, play_greedy
+from golf_training.runs.metrics import Metrics, read_metrics
 from golf_training.runs.process import deferred_signals, torch_threads
+from golf_training.runs.recovery import refuse_starting_over
 
 __all__ = ["Diverged", "Interrupted", "TrainResult", "train"]
 
 
-@dataclass(frozen=True)
-class TrainResult:
+@dataclass(frozen=True, repr=False)
+class TrainResult(Tabular):
+    """A run as `train` left it. It stands for its folder wherever a run or an agent is taken."""
+
     folder: Path
     agent: Path  # the agent file, with the latest weights
     steps: int
     seconds: float  # of training alone
     evaluation: Evaluation | None  # of the agent file against greedy, unless it was left out
     seed: int  # the run's. The evaluation has its own
+
+    def __fspath__(self) -> str:
+        return str(self.folder.absolute())
+
+    def metrics(self) -> Metrics:
+        """The losses and evaluations along the way."""
+        return read_metrics(self.folder)
+
+    def curve(self) -> Curve:
+        """The learning curve, as a matplotlib figure."""
+        return plot_curve(self.folder)
+
+    def checkpoints(self) -> Checkpoints:
+        """The weights kept at each evaluation, and the latest."""
+        return list_checkpoints(self.folder)
+
+    def as_table(self) -> Table:
+        rows = [("steps", f"{self.steps:,}"), ("seconds", f"{self.seconds:,.1f}"), ("seed", str(self.seed))]
+        if final := self.evaluation:
+            rows += [
+                ("margin over greedy", str(final.margin)),
+                ("win rate", final.win_rate.as_percent()),
+                ("games", f"{final.games:,}"),
+            ]
+        return Table(f"Training run {self.folder}", (), [*rows, ("agent", str(self.agent))])
 
     def to_dict(self) -> dict[str, Any]:
         run = {
@@ -48,6 +81,10 @@ class Interrupted(KeyboardInterrupt):
         super().__init__(result, signal)
         self.result, self.signal = result, signal
 
+    def __str__(self) -> str:
+        options = f"{argument('resume', True)} and {argument('out', str(self.result.folder))}"
+        return f"Saved after {self.result.steps:,} steps. To carry on, train with {options}."
+
 
 def train(
     config: PathLike | Mapping[str, Any] | None = None,
@@ -62,8 +99,9 @@ def train(
     """Do what `golf train` does, printing nothing. `report` is called after each update.
 
     `config` is a config file or its table, and `settings` override it: `algo`, `rules`, `seconds` or
-    `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`. `agents` gives names to agents
-    in memory, for use in `opponents`.
+    `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`, or options of the rules, such as
+    `players=3`. `init` and `opponents` also take a `TrainResult` or a `Checkpoint`. `agents` gives names to
+    agents in memory, for use in `opponents`.
     """
     if export is not None:
         check_export_path(export)
@@ -82,19 +120,31 @@ def train(
         loop.publish()
         if export is not None:
             write_atomically(export, folder.agent.read_bytes())
+        evaluation = None
+        if chosen.final_games and not signals:
+            evaluation = play_greedy(
+                folder.agent, chosen.rules, chosen.final_games, loop.seeds.final, signals
+            )
 
-    evaluation = None
-    if chosen.final_games and not signals:
-        evaluation = play_greedy(folder.agent, chosen, chosen.final_games, loop.seeds.final)
     result = TrainResult(folder.path, folder.agent, loop.learner.steps, loop.seconds, evaluation, chosen.seed)
     if signals:
         raise Interrupted(result, signals[0])
+    if chosen.steps and result.steps > 1.5 * chosen.steps and chosen.params["games"] > 1:
+        warnings.warn(
+            f"The run made {result.steps:,} steps for a budget of {chosen.steps:,}, because an update is not "
+            f"cut short. {_fewer_games(chosen)}",
+            stacklevel=2,
+        )
     return result
+
+
+def _fewer_games(config: TrainConfig) -> str:
+    return f"Lower games or rollout, as in {param_argument('games', max(config.params['games'] // 4, 1))}."
 
 
 def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -> TrainConfig:
     if out is None:
-        raise InputError("--resume needs --out, the folder of the run.")
+        raise InputError(f"{argument('resume', True)} needs {argument('out')}, the folder of the run.")
     folder = RunFolder(out)
     if folder.has_run():
         return resolve_again(read_config(folder.config), *layers)
@@ -108,7 +158,7 @@ def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -
 
 def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None) -> Loop:
     is_new = not folder.has_run()
-    folder.refuse_starting_over()
+    refuse_starting_over(folder)
     folder.describe(config)  # first, because building the learner may take long to compile
     try:
         return Loop(config, folder, agents)
@@ -117,6 +167,6 @@ def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] |
             folder.withdraw()
         if isinstance(error, MemoryError):
             raise InputError(
-                "These settings need more memory than there is. Lower --param games or rollout."
+                f"These settings need more memory than there is. {_fewer_games(config)}"
             ) from None
         raise

@@ -12,6 +12,7 @@ from golf_training.algorithms import learner_class
 from golf_training.runs.config import resolve
 from golf_training.runs.folder import RunFolder
 from golf_training.runs.metrics import read_metrics
+from golf_training.runs.recovery import rewind
 from tests.support.cli import golf, refusal
 from tests.support.runs import TINY, without_export  # noqa: F401
 
@@ -56,7 +57,7 @@ def test_a_run_is_judged_by_its_win_rate(tmp_path):
     # The most wins make the best checkpoint, even with the worst margin.
     first = dataclasses.replace(checkpoints[0], margin=Estimate(-99, 1), win_rate=Estimate(1, 0))
     first.write(weights=first.read("weights"))
-    folder.rewind(checkpoints[-1].steps)
+    rewind(folder, checkpoints[-1].steps)
     assert find_checkpoint(run, "best").steps == first.steps
 
 

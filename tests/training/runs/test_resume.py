@@ -24,7 +24,7 @@ pytestmark = pytest.mark.usefixtures("without_export")
 
 KILLED_RUN = """
 import os, signal, sys
-from tests.training.runs import stop_at, tiny_run
+from tests.support.runs import stop_at, tiny_run
 out, algo, opponents = sys.argv[1:]
 kill = stop_at(0.5, lambda: os.kill(os.getpid(), signal.SIGKILL))
 tiny_run(out, algo=algo, opponents=opponents, report=kill)

@@ -200,7 +200,7 @@ def test_without_the_extra_the_program_works_and_says_what_to_add():
     code = """
 import sys
 sys.modules["torch"] = None  # importing it now fails
-from tests.cli import golf, refusal
+from tests.support.cli import golf, refusal
 assert golf("--help").status == golf("train", "--help").status == 0
 assert "[train]" in refusal("train") and "[train]" in refusal("export", "a", "--out", "b")
 """
