@@ -25,6 +25,7 @@ from golf_env.positions import Positions
 
 _GAMES_AT_ONCE, _BRANCHES_AT_ONCE = 128, 256  # few enough to stay in the cache
 _DEALS_TO_FIT = 100
+_DEALS_TO_COMPARE = 10  # with fewer, which of two intervals is the wider is itself luck
 _LARGEST_MULTIPLE = 1.25  # a perfect value needs 1, and a fit on a few lucky deals can give anything
 _MOST_WIDENING = 1.25  # of an interval, before the correction is given up
 
@@ -123,4 +124,4 @@ def without_luck(
                 weights[half::2] = np.mean((fit_raw - fit_raw.mean()) * fit_luck) / spread
     corrected = raw - weights.clip(0, _LARGEST_MULTIPLE) * luck
     before, after = (Estimate.of(results, unseen).half_width for results in (raw, corrected))
-    return raw if after > _MOST_WIDENING * before else corrected
+    return raw if len(raw) >= _DEALS_TO_COMPARE and after > _MOST_WIDENING * before else corrected

@@ -93,7 +93,8 @@ def test_intervals_hold_the_exact_value_as_often_as_they_say(value, deals):
         golf_env.evaluate(optimal, optimal, rules, games=2 * deals, seed=seed, luck=luck).by_seat[0]
         for seed in range(repeats)
     ]
-    assert all(seat.margin != seat.raw_margin for seat in leading)
+    assert value == "nonsense" or all(seat.margin != seat.raw_margin for seat in leading)
+    assert all(seat.margin.half_width <= 1.25 * seat.raw_margin.half_width for seat in leading)
     held = sum(abs(seat.margin.mean - exact) <= seat.margin.half_width for seat in leading)
     pooled = Estimate.of([seat.margin.mean for seat in leading])
     assert 180 <= held <= 198  # true 95% intervals fall outside this about one time in 600
