@@ -52,7 +52,7 @@ class Arena:
 
         A game that ends before then holds nothing to learn, so `redeal` or the batch replaces it.
         """
-        total = Outcome.blank(self.batch.num_games, self.batch.rules.players)
+        total = self.batch.blank_outcome()
         for _ in range(MAX_DEALS):
             self.seating[games] = seating.draw_seating(len(games), random)
             games = np.flatnonzero(self.play_agents(games, total).done)
@@ -79,18 +79,25 @@ class Arena:
         """
         return self.reply(self.move(actions))
 
-    def move(self, actions: ArrayLike) -> Outcome:
-        """The first half of `step`. If it raises, no game has moved."""
+    def move(self, actions: ArrayLike, games: Indices | None = None) -> Outcome:
+        """The first half of `step`, perhaps in only some games. If it raises, no game has moved."""
         batch = self.batch
         if self.shaping:
             self._progress = batch.engine.progress(batch.states)
-        return batch.advance(batch.all_games, actions)
+        if games is None:
+            return batch.advance(batch.all_games, actions)
+        outcome = batch.blank_outcome()
+        for column, part in zip(outcome, batch.advance(games, actions), strict=True):
+            column[games] = part
+        return outcome
 
-    def reply(self, outcome: Outcome) -> Outcome:
+    def reply(self, outcome: Outcome, games: Indices | None = None) -> Outcome:
         """The second half, which adds to what `move` returned."""
         batch = self.batch
         if self.agents:
-            self.play_agents(np.flatnonzero(~outcome.done), outcome)
+            self.play_agents(
+                np.flatnonzero(~outcome.done) if games is None else games[~outcome.done[games]], outcome
+            )
         if self._progress is not None:
             lead = margins(batch.engine.progress(batch.states) - self._progress)
             outcome.rewards[~outcome.hole_ended] += self.shaping * lead[~outcome.hole_ended]
@@ -100,7 +107,7 @@ class Arena:
         """Let the agents move in `games`, each agent in batches. The outcome has a row for every game."""
         batch = self.batch
         if total is None:
-            total = Outcome.blank(batch.num_games, batch.rules.players)
+            total = batch.blank_outcome()
         while True:
             movers = self.seating[games, batch.players[games]]
             games, movers = games[movers != CALLER], movers[movers != CALLER]

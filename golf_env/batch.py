@@ -1,5 +1,6 @@
 """Many games, stepped by one compiled call."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from golf_env.arrays import Floats, Indices, Masks
 from golf_env.errors import IllegalAction, InputError
-from golf_env.game import illegal_action, reward_index
-from golf_env.games import RulesLike, engine_for, load_rules
-from golf_env.games.base import DEFAULT_ENCODING
+from golf_env.game import Game, illegal_action, reward_index
+from golf_env.games.base import DEFAULT_ENCODING, Rules
 from golf_env.games.kernels import ALL_LEGAL
+from golf_env.games.mixed import MixedRules, engine_for_any
 from golf_env.games.rng import next_seeds, spawn_seeds
 from golf_env.positions import Positions
 from golf_env.settings import check_seed, check_whole
@@ -23,7 +24,7 @@ MAX_BYTES = 8 * 2**30
 class BatchStep(NamedTuple):
     """The games after a step. The arrays are reused: copy what must outlast the next call."""
 
-    observation: Floats  # (games, features), for the seat to act
+    observation: NDArray[Any]  # (games, features), for the seat to act
     action_mask: Masks  # (games, actions)
     player: Indices  # (games,)
     rewards: Floats  # (games, players): every seat's reward for this step
@@ -52,33 +53,37 @@ class Outcome(NamedTuple):
 
 
 class BatchEnv:
-    """`num_games` games of the same rules, in which the caller plays every seat.
+    """`num_games` games, in which the caller plays every seat. `options` change the rules.
 
     `step` moves them all and starts a new game wherever one ends. `advance`, `restart` and `positions`
-    do the same work in parts, on some of the games.
+    do the same work in parts, on some of the games. Given a list of rules of one shape, each new
+    game draws one of them by its seed, and `rules` is the first.
     """
 
     def __init__(
         self,
-        rules: RulesLike,
+        rules: MixedRules,
         num_games: int,
         seed: int | None = None,
         *,
         reward: str | None = None,
         encoding: str = DEFAULT_ENCODING,
+        **options: Any,
     ) -> None:
-        self.rules = load_rules(rules)
-        self.engine = engine_for(self.rules)
+        self.engine = engine_for_any(BatchEnv, rules, options)
+        self.rules = self.engine.rules
         self.num_games = check_whole("The number of games", num_games, 1, MAX_GAMES)
         self.encoding = encoding
         self.layout = self.engine.encoding(encoding).layout
-        size = self.num_games * (self.engine.state_size + 4 * self.layout.size)
+        size = self.num_games * (
+            self.engine.state_size + np.dtype(self.layout.dtype).itemsize * self.layout.size
+        )
         if size > MAX_BYTES:
             raise InputError(f"{self.num_games:,} games need {size / 2**30:.0f} GiB, and the limit is 8 GiB.")
         self._reward = reward_index(self.engine, reward)
         self.all_games = np.arange(self.num_games)
         self._out = BatchStep(
-            np.zeros((self.num_games, self.layout.size), np.float32),
+            np.zeros((self.num_games, self.layout.size), self.layout.dtype),
             np.zeros((self.num_games, self.rules.num_actions), np.int8),
             np.zeros(self.num_games, np.int64),
             *Outcome.blank(self.num_games, self.rules.players),
@@ -90,6 +95,14 @@ class BatchEnv:
 
     def __len__(self) -> int:
         return self.num_games
+
+    def __repr__(self) -> str:
+        mixed = f" in {count} variants" if (count := len(self.engine.variants)) > 1 else ""
+        return f"<BatchEnv of {len(self):,} games of {self.rules.brief()}{mixed}, encoding {self.encoding}>"
+
+    def rules_of(self, game: int) -> Rules:
+        """The rules of one game in progress."""
+        return self.engine.for_seed(self.engine.fields(self.states)["seed"][self._rows([game])[0]]).rules
 
     @property
     def seeds(self) -> NDArray[np.uint64]:
@@ -143,7 +156,13 @@ class BatchEnv:
     def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
         """Move only `games`, without observing them or restarting those that end."""
         rows = self._rows(games, distinct=True)
-        actions = as_integers(actions, len(rows), "action", IllegalAction)
+        return self._advance(rows, as_integers(actions, len(rows), "action", IllegalAction))
+
+    def blank_outcome(self) -> Outcome:
+        """With a row for every game."""
+        return Outcome.blank(self.num_games, self.rules.players)
+
+    def _advance(self, rows: Indices, actions: Indices) -> Outcome:
         engine, outcome = self.engine, Outcome.blank(len(rows), self.rules.players)
         bad = engine.kernels.advance_many(
             engine.packed, self.states, rows, actions, self._reward, tuple(outcome)
@@ -152,16 +171,26 @@ class BatchEnv:
             raise illegal_action(engine, self.states[rows[bad]], int(actions[bad]), f" in game {rows[bad]}")
         return outcome
 
-    def restart(self, games: ArrayLike, seeds: ArrayLike | None = None) -> None:
-        """Start new games in these rows: from `seeds`, or the ones that `step` would start."""
+    def restart(self, games: ArrayLike, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> None:
+        """Start new games in these rows: from `seeds`, or the ones that `step` would start.
+
+        `decks` may hold, for each, a `deck` as `Game` takes it.
+        """
         rows = self._rows(games, distinct=True)
         seeds = (
             next_seeds(self.engine.fields(self.states)["seed"][rows])
             if seeds is None
             else _seeds(seeds, len(rows))
         )
-        self.engine.kernels.start_many(self.engine.packed, self.states, rows, seeds)
+        self._deal(rows, seeds, decks)
         self._slots.forget(rows)
+
+    def _deal(self, rows: Indices, seeds: NDArray[np.uint64], decks: Sequence[Any]) -> None:
+        self.engine.kernels.start_many(self.engine.packed, self.states, rows, seeds)
+        if any(deck is not None for deck in decks):
+            for row, seed, deck in zip(rows, seeds.tolist(), decks, strict=True):
+                state = Game(self.engine.for_seed(seed).rules, seed, deck=deck).state
+                self.states[row, : len(state)] = state
 
     def positions(self, games: ArrayLike | None = None, seats: ArrayLike | None = None) -> Positions:
         """Some or all of the games, for an agent to act on or for any seat to observe."""
@@ -180,18 +209,14 @@ class BatchEnv:
 
     def set_state(self, states: NDArray[np.uint8]) -> BatchStep:
         """Go back to what `get_state` gave."""
-        if (
-            not isinstance(states, np.ndarray)
-            or states.shape != self.states.shape
-            or states.dtype != np.uint8
-        ):
+        is_table = isinstance(states, np.ndarray) and states.ndim == 2 and states.dtype == np.uint8
+        if not is_table or len(states) != self.num_games:
             raise InputError(
                 f"Expected a state from `get_state`: a uint8 array of shape {self.states.shape}."
             )
-        states = np.ascontiguousarray(states)
-        if not self.engine.are_valid(states):
+        if (adopted := self.engine.adopt(states)) is None:
             raise InputError("This state is damaged, or is not from these rules.")
-        self.states[:] = states
+        self.states[:] = adopted
         self._slots.forget()
         return self.observe()
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes
 from golf_env.errors import IllegalAction, InputError, brief
-from golf_env.games import RulesLike, engine_for, load_rules
+from golf_env.games import RulesLike, engine_for, rules_for
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.encoding import Encoding
@@ -23,6 +23,7 @@ class Game:
 
     `deck` stacks the first deal: its cards come first, and the rest follow as the seed shuffles them.
     `shuffles` dictates the order of every shuffle in turn, as read from another game's `shuffles`.
+    `options` change the rules.
     """
 
     def __init__(
@@ -33,8 +34,9 @@ class Game:
         deck: Iterable[Any] | None = None,
         shuffles: Iterable[Iterable[Any]] = (),
         encoding: str = DEFAULT_ENCODING,
+        **options: Any,
     ) -> None:
-        self.rules = load_rules(rules)
+        self.rules = rules_for(Game, rules, options)
         self.engine = engine_for(self.rules)
         self.engine.encoding(encoding)
         self.encoding = encoding
@@ -48,6 +50,10 @@ class Game:
         self.state = np.empty(self.engine.state_size, np.uint8)  # holds hidden cards: not for agents
         self._status = self.engine.kernels.start_one(self.engine.packed, self.state, np.uint64(self.seed))
         self._shuffle(None if deck is None else rank_indices(deck, self.rules.ranks))
+
+    def __repr__(self) -> str:
+        stage = "over" if self.over else f"seat {self.player} to act"
+        return f"<Game of {self.rules.brief()}: {len(self.holes)} played, totals {self.totals}, {stage}>"
 
     @property
     def player(self) -> int:
@@ -181,14 +187,14 @@ class Game:
             self._status = kernels.resume_one(self.engine.packed, self.state)
 
 
-def encode(view: View, rules: RulesLike, encoding: str = DEFAULT_ENCODING) -> Observation:
+def encode(view: View, rules: RulesLike, encoding: str = DEFAULT_ENCODING, **options: Any) -> Observation:
     """What `Game.observe` gives, made from a view alone."""
-    engine = engine_for(load_rules(rules))
+    engine = engine_for(rules_for(encode, rules, options))
     return _observe(engine, engine.imagine(view), int(view.seat), engine.encoding(encoding))
 
 
 def _observe(engine: Engine, state: Bytes, seat: int, encoding: Encoding) -> Observation:
-    observation, mask = np.empty(encoding.layout.size, np.float32), np.empty(engine.num_actions, np.int8)
+    observation, mask = encoding.blank(), np.empty(engine.num_actions, np.int8)
     encoding.kernels.one(engine.packed, state, seat, observation, mask)
     return {"observation": observation, "action_mask": mask}
 

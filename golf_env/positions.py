@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Floats, Indices, Masks
+from golf_env.arrays import Bytes, Indices, Masks
 from golf_env.errors import InputError
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
 from golf_env.games.kernels import choose_at_random, write_masks
@@ -38,6 +38,9 @@ class Positions:
     def from_view(cls, engine: Engine, view: View, slots: Slots | None = None) -> "Positions":
         states, seats = engine.imagine(view)[None], np.array([view.seat], np.int64)
         return cls(engine, states, np.zeros(1, np.int64), seats, slots=slots)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} positions of {self.rules.brief()}>"
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -72,10 +75,10 @@ class Positions:
         pairs = zip(self._rows.tolist(), self.seats.tolist(), strict=True)
         return [self._engine.view(self._states[row], seat) for row, seat in pairs]
 
-    def observe(self, encoding: str = DEFAULT_ENCODING) -> tuple[Floats, Masks]:
+    def observe(self, encoding: str = DEFAULT_ENCODING) -> tuple[NDArray[Any], Masks]:
         """Fresh arrays of observations and action masks, a row for each position."""
         engine, chosen = self._engine, self._engine.encoding(encoding)
-        observations = np.empty((len(self), chosen.layout.size), np.float32)
+        observations = chosen.blank(len(self))
         masks = np.empty((len(self), engine.num_actions), np.int8)
         chosen.kernels.many(engine.packed, self._states, self._rows, self.seats, observations, masks)
         return observations, masks
@@ -88,14 +91,17 @@ class Positions:
         return masks
 
     def random_actions(self, seed: int) -> Indices:
-        """Uniform legal moves. The same seed at the same point of the same game gives the same move."""
+        """Uniform legal moves. A seed repeats them at the same point of a game, but not in its copies."""
         self._require_turns()
         actions = np.empty(len(self), np.int64)
-        choose_at_random(self._states, self._rows, np.uint64(check_seed(seed)), actions)
+        seen = np.zeros(4 << len(self).bit_length(), np.uint64)
+        choose_at_random(self._states, self._rows, np.uint64(check_seed(seed)), seen, actions)
         return actions
 
     def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:
         """What each seat knows as a position of a solvable game, and its seat there."""
+        if len(self._engine.variants) > 1:
+            raise InputError("A solution is for one set of rules, and these games have mixed rules.")
         return tree.read(self._states, self._rows, self.seats)
 
     def greedy_actions(self) -> Indices:

@@ -7,9 +7,10 @@ from gymnasium import spaces
 from pettingzoo.utils.env import AECEnv, AECIterable
 
 from golf_env.adapters import common
+from golf_env.arrays import Floats
 from golf_env.errors import IllegalAction, brief, unknown
 from golf_env.game import Game, Observation, reward_index
-from golf_env.games import DEFAULT_PRESET, RulesLike
+from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
 from golf_env.settings import check_whole
@@ -39,7 +40,7 @@ class TableEnv(AECEnv[str, Observation, int | None]):
         render_seat: int | None = None,
         **options: Any,
     ) -> None:
-        self.rules = common.rules_for(TableEnv, rules, options)
+        self.rules = rules_for(TableEnv, rules, options)
         self.game = Game(self.rules, encoding=encoding)  # never played: its fresh seed leads to the first
         self.layout = self.game.engine.encoding(encoding).layout
         self.reward = REWARDS[reward_index(self.game.engine, reward)]
@@ -50,6 +51,8 @@ class TableEnv(AECEnv[str, Observation, int | None]):
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
         self.action_spaces = {agent: self._action_space() for agent in self.possible_agents}
+        bound = self.game.engine.encoding(encoding).bound if self.layout.sizes is None else 1
+        self.state_space = spaces.Box(-bound, bound, self._state().shape, np.float32)
         self.agents = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._unpaid = dict.fromkeys(self.possible_agents, 0.0)
@@ -57,7 +60,7 @@ class TableEnv(AECEnv[str, Observation, int | None]):
 
     def _observation_space(self) -> spaces.Space[Any]:
         mask = spaces.Box(0, 1, (self.rules.num_actions,), np.int8)
-        return spaces.Dict({"observation": common.observation_box(self.game), "action_mask": mask})
+        return spaces.Dict({"observation": common.observation_space(self.game), "action_mask": mask})
 
     def _action_space(self) -> spaces.Space[Any]:
         return spaces.Discrete(self.rules.num_actions)
@@ -113,6 +116,21 @@ class TableEnv(AECEnv[str, Observation, int | None]):
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
         return self.game.observe(self._seats[agent])
+
+    def state(self) -> Floats:
+        """For a central critic, and never for a policy: every seat's observation, and then hidden cards."""
+        if not self._started:
+            raise common.reset_needed("state")
+        return self._state()
+
+    def _state(self) -> Floats:
+        game = self.game
+        seen = self.layout.one_hot([game.observe(seat)["observation"] for seat in range(self.rules.players)])
+        hidden = np.array(game.engine.hidden_cards(game.state))[:, None] == np.arange(len(self.rules.ranks))
+        return np.concatenate([seen.ravel(), hidden.ravel()], dtype=np.float32)
+
+    def __repr__(self) -> str:
+        return f"<TableEnv of {self.rules.brief()}, encoding {self.game.encoding}>"
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         if not self.agents:

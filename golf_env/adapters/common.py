@@ -1,20 +1,18 @@
 """What the adapters share: dealing, spaces, infos and rendering."""
 
-import inspect
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box, Space
+from gymnasium.spaces import Box, MultiDiscrete, Space
 from numpy.typing import NDArray
 
 from golf_env.batch import BatchEnv
 from golf_env.errors import InputError, brief
 from golf_env.game import Game
-from golf_env.games import RulesLike, changed_rules
-from golf_env.games.base import Engine, Rules, View
+from golf_env.games.base import Engine, View
 from golf_env.games.rng import next_seeds
 from golf_env.settings import choose
 
@@ -23,12 +21,6 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
 Frame = str | NDArray[np.uint8] | None
-
-
-def rules_for(environment: Callable[..., Any], source: RulesLike, options: Mapping[str, Any]) -> Rules:
-    """Keywords that an environment does not know are rule options, or a misspelling of either kind."""
-    arguments = inspect.signature(environment).parameters.values()
-    return changed_rules(source, options, [each.name for each in arguments if each.kind is each.KEYWORD_ONLY])
 
 
 def deal(last: Game, seed: int | None, options: Mapping[str, Any] | None) -> Game:
@@ -49,8 +41,10 @@ def reset_needed(call: str) -> ResetNeeded:
     return ResetNeeded(f"No game is in progress. Call reset() before {call}().")
 
 
-def observation_box(game: Game | BatchEnv) -> Space[Any]:
+def observation_space(game: Game | BatchEnv) -> Space[Any]:
     encoding = game.engine.encoding(game.encoding)
+    if encoding.layout.sizes is not None:
+        return MultiDiscrete(encoding.layout.sizes, np.uint8)
     return Box(-encoding.bound, encoding.bound, (encoding.layout.size,), np.float32)
 
 

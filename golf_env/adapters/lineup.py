@@ -30,11 +30,9 @@ class Lineup:
             loaded = self.agents[index]  # a file is slow to load again
             self.agents[index] = load_agent(loaded if loaded.self_contained else source, self.rules, seed)
 
-    def draw_seat(self, random: np.random.Generator) -> int:
-        return int(random.integers(self.rules.players)) if self.seat is None else self.seat
-
     def draw_seating(self, games: int, random: np.random.Generator) -> Indices:
         """Rows for `Arena.seating`."""
-        learner = np.array([self.draw_seat(random) for _ in range(games)], np.int64)[:, None]
+        drawn = random.integers(self.rules.players, size=games) if self.seat is None else [self.seat] * games
+        learner = np.array(drawn, np.int64)[:, None]
         seats = np.arange(self.rules.players)
         return np.where(seats == learner, CALLER, seats - (seats > learner))

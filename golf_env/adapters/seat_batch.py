@@ -1,7 +1,8 @@
-"""One seat in each of many games: all that the vector environments do, in no library's terms."""
+"""One seat in each of many games: all that the Gymnasium and SB3 environments do, in no library's terms."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -11,35 +12,51 @@ from golf_env.adapters import common
 from golf_env.adapters.lineup import Lineup
 from golf_env.agents import AgentLike
 from golf_env.arena import CALLER, Arena, Seating
-from golf_env.arrays import Floats, Indices
+from golf_env.arrays import Flags, Floats, Indices
 from golf_env.batch import BatchEnv, Outcome, as_integers
 from golf_env.errors import IllegalAction, InputError
 from golf_env.game import Game, reward_index
-from golf_env.games import DEFAULT_PRESET, RulesLike
+from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
-from golf_env.games.rng import next_seeds
-from golf_env.settings import MAX_SEED, check_seed
+from golf_env.games.mixed import MixedRules, engine_for_any
+from golf_env.games.rng import next_seeds, seed_within
+from golf_env.settings import MAX_SEED, check_seed, check_whole
 
+Observations = NDArray[Any]
 Infos = dict[str, NDArray[Any]]  # the keys of `SingleSeatEnv`'s info, with a row for each game
 Options = Mapping[str, Any] | None
 
+_REPLACED_BEFORE_WARNING = 10  # the libraries' own checks try a few
+
+
+class Moved(NamedTuple):
+    """What one move of the learner's and the replies to it did, with a row for every game."""
+
+    rewards: Floats  # the learner's
+    terminated: Flags
+    truncated: Flags
+    illegal: Flags
+
 
 class SeatStep(NamedTuple):
-    observations: Floats  # where a game ended, of the next one
-    rewards: Floats  # the learner's
-    done: NDArray[np.bool_]
+    observations: Observations  # where a game ended, of the next one
+    rewards: Floats
+    done: Flags
+    truncated: Flags  # of those done, the ones that were cut short
     infos: Infos
-    final_observations: Floats  # a row for each game that ended
+    final_observations: Observations  # a row for each game that ended
     final_infos: Infos  # likewise
 
 
 class SeatBatch:
-    """Many `SingleSeatEnv`s, with their arguments and `Arena`'s `shaping`. A game that ends starts anew."""
+    """docs/environments.md describes the arguments. `step` is `move`, `restart` and `observe` in one."""
+
+    batch_kind: ClassVar[type[BatchEnv]] = BatchEnv
 
     def __init__(
         self,
-        rules: RulesLike = DEFAULT_PRESET,
+        rules: MixedRules = DEFAULT_PRESET,
         num_games: int = 1,
         *,
         opponents: AgentLike = "greedy",
@@ -49,89 +66,130 @@ class SeatBatch:
         encoding: str = DEFAULT_ENCODING,
         on_illegal: str = "replace",
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        deals: int | None = None,
         **options: Any,
     ) -> None:
-        self.rules = common.rules_for(SeatBatch, rules, options)
-        self.batch = batch = BatchEnv(self.rules, num_games, reward=reward, encoding=encoding)
+        variants = engine_for_any(SeatBatch, rules, options).variants if options else rules
+        self.batch = batch = self.batch_kind(variants, num_games, reward=reward, encoding=encoding)
+        self.rules = batch.rules
         self.reward = REWARDS[reward_index(batch.engine, reward)]
         self.on_illegal = common.check_on_illegal(on_illegal)
         self.render_mode = common.check_render_mode(render_mode)
-        self.observation_space = common.observation_box(batch)
+        self.observation_space = common.observation_space(batch)
         self.action_space = gymnasium.spaces.Discrete(self.rules.num_actions)
         self.seating: Seating = Lineup(self.rules, opponents, seat)  # a new one needs a reset
         self.random = np.random.default_rng()
         self.hole_ended = np.zeros(len(batch), bool)  # in the last step
+        self.seats = np.zeros(len(batch), np.int64)  # the learner's, in each game
+        self.before_steps: Callable[[int], None] | None = None  # told how many; it may refuse them
+        self._limit = max_episode_steps
+        if max_episode_steps is not None:
+            self._limit = check_whole("max_episode_steps", max_episode_steps, 1, 10**18)
+        self._deals = None if deals is None else check_whole("deals", deals, 0, MAX_SEED)
         self._arena = Arena(batch, shaping=shaping)
-        self._owed = np.zeros(len(batch), np.float32)  # paid before the learner's first move
+        self._owed = batch.blank_outcome().rewards[:, 0].copy()  # paid before the learner's first move
         self._scores = np.zeros((len(batch), self.rules.players), np.int32)  # of the last finished hole
-        self._started = False
+        self._lengths = np.zeros(len(batch), np.int64)  # counted only under a limit
+        self._replaced, self._started = 0, False
 
-    @property
-    def seats(self) -> Indices:
-        """The learner's seat in each game."""
-        return (self._arena.seating == CALLER).argmax(axis=1)
+    def __repr__(self) -> str:
+        others = ", ".join(agent.name for agent in self.seating.agents)
+        games = f"{len(self.batch):,} game{'s' * (len(self.batch) > 1)}"
+        return f"{games} of {self.rules.brief()} against {others}, encoding {self.batch.encoding}"
 
     def reset(
         self, seed: int | Sequence[int | None] | None = None, options: Options | list[Options] = None
-    ) -> tuple[Floats, Infos]:
+    ) -> tuple[Observations, Infos]:
         """Start every game anew. One `seed` stands for `seed`, `seed + 1` and so on, as in both libraries."""
         batch, count = self.batch, len(self.batch)
         given = self._seeds_in(seed)
         following = next_seeds(batch.seeds).tolist()
-        seeds = [following[game] if given[game] is None else given[game] for game in range(count)]
+        seeds = [after if own is None else own for own, after in zip(given, following, strict=True)]
         decks = list(map(common.deck_in, options if isinstance(options, list) else [options] * count))
         if len(decks) != count:
             raise InputError(f"Expected one dict of options or a list of {count}, not {len(decks)}.")
-        for deck in decks:
-            if deck is not None:
-                Game(self.rules, 0, deck=deck)  # a bad one is refused while the games in progress are whole
+        for own, deck in zip(seeds, decks, strict=True):
+            if deck is not None:  # a bad one is refused while the games in progress are whole
+                Game(batch.engine.for_seed(own).rules, 0, deck=deck)
         self._started = False
         if (first := next((seed for seed in given if seed is not None), None)) is not None:
             self.random = np.random.default_rng(first)
             if isinstance(self.seating, Lineup):
                 self.seating.reseed(self.random)
         self._arena.agents = self.seating.agents
-        self._start(batch.all_games, np.array(seeds, np.uint64), decks)
+        self.restart(batch.all_games, np.array(seeds, np.uint64), decks)
         return self.observe()
 
     def step(self, actions: ArrayLike) -> SeatStep:
-        """The learner's move in each game, and the replies. If an action raises, no game moves."""
-        self._require_games("step")
-        seats = self.seats
-        actions, illegal = self._replace_illegal(actions)
-        outcome = self._arena.move(actions)
+        """Move in every game, and start a new one wherever one ends."""
+        rewards, terminated, truncated, illegal = self.move(actions)
+        done = terminated | truncated
+        ended = np.flatnonzero(done)
+        final = self._describe(ended, illegal[ended])
+        self.restart(ended)
+        observations, infos = self.observe(illegal & ~done)
+        return SeatStep(observations, rewards, done, truncated, infos, *final)
+
+    def move(self, actions: ArrayLike, resting: Flags | None = None) -> Moved:
+        """The learner's move in each game that is not `resting`, and the replies. Call `observe` next.
+
+        If an action raises, no game moves.
+        """
+        self.require_games("step")
+        batch = self.batch
+        games = None if resting is None or not resting.any() else np.flatnonzero(~resting)
+        moving = batch.all_games if games is None else games
+        wanted = as_integers(actions, len(batch), "action", IllegalAction)[moving]
+        illegal = np.zeros(len(batch), bool)
+        if self.before_steps:
+            self.before_steps(len(moving))
+        illegal[moving] = self._replace_illegal(moving, wanted)
+        outcome = self._arena.move(wanted, games)
         self._started = False  # and it stays so if an opponent raises
-        self._collect(self._arena.reply(outcome))
+        self._collect(self._arena.reply(outcome, games))
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
-        self.hole_ended = outcome.hole_ended
+        self.hole_ended, truncated = outcome.hole_ended, np.zeros(len(batch), bool)
+        if self._limit:
+            self._lengths[moving] += 1
+            truncated[moving] = (self._lengths[moving] >= self._limit) & ~outcome.done[moving]
+        return Moved(rewards, outcome.done, truncated, illegal)
 
-        ended = np.flatnonzero(outcome.done)
-        final = self._describe(ended, seats[ended], illegal[ended])
-        if len(ended):
-            self._start(ended)
-        observations, infos = self.observe(illegal & ~outcome.done)
-        return SeatStep(observations, rewards, outcome.done, infos, *final)
+    def restart(self, games: Indices, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> None:
+        """Deal and seat new games, and play each up to the learner's first move. Call `observe` next."""
 
-    def observe(self, illegal: NDArray[np.bool_] | None = None) -> tuple[Floats, Infos]:
+        def deal(games: Indices, seeds: ArrayLike | None = None) -> None:
+            self.batch.restart(games, seeds, [decks[game] for game in games] if decks else ())
+
+        if len(games):
+            self._started = False
+            deal(games, seeds)
+            self._owed[games] = self._scores[games] = self._lengths[games] = 0
+            outcome = self._arena.seat(games, self.seating, self.random, deal)
+            self._find_seats()
+            self._collect(outcome)
+
+    def observe(self, illegal: Flags | None = None) -> tuple[Observations, Infos]:
         games = self.batch.all_games
-        flags = np.zeros(len(games), bool) if illegal is None else illegal
-        observations, infos = self._describe(games, self.seats, flags)
+        observations, infos = self._describe(
+            games, np.zeros(len(games), bool) if illegal is None else illegal
+        )
         self._masks, self._started = infos["action_mask"].astype(bool), True
         if self.render_mode == "human":
             self.render()
         return observations, infos
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        self._require_games("action_masks")
+    def action_masks(self) -> Flags:
+        self.require_games("action_masks")
         return self._masks.copy()
 
     def render(self, games: Sequence[int] | None = None) -> list[common.Frame]:
-        self._require_games("render")
-        batch, seats, frames = self.batch, self.seats, []
+        self.require_games("render")
+        batch, seeds, frames = self.batch, self.batch.seeds, []
         for game in range(len(batch)) if games is None else games:
-            seated = self._arena.seating[game]
+            seated, view = self._arena.seating[game], batch.view(game, self.seats[game])
             names = ["learner" if index == CALLER else self._arena.agents[index].name for index in seated]
-            frames.append(common.render(batch.engine, batch.view(game, seats[game]), self.render_mode, names))
+            frames.append(common.render(batch.engine.for_seed(seeds[game]), view, self.render_mode, names))
         return frames
 
     def state_dict(self) -> dict[str, Any]:
@@ -139,6 +197,7 @@ class SeatBatch:
         return self._arena.state_dict() | {
             "owed": self._owed.copy(),
             "scores": self._scores.copy(),
+            "lengths": self._lengths.copy(),
             "random": self.random.bit_generator.state,
         }
 
@@ -146,12 +205,17 @@ class SeatBatch:
         self._arena.agents = self.seating.agents
         self._arena.load_state_dict(state)
         self._owed[:], self._scores[:] = state["owed"], state["scores"]
+        self._lengths[:] = state.get("lengths", 0)
         self.random.bit_generator.state = state["random"]
+        self._find_seats()
         self.observe()
 
-    def _require_games(self, call: str) -> None:
+    def require_games(self, call: str) -> None:
         if not self._started:
             raise common.reset_needed(call)
+
+    def _find_seats(self) -> None:
+        self.seats = (self._arena.seating == CALLER).argmax(axis=1)
 
     def _seeds_in(self, seed: Any) -> list[int | None]:
         count = len(self.batch)
@@ -159,47 +223,56 @@ class SeatBatch:
             return [None] * count
         if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:
             first = check_seed(seed)
-            return [(first + game) & MAX_SEED for game in range(count)]
+            seed = [(first + game) & MAX_SEED for game in range(count)]
         if len(seed) != count:
             raise InputError(f"Expected one seed or a list of {count}, not {len(seed)}.")
-        return [None if each is None else check_seed(each) for each in seed]
-
-    def _start(self, games: Indices, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> None:
-        """Deal and seat new games, and play each up to the learner's first move."""
-
-        def deal(games: Indices, seeds: ArrayLike | None = None) -> None:
-            self.batch.restart(games, seeds)
-            if any(deck is not None for deck in decks):
-                for game, seed in zip(games, self.batch.seeds[games], strict=True):
-                    self.batch.states[game] = Game(self.rules, seed, deck=decks[game]).state
-
-        deal(games, seeds)
-        self._owed[games], self._scores[games] = 0, 0
-        self._collect(self._arena.seat(games, self.seating, self.random, deal))
+        seeds = [None if each is None else check_seed(each) for each in seed]
+        if self._deals is None:
+            return seeds
+        # Each row has a family of its own, so that the rows of neighbouring seeds do not coincide.
+        return [
+            None if each is None else seed_within(seed_within(self._deals, game), each)
+            for game, each in enumerate(seeds)
+        ]
 
     def _collect(self, outcome: Outcome) -> None:
-        self._owed += outcome.rewards[self._arena.seating == CALLER]
-        self._scores[outcome.hole_ended] = outcome.scores[outcome.hole_ended]
+        if self._arena.shaping or outcome.hole_ended.any():
+            self._owed += outcome.rewards[self.batch.all_games, self.seats]
+            self._scores[outcome.hole_ended] = outcome.scores[outcome.hole_ended]
 
-    def _replace_illegal(self, actions: ArrayLike) -> tuple[Indices, NDArray[np.bool_]]:
+    def _replace_illegal(self, games: Indices, wanted: Indices) -> Flags | bool:
         """What lies outside the action space is a bug in the caller, and is left for the batch to refuse."""
-        wanted = as_integers(actions, len(self.batch), "action", IllegalAction)
-        illegal = np.zeros(len(self.batch), bool)
-        if self.on_illegal == "replace":
-            in_space = (wanted >= 0) & (wanted < self.rules.num_actions)
-            if in_space.all() and (illegal := ~self._masks[self.batch.all_games, wanted]).any():
-                positions = self.batch.positions(np.flatnonzero(illegal))
-                wanted[illegal] = positions.random_actions(int(self.random.integers(2**63)))
-        return wanted, illegal
+        if self.on_illegal != "replace" or wanted.view(np.uint64).max(initial=0) >= self.rules.num_actions:
+            return False
+        if (illegal := ~self._masks[games, wanted]).any():
+            wanted[illegal] = self._random_moves(games[illegal])
+            before, self._replaced = self._replaced, self._replaced + int(illegal.sum())
+            if before < _REPLACED_BEFORE_WARNING <= self._replaced:
+                warnings.warn(
+                    "Illegal actions are being replaced by random legal ones, so results will not show what "
+                    "the policy can do. Choose among action_masks(): with MaskablePPO, use the "
+                    "evaluate_policy of sb3_contrib.common.maskable.evaluation.",
+                    stacklevel=2,
+                )
+        return illegal
 
-    def _describe(self, games: Indices, seats: Indices, illegal: NDArray[np.bool_]) -> tuple[Floats, Infos]:
-        batch = self.batch
+    def _random_moves(self, games: Indices) -> ArrayLike:
+        return self.batch.positions(games).random_actions(int(self.random.integers(2**63)))
+
+    def _describe(self, games: Indices, illegal: Flags) -> tuple[Observations, Infos]:
+        batch, seats = self.batch, self.seats[games]
         observations, masks = batch.positions(games, seats).observe(batch.encoding)
+        fields = batch.engine.fields(batch.states)
         return observations, {
             "action_mask": masks,
             "illegal_action": illegal,
             "seat": seats,
-            "hole": batch.field("hole")[games].astype(np.int64),
+            "hole": fields["hole"][games].astype(np.int64),
             "score": self._scores[games, seats].astype(np.int64),
-            "total": batch.totals[games, seats].astype(np.int64),
+            "total": fields["totals"][games, seats].astype(np.int64),
         }
+
+
+def infos_by_game(infos: Infos) -> list[dict[str, Any]]:
+    columns = [values.tolist() if values.ndim == 1 else values for values in infos.values()]
+    return [dict(zip(infos, row, strict=False)) for row in zip(*columns, strict=True)]

@@ -1,24 +1,59 @@
-"""One seat against agents, as a Gymnasium environment."""
+"""One seat against agents, as a Gymnasium environment: a `SeatBatch` of one game."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from golf_env.adapters import common
-from golf_env.adapters.lineup import Lineup
+from golf_env.adapters.seat_batch import Observations, SeatBatch, infos_by_game
 from golf_env.agents import AgentLike
-from golf_env.arena import MAX_DEALS, no_move
-from golf_env.arrays import Floats
-from golf_env.game import Game, as_action, reward_index
-from golf_env.games import DEFAULT_PRESET, RulesLike
+from golf_env.arrays import Flags, Indices
+from golf_env.batch import BatchEnv, Outcome
+from golf_env.game import Game, as_action
+from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
-from golf_env.positions import Positions
+from golf_env.games.mixed import MixedRules
+from golf_env.settings import check_seed
 
 
-class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
+class _OneGame(BatchEnv):
+    """A batch of one, played by a `Game`, which keeps the holes and the shuffles."""
+
+    def _deal(self, rows: Indices, seeds: NDArray[np.uint64], decks: Sequence[Any]) -> None:
+        rules, deck = self.engine.for_seed(seeds[0]).rules, decks[0] if decks else None
+        self.take_up(Game(rules, int(seeds[0]), deck=deck, encoding=self.encoding))
+
+    def take_up(self, game: Game) -> None:
+        self.game, self.states[0, : len(game.state)] = game, game.state
+
+    def blank_outcome(self) -> Outcome:
+        """Rewards are as exact as the game's."""
+        return Outcome(np.zeros((1, self.rules.players)), *super().blank_outcome()[1:])  # type: ignore[arg-type]
+
+    def _advance(self, rows: Indices, actions: Indices) -> Outcome:
+        game, outcome = self.game, self.blank_outcome()
+        game.step(int(actions[0]))
+        self.take_up(game)
+        if game.hole_ended:
+            outcome.rewards[0], outcome.scores[0] = game.rewards(REWARDS[self._reward]), game.holes[-1]
+            outcome.done[0], outcome.hole_ended[0] = game.over, True
+        return outcome
+
+
+class _OneSeat(SeatBatch):
+    batch_kind = _OneGame
+    batch: _OneGame
+
+    def _random_moves(self, games: Indices) -> ArrayLike:
+        """Drawn in another way than in a batch, and a released id keeps its games."""
+        return self.random.choice(self.batch.game.legal_actions())
+
+
+class SingleSeatEnv(gymnasium.Env[Observations, int | np.integer[Any]]):
     """An episode is a whole game, and a step runs from one of the learner's decisions to its next.
 
     `opponents` is anything that `load_agent` takes, or a list with one for each other seat, in seat order.
@@ -30,7 +65,7 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
 
     def __init__(
         self,
-        rules: RulesLike = DEFAULT_PRESET,
+        rules: MixedRules = DEFAULT_PRESET,
         *,
         opponents: AgentLike = "greedy",
         seat: int | None = None,
@@ -42,84 +77,65 @@ class SingleSeatEnv(gymnasium.Env[Floats, int | np.integer[Any]]):
     ) -> None:
         if "frameskip" in options:  # TorchRL's GymEnv always sends it, and drops it only on this very error
             raise TypeError("SingleSeatEnv got an unexpected keyword argument 'frameskip'")
-        self.rules = common.rules_for(SingleSeatEnv, rules, options)
-        self.game = Game(self.rules, encoding=encoding)  # never played: its fresh seed leads to the first
-        self.layout = self.game.engine.encoding(encoding).layout
-        self.reward = REWARDS[reward_index(self.game.engine, reward)]
-        self.on_illegal = common.check_on_illegal(on_illegal)
-        self.render_mode = common.check_render_mode(render_mode)
-        self.observation_space = common.observation_box(self.game)
-        self.action_space = gymnasium.spaces.Discrete(self.rules.num_actions)
-        self.lineup = Lineup(self.rules, opponents, seat)
-        self.seat = self.lineup.seat or 0  # the learner's, in this game
-        self._owed = 0.0  # paid to the learner since its last step returned
-        self._started = False
+        options |= {
+            "reward": reward,
+            "encoding": encoding,
+            "on_illegal": on_illegal,
+            "render_mode": render_mode,
+        }
+        self.games = games = _OneSeat(rules, 1, opponents=opponents, seat=seat, **options)
+        self.rules, self.layout, self.reward = games.rules, games.batch.layout, games.reward
+        self.on_illegal, self.render_mode, self.lineup = games.on_illegal, games.render_mode, games.seating
+        self.observation_space, self.action_space = games.observation_space, games.action_space
+        self._ended = False
+
+    def __repr__(self) -> str:
+        return f"<SingleSeatEnv: {self.games}>"
+
+    @property
+    def game(self) -> Game:
+        """The game in progress, hidden cards included."""
+        return self.games.batch.game
+
+    @game.setter
+    def game(self, game: Game) -> None:
+        self.games.batch.take_up(game)
+
+    @property
+    def seat(self) -> int:
+        """The learner's, in this game."""
+        return int(self.games.seats[0])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         """Start `Game(rules, seed)`, or without a seed the next game. `options["deck"]` stacks the deal."""
-        self.game, self._started = common.deal(self.game, seed, options), False
+        observations, infos = self.games.reset([seed], [options])
         if seed is not None:
-            super().reset(seed=self.game.seed)
-            self.lineup.reseed(self.np_random)
-        for _ in range(MAX_DEALS):
-            self.seat = self.lineup.draw_seat(self.np_random)
-            self._owed = 0.0
-            self._play_opponents()
-            if not self.game.over:
-                self._started = True
-                return self._observe(illegal=False)
-            # Gymnasium has no episode without a step, and this one holds nothing to learn.
-            self.game = common.deal(self.game, None, options)
-        raise no_move(self.seat)
+            super().reset(seed=check_seed(seed))
+        self._np_random, self._ended = self.games.random, False
+        return observations[0], infos_by_game(infos)[0]
 
-    def step(self, action: int | np.integer[Any]) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
-        game = self.game
-        # It is another seat's move only if an opponent raised.
-        if not self._started or game.over or game.player != self.seat:
+    def step(self, action: int | np.integer[Any]) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        if self._ended:
             raise common.reset_needed("step")
-        action = as_action(action)
-        # What lies outside the action space is a bug in the caller, so it always raises.
-        illegal = 0 <= action < len(self._mask) and not self._mask[action]
-        if illegal and self.on_illegal == "replace":
-            legal = game.legal_actions()
-            action = legal[self.np_random.integers(len(legal))]
-        self._play(action)
-        self._play_opponents()
-        reward, self._owed = self._owed, 0.0
-        observation, info = self._observe(illegal)
-        return observation, reward, game.over, False, info
+        self.games.require_games("step")
+        if abs(action := as_action(action)) > self.rules.num_actions:
+            self.game.step(action)  # it refuses in its own words what may not even fit in an array
+        rewards, terminated, truncated, illegal = self.games.move(np.array([action]))
+        observations, infos = self.games.observe(illegal)
+        self._ended = bool(terminated[0] or truncated[0])
+        return (
+            observations[0],
+            float(rewards[0]),
+            bool(terminated[0]),
+            bool(truncated[0]),
+            infos_by_game(infos)[0],
+        )
 
-    def action_masks(self) -> NDArray[np.bool_]:
+    def action_masks(self) -> Flags:
         """The learner's legal actions, as MaskablePPO asks for them."""
-        if not self._started:
-            raise common.reset_needed("action_masks")
-        return self._mask.copy()
+        return self.games.action_masks()[0]
 
     def render(self) -> Any:
-        if not self._started:
-            raise common.reset_needed("render")
-        names = [opponent.name for opponent in self.lineup.agents]
-        names.insert(self.seat, "learner")
-        return common.render(self.game.engine, self.game.view(self.seat), self.render_mode, names)
-
-    def _play(self, action: int) -> None:
-        self.game.step(action)
-        if self.game.hole_ended:
-            self._owed += self.game.rewards(self.reward)[self.seat]
-
-    def _play_opponents(self) -> None:
-        game, row = self.game, np.zeros(1, np.int64)
-        while not game.over and (player := game.player) != self.seat:
-            # A batch of one spares making a view, which costs many times the move.
-            position = Positions(game.engine, game.state[None], row, np.array([player], np.int64))
-            self._play(int(self.lineup.agents[player - (player > self.seat)].act_batch(position)[0]))
-
-    def _observe(self, illegal: bool) -> tuple[Floats, dict[str, Any]]:
-        seen = self.game.observe(self.seat)
-        self._mask = seen["action_mask"].astype(bool)
-        info = {"action_mask": seen["action_mask"], "illegal_action": illegal, "seat": self.seat}
-        if self.render_mode == "human":
-            self.render()
-        return seen["observation"], info | common.standings(self.game)[self.seat]
+        return self.games.render()[0]

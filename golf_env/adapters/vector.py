@@ -9,16 +9,21 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from golf_env.adapters import common
-from golf_env.adapters.seat_batch import Infos, SeatBatch
+from golf_env.adapters.seat_batch import Infos, Observations, SeatBatch
 from golf_env.arrays import Flags, Floats
 from golf_env.errors import InputError
-from golf_env.games import DEFAULT_PRESET, RulesLike
+from golf_env.games import DEFAULT_PRESET
+from golf_env.games.mixed import MixedRules
+from golf_env.settings import choose
+
+_MODES = {spelling: mode for mode in AutoresetMode for spelling in (mode.name, mode.value)}
 
 
-class GolfVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
-    """`num_envs` games in one compiled batch. `options` are those of `SingleSeatEnv`, and `shaping`.
+class GolfVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
+    """`num_envs` games in one compiled batch. `options` are those of `SingleSeatEnv`.
 
-    The step that ends a game already shows the next, and its info holds `final_obs` and `final_info`.
+    By default the step that ends a game already shows the next, and its info holds `final_obs` and
+    `final_info`. `autoreset_mode` may also be Gymnasium's `NEXT_STEP` or `DISABLED`.
     """
 
     autoreset_mode = AutoresetMode.SAME_STEP  # TorchRL reads it here, where Gymnasium's own classes have it
@@ -28,35 +33,74 @@ class GolfVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         "render_fps": common.RENDER_FPS,
     }
 
-    def __init__(self, rules: RulesLike = DEFAULT_PRESET, num_envs: int = 1, **options: Any) -> None:
+    def __init__(
+        self,
+        rules: MixedRules = DEFAULT_PRESET,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.SAME_STEP,
+        **options: Any,
+    ) -> None:
+        name = autoreset_mode.name if isinstance(autoreset_mode, AutoresetMode) else autoreset_mode
+        self.autoreset_mode = _MODES[choose("autoreset mode", name, _MODES)]
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.games = games = SeatBatch(rules, num_envs, **options)
+        self._ended = np.zeros(len(games.batch), bool)  # and not yet restarted
         self.rules, self.layout, self.render_mode = games.rules, games.batch.layout, games.render_mode
         self.num_envs = len(games.batch)
         self.single_observation_space, self.single_action_space = games.observation_space, games.action_space
         self.observation_space = batch_space(games.observation_space, self.num_envs)
         self.action_space = batch_space(games.action_space, self.num_envs)
 
+    def __repr__(self) -> str:
+        return f"<GolfVectorEnv: {self.games}>"
+
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Floats, dict[str, Any]]:
+    ) -> tuple[Observations, dict[str, Any]]:
         """Start `Game(rules, seed + i)` in row `i`, or without a seed each row's next game."""
         if isinstance(options, Mapping) and "reset_mask" in options:
-            raise InputError("Games that end restart by themselves, so there is no reset_mask.")
+            return self._reset_some(np.asarray(options["reset_mask"]), seed)
         observations, infos = self.games.reset(seed, options)
         if isinstance(seed, int):
             super().reset(seed=seed)
-        return observations, _spread(infos, np.ones(self.num_envs, bool))
+        self._ended[:] = False
+        return observations, _spread(infos)
 
-    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, dict[str, Any]]:
+    def _reset_some(self, mask: NDArray[Any], seed: object) -> tuple[Observations, dict[str, Any]]:
+        if self.autoreset_mode is not AutoresetMode.DISABLED:
+            raise InputError("Games that end restart by themselves, so there is no reset_mask.")
+        if mask.shape != (self.num_envs,) or mask.dtype != bool or seed is not None:
+            raise InputError(f"reset_mask must be {self.num_envs} bools, and takes no seed.")
+        self.games.require_games("reset with a reset_mask")
+        self.games.restart(np.flatnonzero(mask))
+        self._ended &= ~mask
+        observations, infos = self.games.observe()
+        return observations, _spread(infos)
+
+    def step(self, actions: ArrayLike) -> tuple[Observations, Floats, Flags, Flags, dict[str, Any]]:
+        if self.autoreset_mode is AutoresetMode.SAME_STEP:
+            return self._step_and_restart(actions)
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
+            raise common.reset_needed("step")
+        rewards, terminated, truncated, illegal = self.games.move(actions, resting=self._ended)
+        self.games.restart(np.flatnonzero(self._ended))
+        self._ended = terminated | truncated
+        observations, infos = self.games.observe(illegal)
+        return observations, rewards, terminated, truncated, _spread(infos)
+
+    def _step_and_restart(
+        self, actions: ArrayLike
+    ) -> tuple[Observations, Floats, Flags, Flags, dict[str, Any]]:
         step = self.games.step(actions)
-        infos = _spread(step.infos, np.ones(self.num_envs, bool))
+        infos = _spread(step.infos)
         if step.done.any():
             finals = np.full(self.num_envs, None, object)
             for game, observation in zip(np.flatnonzero(step.done), step.final_observations, strict=True):
                 finals[game] = observation
             infos["final_obs"], infos["final_info"] = finals, _spread(step.final_infos, step.done)
             infos["_final_obs"], infos["_final_info"] = step.done.copy(), step.done.copy()
-        return step.observations, step.rewards, step.done, np.zeros(self.num_envs, bool), infos
+        return step.observations, step.rewards, step.done & ~step.truncated, step.truncated, infos
 
     def action_masks(self) -> Flags:
         """The learner's legal actions, a row for each game."""
@@ -66,8 +110,10 @@ class GolfVectorEnv(VectorEnv[Floats, Any, NDArray[Any]]):
         return tuple(self.games.render())
 
 
-def _spread(infos: Infos, present: Flags) -> dict[str, Any]:
+def _spread(infos: Infos, present: Flags | None = None) -> dict[str, Any]:
     """Gymnasium's form: a row for every game, and `_key` to say which rows hold something."""
+    if present is None:
+        return infos | {f"_{key}": np.ones(len(values), bool) for key, values in infos.items()}
     spread = {}
     for key, values in infos.items():
         spread[key] = np.zeros((len(present), *values.shape[1:]), values.dtype)

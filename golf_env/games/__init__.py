@@ -1,6 +1,7 @@
 """The games, and how a preset or a file becomes the rules of one."""
 
 import functools
+import inspect
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -49,6 +50,14 @@ def load_rules(source: RulesLike = DEFAULT_PRESET, /, **options: Any) -> Rules:
     if isinstance(source, Rules) and not options and hasattr(source, _CHECKED):
         return source
     return changed_rules(source, options)
+
+
+def rules_for(caller: Callable[..., Any], source: RulesLike, options: Mapping[str, Any]) -> Rules:
+    """Keywords that `caller` does not know are rule options, or a misspelling of either kind."""
+    if not options:
+        return load_rules(source)
+    arguments = inspect.signature(caller).parameters.values()
+    return changed_rules(source, options, [each.name for each in arguments if each.default is not each.empty])
 
 
 def changed_rules(source: RulesLike, options: Mapping[str, Any], arguments: Iterable[str] = ()) -> Rules:

@@ -82,6 +82,12 @@ class Rules(Tabular):
     def explain(self) -> list[str]:
         """The rules in a few sentences."""
 
+    def brief(self) -> str:
+        """The game and its size in a few words."""
+        shape = self.shape()
+        grid = f"{shape['rows']}x{shape['columns']} " if "rows" in shape else ""
+        return f"{grid}{self.game} for {self.players}"
+
     def to_dict(self) -> dict[str, Any]:
         """Every option as plain data, which `load_rules` reads back."""
         options: dict[str, Any] = {"game": self.game}
@@ -132,12 +138,14 @@ class Engine(ABC):
 
     kernels: ClassVar[Kernels]
     chance: Chance | None = None  # for a game whose luck can be measured
+    first_state_type: np.dtype[np.void] | None = None  # the first release's, if fields were added since
     greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)
 
     def __init__(
         self, rules: Rules, packed: Bytes, state_type: np.dtype[np.void], encodings: Mapping[str, Encoding]
     ) -> None:
         self.rules = rules
+        self.variants: tuple[Rules, ...] = (rules,)  # several only in a batch of mixed rules
         self.packed = packed  # the rules as the kernels read them
         self.num_actions = rules.num_actions
         self.state_type = state_type
@@ -148,6 +156,10 @@ class Engine(ABC):
         return type(self), (self.rules,)
 
     def __deepcopy__(self, memo: object) -> "Engine":
+        return self
+
+    def for_seed(self, seed: int) -> "Engine":
+        """The engine of the game with this seed, which differs only where rules are mixed."""
         return self
 
     def encoding(self, name: str) -> Encoding:
@@ -195,6 +207,16 @@ class Engine(ABC):
         """One hole as the solver reads it, or an `InputError` that says why it cannot be solved."""
         raise InputError(f"These rules cannot be solved: {self.rules.game} has no solver.")
 
+    def adopt(self, states: Bytes) -> Bytes | None:
+        """Rows that this release or the first one saved, as today's states. None if they are neither."""
+        first = self.first_state_type
+        if first is not None and states.shape[1] == first.itemsize:
+            old, states = np.ascontiguousarray(states), np.zeros((len(states), self.state_size), np.uint8)
+            for name in first.names or ():
+                self.fields(states)[name] = old.view(first)[:, 0][name]
+        states = np.ascontiguousarray(states)
+        return states if states.shape[1] == self.state_size and self.are_valid(states) else None
+
     def progress(self, states: Bytes) -> Floats:
         """By game and seat, the steps made towards winning the hole, for shaping a sparse reward."""
         raise InputError(f"Shaping does not apply to {self.rules.game}, which has no measure of progress.")
@@ -202,6 +224,10 @@ class Engine(ABC):
     @abstractmethod
     def revealed(self, state: Bytes) -> list[list[str]]:
         """Each seat's cards at the end of a hole, before the next deal."""
+
+    @abstractmethod
+    def hidden_cards(self, state: Bytes) -> list[int]:
+        """A fixed number of the cards that matter most and that no seat may know. -1 stands for none."""
 
     @abstractmethod
     def render(self, view: Any, names: Sequence[str] | None = None) -> str:

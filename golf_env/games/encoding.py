@@ -1,15 +1,24 @@
-"""An observation is one flat float32 array with named slices."""
+"""An observation is one flat array with named slices: of float32 features, or of uint8 tokens."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from golf_env.arrays import Floats, Indices
+from golf_env.errors import InputError
+
 Array = TypeVar("Array", bound=Any)
 
 
 class Layout:
     """The names and shapes of an observation's slices, in order."""
+
+    dtype: type[np.generic] = np.float32
+    sizes: Indices | None = None  # for tokens, how many values each can have
 
     def __init__(self, **shapes: tuple[int, ...]) -> None:
         self.shapes = shapes
@@ -27,14 +36,50 @@ class Layout:
             for name, where in self.slices.items()
         }
 
+    @property
+    def width(self) -> int:
+        """The length of an observation after `one_hot`."""
+        return self.size if self.sizes is None else int(self.sizes.sum())
+
+    def one_hot(self, observation: ArrayLike) -> Floats:
+        """An observation, or a batch, for a plain MLP: each token one-hot, and features as they are."""
+        given = np.asarray(observation)
+        if given.shape[-1:] != (self.size,):
+            raise InputError(f"Expected observations of length {self.size}, not of shape {given.shape}.")
+        if self.sizes is None:
+            return given.astype(np.float32)
+        if ((given < 0) | (given >= self.sizes)).any() or (given.dtype.kind == "f" and (given % 1).any()):
+            raise InputError("These are not tokens of this layout: one lies outside its range.")
+        hot = np.zeros((*given.shape[:-1], self.width), np.float32)
+        np.put_along_axis(hot, given.astype(np.int64) + (self.sizes.cumsum() - self.sizes), 1, axis=-1)
+        return hot
+
+    def __repr__(self) -> str:
+        slices = ", ".join(f"{name}={shape}" for name, shape in self.shapes.items())
+        return f"<layout of {self.size} {'features' if self.sizes is None else 'tokens'}: {slices}>"
+
+
+class Tokens(Layout):
+    """Each slice is given as its shape, and then the number of values that its tokens can have."""
+
+    dtype = np.uint8
+
+    def __init__(self, **slices: tuple[int, ...]) -> None:
+        super().__init__(**{name: given[:-1] for name, given in slices.items()})
+        self.sizes = np.concatenate([np.full(given[:-1], given[-1]).ravel() for given in slices.values()])
+
 
 @dataclass(frozen=True)
 class Encoding:
     """A way of observing a game, with the kernels that `kernels.observers` builds for it."""
 
     layout: Layout
-    bound: float  # no feature is further than this from 0
+    bound: float  # no number is further than this from 0
     kernels: "Observers"
+
+    def blank(self, *batch: int) -> NDArray[Any]:
+        """Room for one observation, or for a batch of this shape."""
+        return np.empty((*batch, self.layout.size), self.layout.dtype)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes, Floats, Indices, Masks
-from golf_env.compiled import Struct, inline, kernel, prefetch, struct_at, struct_in
+from golf_env.compiled import Struct, array_view, inline, kernel, prefetch, struct_at, struct_in
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.transfers import store_bits
 from golf_env.games.encoding import Observers
@@ -33,6 +33,8 @@ RULES_FIELDS: list[Any] = [
     ("players", "i4"),
     ("actions", "i4"),
     ("point_value", "i4"),  # -1 where the lowest score wins, +1 where the highest does
+    ("variants", "i4"),  # in a batch of mixed rules, how many such structs lie end to end; else 0
+    ("stride", "i4"),  # and the length of each
 ]
 GAME_FIELDS: list[Any] = [
     ("seed", "u8"),
@@ -50,7 +52,7 @@ GAME_FIELDS: list[Any] = [
     ("totals", "i4", MAX_PLAYERS),
 ]
 # The extra field keeps Numba from taking these for base classes of a game's own structs, which it warns of.
-_RULES = np.dtype([*RULES_FIELDS, ("rest", "u1")], align=True)
+RULES_HEADER = np.dtype([*RULES_FIELDS, ("rest", "u1")], align=True)
 HEADER = np.dtype([*GAME_FIELDS, ("rest", "u1")], align=True)
 
 # What `play_one` and `resume_one` return: the player, plus any of these flags. Or ILLEGAL.
@@ -64,6 +66,25 @@ _GAMES_IN_CACHE = 4096  # about as many as a processor's cache holds
 def put(out: Floats, index: int, value: Any) -> None:
     """An unsigned index spares the check for a negative one, which doubles the cost of a store."""
     out[np.uint64(index)] = np.float32(value)
+
+
+@inline
+def put_token(out: Bytes, index: int, token: Any) -> int:
+    """As `put`, and returns the next index."""
+    out[np.uint64(index)] = token
+    return index + 1
+
+
+@inline
+def variant_of(seed: np.uint64, variants: int) -> int:
+    """Which of a batch's mixed rules a game has. No hole has a negative number."""
+    return below(stream(seed, -2), variants)
+
+
+@array_view
+def rules_for_game(packed: Bytes, seed: np.uint64) -> Bytes:
+    first = struct_in(packed, RULES_HEADER)
+    return packed[np.uint64(variant_of(seed, first.variants) * first.stride if first.variants else 0) :]
 
 
 @inline
@@ -141,23 +162,37 @@ def _status(game: Struct) -> int:
 
 @kernel
 def pay_one(packed: Bytes, state: Bytes, reward: int, paid: NDArray[np.float64]) -> None:
-    _pay(struct_in(packed, _RULES), struct_in(state, HEADER), reward, paid)
+    _pay(struct_in(packed, RULES_HEADER), struct_in(state, HEADER), reward, paid)
 
 
 @kernel
 def write_masks(packed: Bytes, states: Bytes, rows: Indices, masks: Masks) -> None:
     for index, row in enumerate(rows):
         game = struct_at(states, row, HEADER)
-        _write_mask(struct_in(packed, _RULES), game, game.player, masks[index])
+        _write_mask(struct_in(packed, RULES_HEADER), game, game.player, masks[index])
+
+
+@inline
+def _is_repeat(seed: np.uint64, seen: NDArray[np.uint64]) -> bool:
+    """Add a seed to a hash set whose length is a power of two. A place in use is never 0."""
+    seed, last = seed | np.uint64(1 << 63), np.uint64(len(seen) - 1)
+    place = seed & last
+    while seen[place] and seen[place] != seed:
+        place = (place + np.uint64(1)) & last
+    found, seen[place] = seen[place] == seed, seed
+    return bool(found)
 
 
 @kernel
-def choose_at_random(states: Bytes, rows: Indices, key: np.uint64, actions: Indices) -> None:
-    """A uniform legal move that depends only on `key`, the game's seed and its number of moves."""
+def choose_at_random(
+    states: Bytes, rows: Indices, key: np.uint64, seen: NDArray[np.uint64], actions: Indices
+) -> None:
+    """A uniform legal move from `key`, the game's seed and its number of moves, and in a copy its row."""
     for index, row in enumerate(rows):
         game = struct_at(states, row, HEADER)
         low, high = count_bits(game.legal[0]), count_bits(game.legal[1])
-        pick = below(stream(key ^ game.seed, ~game.moves - 1), low + high)
+        copy = (row + 1) * _is_repeat(game.seed, seen)
+        pick = below(stream(key ^ game.seed, ~game.moves - 1 - (copy << 40)), low + high)
         if pick < low:
             actions[index] = nth_bit(game.legal[0], pick)
         else:
@@ -198,11 +233,15 @@ def build_kernels(
     helper, entry = _named(name, inline), _named(name, kernel)
 
     @helper
-    def begin(rules: Struct, state: Bytes, seed: np.uint64) -> None:
+    def rules_of(packed: Bytes, game: Struct) -> Struct:
+        return struct_in(rules_for_game(packed, game.seed), rules_type)
+
+    @helper
+    def begin(packed: Bytes, state: Bytes, seed: np.uint64) -> None:
         state[:] = 0
         game = struct_in(state, game_type)
         game.seed = seed
-        start(rules, game)
+        start(rules_of(packed, game), game)
 
     @helper
     def move(rules: Struct, game: Struct, action: int) -> None:
@@ -224,7 +263,7 @@ def build_kernels(
 
     @entry
     def start_one(packed: Bytes, state: Bytes, seed: np.uint64) -> int:
-        begin(struct_in(packed, rules_type), state, seed)
+        begin(packed, state, seed)
         return _status(struct_in(state, HEADER))
 
     @entry
@@ -247,22 +286,22 @@ def build_kernels(
 
     @entry
     def start_many(packed: Bytes, states: Bytes, rows: Indices, seeds: NDArray[np.uint64]) -> None:
-        rules = struct_in(packed, rules_type)
         for index, row in enumerate(rows):
-            begin(rules, states[row], seeds[index])
-            settle(rules, struct_at(states, row, game_type))
+            begin(packed, states[row], seeds[index])
+            game = struct_at(states, row, game_type)
+            settle(rules_of(packed, game), game)
 
     @entry
     def advance_many(
         packed: Bytes, states: Bytes, rows: Indices, actions: Indices, reward: int, out: tuple[Any, ...]
     ) -> int:
-        rules = struct_in(packed, rules_type)
         rewards, done, hole_ended, scores = out
         for index, row in enumerate(rows):
             if not is_legal(struct_at(states, row, game_type), actions[index]):
                 return index
         for index, row in enumerate(rows):
             game = struct_at(states, row, game_type)
+            rules = rules_of(packed, game)
             move(rules, game, actions[index])
             settle(rules, game)
             if game.hole_ended:
@@ -270,7 +309,7 @@ def build_kernels(
             done[index], hole_ended[index] = game.over, game.hole_ended
         return ALL_LEGAL
 
-    def observers(encode: Callable[[Struct, Struct, int, Floats], None]) -> Observers:
+    def observers(encode: Callable[[Struct, Struct, int, Any], Any]) -> Observers:
         """Kernels around `encode(rules, game, seat, out)`, which fills all of `out`."""
         entry = _named(f"{name}_{encode.__name__}", kernel)
 
@@ -284,15 +323,14 @@ def build_kernels(
         def many(
             packed: Bytes, states: Bytes, rows: Indices, seats: Indices, observations: Floats, masks: Masks
         ) -> None:
-            rules = struct_in(packed, rules_type)
             for index, row in enumerate(rows):
                 game = struct_at(states, row, game_type)
+                rules = rules_of(packed, game)
                 encode(rules, game, seats[index], observations[index])
                 _write_mask(rules, game, seats[index], masks[index])
 
         @entry
         def step(packed: Bytes, states: Bytes, actions: Indices, reward: int, out: tuple[Any, ...]) -> int:
-            rules = struct_in(packed, rules_type)
             observations, masks, players, rewards, done, hole_ended, scores = out
             for row in range(len(states)):
                 if not is_legal(struct_at(states, row, game_type), actions[row]):
@@ -303,12 +341,14 @@ def build_kernels(
                     prefetch(states, row + 2)
                     prefetch(observations, row + 1)
                 game = struct_at(states, row, game_type)
+                rules = rules_of(packed, game)
                 move(rules, game, actions[row])
                 done[row], hole_ended[row] = game.over, game.hole_ended
                 if game.hole_ended:
                     _report(rules, game, reward, rewards[row], scores[row])
                     if game.over:
-                        begin(rules, states[row], next_seed(game.seed))
+                        begin(packed, states[row], next_seed(game.seed))
+                        rules = rules_of(packed, game)
                 settle(rules, game)
                 players[row] = game.player
                 _write_mask(rules, game, game.player, masks[row])

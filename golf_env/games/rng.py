@@ -48,6 +48,11 @@ def spawn_seeds(seed: int, count: int, first: int = 0) -> NDArray[np.uint64]:
     return seeds
 
 
+def seed_within(family: int, seed: int) -> int:
+    """What `seed` stands for in a family of seeds. Neighbours, and other families, are unrelated to it."""
+    return int(spawn_seeds(int(spawn_seeds(family, 1, -3)[0]) ^ seed, 1)[0])
+
+
 @inline
 def next_seed(seed: np.uint64) -> np.uint64:
     """The seed of the game that follows this one in a batch. No hole has a negative number."""

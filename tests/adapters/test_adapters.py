@@ -318,3 +318,15 @@ def test_stable_baselines_learners_run():
 def test_frameskip_is_refused_in_the_words_that_torchrl_waits_for():
     with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
         gymnasium.make("golf/mini-v0", frameskip=1)
+
+
+@pytest.mark.parametrize("preset", ["four-card", "skip-bo"])
+def test_the_state_for_a_central_critic_shows_hidden_cards(preset):
+    env = golf_env.env(preset, encoding="raw")
+    env.reset(seed=0)
+    deck, state, seen = list(env.game.shuffles[0]), env.state(), env.observe("player_0")
+    other = next(place for place in range(-1, -20, -1) if deck[place] != deck[1])
+    deck[1], deck[other] = deck[other], deck[1]
+    env.reset(seed=0, options={"deck": deck})
+    assert state in env.state_space
+    assert same(env.observe("player_0"), seen) and not same(env.state(), state)

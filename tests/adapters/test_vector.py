@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
-from gymnasium.wrappers.vector import RecordEpisodeStatistics
+from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
 
 import golf_env
 from golf_env import AgentError, Game, GolfVectorEnv, IllegalAction, InputError
@@ -149,3 +149,46 @@ def test_it_renders_each_game_as_the_single_seat_environment_does():
     env.reset(seed=0)
     single.reset(seed=1)
     assert env.render()[1] == single.render() != env.render()[0]
+
+
+@pytest.mark.parametrize("mode", list(AutoresetMode))
+@pytest.mark.parametrize("limit", [None, 5])
+def test_every_autoreset_mode_and_a_step_limit_agree_with_gymnasiums_own(mode, limit):
+    options = {"seat": 1, "max_episode_steps": limit, "encoding": "raw"}
+    native = gymnasium.make_vec("golf/mini-v0", 3, autoreset_mode=mode, **options)
+    plain = gymnasium.make_vec("golf/mini-v0", 3, "sync", {"autoreset_mode": mode}, **options)
+    assert native.metadata["autoreset_mode"] is mode
+    np.testing.assert_equal(native.reset(seed=1), plain.reset(seed=1))
+    random, cut = np.random.default_rng(0), 0
+    for _ in range(30):
+        actions = pick(native.action_masks(), random)
+        ours, theirs = native.step(actions), plain.step(actions)
+        np.testing.assert_equal(ours[:4], theirs[:4])
+        cut += ours[3].sum()
+        if mode is AutoresetMode.DISABLED and (ended := ours[2] | ours[3]).any():
+            np.testing.assert_equal(*(env.reset(options={"reset_mask": ended})[0] for env in (native, plain)))
+    assert (cut > 0) == bool(limit)
+
+
+def test_gymnasiums_observation_wrappers_work_in_next_step_mode():
+    env = NormalizeObservation(gymnasium.make_vec("golf/mini-v0", 4, autoreset_mode="NextStep"))
+    assert env.reset(seed=0)[0].shape == env.observation_space.shape
+
+
+def test_neighbouring_seeds_share_no_deals_within_a_family():
+    def deals(seed, **options):
+        env = GolfVectorEnv("mini", 64, seat=0, **options)
+        env.reset(seed=seed)
+        return set(env.games.batch.seeds.tolist())
+
+    assert deals(0) == set(range(64))
+    assert len(deals(0, deals=0) | deals(1, deals=0) | deals(0, deals=1)) == 3 * 64
+
+
+def test_playing_without_the_mask_gets_one_warning():
+    env = GolfVectorEnv("nine-card", 4)
+    env.reset(seed=0)
+    with pytest.warns(UserWarning, match="replaced by random") as caught:
+        for _ in range(20):
+            env.step([3] * 4)
+    assert len(caught) == 1

@@ -167,7 +167,10 @@ def test_an_observation_is_made_from_the_view_alone(case: Case) -> None:
             for encoding in case.encodings:
                 observed = game.observe(seat, encoding=encoding)
                 assert plain(golf_env.encode(view, case.rules, encoding=encoding)) == plain(observed)
-                assert (observed["observation"].dtype, observed["action_mask"].dtype) == (np.float32, np.int8)
+                layout = game.engine.encoding(encoding).layout
+                dtype = np.float32 if encoding in ("features", "afterstates") else np.uint8
+                assert (observed["observation"].dtype, observed["action_mask"].dtype) == (dtype, np.int8)
+                assert layout.one_hot(observed["observation"]).shape == (layout.width,)
                 assert np.isfinite(observed["observation"]).all()
                 assert tuple(np.flatnonzero(observed["action_mask"])) == view.legal_actions
 

@@ -15,7 +15,9 @@ class Setup:
     preset: str
     options: dict[str, Any] = field(default_factory=dict)
 
-    encodings: ClassVar = ("features", "afterstates")
+    @property
+    def encodings(self) -> tuple[str, ...]:
+        return tuple(golf_env.Game(self.rules, 0).engine.encodings)
 
     @cached_property
     def rules(self) -> Any:

@@ -122,6 +122,12 @@ class Replay:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         written, columns = state["written"], {name: np.asarray(state[name]) for name in _COLUMNS}
+        states = columns["states"]
+        if states.ndim == 3 and states.dtype == np.uint8:
+            adopted = self._batch.engine.adopt(states.reshape(-1, states.shape[2]))
+            columns["states"] = (
+                states[..., :0] if adopted is None else adopted.reshape(*states.shape[:2], adopted.shape[1])
+            )
         if not self._can_hold(written, columns):
             raise InputError("The checkpoint's replay is damaged, or is not from these rules and settings.")
         self._written = written
@@ -137,8 +143,6 @@ class Replay:
             if (column.shape, column.dtype) != (own.shape, own.dtype):
                 return False
         engine = self._batch.engine
-        return (
-            bool(np.isin(columns["players"], range(engine.rules.players)).all())
-            and bool(np.isin(columns["actions"], range(engine.num_actions)).all())
-            and engine.are_valid(np.ascontiguousarray(columns["states"]).reshape(-1, engine.state_size))
+        return bool(np.isin(columns["players"], range(engine.rules.players)).all()) and bool(
+            np.isin(columns["actions"], range(engine.num_actions)).all()
         )

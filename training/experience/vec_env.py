@@ -8,22 +8,25 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from golf_env.adapters.seat_batch import Infos, SeatBatch
-from golf_env.arrays import Floats
-from golf_env.games import DEFAULT_PRESET, RulesLike
+from golf_env.adapters.seat_batch import Observations, SeatBatch, infos_by_game
+from golf_env.games import DEFAULT_PRESET
+from golf_env.games.mixed import MixedRules
 
 
 class GolfVecEnv(VecEnv):
     """`num_envs` games in one compiled batch. `options` are those of `golf_env.GolfVectorEnv`."""
 
-    def __init__(self, rules: RulesLike = DEFAULT_PRESET, num_envs: int = 1, **options: Any) -> None:
+    def __init__(self, rules: MixedRules = DEFAULT_PRESET, num_envs: int = 1, **options: Any) -> None:
         self.games = games = SeatBatch(rules, num_envs, **options)
         self.rules, self.layout, self.render_mode = games.rules, games.batch.layout, games.render_mode
         super().__init__(len(games.batch), games.observation_space, games.action_space)
 
-    def reset(self) -> Floats:
+    def __repr__(self) -> str:
+        return f"<GolfVecEnv: {self.games}>"
+
+    def reset(self) -> Observations:
         observations, infos = self.games.reset(self._seeds, list(self._options))
-        self.reset_infos = _by_game(infos)
+        self.reset_infos = infos_by_game(infos)
         self._reset_seeds()
         self._reset_options()
         return observations
@@ -33,11 +36,14 @@ class GolfVecEnv(VecEnv):
 
     def step_wait(self) -> VecEnvStepReturn:
         step = self.games.step(self._actions)
-        infos = _by_game(step.infos)
-        finals = zip(step.final_observations, _by_game(step.final_infos), strict=True)
+        infos = infos_by_game(step.infos)
+        finals = zip(step.final_observations, infos_by_game(step.final_infos), strict=True)
         for game, (observation, info) in zip(np.flatnonzero(step.done), finals, strict=True):
             self.reset_infos[game] = infos[game]
-            infos[game] = info | {"terminal_observation": observation, "TimeLimit.truncated": False}
+            infos[game] = info | {
+                "terminal_observation": observation,
+                "TimeLimit.truncated": bool(step.truncated[game]),
+            }
         return step.observations, step.rewards, step.done, infos
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -71,8 +77,3 @@ class GolfVecEnv(VecEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
-
-
-def _by_game(infos: Infos) -> list[dict[str, Any]]:
-    columns = [values.tolist() if values.ndim == 1 else values for values in infos.values()]
-    return [dict(zip(infos, row, strict=False)) for row in zip(*columns, strict=True)]

@@ -25,7 +25,7 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.kernels import is_legal
+from golf_env.games.kernels import is_legal, rules_for_game
 from golf_env.games.margin import margin
 
 KNOCK_LEAD = 5
@@ -105,7 +105,8 @@ def _choose(rules: Struct, game: Struct) -> int:
 @kernel
 def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
     for index, row in enumerate(rows):
-        actions[index] = _choose(struct_in(packed, RULES), struct_at(states, row, GAME))
+        game = struct_at(states, row, GAME)
+        actions[index] = _choose(struct_in(rules_for_game(packed, game.seed), RULES), game)
 
 
 @inline

@@ -11,13 +11,18 @@ from golf_env.games.golf.core.state import pack_rules, state_type
 from golf_env.games.golf.core.validity import count_invalid
 from golf_env.games.golf.core.view import GolfView, derive_the_rest, read_view, write_view
 from golf_env.games.golf.drawing import text
-from golf_env.games.golf.encodings import afterstates, features
+from golf_env.games.golf.encodings import afterstates, features, tokens
 from golf_env.games.golf.luck.model import GolfChance
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving.tree import GolfTree
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
+_TOKENS = {
+    "raw": (tokens.raw_layout, KERNELS.observers(tokens.encode_raw)),
+    "raw-rules": (tokens.raw_rules_layout, KERNELS.observers(tokens.encode_raw_rules)),
+    "table": (tokens.table_layout, KERNELS.observers(tokens.encode_table)),
+}
 
 
 def _feature_bound(rules: GolfRules) -> float:
@@ -36,8 +41,10 @@ class GolfEngine(Engine):
         encodings = {
             "features": Encoding(features.layout(rules), bound, _FEATURES),
             "afterstates": Encoding(afterstates.layout(rules), bound, _AFTERSTATES),
-        }
-        super().__init__(rules, pack_rules(rules), state_type(sum(rules.pack.values())), encodings)
+        } | {name: Encoding(layout(rules), 255, kernels) for name, (layout, kernels) in _TOKENS.items()}
+        cards = sum(rules.pack.values())
+        super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
+        self.first_state_type = state_type(cards, first_release=True)
         self.greedy = bots.greedy
         (context_size,) = encodings["afterstates"].layout.shapes["context"]
         self.chance = GolfChance(rules, self.packed, self.state_size, context_size)
@@ -58,6 +65,12 @@ class GolfEngine(Engine):
     def revealed(self, state: Bytes) -> list[list[str]]:
         ranks, grids = self.rules.ranks, self.fields(state)["grids"][: self.rules.players, : self.rules.cells]
         return [[ranks[card] for card in grid] for grid in grids.tolist()]
+
+    def hidden_cards(self, state: Bytes) -> list[int]:
+        """Every grid, and the top of the stock."""
+        game = self.fields(state)
+        top = game["pile"][int(game["stock"]) :][:1].tolist() or [-1]
+        return [*game["grids"][: self.rules.players, : self.rules.cells].ravel().tolist(), *top]
 
     def render(self, view: GolfView, names: Sequence[str] | None = None) -> str:
         return text.render(self.rules, view, self.names(names))

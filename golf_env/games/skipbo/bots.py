@@ -12,7 +12,7 @@ When the cards to draw run out it stops holding back, since otherwise a table of
 
 from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
-from golf_env.games.kernels import is_legal
+from golf_env.games.kernels import is_legal, rules_for_game
 from golf_env.games.skipbo.core.moves import discard_at, next_seat, stock_top
 from golf_env.games.skipbo.core.state import (
     DISCARDING,
@@ -126,9 +126,9 @@ def _tidiest_discard(game: Struct) -> int:
 
 @kernel
 def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
-    rules = struct_in(packed, RULES)
     for index, row in enumerate(rows):
         game = struct_at(states, row, GAME)
+        rules = struct_in(rules_for_game(packed, game.seed), RULES)
         action = _for_the_stock(rules, game) if not game.over else PASS
         if action == NO_MOVE:
             action = _harmless_play(rules, game)

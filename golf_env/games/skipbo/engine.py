@@ -14,12 +14,13 @@ from golf_env.games.skipbo.core.state import GAME, pack_rules
 from golf_env.games.skipbo.core.validity import count_invalid
 from golf_env.games.skipbo.core.view import SkipBoView, derive_the_rest, named, read_view, write_view
 from golf_env.games.skipbo.drawing import text
-from golf_env.games.skipbo.encodings import afterstates, features
-from golf_env.games.skipbo.rules import SkipBoRules
+from golf_env.games.skipbo.encodings import afterstates, features, tokens
+from golf_env.games.skipbo.rules import HAND, SkipBoRules
 from golf_env.games.tree import Tree
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
+_RAW = KERNELS.observers(tokens.encode_raw)
 _BOUND = 14.0  # the largest feature: a discard pile of the whole pack, in twelves
 
 
@@ -31,6 +32,7 @@ class SkipBoEngine(Engine):
         encodings = {
             "features": Encoding(features.layout(rules), _BOUND, _FEATURES),
             "afterstates": Encoding(afterstates.layout(rules), _BOUND, _AFTERSTATES),
+            "raw": Encoding(tokens.raw_layout(rules), 255, _RAW),
         }
         super().__init__(rules, pack_rules(rules), GAME, encodings)
         self.greedy = bots.greedy
@@ -58,6 +60,13 @@ class SkipBoEngine(Engine):
         game = self.fields(state)
         sizes = game["stock_sizes"][: self.rules.players].tolist()
         return [list(named(game["stocks"][seat, :size][-1:])) for seat, size in enumerate(sizes)]
+
+    def hidden_cards(self, state: Bytes) -> list[int]:
+        """The card under each stock pile's top, and the next hand in the draw pile."""
+        game = self.fields(state)
+        sizes = game["stock_sizes"][: self.rules.players].tolist()
+        under = [int(game["stocks"][seat, size - 2]) if size > 1 else -1 for seat, size in enumerate(sizes)]
+        return [*under, *(game["pile"][int(game["draw"]) :].tolist() + [-1] * HAND)[:HAND]]
 
     def render(self, view: SkipBoView, names: Sequence[str] | None = None) -> str:
         return text.render(self.rules, view, self.names(names))

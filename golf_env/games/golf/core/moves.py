@@ -5,10 +5,12 @@ from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
 from golf_env.games.golf.core.payoff import write_scores
 from golf_env.games.golf.core.state import (
+    ACTION,
     CANCELLED,
     CHOOSE,
     COST,
     DISCARD,
+    DISCARDED,
     DRAW,
     DRAWN,
     EXCEPT_LAST,
@@ -28,6 +30,7 @@ from golf_env.games.golf.core.state import (
     SYMBOLS,
     TAKE,
     TAKEN,
+    TOOK,
     UNKNOWN,
     Grid,
 )
@@ -70,6 +73,7 @@ def play(rules: Struct, game: Struct, action: int) -> None:
             if action != DISCARD:
                 turn_up(game, game.player, action - REPLACE - rules.cells)
         resurvey(rules, game, game.player)
+        _note_turn(game, action)
         _end_turn(rules, game, action)
     find_legal(rules, game)
 
@@ -178,7 +182,7 @@ def resurvey(rules: Struct, game: Struct, seat: int) -> None:
 @inline
 def _deal(rules: Struct, game: Struct) -> None:
     for seat in range(rules.players):
-        game.face_up[seat] = game.placed[seat] = 0
+        game.face_up[seat] = game.placed[seat] = game.last_turns[seat, ACTION] = 0
         for cell in range(MAX_CELLS):
             game.grids[seat, cell] = game.known[seat, PUBLIC, cell] = game.known[seat, OWNER, cell] = UNKNOWN
         for cell in range(rules.cells):
@@ -224,6 +228,13 @@ def _replace(rules: Struct, game: Struct, action: int) -> None:
     game.face_up[seat] = face_up_after(rules, game, action)
     if rules.place_face_up:
         turn_up(game, seat, cell)
+
+
+@inline
+def _note_turn(game: Struct, action: int) -> None:
+    last = game.last_turns[game.player & 7]
+    last[ACTION], last[TOOK] = action, game.phase == TAKEN
+    last[DISCARDED] = UNKNOWN if game.phase == CHOOSE else game.pile[game.discards - 1]
 
 
 @inline

@@ -21,6 +21,8 @@ FLIPS = ("always", "except-last", "optional", "never")
 ALWAYS, EXCEPT_LAST, OPTIONAL, NEVER = range(4)
 PUBLIC, OWNER = range(2)  # whose knowledge of a grid
 COST, CANCELLED, MATCHED = range(3)  # of a survey: `known_cost`, then two sets of cells as bits
+ACTION, TOOK, DISCARDED = range(3)  # of a last turn. Its action is 0 until the seat has had one
+CANCELS = ("none", "adjacent-pair", "full-column")
 
 Grid = NDArray[np.int8]
 BY_RANK = np.dtype([("cards", "i8", SYMBOLS)])  # room to count cards in
@@ -48,6 +50,8 @@ RULES = np.dtype(
         ("ranks", "i4"),
         ("cards", "i4"),
         ("flip_after_discard", "i4"),
+        ("cancel", "i4"),
+        ("never_cancel", "i4"),  # a bit per rank
         ("loser_leads", "?"),
         ("reshuffle", "?"),
         ("copies", "i2", SYMBOLS),
@@ -63,7 +67,10 @@ RULES = np.dtype(
 )
 
 
-def state_type(cards: int) -> np.dtype[np.void]:
+_ADDED = ("last_turns",)  # since the first release, whose saved states still open
+
+
+def state_type(cards: int, first_release: bool = False) -> np.dtype[np.void]:
     """The pile comes last, so that a state is only as long as its pack needs."""
     fields: list[Any] = [
         *GAME_FIELDS,
@@ -80,9 +87,10 @@ def state_type(cards: int) -> np.dtype[np.void]:
         ("known", "i1", (MAX_PLAYERS, 2, MAX_CELLS)),  # [seat, PUBLIC or OWNER]: all that observers read
         ("surveys", "i4", (MAX_PLAYERS, 2, 3)),  # of each known grid, since it is read more than changed
         ("grids", "i1", (MAX_PLAYERS, MAX_CELLS)),
+        ("last_turns", "i1", (MAX_PLAYERS, 3)),  # in this hole, as everybody saw them
         ("pile", "i1", (cards,)),
     ]
-    return np.dtype(fields, align=True)
+    return np.dtype([field for field in fields if not (first_release and field[0] in _ADDED)], align=True)
 
 
 GAME = state_type(MAX_CARDS)
@@ -97,6 +105,10 @@ def pack_rules(rules: GolfRules) -> Bytes:
     struct["actions"], struct["point_value"] = rules.num_actions, -1
     struct["ranks"], struct["cards"] = ranks, sum(rules.pack.values())
     struct["flip_after_discard"] = FLIPS.index(rules.flip_after_discard)
+    struct["cancel"] = CANCELS.index(rules.cancel)
+    struct["never_cancel"] = sum(
+        (rank in rules.never_cancel) << card for card, rank in enumerate(rules.ranks)
+    )
     struct["loser_leads"], struct["reshuffle"] = rules.lead == "loser", rules.empty_stock == "reshuffle"
     struct["copies"][:ranks] = list(rules.pack.values())
     struct["per_copy"][:ranks] = 1 / struct["copies"][:ranks]

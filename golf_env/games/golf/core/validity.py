@@ -6,9 +6,11 @@ from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
 from golf_env.games.golf.core.moves import legal_in
 from golf_env.games.golf.core.state import (
+    ACTION,
     BY_RANK,
     CANCELLED,
     COST,
+    DISCARDED,
     DRAWN,
     GAME,
     MATCHED,
@@ -18,10 +20,13 @@ from golf_env.games.golf.core.state import (
     OVER,
     OWNER,
     PUBLIC,
+    REPLACE,
     RULES,
     SYMBOLS,
     TAKEN,
+    TOOK,
     UNKNOWN,
+    Grid,
 )
 
 
@@ -53,6 +58,15 @@ def _is_true(known: int, card: int) -> bool:
 
 
 @inline
+def _last_turn_fits(rules: Struct, last: Grid) -> bool:
+    real_card = 0 <= last[DISCARDED] < rules.ranks or last[DISCARDED] == UNKNOWN
+    replaced = REPLACE <= last[ACTION] < REPLACE + rules.cells
+    return bool(
+        last[ACTION] == 0 or (0 < last[ACTION] < rules.actions and 0 <= last[TOOK] <= replaced and real_card)
+    )
+
+
+@inline
 def _cards_fit(rules: Struct, game: Struct) -> bool:
     """Every card of the pack is in one place, and what is known of it is true."""
     found, public = local(BY_RANK).cards, local(BY_RANK).cards
@@ -66,7 +80,7 @@ def _cards_fit(rules: Struct, game: Struct) -> bool:
             found[game.pile[position]] += 1
             public[game.pile[position]] += position < game.discards
     for seat in range(rules.players):
-        if game.face_up[seat] >> rules.cells:
+        if game.face_up[seat] >> rules.cells or not _last_turn_fits(rules, game.last_turns[seat]):
             return False
         if game.phase == OPENING and count_bits(game.face_up[seat]) > rules.opening_flips:
             return False

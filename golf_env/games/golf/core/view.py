@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,14 @@ from golf_env.games.cards import cards_left
 from golf_env.games.golf.core.moves import find_legal, resurvey
 from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, UNKNOWN
 from golf_env.games.golf.rules import GolfRules
+
+
+class LastTurn(NamedTuple):
+    """A seat's latest turn in this hole, as everybody saw it."""
+
+    action: int  # the one that ended it
+    took: bool  # the top discard, rather than a card from the stock or none
+    discarded: str | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,7 @@ class GolfView:
     totals: tuple[int, ...]
     went_out: int | None
     legal_actions: tuple[int, ...]
+    last_turns: tuple[LastTurn | None, ...] = ()  # by seat; None before its first turn
 
 
 def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
@@ -71,6 +80,10 @@ def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
         totals=tuple(game["totals"][: rules.players].tolist()),
         went_out=None if went_out == NOBODY else went_out,
         legal_actions=tuple(legal_actions(game)) if player == seat else (),
+        last_turns=tuple(
+            LastTurn(action, bool(took), names[card]) if action else None
+            for action, took, card in game["last_turns"][: rules.players].tolist()
+        ),
     )
 
 
@@ -99,6 +112,10 @@ def write_view(rules: GolfRules, view: GolfView, seed: int | None, game: Any) ->
         public += [card for card in known if card != UNKNOWN]
         game["face_up"][owner] = sum(up << cell for cell, up in enumerate(view.face_up[owner]))
         game["placed"][owner] = sum(put << cell for cell, put in enumerate(view.placed[owner]))
+    for owner, last in enumerate(view.last_turns):
+        if last is not None:
+            action, took, discarded = last
+            game["last_turns"][owner] = action, took, UNKNOWN if discarded is None else index[discarded]
     if view.phase in ("drawn", "taken"):
         game["held"] = held = card_or_hidden(view.held)
         public += [held] * (view.phase == "taken")

@@ -1,0 +1,165 @@
+"""The encodings without hand-made features: a token for each card and for each plain fact.
+
+Seats are ordered from the observer, and a card is 0 where it is not shown. See docs/observations.md.
+"""
+
+import numpy as np
+
+from golf_env.arrays import Bytes
+from golf_env.compiled import Struct, inline
+from golf_env.games.encoding import Tokens
+from golf_env.games.golf.core.knowledge import known_grid, known_held, top_discard
+from golf_env.games.golf.core.state import (
+    ACTION,
+    CHOOSE,
+    DISCARDED,
+    FLIPS,
+    NOBODY,
+    OPENING,
+    OWNER,
+    PHASES,
+    PUBLIC,
+    REPLACE,
+    TOOK,
+    UNKNOWN,
+)
+from golf_env.games.golf.rules import GolfRules
+from golf_env.games.kernels import put_token
+
+_COUNTS = {"stock": 16, "turn": 16, "turns_left": 4, "holes_left": 9}  # the last value stands for more too
+_STOCK, _TURN, _TURNS_LEFT, _HOLES_LEFT = _COUNTS.values()
+_LEAST_POINTS, _POINTS = -5, 26
+_CANCELS, _OPENING_FLIPS, _SWITCHES = 6, 4, 5
+
+Slices = dict[str, tuple[int, ...]]
+
+
+def _facts(rules: GolfRules) -> Slices:
+    card, players = len(rules.ranks) + 1, rules.players
+    seats = {"player": (1, players), "leader": (1, players), "went_out": (1, players + 1)}
+    counts = {name: (1, values) for name, values in _COUNTS.items()}
+    return {"held": (1, card), "discard": (1, card), "phase": (1, len(PHASES))} | seats | counts
+
+
+def _raw(rules: GolfRules) -> Slices:
+    grids = (rules.players, rules.cells)
+    return {"cards": (*grids, len(rules.ranks) + 1), "lies": (*grids, 3)} | _facts(rules)
+
+
+def raw_layout(rules: GolfRules) -> Tokens:
+    return Tokens(**_raw(rules))
+
+
+def raw_rules_layout(rules: GolfRules) -> Tokens:
+    return Tokens(
+        **_raw(rules),
+        points=(len(rules.ranks), _POINTS),
+        never_cancel=(len(rules.ranks), 2),
+        cancel=(1, _CANCELS),
+        flip_after_discard=(1, len(FLIPS)),
+        opening_flips=(1, _OPENING_FLIPS),
+        switches=(_SWITCHES, 2),
+    )
+
+
+def table_layout(rules: GolfRules) -> Tokens:
+    card = len(rules.ranks) + 1
+    return Tokens(
+        cards=(rules.players, rules.cells, card),
+        **_facts(rules),
+        peeked=(rules.columns, card),
+        last_action=(rules.players, rules.num_actions),
+        last_source=(rules.players, 3),
+        last_taken=(rules.players - 1, card),
+        last_discarded=(rules.players, card),
+    )
+
+
+@inline
+def _card(card: int) -> int:
+    return card + 1 & 15
+
+
+@inline
+def _seat_at(rules: Struct, observer: int, order: int) -> int:
+    return (observer + order if observer + order < rules.players else observer + order - rules.players) & 7
+
+
+@inline
+def _order_of(rules: Struct, observer: int, seat: int) -> int:
+    return seat - observer if seat >= observer else seat - observer + rules.players
+
+
+@inline
+def _write_facts(rules: Struct, game: Struct, observer: int, out: Bytes, at: int) -> int:
+    turns = np.uint32(game.turn) // np.uint32(rules.players)
+    at = put_token(out, at, _card(known_held(game, observer)))
+    at = put_token(out, at, _card(top_discard(game)))
+    at = put_token(out, at, game.phase)
+    at = put_token(out, at, _order_of(rules, observer, game.player))
+    at = put_token(out, at, _order_of(rules, observer, game.leader))
+    at = put_token(out, at, 0 if game.went_out == NOBODY else 1 + _order_of(rules, observer, game.went_out))
+    at = put_token(out, at, min(rules.cards - game.stock, _STOCK - 1))
+    at = put_token(out, at, min(turns, _TURN - 1))
+    at = put_token(out, at, max(0, min(rules.max_turns - 1 - turns, _TURNS_LEFT - 1)))
+    return put_token(out, at, max(0, min(rules.holes - 1 - game.hole, _HOLES_LEFT - 1)))
+
+
+@inline
+def encode_raw(rules: Struct, game: Struct, observer: int, out: Bytes) -> int:
+    at, cards = 0, rules.players * rules.cells
+    for order in range(rules.players):
+        seat = _seat_at(rules, observer, order)
+        grid, up = known_grid(game, observer, seat), game.face_up[seat]
+        placed_down = game.placed[seat] & ~up
+        for cell in range(rules.cells):
+            put_token(out, at + cards, 2 * (up >> cell & 1) + (placed_down >> cell & 1))
+            at = put_token(out, at, _card(grid[cell]))
+    return _write_facts(rules, game, observer, out, 2 * cards)
+
+
+@inline
+def encode_raw_rules(rules: Struct, game: Struct, observer: int, out: Bytes) -> None:
+    at = encode_raw(rules, game, observer, out)
+    for card in range(rules.ranks):
+        at = put_token(out, at, max(0, min(rules.points[card] - _LEAST_POINTS, _POINTS - 1)))
+    for card in range(rules.ranks):
+        at = put_token(out, at, rules.never_cancel >> card & 1)
+    at = put_token(out, at, rules.cancel)
+    at = put_token(out, at, rules.flip_after_discard)
+    at = put_token(out, at, min(rules.opening_flips, _OPENING_FLIPS - 1))
+    for switch in (rules.peek, rules.place_face_up, rules.knock, rules.final_turn, np.int32(rules.reshuffle)):
+        at = put_token(out, at, switch)
+
+
+@inline
+def _has_moved(rules: Struct, game: Struct, seat: int) -> bool:
+    """In this hole."""
+    had_turn = game.turn > _order_of(rules, game.leader, seat)
+    return bool(
+        had_turn or game.face_up[seat] or (game.player == seat and game.phase not in (OPENING, CHOOSE))
+    )
+
+
+@inline
+def encode_table(rules: Struct, game: Struct, observer: int, out: Bytes) -> None:
+    at, players = 0, rules.players
+    for order in range(players):
+        seat = _seat_at(rules, observer, order)
+        for cell in range(rules.cells):
+            at = put_token(out, at, _card(game.known[seat, PUBLIC, cell]) * (game.face_up[seat] >> cell & 1))
+    at = _write_facts(rules, game, observer, out, at)
+    peeking = not _has_moved(rules, game, observer)
+    for cell in range(rules.cells - rules.columns, rules.cells):
+        at = put_token(out, at, _card(game.known[observer, OWNER, cell]) * peeking)
+    for order in range(players):
+        seat = _seat_at(rules, observer, order)
+        action = game.last_turns[seat, ACTION]
+        took = action != 0 and game.last_turns[seat, TOOK] != 0
+        discarded = game.last_turns[seat, DISCARDED] if action else UNKNOWN
+        put_token(out, at + order, action)
+        put_token(out, at + players + order, (discarded != UNKNOWN) + took)
+        if order:  # the observer saw its own card in hand, and is not shown it again
+            taken = game.known[seat, PUBLIC, action - REPLACE] if took else UNKNOWN
+            put_token(out, at + 2 * players + order - 1, _card(taken))
+        put_token(out, at + 3 * players + order - 1, _card(discarded))
