@@ -1,5 +1,6 @@
 """A fast reinforcement-learning environment for the card game Golf."""
 
+from golf_env import suite
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
 from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
 from golf_env.batch import BatchEnv, BatchStep
@@ -58,7 +59,9 @@ __all__ = [
     "presets",
     "score",
     "solve",
+    "suite",
     "tournament",
 ]
 
 register_presets()
+suite.register_tasks()

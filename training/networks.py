@@ -27,6 +27,22 @@ def mlp(*widths: int) -> nn.Sequential:
     return nn.Sequential(*layers[:-1])
 
 
+class OneHot(nn.Module):
+    """As `layout.one_hot`, for tokens that can each have so many values."""
+
+    offsets: Tensor
+
+    def __init__(self, sizes: Indices) -> None:
+        super().__init__()
+        self.width = int(sizes.sum())
+        self.register_buffer("offsets", torch.tensor(sizes.cumsum() - sizes), persistent=False)
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        return torch.zeros(tokens.shape[0], self.width, device=tokens.device).scatter_(
+            1, tokens + self.offsets, 1.0
+        )
+
+
 class Scorer(nn.Module, ABC):
     """`forward` gives a score to each action: a logit or a Q-value, as the learner trains it."""
 
@@ -46,10 +62,11 @@ class FlatScorer(Scorer):
     def __init__(self, layout: Layout, actions: int, hidden: Sequence[int]) -> None:
         super().__init__()
         self.summary = slice(0, layout.size)
-        self.layers = mlp(layout.size, *hidden, actions + 1)
+        self.read = nn.Identity() if layout.sizes is None else OneHot(layout.sizes)
+        self.layers = mlp(layout.width, *hidden, actions + 1)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
-        outputs, legal = self.layers(observation), (action_mask != 0).float()
+        outputs, legal = self.layers(self.read(observation)), (action_mask != 0).float()
         gaps, level = outputs[:, :-1], outputs[:, -1:]
         mean = (gaps * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True).clamp(min=1)
         return (gaps + (level - mean)).masked_fill(action_mask == 0, ILLEGAL_SCORE)
@@ -108,7 +125,37 @@ def make_scorer(layout: Layout, actions: int, hidden: Sequence[int]) -> Scorer:
     return RowScorer(layout, hidden) if "moves" in layout.shapes else FlatScorer(layout, actions, hidden)
 
 
-class ActorCritic(nn.Module):
+class Policy(nn.Module, ABC):
+    """`forward` gives the logits that an agent file plays by."""
+
+    @abstractmethod
+    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits, and the return that the seat to act expects."""
+
+    def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
+        return self.judge(observation, action_mask)[0]
+
+
+class TokenPolicy(Policy):
+    """The actor and the critic share their first layer, which is most of the work."""
+
+    def __init__(
+        self, sizes: Indices, actions: int, hidden: Sequence[int], critic_hidden: Sequence[int]
+    ) -> None:
+        super().__init__()
+        self.read = nn.Sequential(
+            OneHot(sizes), nn.Linear(int(sizes.sum()), hidden[0]), nn.ReLU(inplace=True)
+        )
+        self.actor, self.critic = mlp(*hidden, actions), mlp(hidden[0], *critic_hidden, 1)
+
+    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.heads(self.read(observation), action_mask)
+
+    def heads(self, features: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.actor(features).masked_fill(action_mask == 0, ILLEGAL_SCORE), self.critic(features)[:, 0]
+
+
+class ActorCritic(Policy):
     """A policy, and the critic that is saved with it. Only the policy goes into an agent file."""
 
     def __init__(self, actor: Scorer, critic_hidden: Sequence[int]) -> None:
@@ -118,9 +165,8 @@ class ActorCritic(nn.Module):
     def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
         return self.actor(observation, action_mask)
 
-    def value(self, observation: Tensor) -> Tensor:
-        """The return that the seat to act expects."""
-        return self.critic(observation[:, self.actor.summary])[:, 0]
+    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.actor(observation, action_mask), self.critic(observation[:, self.actor.summary])[:, 0]
 
 
 def pick_encoding(rules: Rules, name: str) -> str:

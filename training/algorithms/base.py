@@ -1,7 +1,7 @@
 """What every learner offers to the training loop."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -41,12 +41,14 @@ class Learner(ABC):
     optimizer: torch.optim.Optimizer
     rollout: Rollout
 
-    def __init__(self, rules: Rules, settings: Any, seed: int, device: str = "cpu") -> None:
-        self.rules, self.settings, self.device = rules, settings, torch.device(device)
+    def __init__(self, rules: Rules | Sequence[Rules], settings: Any, seed: int, device: str = "cpu") -> None:
+        """Given several rules of one shape, each game has one of them."""
+        self.variants = [rules] if isinstance(rules, Rules) else list(rules)
+        self.rules, self.settings, self.device = self.variants[0], settings, torch.device(device)
         self.steps = 0  # the learner's decisions so far
         self.random = np.random.default_rng(seed)
         torch.manual_seed(self.fresh_seed())
-        network, self.encoding = self.untrained(rules, settings)
+        network, self.encoding = self.untrained(self.rules, settings)
         self.network = network.to(self.device)
 
     @classmethod
@@ -78,7 +80,7 @@ class Learner(ABC):
         return int(self.random.integers(2**63))
 
     def make_rollout(self, games: int, reward: str | None = None, shaping: float = 0.0) -> Rollout:
-        return Rollout(self.rules, games, self.fresh_seed(), reward, self.encoding, shaping)
+        return Rollout(self.variants, games, self.fresh_seed(), reward, self.encoding, shaping)
 
     def use_opponents(self, opponents: Opponents) -> None:
         """Called once, before any `load_state_dict` or `update`. It may move the games on."""

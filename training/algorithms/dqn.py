@@ -5,6 +5,7 @@ rewards on the way, whoever's move paid them.
 """
 
 import copy
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -55,9 +56,11 @@ class DQN(Learner):
     def make_network(rules: Rules, layout: Layout, settings: DQNSettings) -> Scorer:
         return make_scorer(layout, rules.num_actions, settings.hidden)
 
-    def __init__(self, rules: Rules, settings: DQNSettings, seed: int, device: str = "cpu") -> None:
+    def __init__(
+        self, rules: Rules | Sequence[Rules], settings: DQNSettings, seed: int, device: str = "cpu"
+    ) -> None:
         super().__init__(rules, settings, seed, device)
-        reward = pick_reward(rules, settings.reward)
+        reward = pick_reward(self.rules, settings.reward)
         self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
         self.replay = Replay(self.rollout.batch, settings.replay, reward)
         self.target = copy.deepcopy(self.network).requires_grad_(False)

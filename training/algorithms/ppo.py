@@ -1,5 +1,6 @@
 """Masked PPO. One policy plays every seat of the learner, and each seat's returns are its own."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from golf_env.games.encoding import Layout
 from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
 from golf_training.experience.replay import Replay, Reward, pick_reward
 from golf_training.experience.returns import of_seats, seat_returns
-from golf_training.networks import ActorCritic, make_scorer, sample_actions
+from golf_training.networks import ActorCritic, Policy, TokenPolicy, make_scorer, sample_actions
 
 _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 
@@ -42,15 +43,19 @@ class PPO(Learner):
     Settings = PPOSettings
     scores = "ranking"
     settings: PPOSettings
-    network: ActorCritic
+    network: Policy
 
     @staticmethod
-    def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> ActorCritic:
+    def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> Policy:
+        if layout.sizes is not None:
+            return TokenPolicy(layout.sizes, rules.num_actions, settings.hidden, settings.value_hidden)
         return ActorCritic(make_scorer(layout, rules.num_actions, settings.hidden), settings.value_hidden)
 
-    def __init__(self, rules: Rules, settings: PPOSettings, seed: int, device: str = "cpu") -> None:
+    def __init__(
+        self, rules: Rules | Sequence[Rules], settings: PPOSettings, seed: int, device: str = "cpu"
+    ) -> None:
         super().__init__(rules, settings, seed, device)
-        reward = pick_reward(rules, settings.reward)
+        reward = pick_reward(self.rules, settings.reward)
         self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
 
@@ -69,13 +74,22 @@ class PPO(Learner):
         seen = self.rollout.batch.observe()
         observation, mask = self.tensor(seen.observation), self.tensor(seen.action_mask)
         with torch.no_grad():
-            log_chances = self.network(observation, mask).log_softmax(1).cpu().numpy()
-            self._values[step] = self.network.value(observation).cpu().numpy()
+            logits, values = self._judge_now(step, observation, mask)
+        log_chances, self._values[step] = logits.log_softmax(1).cpu().numpy(), values.cpu().numpy()
         actions = sample_actions(log_chances, seen.action_mask, 1, self.random)
         self._log_chances[step] = log_chances[np.arange(len(actions)), actions]
         self._played.note_moves(actions)
         self._played.note_outcome(self.rollout.step(actions))
         self.steps += len(actions)
+
+    def _judge_now(self, step: int, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        return self.network.judge(observation, mask)
+
+    def _minibatches(self, known: Indices) -> Iterator[tuple[Indices, Tensor, Tensor]]:
+        """One pass over the `known` places: some of them, and the network's logits and values there."""
+        size = min(self.settings.minibatch, len(known))
+        for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size):
+            yield places, *self.network.judge(*map(self.tensor, self._played.observe(places)))
 
     def _learn(self, entropy_weight: float) -> dict[str, float]:
         settings, played = self.settings, self._played
@@ -89,27 +103,32 @@ class PPO(Learner):
         advantages = returns - self._values.ravel()
         advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
 
-        size = min(settings.minibatch, len(known))
         metrics = [
-            self._improve(places, returns[places], advantages[places], entropy_weight)
+            self._improve(places, logits, values, returns[places], advantages[places], entropy_weight)
             for _ in range(settings.epochs)
-            for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size)
+            for places, logits, values in self._minibatches(known)
         ]
         return dict(zip(_METRICS, torch.stack(metrics).mean(0).tolist(), strict=True))
 
-    def _improve(self, places: Indices, returns: Floats, advantages: Floats, entropy_weight: float) -> Tensor:
+    def _improve(
+        self,
+        places: Indices,
+        logits: Tensor,
+        values: Tensor,
+        returns: Floats,
+        advantages: Floats,
+        entropy_weight: float,
+    ) -> Tensor:
         """One gradient step. Returns the `_METRICS`."""
         settings = self.settings
-        observation, mask = (self.tensor(array) for array in self._played.observe(places))
         actions, before = (self.tensor(a.ravel()[places]) for a in (self._played.actions, self._log_chances))
-        logits = self.network(observation, mask)
         log_chances = logits.log_softmax(1)
         change = log_chances.gather(1, actions[:, None])[:, 0] - before
         ratio, gains = change.exp(), self.tensor(advantages)
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
 
         loss = -torch.minimum(ratio * gains, clipped * gains).mean()
-        value_loss = (self.network.value(observation) - self.tensor(returns)).square().mean()
+        value_loss = (values - self.tensor(returns)).square().mean()
         entropy = -(logits.softmax(1) * log_chances).sum(1).mean()
         self.optimizer.zero_grad()
         (loss + settings.value_weight * value_loss - entropy_weight * entropy).backward()

@@ -1,13 +1,15 @@
 """The games that a learner plays."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from golf_env import BatchEnv, Rules
+from golf_env import BatchEnv
 from golf_env.arena import Arena
 from golf_env.arrays import Indices
 from golf_env.batch import Outcome
+from golf_env.games.mixed import MixedRules
 from golf_training.experience.opponents import Opponents
 
 
@@ -15,10 +17,17 @@ class Rollout:
     """A batch of games in which the learner is always to act, and which never runs out."""
 
     def __init__(
-        self, rules: Rules, games: int, seed: int, reward: str | None, encoding: str, shaping: float = 0.0
+        self,
+        rules: MixedRules,
+        games: int,
+        seed: int,
+        reward: str | None,
+        encoding: str,
+        shaping: float = 0.0,
     ) -> None:
         self.batch = BatchEnv(rules, games, seed, reward=reward, encoding=encoding)
-        self.opponents = Opponents(rules)
+        self.opponents = Opponents(self.batch.rules)
+        self.before_steps: Callable[[int], None] | None = None  # told how many; it may refuse them
         self._arena, self._random = Arena(self.batch, shaping=shaping), np.random.default_rng(seed)
 
     def use_opponents(self, opponents: Opponents) -> None:
@@ -28,6 +37,8 @@ class Rollout:
 
     def step(self, actions: Indices) -> Outcome:
         """The learner's move in each game, and the opponents' replies. Rewards are summed over them all."""
+        if self.before_steps:
+            self.before_steps(len(actions))
         outcome = self._arena.step(actions)
         if outcome.done.any():
             ended = np.flatnonzero(outcome.done)

@@ -1,0 +1,78 @@
+"""The tasks. A released one never changes: any change to a line here is a new version with a new id."""
+
+import itertools
+from typing import Any
+
+from golf_env.suite.protocol import Task
+
+Options = dict[str, Any]
+
+_POINTS: list[Options] = [
+    {"2": -2},
+    {"2": -2, "K": 13, "Q": 12, "J": 11},
+    {"J": 0, "Q": 0, "K": 10, "A": 11},
+    {"5": -5, "10": 0, "3": 15, "4": 14},
+]
+_CANCELLING: list[Options] = [
+    {"cancel": "adjacent-pair"},
+    {"cancel": "adjacent-pair", "never_cancel": ["8", "9", "10", "J", "Q", "K"]},
+    {"cancel": "none"},
+]
+_ENDINGS: list[Options] = [
+    {"final_turn": False, "flip_after_discard": "never"},
+    {"final_turn": True, "flip_after_discard": "always"},
+    {"final_turn": True, "flip_after_discard": "never", "knock": True},
+]
+
+
+def _houses(held_out: bool) -> tuple[Options, ...]:
+    """A quarter are held out, evenly: each choice is trained on, but never in those combinations."""
+    choices = itertools.product(enumerate(_POINTS), enumerate(_CANCELLING), enumerate(_ENDINGS))
+    return tuple(
+        _hole("six-card", points=points, **cancelling, **ending)
+        for (i, points), (j, cancelling), (k, ending) in choices
+        if (i == (j + k) % len(_POINTS)) == held_out
+    )
+
+
+def _hole(preset: str, **options: Any) -> Options:
+    return {"preset": preset, "holes": 1, **options}
+
+
+_TASKS = (
+    Task("basic", "learning at all", (_hole("six-card"),), "raw", 1_000_000, 0, 100),
+    Task("blocks", "relations between cards", (_hole("nine-card"),), "raw", 1_000_000, 0, 100),
+    Task("crowd", "noise from other players", (_hole("eight-card", players=4),), "raw", 1_000_000, 0, 100),
+    Task(
+        "sparse",
+        "credit over a long game",
+        ({"preset": "four-card", "holes": 3},),
+        "raw",
+        1_000_000,
+        0,
+        100,
+        reward="win",
+    ),
+    Task("recall", "short memory", (_hole("four-card"),), "table", 1_000_000, 0, 100),
+    Task(
+        "recall-hard",
+        "longer memory",
+        (_hole("four-card", columns=3, cancel="adjacent-pair"),),
+        "table",
+        2_000_000,
+        0,
+        100,
+    ),
+    Task("house", "unseen rules", _houses(False), "raw-rules", 1_000_000, 0, 100, held_out=_houses(True)),
+    Task(
+        "skip-bo",
+        "many actions, long turns",
+        ({"preset": "skip-bo", "stock_cards": 3},),
+        "raw",
+        1_000_000,
+        0,
+        100,
+        reward="win",
+    ),
+)
+TASKS = {task.name: task for task in _TASKS}

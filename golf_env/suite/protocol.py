@@ -1,0 +1,149 @@
+"""A task: its environments, its budget and its scale."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from golf_env.adapters import GolfVectorEnv, SingleSeatEnv
+from golf_env.display import Table, Tabular
+from golf_env.errors import InputError
+from golf_env.evaluation.statistics import Estimate
+from golf_env.games import engine_for, load_rules
+from golf_env.games.base import Rules
+from golf_env.games.encoding import Layout
+from golf_env.games.rng import seed_within, spawn_seeds
+from golf_env.settings import check_seed, check_whole
+from golf_env.suite.episodes import ROWS, play_episodes
+
+Environment = TypeVar("Environment")
+
+GAMES = 10_240  # that a score is made from
+OPPONENT = "greedy"
+_TRAINING, _SCORING = range(2)  # families of deals
+_FREE_ARGUMENTS = ("render_mode", "on_illegal", "autoreset_mode", "threads")
+
+
+class BudgetSpent(InputError):
+    """A step would go beyond a task's budget, and was not made."""
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Task(Tabular):
+    """One seat against `greedy`. `random` and `reference` are the mean returns that score 0 and 100."""
+
+    name: str
+    tests: str
+    dealt: tuple[Mapping[str, Any], ...]  # each game in training has one of these sets of rules
+    encoding: str
+    steps: int
+    random: float
+    reference: float
+    reward: str = "margin"
+    held_out: tuple[Mapping[str, Any], ...] = ()  # if any, the rules that it is scored on
+    version: int = 0
+
+    @property
+    def id(self) -> str:
+        return f"golf/suite-{self.name}-v{self.version}"
+
+    @property
+    def holds_out(self) -> bool:
+        return bool(self.held_out)
+
+    @cached_property
+    def variants(self) -> list[Rules]:
+        """The rules that training deals."""
+        return [load_rules(options) for options in self.dealt]
+
+    @property
+    def rules(self) -> Rules:
+        """What its agents are made for. Where the rules vary, the first set."""
+        return self.variants[0]
+
+    @property
+    def layout(self) -> Layout:
+        return engine_for(self.rules).encoding(self.encoding).layout
+
+    def arguments(self, **free: Any) -> dict[str, Any]:
+        """The arguments that make any single-seat or vector environment into this task's."""
+        if fixed := [name for name in free if name not in _FREE_ARGUMENTS]:
+            raise InputError(
+                f"{self.id} takes no {fixed[0]}. A task takes only {', '.join(_FREE_ARGUMENTS)}."
+            )
+        game = {"rules": self.variants, "opponents": OPPONENT, "reward": self.reward}
+        return game | {"encoding": self.encoding, "deals": _TRAINING} | free
+
+    def training(self, seed: int) -> "TrainingTask":
+        """What an algorithm is handed for one run."""
+        return TrainingTask(self, seed)
+
+    def returns(self, model: Any, seed: int = 0, games: int | None = None, seen: bool = False) -> Estimate:
+        """As `score`, but the mean return of an episode, in the task's own units."""
+        games = GAMES if games is None else check_whole("games", games, 1, 10_000_000)
+        arguments = self.arguments(on_illegal="raise") | {"deals": None}
+        if self.held_out and not seen:
+            arguments["rules"] = list(self.held_out)
+        seeds = spawn_seeds(seed_within(_SCORING, check_seed(seed)), min(games, ROWS))
+        return Estimate.of(play_episodes(model, arguments, seeds, -(-games // len(seeds))))
+
+    def score(self, model: Any, seed: int = 0, games: int | None = None, seen: bool = False) -> Estimate:
+        """0 for random play and 100 for the reference, on deals that training never uses.
+
+        `model` has stable-baselines3's `predict`, and is shown the task's observations and nothing else. It
+        may also be whatever `load_agent` takes. With `seen`, the rules are those that training deals.
+        """
+        found, unit = self.returns(model, seed, games, seen), (self.reference - self.random) / 100
+        return Estimate((found.mean - self.random) / unit, found.half_width / unit)
+
+    def as_table(self) -> Table:
+        rows = {
+            "id": self.id,
+            "game": self.rules.brief(),
+            "encoding": self.encoding,
+            "steps": f"{self.steps:,}",
+            "scale": f"{self.reward} {self.random:+g} is 0, and {self.reference:+g} is 100",
+        }
+        return Table(f"Task {self.name}: {self.tests}", (), list(rows.items()))
+
+
+class TrainingTask:
+    """One run's share of a task. Its environments count against one budget, and deal games of their own."""
+
+    def __init__(self, task: Task, seed: int) -> None:
+        self.name, self.id, self.steps, self.spent = task.name, task.id, task.steps, 0
+        self.rules, self.variants, self.reward = task.rules, task.variants, task.reward
+        self.encoding, self.layout = task.encoding, task.layout
+        self._task, self._seed, self._made = task, check_seed(seed), 0
+        sample = SingleSeatEnv(**task.arguments())
+        self.observation_space, self.action_space = sample.observation_space, sample.action_space
+
+    def __repr__(self) -> str:
+        return f"<training on {self.id}: {self.spent:,} of {self.steps:,} steps spent>"
+
+    @property
+    def progress(self) -> float:
+        return self.spent / self.steps
+
+    def spend(self, steps: int) -> None:
+        if self.spent + steps > self.steps:
+            raise BudgetSpent(f"{steps:,} more steps would exceed the {self.steps:,} that {self.id} allows.")
+        self.spent += steps
+
+    def make(self, **options: Any) -> SingleSeatEnv:
+        return self.build(SingleSeatEnv, **options)
+
+    def make_vec(self, num_envs: int, **options: Any) -> GolfVectorEnv:
+        return self.build(GolfVectorEnv, num_envs=num_envs, **options)
+
+    def build(
+        self, kind: Callable[..., Environment], num_envs: int | None = None, **options: Any
+    ) -> Environment:
+        """The task as another of our environments, such as `golf_training.GolfVecEnv`."""
+        self._made += 1
+        deals = seed_within(seed_within(_TRAINING, self._seed), self._made)
+        count = {} if num_envs is None else {"num_envs": num_envs}
+        environment: Any = kind(**self._task.arguments(**options) | count | {"deals": deals})
+        environment.games.reset(0)  # so that the run repeats even if it gives no seed
+        environment.games.before_steps = self.spend
+        return environment

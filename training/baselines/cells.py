@@ -1,0 +1,95 @@
+"""PPO with weights shared between the cells of a grid. It is told no points, and no way to score.
+
+Every card has one learnt embedding, wherever it lies, and one small network reads each of the learner's
+cells with its neighbours. Its only other bias is that it can see whether two cards are alike.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from golf_env import Rules
+from golf_env.games.encoding import Layout
+from golf_training.algorithms.ppo import PPO, PPOSettings
+from golf_training.networks import ILLEGAL_SCORE, OneHot, Policy, mlp
+
+_EMBEDDING, _CHANNELS = 4, 32
+_LIES = 3
+_BY_RANK = ("points", "never_cancel")  # rules that the observation states for each rank
+
+
+class CellPolicy(Policy):
+    facts: Tensor
+    neighbours: Tensor
+
+    def __init__(self, rules: Rules, layout: Layout, settings: PPOSettings) -> None:
+        super().__init__()
+        assert layout.sizes is not None
+        self.layout, hidden, (players, cells) = layout, settings.hidden[-1], layout.shapes["cards"]
+        by_card = [layout.slices[name] for name in ("cards", "lies", *_BY_RANK) if name in layout.slices]
+        facts = np.delete(np.arange(layout.size), np.r_[tuple(by_card)])
+        self.register_buffer("facts", torch.tensor(facts), persistent=False)
+        self.register_buffer("neighbours", _neighbours(rules.shape()["rows"], cells), persistent=False)
+        self.one_hot = OneHot(layout.sizes[facts])
+        self.ranks = nn.Parameter(0.3 * torch.randn(len(rules.ranks) + 1, _EMBEDDING))
+        self.stated = nn.ParameterDict(
+            {
+                name: torch.zeros(layout.sizes[layout.slices[name]][0], _EMBEDDING)
+                for name in _BY_RANK
+                if name in layout.slices
+            }
+        )
+        per_card = _EMBEDDING + _LIES + 2
+        self.context = nn.Linear(self.one_hot.width + players * per_card + _EMBEDDING, hidden)
+        self.to_cells = nn.Linear(hidden + _EMBEDDING, _CHANNELS)
+        self.cell = nn.Linear(per_card + 3 * 8, _CHANNELS)
+        self.deeper = mlp(_CHANNELS, _CHANNELS)
+        self.cell_moves = nn.Linear(_CHANNELS, 2)
+        self.rest = mlp(hidden + 2 * _CHANNELS, hidden, rules.num_actions - 2 * cells + 1)
+
+    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        parts = self.layout.split(observation.long())
+        cards, offer = parts["cards"], torch.where(parts["held"] > 0, parts["held"], parts["discard"])
+        embedded = self._embed(torch.cat([offer, cards.flatten(1)], 1), parts)
+        lies = parts.get("lies", 2 * (cards > 0))[..., None] == torch.arange(_LIES, device=cards.device)
+        flags = torch.cat([lies, torch.stack([cards == 0, cards == offer[..., None]], -1)], -1).float()
+        per_card = torch.cat([embedded[:, 1:].unflatten(1, cards.shape[1:]), flags], -1)
+        whole = [self.one_hot(observation[:, self.facts]), per_card.sum(2).flatten(1) / 3, embedded[:, 0]]
+        context = self.context(torch.cat(whole, 1)).relu()
+
+        own = cards[:, 0]
+        around = nn.functional.pad(own, (0, 1), value=-1)[:, self.neighbours]
+        alike = [around == offer[..., None], (around == own[..., None]) & (around > 0), around == 0]
+        cells = self.cell(torch.cat([per_card[:, 0], torch.cat(alike, -1).float()], -1))
+        cells = (cells + self.to_cells(torch.cat([context, embedded[:, 0]], 1))[:, None]).relu()
+        cells = self.deeper(cells).relu()
+        rest = self.rest(torch.cat([context, cells.mean(1), cells.amax(1)], 1))
+        logits = torch.cat([rest[:, 1:], self.cell_moves(cells).transpose(1, 2).flatten(1)], 1)
+        return logits.masked_fill(action_mask == 0, ILLEGAL_SCORE), rest[:, 0]
+
+    def _embed(self, cards: Tensor, parts: dict[str, Tensor]) -> Tensor:
+        embedded = _look_up(self.ranks, cards)
+        for name, table in self.stated.items():
+            stated = parts[name].gather(1, (cards - 1).clamp(min=0))
+            embedded = embedded + _look_up(table, stated) * (cards > 0)[..., None]
+        return embedded
+
+
+def _look_up(table: Tensor, tokens: Tensor) -> Tensor:
+    """As a product, whose gradient is many times quicker on a processor than an embedding's."""
+    return (tokens[..., None] == torch.arange(len(table), device=tokens.device)).float() @ table
+
+
+def _neighbours(rows: int, cells: int) -> Tensor:
+    """The eight cells around each cell, and `cells` where that is off the grid."""
+    padded = np.pad(np.arange(cells).reshape(rows, -1), 1, constant_values=cells)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3)).reshape(cells, 9)
+    return torch.tensor(np.delete(windows, 4, axis=1))
+
+
+class CellPPO(PPO):
+    @staticmethod
+    def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> Policy:
+        """In a game without a grid, it is `ppo`."""
+        has_grid = "cards" in layout.shapes
+        return CellPolicy(rules, layout, settings) if has_grid else PPO.make_network(rules, layout, settings)
