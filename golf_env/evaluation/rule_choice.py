@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from golf_env.adapters.common import rules_for
 from golf_env.agents import AgentLike, own_rules
 from golf_env.errors import InputError
-from golf_env.games import DEFAULT_PRESET, RulesLike
+from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
 from golf_env.games.base import Rules
 
 

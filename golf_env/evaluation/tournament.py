@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.adapters.common import rules_for
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
@@ -22,7 +21,7 @@ from golf_env.evaluation.match import as_error, choose_value, count_deals
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import Estimate, unseen_swing
 from golf_env.files import PathLike, user_path
-from golf_env.games import RulesLike
+from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import Rules
 from golf_env.parallel.jobs import Backend, JobFailure, SerialBackend
 from golf_env.settings import check_seed
