@@ -1,6 +1,6 @@
 """Golf's rules and state as the kernels read them. A card is its rank's index in `rules.ranks`."""
 
-from typing import Any, Final
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,8 @@ MAX_CELLS = MAX_ROWS * MAX_COLUMNS
 NOBODY = -1
 
 DRAW, TAKE, DISCARD, KNOCK, REPLACE = range(5)  # REPLACE + cell, then REPLACE + cells + cell flips
-PHASES: Final = ("opening", "choose", "drawn", "taken", "over")
+Phase = Literal["opening", "choose", "drawn", "taken", "over"]
+PHASES: tuple[Phase, ...] = get_args(Phase)
 OPENING, CHOOSE, DRAWN, TAKEN, OVER = range(5)
 FLIPS = ("always", "except-last", "optional", "never")
 ALWAYS, EXCEPT_LAST, OPTIONAL, NEVER = range(4)

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from golf_env.errors import InputError
 from golf_env.games.base import legal_actions
 from golf_env.games.cards import cards_left
 from golf_env.games.golf.core.moves import find_legal, resurvey
-from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, UNKNOWN
+from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, UNKNOWN, Phase
 from golf_env.games.golf.rules import GolfRules
 
 
@@ -38,7 +38,7 @@ class GolfView:
     placed: tuple[tuple[bool, ...], ...]  # put there by its owner, rather than the deal
     discards: tuple[str, ...]  # bottom first
     held: str | None
-    phase: Literal["opening", "choose", "drawn", "taken", "over"]
+    phase: Phase
     stock_size: int
     hole: int  # holes finished
     turn: int  # turns finished in this hole, by all players together
