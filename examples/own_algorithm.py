@@ -51,7 +51,7 @@ if __name__ == "__main__":  # workers import this file too
     from golf_training import bench
 
     algorithms = [{"algo": train, "name": "reinforce", "sweep": {"learning_rate": [0.1, 1]}}]
-    config = {"algorithms": algorithms, "rules": "mini", "seeds": 2, "steps": 400_000, "exploit_points": 0}
+    config = {"algorithms": algorithms, "rules": "mini", "seeds": 3, "steps": 400_000, "exploit_points": 0}
     result = bench(config | {"points": 4, "luck": False}, "runs/own-algorithm")
     print(result)
     print(f"Wrote {result.report}")

@@ -17,6 +17,7 @@ from golf_env.cli.review import review_record
 from golf_env.cli.rules import rules
 from golf_env.cli.score import score
 from golf_env.cli.solve import solve_game
+from golf_env.cli.suite import show_suite
 from golf_env.cli.tournament import run_tournament
 from golf_env.errors import InputError, speaking_flags
 from golf_env.training_bridge import add_training_commands
@@ -57,6 +58,7 @@ def build_app() -> typer.Typer:
     app.command("tournament")(run_tournament)
     app.command("solve")(solve_game)
     app.command("exploit")(exploit_agent)
+    app.command("suite")(show_suite)
     add_training_commands(app)
     return app
 

@@ -16,10 +16,14 @@ from golf_env.errors import AgentError, IllegalAction, brief
 ROWS = 512
 
 
+def has_predict(model: Any) -> bool:
+    return callable(getattr(model, "predict", None))
+
+
 def play_episodes(model: Any, arguments: Mapping[str, Any], seeds: NDArray[np.uint64], each: int) -> Doubles:
     """The returns of `each` episodes in a row for every seed."""
     games = SeatBatch(num_games=len(seeds), **arguments)
-    play = _with_predict if callable(getattr(model, "predict", None)) else _as_agent
+    play = _with_predict if has_predict(model) else _as_agent
     returns = np.zeros((len(seeds), each))
     play(model, games, seeds, returns)
     return returns.ravel()

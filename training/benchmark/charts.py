@@ -3,24 +3,28 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from golf_training.benchmark.results import BenchResult
+from golf_training.benchmark.suite_result import SuiteResult
 
 UNITS = {
     "margin": "margin over greedy, points per hole",
     "win_rate": "win rate against greedy",
     "exploitability": "exploitability, points per hole",
+    "score": "score",
 }
-# Colours that stay apart for colour-blind readers. After six, the marker tells algorithms apart.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+# Colours that stay apart for colour-blind readers. After seven, the marker tells algorithms apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3b3b3b")
 _AXES = {"steps": "steps", "seconds": "seconds of training"}
 _COLUMNS = 4
 _STYLE: dict[Any, Any] = {
@@ -48,34 +52,81 @@ def draw_curves(
     panels = [(name, axis) for axis in axes for name in rules]
     columns = min(_COLUMNS, len(rules) if len(rules) > 1 else len(axes))
     rows, width = -(-len(panels) // columns), max(10, 3 * columns) if columns > 1 else 6
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure = Figure(figsize=(width, 3 * rows + 0.5), layout="constrained")
+    with _figure(width, 3 * rows + 0.5) as figure:
         for place, (name, axis) in enumerate(panels, 1):
             _draw_panel(
                 figure.add_subplot(rows, columns, place), result, name, axis, metric or result.metric(name)
             )
         keys = [Line2D([], [], **_look(result, name)) for name in result.leaders]
         names = [textwrap.fill(name, 36) for name in result.leaders]
-        figure.legend(keys, names, loc="outside lower center", ncols=4, frameon=False)
-        picture = io.BytesIO()
-        figure.savefig(picture, format=form, dpi=130, metadata={"Date": None} if form == "svg" else None)
+        across = len(names) if sum(map(len, names)) < 9 * width else 4
+        figure.legend(keys, names, loc="outside lower center", ncols=across, frameon=False)
+        return _saved(figure, form)
+
+
+def draw_standings(result: SuiteResult, form: str) -> bytes:
+    """The overall scores with their intervals, beside the performance profile."""
+    finals = {name: final for name in result.leaders if (final := result.final(name))}
+    with _figure(11, max(3.2, 0.4 * len(finals))) as figure:
+        scores, profile = figure.subplots(1, 2)
+        every = [score for name in finals for score in result.profile(name)]
+        levels = np.linspace(min([0, *every]) - 2, max([100, *every]) + 2, 500)
+        for row, (name, (value, low, high)) in enumerate(finals.items()):
+            look = _look(result, name)
+            if low is not None:
+                scores.plot(
+                    [low, high],
+                    [row, row],
+                    color=look["color"],
+                    linewidth=8,
+                    alpha=0.35,
+                    solid_capstyle="butt",
+                )
+            scores.plot(value, row, "o", color=look["color"])
+            scores.annotate(f"{value:.1f}", (value, row), (0, 7), textcoords="offset points", ha="center")
+            above = np.mean(np.array(result.profile(name)) > levels[:, None], axis=1)
+            profile.plot(levels, above, **look | {"marker": ""})
+        scores.set_yticks(range(len(finals)), [textwrap.fill(name, 28) for name in finals])
+        scores.set(title="Overall", xlabel="interquartile mean of the scores", ylim=(len(finals) - 0.4, -0.7))
+        profile.set(title="Performance profile", xlabel="score", ylabel="runs that score more", xmargin=0)
+        profile.yaxis.set_major_formatter(PercentFormatter(1))
+        return _saved(figure, form)
+
+
+@contextmanager
+def _figure(width: float, height: float) -> Iterator[Figure]:
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")
+        yield Figure(figsize=(width, height), layout="constrained")
+
+
+def _saved(figure: Figure, form: str) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format=form, dpi=130, metadata={"Date": None} if form == "svg" else None)
     return picture.getvalue()
 
 
 def _look(result: BenchResult, algorithm: str) -> dict[str, Any]:
     marker = "o" if result.leaders.index(algorithm) < len(_COLOURS) else "^"
-    return {"color": colours(result)[algorithm], "marker": marker, "markersize": 3.5, "linewidth": 1.6}
+    look = {"color": colours(result)[algorithm], "marker": marker, "markersize": 3.5, "linewidth": 1.6}
+    is_shipped = algorithm not in result.plan.algorithms
+    return look | ({"marker": "", "linewidth": 1.1, "linestyle": (0, (4, 1.5))} if is_shipped else {})
 
 
 def _draw_panel(panel: Axes, result: BenchResult, rules: str, axis: str, metric: str) -> None:
-    level = 1 / result.plan.rules[rules].players if metric == "win_rate" else 0
+    level = {"win_rate": 1 / result.plan.rules[rules].players, "score": 100}.get(metric, 0)
     panel.axhline(level, color="#56615c", linewidth=0.8, linestyle=(0, (4, 3)))
-    for algorithm in result.leaders:
-        curve, look = result.curve(algorithm, rules, metric), _look(result, algorithm)
-        panel.plot([getattr(point, axis) for point in curve], [point.score.value for point in curve], **look)
+    curves = {algorithm: result.curve(algorithm, rules, metric) for algorithm in result.leaders}
+    for algorithm, curve in curves.items():
+        panel.plot(
+            [getattr(p, axis) for p in curve], [p.score.value for p in curve], **_look(result, algorithm)
+        )
+    panel.set_ylim(panel.get_ylim())  # a band from two seeds would flatten the curves
+    for algorithm, curve in curves.items():
         if band := [(getattr(p, axis), *p.score[1:]) for p in curve if p.score.low is not None]:
-            panel.fill_between(*zip(*band, strict=True), color=look["color"], alpha=0.16, linewidth=0)
+            panel.fill_between(
+                *zip(*band, strict=True), color=colours(result)[algorithm], alpha=0.14, linewidth=0
+            )
     panel.set(title=textwrap.fill(rules, 30), xlabel=_AXES[axis], ylabel=UNITS[metric], xlim=(0, None))
     if axis == "steps":
         panel.xaxis.set_major_formatter(EngFormatter(sep=""))

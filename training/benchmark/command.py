@@ -23,7 +23,9 @@ _SOME_FAILED, _INTERRUPTED = 1, 130
 
 
 def bench(
-    config: Annotated[Path, typer.Argument(metavar="CONFIG", help="A TOML file, or quick or learners.")],
+    config: Annotated[
+        Path, typer.Argument(metavar="CONFIG", help="A TOML file, or quick, learners or suite.")
+    ],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Name it again to carry on.")],
     backend: BackendOption = None,
     workers: WorkersOption = None,
@@ -34,7 +36,7 @@ def bench(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Compare algorithms over rules and seeds, and write a report."""
+    """Compare algorithms over seeds, on rules or on the suite's tasks, and write a report."""
     require_train_extra("Benchmarking")
     from golf_training.benchmark import runner
 
@@ -68,6 +70,8 @@ def bench(
 
 def _print_result(result: "BenchResult") -> None:
     print(result)
+    if result.unequally_shown:
+        print("The algorithms had different observations, which can matter more than the algorithm.")
     kept = len({job.key for job, _ in result.finished}) - result.ran
     print(
         f"Jobs: {result.ran} run, {kept} finished before, {len(result.failed)} failed. Wrote {result.report}."

@@ -1,8 +1,9 @@
-"""One algorithm on one set of rules with one seed: its settings, and what running it leaves."""
+"""One algorithm on one set of rules or one task, with one seed: its settings, and what running it leaves."""
 
 import dataclasses
 import functools
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,7 +36,7 @@ def _stated(rules: Rules) -> Table:
 class Measures:
     points: int  # on the curve, at even shares of the budget; the last is the final result
     curve_games: int
-    final_games: int
+    final_games: int | None  # None: as the suite's protocol says
     luck: bool  # whether the final result is corrected for luck
     exploit_points: int
 
@@ -49,14 +50,15 @@ class Measures:
 class Job:
     algorithm: str  # this and `rules_name` are labels, which may change without a new run
     rules_name: str
-    algo: str  # a built-in learner, `UserCode` or `UserFunction`
+    algo: str  # a built-in name, `UserCode` or `UserFunction`
     options: Table
     rules: Rules
-    seed: int
     seconds: float | None
     steps: int | None
     measures: Measures
+    seed: int = 0
     code: Fingerprints = field(default_factory=dict)  # of a user's algorithm, as it is now
+    keep_agent: bool = True
 
     def settings(self) -> Table:
         plain = {"algo": str(self.algo), "seed": self.seed, "seconds": self.seconds, "steps": self.steps}
@@ -74,11 +76,19 @@ class Job:
         """
         return (self.seed + 1) * 0x9E3779B97F4A7C15 % 2**64 >> 33
 
+    def file(self, suffix: str) -> str:
+        """From the benchmark's folder."""
+        return f"jobs/{self.key}{suffix}"
+
     def progress(self, steps: int, seconds: float) -> float:
         return min(1, steps / self.steps if self.steps else seconds / (self.seconds or 1))
 
     def __str__(self) -> str:
         return f"{self.algorithm} on {self.rules_name}, seed {self.seed}"
+
+
+class TaskJob(Job):
+    """One on a task of the suite, which `rules_name` names."""
 
 
 @dataclass(frozen=True)
@@ -93,11 +103,36 @@ class Point:
 
 
 @dataclass(frozen=True)
-class JobResult:
+class TaskPoint:
+    steps: Whole
+    seconds: Number  # of processor time
+    score: Number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What every finished job leaves."""
+
+    curve: Sequence[Any]
+    cpu_seconds: Number  # of the whole job, measuring included
+    machine: dict[str, str]
+    code: Fingerprints = field(default_factory=dict)  # of a user's algorithm, as it was when it ran
+    observation: str = "not recorded"  # what its agent was shown
+    agent: str | None = None  # the final agent's file, from the benchmark's folder
+    why_not_kept: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobResult(Run):
     curve: list[Point]
     margin_ci: tuple[Number | None, Number | None]  # of the last point, over its games
     luck_corrected_by: str | None
-    cpu_seconds: Number  # of the whole job, measuring included
-    machine: dict[str, str]
     why_not_exact: str | None = None  # if the agent's exploitability could not be worked out
-    code: Fingerprints = field(default_factory=dict)  # of a user's algorithm, as it was when it ran
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskResult(Run):
+    curve: list[TaskPoint]
+    score_ci: tuple[Number | None, Number | None]  # of the last point, over its games
+    seen: Number | None  # the score on the rules that training deals, where the task holds others out
+    scale: tuple[Number, Number]  # the task's `random` and `reference`, which scored 0 and 100

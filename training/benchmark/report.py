@@ -11,13 +11,13 @@ import jinja2
 
 from golf_env.evaluation.over_seeds import Statistic
 from golf_env.files import write_atomically
-from golf_training.benchmark.charts import UNITS, colours, draw_curves
-from golf_training.benchmark.job import Point, Table
+from golf_training.benchmark.charts import colours, draw_curves, draw_standings
+from golf_training.benchmark.job import Point, Table, TaskPoint
 from golf_training.benchmark.results import BenchResult, figure, labels
+from golf_training.benchmark.suite_result import SuiteResult
 
 _LABELS = ["algorithm", "rules", "seed", "job"]
-_POINT = [field.name for field in dataclasses.fields(Point)]
-_SUMMARY = ["algorithm", "rules", "metric", "runs", "iqm", "low", "high"]
+_SUMMARY = ["algorithm", "rules", "metric", "runs"]
 
 
 def write_report(result: BenchResult) -> None:
@@ -28,12 +28,19 @@ def write_report(result: BenchResult) -> None:
     curves = [
         [labels(job) | dataclasses.asdict(point) for point in run.curve] for job, run in result.finished
     ]
+    on_suite = isinstance(result, SuiteResult)
+    point = _LABELS + [field.name for field in dataclasses.fields(TaskPoint if on_suite else Point)]
+    finals = [
+        curve[-1] | {"observation": run.observation, "agent": run.agent}
+        for curve, (_, run) in zip(curves, result.finished, strict=True)
+    ]
+    axes = ["steps"] if on_suite else ["seconds", "steps"]
     files: dict[str, bytes | str] = {
         "results.json": json.dumps(result.to_dict(), indent=1) + "\n",
-        "results.csv": as_csv(_LABELS + _POINT, [curve[-1] for curve in curves]),
-        "curves.csv": as_csv(_LABELS + _POINT, [point for curve in curves for point in curve]),
-        "summary.csv": as_csv(_SUMMARY, result.summary()),
-        "curves.png": draw_curves(result, list(result.plan.rules), ["seconds", "steps"], "png"),
+        "results.csv": as_csv([*point, "observation", "agent"], finals),
+        "curves.csv": as_csv(point, [row for curve in curves for row in curve]),
+        "summary.csv": as_csv([*_SUMMARY, "value" if on_suite else "iqm", "low", "high"], result.summary()),
+        "curves.png": draw_curves(result, list(result.plan.rules), axes, "png"),
         result.report.name: _page(result),
     }
     for name, content in files.items():
@@ -57,8 +64,7 @@ def _inert(cell: object) -> object:
 
 def _page(result: BenchResult) -> str:
     def picture(rules: list[str], axes: list[str], metric: str | None = None) -> str:
-        svg = draw_curves(result, rules, axes, "svg", metric)
-        return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+        return _embedded(draw_curves(result, rules, axes, "svg", metric))
 
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader("golf_training.benchmark", "."),
@@ -73,13 +79,17 @@ def _page(result: BenchResult) -> str:
         config=result.plan.config,
         rules=list(result.plan.rules),
         first_jobs=[job for job in result.plan.jobs if job.seed == result.plan.seeds[0]],
-        corrected=sorted({job.rules_name for job, run in result.finished if run.luck_corrected_by}),
+        on_suite=isinstance(result, SuiteResult),
+        standings=lambda suite_result: _embedded(draw_standings(suite_result, "svg")),
         colours=colours(result),
-        units=UNITS,
         figure=figure,
         picture=picture,
         bars=_bars,
     )
+
+
+def _embedded(svg: bytes) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
 def _bars(column: Sequence[Statistic | None]) -> list[Sequence[float] | None]:

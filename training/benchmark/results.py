@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 
 from golf_env.display import Table as Printed
 from golf_env.display import Tabular
+from golf_env.errors import InputError, brief
 from golf_env.evaluation.over_seeds import Statistic, iqm, probability_of_improvement
 from golf_env.parallel.backends import JobFailure
+from golf_env.settings import choose
 from golf_training.benchmark.fingerprints import changed
-from golf_training.benchmark.job import Job, JobResult, Table
+from golf_training.benchmark.job import Job, Run, Table
 from golf_training.benchmark.plan import Plan
 
 RESULTS_FORMAT = 1
@@ -48,7 +50,7 @@ class Edit(NamedTuple):
 class BenchResult(Tabular):
     plan: Plan
     folder: Path
-    finished: list[tuple[Job, JobResult]]
+    finished: list[tuple[Job, Run]]
     failed: list[tuple[Job, JobFailure]]
     ran: int  # jobs that finished this time; the others had finished before
     spares_report: bool = False  # no job finished, and the folder's earlier report is left as it was
@@ -57,18 +59,58 @@ class BenchResult(Tabular):
     def report(self) -> Path:
         return self.folder / ("failures.html" if self.spares_report else "report.html")
 
+    @property
+    def title(self) -> str:
+        return self.plan.config.title
+
+    @property
+    def algorithms(self) -> list[str]:
+        """All that are compared."""
+        return self.plan.algorithms
+
     def metric(self, rules: str | None = None) -> str:
         """The headline on one set of rules or on all: the margin, unless one is played only to win."""
         chosen = [self.plan.rules[name] for name in self._names(rules)]
         return "win_rate" if any(each.played_for_win for each in chosen) else "margin"
 
-    def runs(self, algorithm: str, rules: str) -> list[JobResult]:
+    def runs(self, algorithm: str, rules: str) -> list[Any]:
         return self._runs.get((algorithm, rules), [])
+
+    def agent(self, algorithm: str, rules: str, seed: int = 0) -> Path:
+        """The file of a job's final agent, for `load_agent` or any command that takes an AGENT."""
+        algorithm = choose("algorithm", algorithm, self.plan.algorithms)
+        wanted = (algorithm, choose("rules or task", rules, self.plan.rules), seed)
+        for job, run in self.finished:
+            if (job.algorithm, job.rules_name, job.seed) == wanted:
+                if run.agent is None:
+                    raise InputError(f"The agent of {job} was not kept. {run.why_not_kept or ''}".strip())
+                return self.folder / run.agent
+        raise InputError(f"{algorithm} has no finished job on {rules} with seed {brief(seed)}.")
+
+    def observations(self, algorithm: str) -> dict[str, str]:
+        """What its agents were shown, on each set of rules that it finished."""
+        shown = {
+            rules: sorted({run.observation for run in self.runs(algorithm, rules)})
+            for rules in self.plan.rules
+        }
+        return {rules: " or ".join(names) for rules, names in shown.items() if names}
+
+    def observation(self, algorithm: str) -> str:
+        """`observations` in a few words."""
+        return ", ".join(dict.fromkeys(self.observations(algorithm).values()))
+
+    @property
+    def unequally_shown(self) -> list[str]:
+        """The rules on which the algorithms did not all have the same observation."""
+        shown = [self.observations(name) for name in self.algorithms]
+        return [
+            rules for rules in self.plan.rules if len({each[rules] for each in shown if rules in each}) > 1
+        ]
 
     def final(self, algorithm: str, rules: str | None = None, metric: str | None = None) -> Statistic | None:
         """The interquartile mean on one set of rules, or over all. None if any has no finished run."""
         strata = self._scores(algorithm, self._names(rules), metric or self.metric(rules))
-        return iqm(strata) if all(runs and None not in runs for runs in strata) else None
+        return self._statistic(strata, rules) if all(runs and None not in runs for runs in strata) else None
 
     def improvement(self, first: str, second: str) -> Statistic | None:
         """The probability that a run of `first` beats one of `second`, on the rules that both finished."""
@@ -80,7 +122,11 @@ class BenchResult(Tabular):
     def curve(self, algorithm: str, rules: str, metric: str | None = None) -> list[CurvePoint]:
         metric = metric or self.metric(rules)
         return [
-            CurvePoint(fmean(p.steps for p in points), fmean(p.seconds for p in points), iqm([scores]))
+            CurvePoint(
+                fmean(p.steps for p in points),
+                fmean(p.seconds for p in points),
+                self._statistic([scores], rules),
+            )
             for points in zip(*(run.curve for run in self.runs(algorithm, rules)), strict=True)
             if None not in (scores := [getattr(point, metric) for point in points])
         ]
@@ -88,7 +134,7 @@ class BenchResult(Tabular):
     @cached_property
     def ranking(self) -> list[str]:
         """The algorithms, best first."""
-        overall = {name: self.final(name) for name in self.plan.algorithms}
+        overall = {name: self.final(name) for name in self.algorithms}
         return sorted(overall, key=lambda name: -found.value if (found := overall[name]) else float("inf"))
 
     @property
@@ -117,20 +163,30 @@ class BenchResult(Tabular):
         return edits
 
     def as_table(self) -> Printed:
-        def cell(algorithm: str, rules: str) -> str:
-            if (final := self.final(algorithm, rules)) is None:
-                return "no result"
-            value, *ends = (figure(each, self.metric(rules)) for each in final if each is not None)
-            return f"{value} ({' to '.join(ends)})" if ends else value
-
-        marks = {edit.algorithm: " (code edited)" for edit in self.edits}
         rows = [
-            [name + marks.get(name, ""), *(cell(name, rules) for rules in self.plan.rules)]
+            [
+                self._marked(name),
+                self.observation(name),
+                *(self._cell(name, rules) for rules in self.plan.rules),
+            ]
             for name in self.leaders
         ]
         title = "Against greedy, as interquartile means over seeds with 95% intervals"
         title += f". Failed jobs: {len(self.failed)}" if self.failed else ""
-        return Printed(title, ["", *self.plan.rules], rows)
+        return Printed(title, ["", "observation", *self.plan.rules], rows)
+
+    def _marked(self, algorithm: str) -> str:
+        return (
+            f"{algorithm} (code edited)"
+            if algorithm in [edit.algorithm for edit in self.edits]
+            else algorithm
+        )
+
+    def _cell(self, algorithm: str, rules: str | None) -> str:
+        if (final := self.final(algorithm, rules)) is None:
+            return "no result"
+        value, *ends = (figure(each, self.metric(rules)) for each in final if each is not None)
+        return f"{value} ({' to '.join(ends)})" if ends else value
 
     def summary(self) -> list[Table]:
         """A row for each algorithm, set of rules and metric. `rules` is None for all of them together."""
@@ -147,11 +203,12 @@ class BenchResult(Tabular):
         config, pairs = self.plan.config, itertools.permutations(self.leaders, 2)
         return {
             "version": RESULTS_FORMAT,
-            "title": config.title,
+            "title": self.title,
             "seconds": config.seconds,
             "steps": config.steps,
             "seeds": self.plan.seeds,
             "ranking": self.ranking,
+            "observations": {name: self.observations(name) for name in self.ranking},
             "summary": self.summary(),
             "improvement": [
                 {"algorithm": first, "over": second, **chance.to_dict()}
@@ -170,11 +227,17 @@ class BenchResult(Tabular):
         }
 
     @cached_property
-    def _runs(self) -> dict[tuple[str, str], list[JobResult]]:
+    def _runs(self) -> dict[tuple[str, str], list[Run]]:
+        return self._finished_runs()
+
+    def _finished_runs(self) -> dict[tuple[str, str], list[Run]]:
         runs = defaultdict(list)
         for job, result in self.finished:
             runs[job.algorithm, job.rules_name].append(result)
         return dict(runs)
+
+    def _statistic(self, strata: list[list[float]], rules: str | None) -> Statistic:
+        return iqm(strata)
 
     def _names(self, rules: str | None) -> list[str]:
         return list(self.plan.rules) if rules is None else [rules]
@@ -192,4 +255,6 @@ def labels(job: Job) -> Table:
 
 def figure(value: float, metric: str) -> str:
     """A figure as people read it."""
-    return format(value, {"margin": "+.2f", "win_rate": ".1%", "exploitability": ".3f"}[metric])
+    return format(
+        value, {"margin": "+.2f", "win_rate": ".1%", "exploitability": ".3f", "score": ".1f"}[metric]
+    )

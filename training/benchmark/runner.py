@@ -9,11 +9,13 @@ from golf_env.errors import InputError, argument
 from golf_env.files import PathLike
 from golf_env.parallel.backends import JobFailure, check_backend, open_backend
 from golf_env.settings import choose
-from golf_training.benchmark.job import Job
+from golf_training.benchmark.job import Job, Run
 from golf_training.benchmark.plan import Plan, plan_benchmark
 from golf_training.benchmark.report import write_report
 from golf_training.benchmark.results import BenchResult
 from golf_training.benchmark.store import BenchFolder
+from golf_training.benchmark.suite_result import SuiteResult
+from golf_training.benchmark.task_worker import run_task_job
 from golf_training.benchmark.worker import run_job
 
 
@@ -51,8 +53,9 @@ def bench(
         _refuse_stale_code(plan, pending, backend)
         failures: dict[str, JobFailure] = {}
         if pending:
+            work: Callable[[Job], tuple[Run, bytes | None]] = run_task_job if plan.config.tasks else run_job
             with open_backend(backend, workers, address) as opened:
-                for index, outcome in opened.run(run_job, pending):
+                for index, outcome in opened.run(work, pending):
                     job = pending[index]
                     if isinstance(outcome, JobFailure):
                         failures[job.key] = outcome
@@ -62,7 +65,7 @@ def bench(
                     if report:
                         report(JobDone(job, failures.get(job.key), len(results) + len(failures), len(jobs)))
         keyed = list(zip(keys, plan.jobs, strict=True))
-        result = BenchResult(
+        result = (SuiteResult if plan.config.tasks else BenchResult)(
             plan,
             folder.path,
             finished=[(job, results[key]) for key, job in keyed if key in results],

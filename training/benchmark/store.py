@@ -4,19 +4,30 @@ import dataclasses
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import filelock
 
-from golf_env import InputError
+from golf_env import InputError, suite
 from golf_env.errors import NewerFormat
 from golf_env.files import PathLike, read_json, user_path, write_atomically
 from golf_env.parallel.user_code import UserCode, UserFunction
 from golf_env.settings import check_version, validate
+from golf_training.benchmark.algorithm_entries import learner_encoding
 from golf_training.benchmark.fingerprints import first_format_digest
-from golf_training.benchmark.job import Job, JobResult
+from golf_training.benchmark.job import Job, JobResult, Run, TaskJob, TaskResult
 
 JOB_FORMAT = 2
 _MAX_JOB_BYTES = 5_000_000
+_REPORT_FILES = (
+    "report.html",
+    "failures.html",
+    "results.json",
+    "results.csv",
+    "summary.csv",
+    "curves.csv",
+    "curves.png",
+)
 _MARK = ".golf-bench"
 _DRAFTS = ".*.partial"
 
@@ -50,29 +61,22 @@ class BenchFolder:
             lock.release()
 
     def _files_in_the_way(self) -> list[str]:
-        ours = (
-            "report.html",
-            "results.json",
-            "results.csv",
-            "summary.csv",
-            "curves.csv",
-            "curves.png",
-            "failures.html",
-        )
-        return [name for name in ours if (self.path / name).exists()]
+        return [name for name in _REPORT_FILES if (self.path / name).exists()]
 
     def has_results(self) -> bool:
         return (self.path / "report.html").exists() and any(self.jobs.glob("*.json"))
 
-    def save(self, job: Job, result: JobResult, weights: bytes | None) -> None:
-        if weights:  # first, because the JSON file is what marks the job as finished
-            write_atomically(self.jobs / f"{job.key}.safetensors", weights)
+    def save(self, job: Job, result: Run, agent: bytes | None) -> None:
+        if result.agent and agent:  # first, because the JSON file is what marks the job as finished
+            write_atomically(self.path / result.agent, agent)
         record = {"version": JOB_FORMAT, "settings": job.settings(), "result": dataclasses.asdict(result)}
-        write_atomically(self.jobs / f"{job.key}.json", json.dumps(record, indent=1) + "\n")
+        write_atomically(self.path / job.file(".json"), json.dumps(record, indent=1) + "\n")
+        if not result.agent:  # an earlier run's would be taken for this one's
+            (self.path / job.file(".onnx")).unlink(missing_ok=True)
 
-    def load(self, job: Job) -> JobResult | None:
+    def load(self, job: Job) -> Run | None:
         """The result, if the job has finished."""
-        path = self.jobs / f"{job.key}.json"
+        path = self.path / job.file(".json")
         if not path.exists():
             return None
         damaged = InputError(
@@ -81,16 +85,38 @@ class BenchFolder:
         try:
             record = read_json(path, _MAX_JOB_BYTES)
             version = check_version(record["version"], JOB_FORMAT, str(path))
-            result = validate(JobResult, record["result"])
+            result: Run = validate(TaskResult if isinstance(job, TaskJob) else JobResult, record["result"])
         except NewerFormat:
             raise
         except (InputError, KeyError, TypeError, AttributeError):
             raise damaged from None
         if record.get("settings") != job.settings() or len(result.curve) != job.measures.points:
             raise damaged
-        if version == 1 and isinstance(job.algo, UserCode | UserFunction):
-            unedited = record.get("source") == first_format_digest(job.algo)
-            return dataclasses.replace(
-                result, code=job.code if unedited else {"its code": str(record.get("source"))}
-            )
-        return result
+        if isinstance(result, TaskResult):
+            task = suite.task(job.rules_name)
+            if result.scale != (task.random, task.reference):
+                return _rescaled(result, task.random, task.reference)
+        return self._from_first_format(job, result, str(record.get("source"))) if version == 1 else result
+
+    def _from_first_format(self, job: Job, result: Run, source: str) -> Run:
+        if isinstance(job.algo, UserCode | UserFunction):
+            unedited = source == first_format_digest(job.algo)
+            return dataclasses.replace(result, code=job.code if unedited else {"its module": source})
+        encoding = learner_encoding(job.algo, job.rules, job.options["params"])
+        return dataclasses.replace(result, observation=encoding, agent=job.file(".safetensors"))
+
+
+def _rescaled(result: TaskResult, random: float, reference: float) -> TaskResult:
+    """While a new task is calibrated, the ends of its scale move. No run needs repeating for that."""
+    low, high = result.scale
+
+    def moved(score: Any) -> Any:
+        return None if score is None else (100 * (low - random) + score * (high - low)) / (reference - random)
+
+    return dataclasses.replace(
+        result,
+        curve=[dataclasses.replace(point, score=moved(point.score)) for point in result.curve],
+        score_ci=(moved(result.score_ci[0]), moved(result.score_ci[1])),
+        seen=moved(result.seen),
+        scale=(random, reference),
+    )

@@ -1,15 +1,10 @@
-"""Running one job: train, and measure the agent at even shares of the budget."""
+"""Running one job on a set of rules: train, and measure the agent at even shares of the budget."""
 
-import os
-import platform
-import re
 import tempfile
 import time
 from collections.abc import Generator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
-from importlib import metadata
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -20,12 +15,13 @@ from golf_env.agents import AgentLike
 from golf_env.errors import brief
 from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.evaluation.match import evaluate
+from golf_env.evaluation.statistics import Estimate
 from golf_env.parallel.user_code import load_function
 from golf_env.settings import check_whole
 from golf_training.algorithms import ALGORITHMS
+from golf_training.benchmark.final_agent import Kept, keep, observation_of
 from golf_training.benchmark.job import Job, JobResult, Point
-
-_PACKAGES = ("golf-env", "torch", "numpy", "numba", "onnxruntime", "stable-baselines3", "sb3-contrib")
+from golf_training.benchmark.machine import describe_machine
 
 
 @dataclass
@@ -46,7 +42,7 @@ class Stage(NamedTuple):
 
 
 def run_job(job: Job) -> tuple[JobResult, bytes | None]:
-    """The figures, and a built-in learner's last checkpoint."""
+    """The figures, and the final agent's file: a built-in learner's is its last checkpoint."""
     started, measures = time.process_time(), job.measures
     # Every algorithm meets the same deals for one seed, and they are not those that it trains on.
     seeds = np.random.SeedSequence(job.seed, spawn_key=(2,)).generate_state(2, np.uint64).tolist()
@@ -59,7 +55,7 @@ def run_job(job: Job) -> tuple[JobResult, bytes | None]:
                 continue
             last = stage.progress == 1
             agent = load_agent(stage.agent, job.rules, seeds[last])
-            games = measures.final_games if last else measures.curve_games
+            games = (last and measures.final_games) or measures.curve_games
             result = evaluate(
                 agent, "greedy", job.rules, games=games, seed=seeds[last], luck=last and measures.luck
             )
@@ -71,12 +67,31 @@ def run_job(job: Job) -> tuple[JobResult, bytes | None]:
                     why_not_exact = str(error)
             figures = (stage.steps, stage.seconds, result.margin.mean, result.win_rate.mean)
             curve += [Point(*figures, weakness if point in exploited else None) for point in passed]
-    low, high = (bound if np.isfinite(bound) else None for bound in result.margin.interval)
-    spent = time.process_time() - started
+            if last:  # while the algorithm still holds whatever its agent needs
+                observation = observation_of(agent)
+                kept = (
+                    Kept(job.file(".safetensors"), stage.weights)
+                    if stage.weights
+                    else keep(agent, job, observation)
+                )
     found = JobResult(
-        curve, (low, high), result.luck_corrected_by, spent, describe_machine(), why_not_exact, job.code
+        curve=curve,
+        margin_ci=finite_ends(result.margin),
+        luck_corrected_by=result.luck_corrected_by,
+        why_not_exact=why_not_exact,
+        cpu_seconds=time.process_time() - started,
+        machine=describe_machine(),
+        code=job.code,
+        observation=observation,
+        agent=kept.file,
+        why_not_kept=kept.why_not,
     )
-    return found, stage.weights
+    return found, kept.content
+
+
+def finite_ends(estimate: Estimate) -> tuple[float | None, float | None]:
+    low, high = (float(end) if np.isfinite(end) else None for end in estimate.interval)
+    return low, high
 
 
 def _built_in(job: Job) -> Generator[Stage, None, None]:
@@ -131,16 +146,3 @@ def _checked(yielded: Any, before: Stage | None, job: Job) -> tuple[int, AgentLi
         raise InputError(f"{job.algo} must yield (steps, agent), not {brief(yielded)}.")
     least = before.steps + bool(job.steps) if before else 0  # or a budget of steps would never run out
     return check_whole(f"The steps so far of {job.algo}", yielded[0], least, 10**18), yielded[1]
-
-
-def describe_machine() -> dict[str, str]:
-    processor = platform.processor() or platform.machine()
-    with suppress(OSError):
-        if named := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE):
-            processor = named[1]
-    machine = {"processor": processor, "cores": str(os.cpu_count()), "platform": platform.platform()}
-    machine["python"] = platform.python_version()
-    for package in _PACKAGES:
-        with suppress(metadata.PackageNotFoundError):
-            machine[package] = metadata.version(package)
-    return machine

@@ -8,7 +8,7 @@ import types
 
 import pytest
 
-from golf_env import InputError, load_rules
+from golf_env import InputError, load_agent, load_rules
 from golf_training import bench
 from golf_training.benchmark import report, runner
 from golf_training.benchmark.plan import plan_benchmark
@@ -102,6 +102,28 @@ def test_a_function_that_workers_cannot_import_reaches_them(notebook, monkeypatc
     packed = pickle.dumps(plan.jobs[0])
     monkeypatch.delitem(sys.modules, "notebook")
     assert runner.run_job(pickle.loads(packed))[0].curve[0].margin == pytest.approx(0)
+
+
+class Reader:
+    def act(self, view):
+        return view.legal_actions[0]
+
+
+class Observer:
+    def act_batch(self, positions):
+        return positions[:].observe()[1].argmax(axis=1)
+
+
+def test_the_report_states_each_observation(tmp_path):
+    def fixed(rules, seed, budget, agent):
+        yield 1, {"reader": Reader(), "observer": Observer()}.get(agent, agent)
+
+    sweep = {"algo": fixed, "sweep": {"agent": ["reader", "observer", "champion", "greedy"]}}
+    result = bench(SMALL | {"algorithms": sweep}, tmp_path, backend="serial")
+    shown = [result.observation(name) for name in result.plan.algorithms]
+    assert shown == ["views", "features", "afterstates", "none"]
+    assert "had different observations" in result.report.read_text()
+    assert result.agent("fixed agent=champion", "mini").read_bytes() == load_agent("champion", "mini").model
 
 
 def test_two_functions_of_one_name_are_not_taken_for_one():
