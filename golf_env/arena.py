@@ -40,6 +40,7 @@ class Arena:
         # This refuses at once a game that has no such measure.
         self._progress = batch.engine.progress(batch.states) if self.shaping else None
         self.seating = np.full((batch.num_games, batch.rules.players), CALLER, np.int64)
+        self._untold: tuple[Indices, Indices, Indices] | None = None  # the caller's moves, until `reply`
 
     def seat(
         self,
@@ -84,16 +85,22 @@ class Arena:
         batch = self.batch
         if self.shaping:
             self._progress = batch.engine.progress(batch.states)
-        if games is None:
-            return batch.advance(batch.all_games, actions)
-        outcome = batch.blank_outcome()
-        for column, part in zip(outcome, batch.advance(games, actions), strict=True):
-            column[games] = part
+        moving = batch.all_games if games is None else games
+        players = batch.players[moving] if self._has_listeners() else None
+        outcome = moved = batch.advance(moving, actions)
+        self._untold = None if players is None else (moving, players, np.array(actions, np.int64))
+        if games is not None:
+            outcome = batch.blank_outcome()
+            for column, part in zip(outcome, moved, strict=True):
+                column[games] = part
         return outcome
 
     def reply(self, outcome: Outcome, games: Indices | None = None) -> Outcome:
         """The second half, which adds to what `move` returned."""
         batch = self.batch
+        if self._untold:
+            untold, self._untold = self._untold, None
+            self._inform(*untold)
         if self.agents:
             self.play_agents(
                 np.flatnonzero(~outcome.done) if games is None else games[~outcome.done[games]], outcome
@@ -108,6 +115,7 @@ class Arena:
         batch = self.batch
         if total is None:
             total = batch.blank_outcome()
+        has_listeners = self._has_listeners()
         while True:
             movers = self.seating[games, batch.players[games]]
             games, movers = games[movers != CALLER], movers[movers != CALLER]
@@ -117,10 +125,22 @@ class Arena:
             for index in np.unique(movers):
                 mine = movers == index
                 actions[mine] = self.agents[index].act_batch(batch.positions(games[mine]))
+            players = batch.players[games] if has_listeners else None
             outcome = batch.advance(games, actions)
+            if players is not None:
+                self._inform(games, players, actions)
             if outcome.hole_ended.any():
                 ended = games[outcome.hole_ended]
                 total.rewards[games] += outcome.rewards
                 total.done[games], total.hole_ended[ended] = outcome.done, True
                 total.scores[ended] = outcome.scores[outcome.hole_ended]
                 games = games[~outcome.done]
+
+    def _has_listeners(self) -> bool:
+        return any(agent.listens for agent in self.agents)
+
+    def _inform(self, games: Indices, players: Indices, actions: Indices) -> None:
+        for index, agent in enumerate(self.agents):
+            if agent.listens:
+                which, seats = np.nonzero(self.seating[games] == index)
+                agent.inform_batch(self.batch.positions(games[which], seats), players[which], actions[which])

@@ -93,5 +93,11 @@ class ViewSlots(Slots):
         self._views += view != last
         self._last = view
 
+    def place(self, view: View) -> tuple[int, int]:
+        """The slot of the view's seat, and the id of its game."""
+        self.see(view)
+        row = np.zeros(1, np.int64)
+        return int(self.numbers(row, row + view.seat)[0]), int(self.game_ids(np.empty(0), row)[0])
+
     def _clock(self, fields: NDArray[Any], rows: Indices) -> tuple[Any, Any]:
         return np.zeros(len(rows), np.uint64), np.full(len(rows), self._views)

@@ -11,8 +11,10 @@ from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, offers
 from golf_env.agents.champions import load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.levels import LAPSES, LevelAgent
-from golf_env.agents.network import NetworkAgent, check_fit
+from golf_env.agents.network import NetworkAgent
+from golf_env.agents.neural import check_fit
 from golf_env.agents.optimal import OptimalAgent
+from golf_env.agents.per_seat import PerSeatAgent, needs_instances
 from golf_env.errors import unknown
 from golf_env.files import user_path
 from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
@@ -50,23 +52,32 @@ def load_agent(
         rules = changed_rules(rules, options, ("agent", "rules", "seed"))
     rules, seed = load_rules(rules), check_seed(seed)
     if (trained := _open_trained(agent, rules)) is not None:
-        return trained
-    if isinstance(agent, Agent):
+        return trained.seeded(seed)
+    if not isinstance(agent, str):
+        if not isinstance(agent, Agent):
+            return _wrap(type(agent).__name__, rules, seed, agent)
+        if needs_instances(agent) and not isinstance(agent, CustomAgent):
+            return _wrap(agent.name, rules, seed, agent)
         if agent.rules != rules:
             check_fit(agent.name, agent.rules, rules)
-        return agent
-    if not isinstance(agent, str):
-        player, name = agent, type(agent).__name__
-    elif as_name(agent) in BUILT_IN:
+        return agent.seeded(seed)
+    if as_name(agent) in BUILT_IN:
         return BUILT_IN[as_name(agent)](rules, seed)
-    elif re.fullmatch(_FACTORY, agent):
-        factory, name = import_callable(agent), agent
-        with blaming(name):
-            player = factory(rules, seed)
-    else:
+    if not re.fullmatch(_FACTORY, agent):
         raise unknown("agent", agent, [*BUILT_IN, "an agent file", "a run folder", "module:factory"])
+    factory = import_callable(agent)
+    with blaming(agent):
+        player = factory(rules, seed)
+    return _wrap(agent, rules, seed, player, factory)
+
+
+def _wrap(name: str, rules: Rules, seed: int, player: Any, factory: Any = None) -> Agent:
     if isinstance(player, Agent) and player.rules != rules:
         check_fit(name, player.rules, rules)
+    if type(player) is CustomAgent:
+        player = player.player
+    if needs_instances(player):
+        return PerSeatAgent(name, rules, player, seed, factory)
     return CustomAgent(name, rules, player)
 
 

@@ -2,16 +2,17 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Indices
+from golf_env.arrays import Doubles, Indices
 from golf_env.errors import InputError
 from golf_env.games import engine_for
 from golf_env.games.base import Rules, View
 from golf_env.positions import Positions
+from golf_env.slots import ViewSlots
 
 
 class Agent(ABC):
@@ -22,13 +23,14 @@ class Agent(ABC):
 
     trained_rules: Rules | None = None  # those that it learnt on, which may differ from `rules`
     self_contained = False  # it holds all that it needs, so a worker is sent it whole, and not its name
+    listens = False  # it must be told of every move, by `inform` or `inform_batch`
 
     def __init__(self, name: str, rules: Rules) -> None:
         self.name, self.rules = name, rules
 
     @cached_property
     def has_scores(self) -> bool:
-        return self._offers("scores")
+        return self.has_own("scores")
 
     @cached_property
     def scores_are_points(self) -> bool:
@@ -37,14 +39,24 @@ class Agent(ABC):
 
     @cached_property
     def has_value(self) -> bool:
-        return self._offers("values")
+        return self.has_own("values")
 
     @cached_property
     def states_probabilities(self) -> bool:
         """If not, `probabilities` takes the move that it happened to choose for certain."""
-        return self._offers("probabilities")
+        return self.has_own("probabilities")
 
-    def _offers(self, method: str) -> bool:
+    @cached_property
+    def remembers(self) -> bool:
+        """Whether it is known to carry something from one decision of a game to the next."""
+        return self.has_own("reset") or self.has_own("inform")
+
+    @cached_property
+    def own_game(self) -> ViewSlots:
+        """The seats of the game that `act` is playing."""
+        return ViewSlots(1, self.rules.players)
+
+    def has_own(self, method: str) -> bool:
         return offers(self, method)
 
     @abstractmethod
@@ -53,6 +65,25 @@ class Agent(ABC):
 
     def act(self, view: View) -> int:
         return int(self.act_batch(self.position(view))[0])
+
+    def reset(self) -> None:
+        """Say that the next view is from a new game."""
+        self.own_game.forget()
+
+    def inform(self, view: View, player: int, action: int) -> None:  # noqa: B027
+        """Tell it of a move by anybody, with the view that its own seat has after that move."""
+
+    def inform_batch(self, positions: Positions, players: Indices, actions: Indices) -> None:  # noqa: B027
+        """As `inform`, with a position for each seat that it holds in the games that have just moved."""
+
+    def seeded(self, seed: int) -> Self:
+        """The agent for one more use: itself, or a copy if it has draws or a game to keep apart."""
+        return self
+
+    def _twin(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), own_game=ViewSlots(1, self.rules.players))
+        return twin
 
     def probabilities(self, positions: Positions) -> NDArray[np.float64]:
         """The chance of each action in each position. An agent that plays at random overrides this."""
@@ -68,8 +99,9 @@ class Agent(ABC):
 
     def position(self, view: View) -> Positions:
         """A view in which this agent is to act, as a batch of one."""
-        position = Positions.from_view(engine_for(self.rules), view)
+        position = Positions.from_view(engine_for(self.rules), view, self.own_game)
         require_turn(view)
+        self.own_game.see(view)
         return position
 
     def __repr__(self) -> str:
@@ -80,6 +112,16 @@ def offers(player: Any, method: str) -> bool:
     """Whether an object has that method, other than as `Agent`'s default."""
     found = getattr(player, method, None)
     return callable(found) and getattr(found, "__func__", found) is not getattr(Agent, method, None)
+
+
+def softmax(log_odds: NDArray[np.floating[Any]]) -> Doubles:
+    odds = np.exp(log_odds.astype(np.float64) - log_odds.max(axis=1, keepdims=True))
+    return np.divide(odds, odds.sum(axis=1, keepdims=True))
+
+
+def draw_actions(log_odds: NDArray[np.floating[Any]], generator: np.random.Generator) -> Indices:
+    """One action from the softmax of each row."""
+    return (log_odds + generator.gumbel(size=log_odds.shape)).argmax(axis=1)
 
 
 def require_turn(view: Any) -> None:

@@ -1,13 +1,14 @@
 """A user's own agent, held to the rules and named in any error."""
 
 import importlib
+import re
 import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +18,17 @@ from golf_env.arrays import Doubles, Indices
 from golf_env.errors import AgentError, InputError, brief
 from golf_env.game import as_action
 from golf_env.games.base import Rules, View
-from golf_env.positions import Positions
+from golf_env.positions import NoPast, Positions
 
-_LIBRARIES = (
-    str(Path(__file__).parents[1]),
-    *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")),
-    "<frozen",
+_NOT_THE_USERS = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"), "<frozen")
+_DECLARED = (
+    "has_scores",
+    "scores_are_points",
+    "has_value",
+    "states_probabilities",
+    "trained_rules",
+    "remembers",
 )
-_DECLARED = ("has_scores", "scores_are_points", "has_value", "states_probabilities", "trained_rules")
 
 
 def import_callable(reference: str) -> Any:
@@ -45,6 +49,8 @@ def import_callable(reference: str) -> Any:
 def blaming(name: str) -> Iterator[None]:
     try:
         yield
+    except NoPast:
+        raise
     except (Exception, SystemExit) as error:
         raise AgentError(f"Agent {name} failed: {_described(error)}") from error
 
@@ -55,7 +61,9 @@ def _described(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         what = f"it called sys.exit({brief(error.code)})"
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)]
+    theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_USERS)]
+    # An installed agent has no frame outside the libraries, and then its own comes first.
+    own = [frame for frame in theirs if not re.search("(site|dist)-packages", frame.filename)] or theirs[:1]
     return f"{what} ({own[-1].filename}, line {own[-1].lineno})" if own else what
 
 
@@ -65,17 +73,22 @@ class CustomAgent(Agent):
     def __init__(self, name: str, rules: Rules, player: Any) -> None:
         super().__init__(name, rules)
         self.player = player
-        if not (self._offers("act") or self._offers("act_batch")):
+        if not (self.has_own("act") or self.has_own("act_batch")):
             raise AgentError(f"Agent {name} has no `act` method, nor `act_batch`: it is {brief(player)}.")
+        if self.has_own("inform") and not self.has_own("act"):
+            raise AgentError(f"Agent {name} has `inform`, which is only for an agent with `act(view)`.")
         for attribute in _DECLARED:
-            if hasattr(player, attribute):
-                setattr(self, attribute, getattr(player, attribute))
+            if isinstance(declared := getattr(player, attribute, None), bool | Rules):
+                setattr(self, attribute, declared)
 
-    def _offers(self, method: str) -> bool:
+    def seeded(self, seed: int) -> Self:
+        return self._twin()
+
+    def has_own(self, method: str) -> bool:
         return offers(self.player, method)
 
     def act(self, view: View) -> int:
-        if not self._offers("act"):
+        if not self.has_own("act"):
             return super().act(view)
         require_turn(view)
         with blaming(self.name):
@@ -85,7 +98,7 @@ class CustomAgent(Agent):
         return action
 
     def act_batch(self, positions: Positions) -> Indices:
-        if not self._offers("act_batch"):
+        if not self.has_own("act_batch"):
             return np.array([self.act(view) for view in positions.views()], np.int64)
         with blaming(self.name):
             actions = np.asarray(self.player.act_batch(positions))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents.base import Agent
+from golf_env.agents.base import Agent, draw_actions, softmax
 from golf_env.agents.champions import load_champion
 from golf_env.arrays import Indices
 from golf_env.errors import InputError
@@ -56,9 +56,7 @@ class LevelAgent(Agent):
         return np.where(losses <= self._lapses.worst, -losses / self._lapses.blur, -np.inf)
 
     def act_batch(self, positions: Positions) -> Indices:
-        log_odds = self._log_odds(positions)
-        return (log_odds + self._generator.gumbel(size=log_odds.shape)).argmax(axis=1)
+        return draw_actions(self._log_odds(positions), self._generator)
 
     def probabilities(self, positions: Positions) -> NDArray[np.float64]:
-        odds = np.exp(self._log_odds(positions))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(self._log_odds(positions))

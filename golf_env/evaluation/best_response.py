@@ -17,7 +17,7 @@ from golf_env.errors import InputError
 from golf_env.games import engine_for, tree_for
 from golf_env.games.base import DEFAULT_ENCODING, Rules
 from golf_env.games.tree import FOLLOWER, LEADER, Keys, Sight, Tree
-from golf_env.positions import Positions
+from golf_env.positions import NoPast, Positions
 from golf_env.solver.key_table import KeyTable
 from golf_env.solver.walk import Chances, Walk, chunks
 
@@ -133,6 +133,9 @@ def best_response(
         raise NotExact(str(error)) from None
     if not tree.holes_are_independent:
         raise NotExact("One hole's result decides who leads the next: set holes=1 or lead=rotate.")
+    remembers = NotExact(f"{agent.name} remembers earlier moves, so a position does not fix its play.")
+    if agent.remembers:
+        raise remembers
     reading, positions = _Reading(), 0
 
     def on_stage(size: int) -> None:
@@ -159,6 +162,8 @@ def best_response(
                 Walk(tree, _AgentPolicy(agent, rules, seat, reading), on_stage).finish()
                 for seat in (FOLLOWER, LEADER)
             )
+        except NoPast:
+            raise remembers from None
         except _SeesMore:
             positions = 0
         else:

@@ -91,10 +91,15 @@ class _Accountable(Agent):
         with self._marking():
             self._agent = load_agent(job.agents[index], job.rules, (job.seed + job.first_deal) % 2**64)
         super().__init__(self._agent.name, job.rules)
+        self.listens = self._agent.listens
 
     def act_batch(self, positions: Positions) -> Indices:
         with self._marking():
             return self._agent.act_batch(positions)
+
+    def inform_batch(self, positions: Positions, players: Indices, actions: Indices) -> None:
+        with self._marking():
+            self._agent.inform_batch(positions, players, actions)
 
     @contextmanager
     def _marking(self) -> Iterator[None]:

@@ -47,7 +47,7 @@ def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAge
     own = [agent for agent in agents if isinstance(agent, NetworkAgent)]
     own.sort(key=lambda agent: hashlib.sha256(agent.model).digest())
     shipped = [NetworkAgent.from_file(path, name="champion")] if (path := champion_path(rules)) else []
-    networks = [agent for agent in (*shipped, *own) if agent.has_value]
+    networks = [agent for agent in (*shipped, *own) if agent.has_value and not agent.remembers]
     return min(networks, key=lambda agent: options_apart(agent.info.rules, rules), default=None)
 
 

@@ -184,6 +184,8 @@ def choose_value(luck: Any, rules: Rules, agents: Iterable[Agent]) -> ValueFunct
         return cast(ValueFunction, luck)
     if not (agent := load_agent(luck, rules)).has_value:
         raise InputError(f"{agent.name} gives no value, so it cannot correct for luck.")
+    if agent.remembers:
+        raise InputError(f"{agent.name} has a memory, so it cannot value the cards that did not come.")
     return agent
 
 

@@ -1,6 +1,7 @@
 """The legal moves, ranked from what one seat knows."""
 
 import functools
+import threading
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -10,11 +11,14 @@ import numpy as np
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
 from golf_env.agents.champions import champion_path, options_apart
-from golf_env.arrays import Floats
+from golf_env.arrays import Floats, Indices
+from golf_env.errors import InputError
 from golf_env.evaluation.luck_correction import find_value_network
 from golf_env.game import Game
 from golf_env.games import RulesLike, load_rules
+from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
+from golf_env.play.recall import has_shown_memory, retrace
 from golf_env.positions import Positions
 
 
@@ -26,6 +30,9 @@ class RankedMove:
     text: str
     points: float | None  # the margin over the others that the mover expects from the hole
     loss: float | None  # how much less that is than after the best move
+
+
+_retracing = threading.Lock()  # a coach may serve several tables, and its agent follows one game
 
 
 class Coach:
@@ -49,7 +56,9 @@ class Coach:
         self._picks_one = greedy and not self._by_costs
         self.in_points = self._by_costs or self.agent.scores_are_points
         game = Game(rules, seed=0)
-        self.rank(game.view(game.player))  # so that the first real hint does not wait for compiled code
+        view = game.view(game.player)  # so that the first real hint does not wait for compiled code
+        self.ranked(view, self._scores_of(view))
+        self._remembers = has_shown_memory(self.agent)
 
     def __repr__(self) -> str:
         return f"<Coach {self.name}>"
@@ -79,10 +88,42 @@ class Coach:
         masks = positions.action_masks()
         return np.where(masks != 0, scores.reshape(masks.shape), -np.inf).astype(np.float32)
 
-    def rank(self, view: Any) -> list[RankedMove]:
-        """The legal moves of the seat whose view this is, best first."""
+    def scores_in(self, history: History, positions: Indices) -> Floats:
+        """As `scores`, for those positions of a game."""
+        if not self._remembers:
+            return self.scores(
+                Positions(history.record.game.engine, history.states(positions), np.arange(len(positions)))
+            )
+        scores = np.empty((len(history.record.moves), self.rules.num_actions), np.float32)
+        movers, agent = np.array(history.players[:-1]), self.agent
+        judged: list[Floats] = []
+
+        def judge(view: Any) -> None:
+            judged.append(self._scores_of(view))
+            if agent.has_scores or agent.states_probabilities:  # otherwise it has just been made to move
+                agent.act(view)
+
+        for seat in set(movers.tolist()):
+            with _retracing:
+                retrace(agent, history, seat, judge)
+            scores[movers == seat] = judged
+            judged.clear()
+        return scores[positions]
+
+    def rank(self, view: Any, history: History | None = None) -> list[RankedMove]:
+        """The legal moves of the seat whose view this is, best first. `history` led to that view."""
         require_turn(view)
-        return self.ranked(view, self.scores(self.agent.position(view))[0])
+        if not self._remembers:
+            return self.ranked(view, self._scores_of(view))
+        if history is None:
+            raise InputError(f"{self.name} remembers, so to judge a view it needs the history of the game.")
+        with _retracing:
+            retrace(self.agent, history, view.seat)
+            return self.ranked(view, self._scores_of(view))
+
+    def _scores_of(self, view: Any) -> Floats:
+        scores: Floats = self.scores(self.agent.position(view))[0]
+        return scores
 
     def ranked(self, view: Any, scores: Floats, played: int | None = None) -> list[RankedMove]:
         """As `rank`, from a row of `scores`. Of moves with one effect it lists `played`, or the best."""

@@ -135,7 +135,7 @@ def _rate_decisions(history: History, coach: Coach, span: range) -> list[Decisio
     choices = np.flatnonzero(positions.action_masks().sum(axis=1) > 1)
     rows = span.start + choices
     holes = np.searchsorted(list(history.hole_ends), rows, side="right") + 1
-    all_scores = coach.scores(positions[choices]) if len(rows) else np.empty((0, 0), np.float32)
+    all_scores = coach.scores_in(history, rows) if len(rows) else np.empty((0, 0), np.float32)
     decisions = []
     for row, hole, scores in zip(rows.tolist(), holes.tolist(), all_scores, strict=True):
         seat, action = history.players[row], record.moves[row]

@@ -15,6 +15,7 @@ from golf_env.files import PathLike
 from golf_env.games.base import Rules
 from golf_env.games.rng import spawn_seeds
 from golf_env.play.history import History
+from golf_env.play.recall import catch_up
 from golf_env.play.seating import is_built_in
 from golf_env.record import Record, Seat
 from golf_env.settings import as_name
@@ -64,6 +65,8 @@ class Session:
             for index, seat in enumerate(self.seats)
             if not seat.human
         }
+        for index, agent in self.agents.items():
+            catch_up(agent, self.history, index)
 
     @classmethod
     def start(
@@ -111,8 +114,12 @@ class Session:
         self._move(self.agents[self.game.player].act(self.game.view(self.game.player)))
 
     def _move(self, action: int) -> None:
+        player = self.game.player
         self.history.play(action)
         self.save(durable=self.game.hole_ended)
+        for seat, agent in self.agents.items():
+            if agent.listens:
+                agent.inform(self.game.view(seat), player, self.record.moves[-1])
 
     def save(self, *, durable: bool = True) -> bool:
         """Whether it worked. A failure warns once and the game goes on: the next save holds every move.

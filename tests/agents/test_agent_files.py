@@ -12,7 +12,7 @@ from onnx import external_data_helper, helper, numpy_helper
 import golf_env
 from golf_env import AgentError, BatchEnv, InputError
 from golf_env.agents import NetworkAgent
-from golf_env.agents.onnx_graph import has_external_data
+from golf_env.agents.external_data import has_external_data
 from tests.support import FIXTURES
 from tests.support.cli import refusal
 
@@ -52,7 +52,7 @@ def test_other_rules_of_the_same_shape_get_a_warning_and_holes_none():
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [
-        ("format", "2", "newer version"),
+        ("format", "3", "newer version"),
         ("format", None, "metadata has no"),
         ("rules", "{", "rules are damaged"),
         ("rules", '{"preset": "nine-card"}', "inputs must be"),
@@ -73,6 +73,37 @@ def test_truncated_and_foreign_files_get_one_message():
     for bad in (b"", b"PK\3\4", content[:-1], *cuts, *(random.bytes(50) for _ in range(50))):
         with pytest.raises(InputError, match="not a usable agent file"):
             NetworkAgent("bad", bad)
+
+
+def test_the_first_format_is_given_the_shortcut_to_its_value():
+    model = onnx.load(FIXTURE)
+    model.graph.node.append(helper.make_node("ReduceMax", ["observation", "last"], ["value"], keepdims=0))
+    model.graph.initializer.append(numpy_helper.from_array(np.array([1]), "last"))
+    model.graph.output.append(helper.make_tensor_value_info("value", onnx.TensorProto.FLOAT, ["batch"]))
+    agent, positions = NetworkAgent("old", model.SerializeToString()), BatchEnv("mini", 5, seed=0).positions()
+    assert (agent.values(positions) == positions.observe()[0].max(axis=1)).all()
+    assert agent._value_session is not agent._session
+
+
+def test_a_new_file_notices_damage_to_its_weights():
+    content = (FIXTURES / "agent-v2.onnx").read_bytes()
+    weights = max((it.raw_data for it in onnx.load_from_string(content).graph.initializer), key=len)
+    with pytest.raises(InputError, match="checksum is wrong"):
+        NetworkAgent("bad", content.replace(weights[:400], bytes(400)))
+
+
+def test_what_onnxruntime_cannot_run_is_not_called_damaged():
+    models = [onnx.load(FIXTURE) for _ in range(3)]
+    models[0].opset_import[0].version, models[1].ir_version, models[2].graph.node[0].op_type = (
+        999,
+        999,
+        "Zork",
+    )
+    for model, message in zip(
+        models, ["too new.*Opset 999", "too new.*999", "cannot run.*Zork"], strict=True
+    ):
+        with pytest.raises(InputError, match=message):
+            NetworkAgent("new", model.SerializeToString())
 
 
 def test_a_file_that_gives_nan_is_named():

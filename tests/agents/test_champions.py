@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 import golf_env
@@ -21,12 +22,20 @@ PLAYERS = {
 SHIPPED = [(preset, players) for preset, counts in PLAYERS.items() for players in counts]
 
 
+def assert_value_skips_the_moves(model):
+    """Luck correction would take twice as long if the layers that score the moves always ran."""
+    always = {name for node in onnx.load_from_string(model).graph.node for name in node.input}
+    assert "network.position.0.weight" in always and "network.head.0.weight" not in always
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("preset", "players"), SHIPPED)
 def test_it_beats_greedy(preset, players):
     rules = golf_env.load_rules(preset, players=players)
     path, champion = champion_path(rules), golf_env.load_agent("champion", rules)
     assert champion.info.rules == rules
+    if champion.has_value:
+        assert_value_skips_the_moves(champion.model)
     assert path.stat().st_size < 2_000_000
     assert f"`{path.name}`" in (CHAMPIONS / "README.md").read_text(encoding="utf-8")
     assert str(Path(golf_env.__file__).parent).encode() not in champion.model

@@ -8,19 +8,19 @@ from contextlib import contextmanager
 from typing import Literal
 
 import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
-from golf_env import BatchEnv, InputError, load_rules
-from golf_env.agents.network import MAX_AGENT_BYTES, AgentInfo, NetworkAgent
-from golf_env.arrays import Floats, Masks
-from golf_env.errors import brief
+from golf_env import BatchEnv, InputError, NetworkAgent
+from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, UNSEALED, AgentInfo, sealed
+from golf_env.agents.neural import Feed
+from golf_env.agents.value_shortcut import add_value_shortcut
 from golf_env.files import PathLike, write_atomically
-from golf_env.games import RulesLike, engine_for
+from golf_env.games import RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.settings import choose
 from golf_training.agents.precision import matmul_precision
-from golf_training.agents.torch_agent import takes_mask
+from golf_training.agents.torch_agent import Signature, uncompiled
 from golf_training.networks import ILLEGAL_SCORE
 
 OPSET = 18
@@ -31,20 +31,22 @@ _TRACED = 3  # a batch of 0 or 1 would be taken as fixed
 class _AgentInterface(nn.Module):
     """Gives any network the inputs and outputs of an agent file."""
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, signature: Signature) -> None:
         super().__init__()
-        self.network, self.takes_mask = network, takes_mask(network)
+        self.network, self.signature = network, signature
 
-    def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, ...]:
-        outputs = self.network(observation, action_mask) if self.takes_mask else self.network(observation)
-        scores, *values = (outputs,) if isinstance(outputs, Tensor) else outputs
-        if scores.shape != action_mask.shape or len(values) > 1:
-            raise InputError(
-                f"The network must return scores of shape (n, {action_mask.shape[1]}), or (scores, value). "
-                f"It returned shapes {[tuple(output.shape) for output in (scores, *values)]}."
-            )
-        scores = scores.masked_fill(action_mask == 0, ILLEGAL_SCORE)
-        return scores, *(value.reshape(observation.shape[0]) for value in values)
+    def named(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        outputs = self.signature.call(self.network, inputs)
+        outputs["scores"] = outputs["scores"].masked_fill(inputs["action_mask"] == 0, ILLEGAL_SCORE)
+        if "value" in outputs:
+            outputs["value"] = outputs["value"].reshape(inputs["observation"].shape[0])
+        return outputs
+
+    def forward(
+        self, observation: Tensor, action_mask: Tensor, state: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        inputs = {"observation": observation, "action_mask": action_mask}
+        return tuple(self.named(inputs if state is None else inputs | {"state": state}).values())
 
 
 def export_agent(
@@ -54,80 +56,98 @@ def export_agent(
     *,
     encoding: str = DEFAULT_ENCODING,
     scores: Literal["points", "ranking"] = "ranking",
+    state_size: int | None = None,
+    sample: bool = False,
 ) -> None:
     """Write a torch module as an agent file, which never gives an illegal action the highest score.
 
     Its `forward` takes `observation`, or `(observation, action_mask)`, and returns `scores`, or
     `(scores, value)` if it knows the margin in points that the observer expects. It is left unchanged.
+
+    With `state_size` it has a memory: it also takes a `state` of shape (n, state_size), zeros at the start
+    of a game, and returns the next one last. With `sample`, moves are drawn from the softmax of the scores.
     """
-    if not isinstance(network, nn.Module):
-        raise InputError(f"Only a torch.nn.Module can be exported, not {brief(network)}.")
-    rules = load_rules(rules)
-    points = choose("kind of scores", scores, ("points", "ranking")) == "points"
-    info = AgentInfo(
-        rules, choose("encoding", encoding, engine_for(rules).encodings), "points" if points else "ranking"
-    )
-    module = _AgentInterface(copy.deepcopy(network)).cpu().float().eval()
-    observations, masks = _sample_positions(info)
-    inputs = (torch.from_numpy(observations), torch.from_numpy(masks))
+    signature, info = Signature(network, state_size), AgentInfo.checked(rules, encoding, scores, sample)
+    module = _AgentInterface(_plain_copy(network), signature).cpu().float().eval()
+    feed = _sample_positions(info)
+
+    def run() -> Feed:
+        outputs = module.named({name: torch.from_numpy(array) for name, array in feed.items()})
+        return {name: output.detach().numpy() for name, output in outputs.items()}
 
     with matmul_precision("highest"), torch.random.fork_rng(devices=[]):
-        with _blaming_network(f"The network fails on observations of shape (n, {observations.shape[1]})"):
-            expected = [output.detach().numpy() for output in module(*inputs)]
-        if not all(np.isfinite(output).all() for output in expected):
+        observations = feed["observation"]
+        with _blaming_network(
+            f"The network fails on observations of shape (n, {observations.shape[1]}), {observations.dtype}"
+        ):
+            if signature.state_size:  # zeros would hide a memory that is lost in export
+                feed["state"] = np.zeros((_SAMPLES, signature.state_size), np.float32)
+                feed["state"] = run()["next_state"][::-1].astype(np.float32, order="C")
+            expected = run()
+        if not all(np.isfinite(output).all() for output in expected.values()):
             raise InputError("The network gives NaN or infinite outputs.")
-        outputs = dict(zip(("scores", "value"), expected, strict=False))
         with _blaming_network("The network cannot be written as ONNX"):
-            content = _to_onnx(module, (inputs[0][:_TRACED], inputs[1][:_TRACED]), list(outputs), info)
+            content = finish_model(_trace(module, feed, list(expected)), info)
 
     if len(content) > MAX_AGENT_BYTES:
         raise InputError(
             f"The network is too large: the limit for an agent file is {MAX_AGENT_BYTES:,} bytes."
         )
-    _check_agreement(NetworkAgent(str(path), content), observations, masks, outputs)
+    _check_agreement(NetworkAgent(str(path), content), feed, expected)
     write_atomically(path, content)
 
 
-def _sample_positions(info: AgentInfo) -> tuple[Floats, Masks]:
+def finish_model(model: onnx.ModelProto, info: AgentInfo) -> bytes:
+    """A traced model as the content of an agent file."""
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        part.ClearField("metadata_props")  # these hold the paths of source files
+    add_value_shortcut(model, ILLEGAL_SCORE)
+    onnx.helper.set_model_props(model, info.to_metadata() | {CHECKSUM: UNSEALED})
+    return sealed(model.SerializeToString())
+
+
+def _plain_copy(network: nn.Module) -> nn.Module:
+    plain = copy.deepcopy(uncompiled(network))
+    for parent in list(plain.modules()):
+        for name, child in parent.named_children():
+            setattr(parent, name, uncompiled(child))
+    return plain
+
+
+def _sample_positions(info: AgentInfo) -> Feed:
     """Positions from every stage of a hole, since each game has been played for a different time."""
     batch = BatchEnv(info.rules, _SAMPLES, seed=0, encoding=info.encoding)
     for first in range(1, _SAMPLES):
         games = batch.all_games[first:]
         batch.restart(games[batch.advance(games, batch.positions(games).random_actions(0)).done])
-    return batch.positions().observe(info.encoding)
+    observations, masks = batch.positions().observe(info.encoding)
+    return {"observation": observations, "action_mask": masks}
 
 
-def _to_onnx(module: nn.Module, inputs: tuple[Tensor, Tensor], outputs: list[str], info: AgentInfo) -> bytes:
+def _trace(module: nn.Module, feed: Feed, outputs: list[str]) -> onnx.ModelProto:
     with _quiet_exporter():
         program = torch.onnx.export(
             module,
-            inputs,
-            input_names=["observation", "action_mask"],
+            tuple(torch.from_numpy(array[:_TRACED]) for array in feed.values()),
+            input_names=list(feed),
             output_names=outputs,
-            dynamic_shapes=({0: "batch"}, {0: "batch"}),
+            dynamic_shapes=tuple({0: "batch"} for _ in feed),
             opset_version=OPSET,
             external_data=False,
             verbose=False,
         )
     assert program is not None
-    model = program.model_proto
-    graph = model.graph
-    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
-        part.ClearField("metadata_props")  # these hold the paths of source files
-    for key, value in info.to_metadata().items():
-        model.metadata_props.add(key=key, value=value)
-    return model.SerializeToString()
+    return program.model_proto
 
 
-def _check_agreement(
-    agent: NetworkAgent, observations: Floats, masks: Masks, outputs: dict[str, Floats]
-) -> None:
+def _check_agreement(agent: NetworkAgent, feed: Feed, outputs: Feed) -> None:
     """Tracing can freeze a batch size or a branch without a word, so compare at other sizes."""
     for name, expected in outputs.items():
-        wanted = masks != 0 if name == "scores" else np.ones(len(masks), bool)
+        wanted = feed["action_mask"] != 0 if name == "scores" else np.ones(expected.shape, bool)
         tolerance = 1e-3 * max(1, np.abs(expected[wanted]).max())
-        for count in (1, len(masks)):
-            errors = agent.run(name, observations[:count], masks[:count]) - expected[:count]
+        for count in (1, _SAMPLES):
+            errors = agent.run(name, *(array[:count] for array in feed.values())) - expected[:count]
             if np.abs(errors[wanted[:count]]).max() > tolerance:
                 raise InputError(
                     f"The exported {name} differ from the network's. Each row of its output must follow "

@@ -5,6 +5,9 @@ Its `load` unpickles, and so can run code. This reads only the tensors and the p
 
 import io
 import json
+import math
+import re
+import warnings
 import zipfile
 from typing import Any
 
@@ -28,6 +31,7 @@ _ACTIVATIONS = {
     str(kind): kind
     for kind in (nn.Tanh, nn.ReLU, nn.LeakyReLU, nn.ELU, nn.SELU, nn.GELU, nn.SiLU, nn.Mish, nn.Sigmoid)
 }
+_NUMBER = r"-?(?:inf|\d+\.?\d*(?:e[-+]?\d+)?)"  # in an array as NumPy prints it
 _CRITIC = ("mlp_extractor.value_net.", "value_net.")
 _BY_HAND = "If you trust it, load it yourself and pass its actor to golf_training.export_agent."
 
@@ -44,6 +48,7 @@ def export_sb3_zip(
         activation = _activation(fields)
         linears = _actor_layers(weights)
         _check_fit(linears[0].in_features, linears[-1].out_features, rules, encoding)
+        _check_bounds(fields["observation_space"], engine_for(rules).encoding(encoding).bound, zip_path)
     except InputError as error:
         raise InputError(f"Cannot export {zip_path}. {error}") from None
     layers = [layer for linear in linears for layer in (linear, activation())]
@@ -107,6 +112,23 @@ def _activation(fields: dict[str, Any]) -> type[nn.Module]:
         known = ", ".join(kind.__name__ for kind in _ACTIVATIONS.values())
         raise InputError(f"Its activation {brief(activation, 80)} is not one of {known}. {_BY_HAND}")
     return _ACTIVATIONS[activation]
+
+
+def _check_bounds(space: dict[str, Any], bound: float, zip_path: PathLike) -> None:
+    """A wrapper that changes the observations leaves no trace in the zip but the bounds of its space."""
+    lows, highs = (
+        {float(it) for it in re.findall(_NUMBER, str(space.get(side)))} for side in ("low", "high")
+    )
+    low, high = min(lows, default=-bound), max(highs, default=bound)
+    if math.isclose(low, -bound, rel_tol=1e-4) and math.isclose(high, bound, rel_tol=1e-4):
+        return
+    ranges = f"Its observations ran from {low:g} to {high:g}, and these run from {-bound:g} to {bound:g}"
+    if low != -high or not 1 < high < math.inf:
+        raise InputError(
+            f"{ranges}, so it was trained through a wrapper such as NormalizeObservation, whose statistics "
+            f"it lacks. {_BY_HAND}"
+        )
+    warnings.warn(f"{zip_path} learnt other rules, or through a wrapper. {ranges}.", stacklevel=3)
 
 
 def _actor_layers(weights: dict[str, Tensor]) -> list[nn.Linear]:

@@ -1,36 +1,90 @@
 """A live torch module as an agent."""
 
+import functools
 import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from golf_env import Agent, AgentError, Positions, load_rules
-from golf_env.arrays import Floats, Indices
+from golf_env import AgentError, BatchEnv, InputError
+from golf_env.agents.agent_file import AgentInfo
+from golf_env.agents.custom import blaming
+from golf_env.agents.network import MAX_STATE
+from golf_env.agents.neural import Feed, NeuralAgent
+from golf_env.errors import brief
 from golf_env.games import RulesLike
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.settings import choose
+from golf_env.settings import check_whole
 from golf_training.agents.precision import matmul_precision
 
-_CHUNK = 512  # positions per call, which bounds the memory that observations take
+
+class NotFinite(AgentError):
+    """A live network gave NaN or infinity. In training, that means that the run has diverged."""
 
 
-def takes_mask(network: nn.Module) -> bool:
-    """Whether `forward` wants `(observation, action_mask)`, rather than the observation alone."""
-    parameters = list(inspect.signature(network.forward).parameters.values())
-    if len(parameters) < 2 or parameters[1].kind in (parameters[1].KEYWORD_ONLY, parameters[1].VAR_KEYWORD):
-        return False
-    return parameters[1].default is inspect.Parameter.empty or "mask" in parameters[1].name
+def uncompiled(network: nn.Module) -> nn.Module:
+    """What `torch.compile` wraps. It has the same weights, and a signature that can be read."""
+    inner: nn.Module = getattr(network, "_orig_mod", network)
+    return inner
 
 
-class TorchAgent(Agent):
-    """Plays the legal action with the highest score, by the weights that `network` has at that moment.
+class Signature:
+    """How a user's `forward` is called, and what its answers are named."""
 
-    `network` is what `export_agent` takes. It is shared, not copied, and left in the mode that it has.
+    def __init__(self, network: nn.Module, state_size: int | None) -> None:
+        if not isinstance(network, nn.Module):
+            raise InputError(f"The network must be a torch.nn.Module, not {brief(network)}.")
+        self.state_size = None if state_size is None else check_whole("state_size", state_size, 1, MAX_STATE)
+        parameters = inspect.signature(uncompiled(network).forward).parameters.values()
+        others = [it for it in parameters if it.kind not in (it.KEYWORD_ONLY, it.VAR_KEYWORD)][1:]
+        self.inputs = ["observation"]
+        if self.state_size and len(others) > 1 and "mask" in others[1].name:
+            self.inputs += ["state", "action_mask"]
+            return
+        if len(others) > bool(self.state_size) and (
+            "mask" in others[0].name or others[bool(self.state_size)].default is inspect.Parameter.empty
+        ):
+            if not self.state_size and any("state" in it.name and it.default is it.empty for it in others):
+                raise InputError("The network takes a state, so give its size as state_size=.")
+            self.inputs.append("action_mask")
+        self.inputs += ["state"] * bool(self.state_size)
+
+    def call(self, network: nn.Module, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        """`scores`, and whichever of `value` and `next_state` there are."""
+        given = network(*(inputs[name] for name in self.inputs))
+        outputs = list(given) if isinstance(given, tuple | list) else [given]
+        last = ["next_state"] * bool(self.state_size)
+        names = ["scores", *["value"] * (len(outputs) > 1 + len(last)), *last]
+        shapes = [tuple(it.shape) if isinstance(it, Tensor) else type(it).__name__ for it in outputs]
+        named = dict(zip(names, outputs, strict=False))
+        masks = inputs["action_mask"]
+        if (
+            len(outputs) != len(names)
+            or not all(isinstance(output, Tensor) for output in outputs)
+            or named["scores"].shape != masks.shape
+            or (last and named["next_state"].shape != inputs["state"].shape)
+        ):
+            then = f", and last a state of shape (n, {self.state_size})" * len(last)
+            raise InputError(
+                f"The network must return scores of shape (n, {masks.shape[1]}), then perhaps a value{then}. "
+                f"It returned {shapes}."
+            )
+        return named
+
+
+class TorchAgent(NeuralAgent):
+    """Plays `network` as its exported file would, by the weights that it has at that moment.
+
+    It takes what `export_agent` takes. The network is shared, not copied, and handed back unchanged.
     """
 
-    self_contained = True
+    _chunk = 512
+    _not_finite = NotFinite
 
     def __init__(
         self,
@@ -40,32 +94,49 @@ class TorchAgent(Agent):
         name: str = "network",
         *,
         scores: str = "ranking",
+        state_size: int | None = None,
+        sample: bool = False,
+        seed: int | None = 0,
     ) -> None:
-        super().__init__(name, load_rules(rules))
-        self.network, self.encoding = network, encoding
-        self.trained_rules = self.rules
-        self.scores_are_points = choose("kind of scores", scores, ("points", "ranking")) == "points"
-        self._inputs = 2 if takes_mask(network) else 1
+        info, self._signature = (
+            AgentInfo.checked(rules, encoding, scores, sample),
+            Signature(network, state_size),
+        )
+        size = self._signature.state_size
+        super().__init__(name, info.rules, info, (size,) if size else None, seed)
+        self.network, self.encoding = network, info.encoding
 
-    def scores(self, positions: Positions) -> Floats:
-        """A score for each action, and minus infinity for the illegal ones."""
-        scores = np.empty((len(positions), self.rules.num_actions), np.float32)
-        device = next((weight.device for weight in self.network.parameters()), None)
-        for first in range(0, len(positions), _CHUNK):
-            observations, masks = positions[first : first + _CHUNK].observe(self.encoding)
-            inputs = [torch.from_numpy(array).to(device) for array in (observations, masks)[: self._inputs]]
-            # Lower precision is tuned anew for each batch size, which costs more here than it saves.
-            with torch.no_grad(), matmul_precision("highest"):
-                outputs = self.network(*inputs)
-            chunk = (outputs if isinstance(outputs, Tensor) else outputs[0]).float().cpu().numpy()
-            if not np.isfinite(chunk[masks != 0]).all():
-                raise NotFinite(f"Agent {self.name} gave NaN or infinite scores.")
-            scores[first : first + _CHUNK] = np.where(masks != 0, chunk, -np.inf)
-        return scores
+    @functools.cached_property
+    def has_value(self) -> bool:
+        observations, masks = BatchEnv(self.rules, 1, seed=0).positions().observe(self.encoding)
+        state = np.zeros((1, self._signature.state_size or 0), np.float32)
+        return "value" in self._call({"observation": observations, "action_mask": masks, "state": state})
 
-    def act_batch(self, positions: Positions) -> Indices:
-        return self.scores(positions).argmax(axis=1)
+    def forward(self, outputs: Sequence[str], feed: Feed) -> list[NDArray[Any]]:
+        named = self._call(feed)
+        return [named[output].float().cpu().numpy() for output in outputs]
+
+    def _call(self, feed: Feed) -> dict[str, Tensor]:
+        network = uncompiled(self.network)  # each new size of batch might be compiled again
+        weight = next((it for it in network.parameters() if it.is_floating_point()), torch.empty(0))
+        inputs = {
+            name: torch.from_numpy(array).to(weight.device, weight.dtype if array.dtype.kind == "f" else None)
+            for name, array in feed.items()
+        }
+        # Lower precision is tuned anew for each batch size, which costs more here than it saves.
+        with blaming(self.name), torch.no_grad(), matmul_precision("highest"), _evaluating(network):
+            return self._signature.call(network, inputs)
 
 
-class NotFinite(AgentError):
-    """A live network gave NaN or infinity. In training, that means that the run has diverged."""
+@contextmanager
+def _evaluating(network: nn.Module) -> Iterator[None]:
+    """Without dropout, and without moving the statistics of a batch norm."""
+    modes = {module: module.training for module in network.modules()}
+    if any(modes.values()):
+        network.eval()
+    try:
+        yield
+    finally:
+        for module, training in modes.items():
+            if module.training != training:
+                module.training = training

@@ -124,7 +124,7 @@ class Terminal:
         if words in (["q"], ["quit"], ["exit"], ["save"]):
             raise _Quit
         if words == ["auto"]:
-            return [self.coach.rank(view)[0].action]
+            return [self.coach.rank(view, self.session.history)[0].action]
         if lines := self.screen.look_up(view, words[0]):
             self._say(*lines, "")
             return []
@@ -206,7 +206,7 @@ class Terminal:
         self._say(*review_summary(rated), "")
 
     def _show_hint(self, view: Any, everything: bool) -> None:
-        moves = self.coach.rank(view)
+        moves = self.coach.rank(view, self.session.history)
         shown = moves if everything else moves[:HINTS_SHOWN]
         rows = [["", "Type", "Move", *["Margin", "Loses"] * self.coach.in_points]]
         for place, move in enumerate(shown, 1):

@@ -80,7 +80,8 @@ class Table:
     def hint(self) -> Json:
         with self._lock:
             self._expect(self._step, "move")
-            moves = map(dataclasses.asdict, self.coach.rank(self.session.history.view(self._viewer)))
+            history = self.session.history
+            moves = map(dataclasses.asdict, self.coach.rank(history.view(self._viewer), history))
             return {"step": self._step, "moves": list(moves), "source": self.coach.description}
 
     def _expect(self, step: int, *moments: Waiting) -> None:

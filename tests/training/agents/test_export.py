@@ -11,12 +11,12 @@ from torch import nn
 
 import golf_env
 from golf_env import BatchEnv, InputError
-from golf_env.agents.onnx_graph import cut_to_output
 from golf_training import TorchAgent, export_agent
 from golf_training.algorithms import ALGORITHMS, learner_class
 from golf_training.runs.checkpoint import export_learner
 from golf_training.runs.config import resolve
 from golf_training.runs.process import torch_threads
+from tests.agents.test_champions import assert_value_skips_the_moves
 from tests.support.runs import TINY
 
 RULES = golf_env.load_rules("nine-card")
@@ -61,6 +61,8 @@ def test_each_learners_file_gives_its_networks_scores(tmp_path, algo):
             outputs = learner.network(torch.from_numpy(observations), torch.from_numpy(masks))
     outputs = outputs if isinstance(outputs, tuple) else (outputs,)
     assert_file_gives(tmp_path / "agent.onnx", observations, masks, *outputs)
+    if algo == "td":
+        assert_value_skips_the_moves((tmp_path / "agent.onnx").read_bytes())
     assert b".py" not in (tmp_path / "agent.onnx").read_bytes()
 
 
@@ -91,10 +93,8 @@ def test_a_users_module_with_a_value_is_masked_too(tmp_path):
     assert_file_gives(tmp_path / "mine.onnx", observations, masks, scores, value[:, 0])
     agent = golf_env.load_agent(tmp_path / "mine.onnx", RULES)
     np.testing.assert_allclose(agent.run("value", observations, masks), value[:, 0], atol=1e-4)
-    cut = onnx.load_from_string(cut_to_output(agent.model, "value"))
-    onnx.checker.check_model(cut)
-    assert [output.name for output in cut.graph.output] == ["value"]
-    assert not any("action_mask" in node.input for node in cut.graph.node)
+    onnx.checker.check_model(onnx.load_from_string(agent.model), full_check=True)
+    np.testing.assert_allclose(agent.run("value", observations, 0 * masks), value[:, 0], atol=1e-4)
     assert pickle.loads(pickle.dumps(agent)).has_value
 
 

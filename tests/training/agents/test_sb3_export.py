@@ -5,6 +5,7 @@ import json
 import pickle
 import zipfile
 
+import gymnasium
 import numpy as np
 import pytest
 import torch
@@ -117,6 +118,13 @@ def test_normalised_observations_are_refused(path):
     env = VecNormalize(GolfVecEnv("mini", 8))
     MaskablePPO("MlpPolicy", env, n_steps=8, n_epochs=1).learn(1).save(path)
     assert "VecNormalize" in refusal(path, "mini")
+
+
+def test_gymnasiums_wrappers_show_in_the_bounds(path):
+    wrappers, low, high = gymnasium.wrappers, np.float32(-1), np.float32(1)
+    for wrap in (wrappers.NormalizeObservation, lambda env: wrappers.RescaleObservation(env, low, high)):
+        save(path, env=wrap(gymnasium.make("golf/mini-v0")))
+        assert "through a wrapper such as NormalizeObservation" in refusal(path, "mini")
 
 
 def test_a_misfit_shows_the_difference(path):

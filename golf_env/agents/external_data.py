@@ -1,10 +1,9 @@
-"""Looking into an ONNX model before onnxruntime is given it.
+"""Whether an ONNX model names other files, found before onnxruntime is given it.
 
 The core install has no `onnx` package, so this follows the protocol buffer's wire format itself.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 _VARINT, _BYTES = 0, 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
@@ -22,14 +21,6 @@ _PARTS = {
     "tensor": {},
 }
 _EXTERNAL_DATA = 13  # a tensor's field for the name of its file
-_MODEL_GRAPH, _GRAPH_NODE, _GRAPH_OUTPUT = 7, 1, 12
-_NODE_INPUT, _NODE_OUTPUT, _OUTPUT_NAME = 1, 2, 1
-
-
-class _Field(NamedTuple):
-    number: int
-    content: memoryview  # empty for a number
-    whole: memoryview  # as it is stored
 
 
 def has_external_data(model: bytes) -> bool:
@@ -37,7 +28,7 @@ def has_external_data(model: bytes) -> bool:
     waiting, seen = [("model", memoryview(model))], 0
     while waiting:
         kind, message = waiting.pop()
-        for number, content, _ in _fields(message):
+        for number, content in _fields(message):
             if (seen := seen + 1) > _MAX_FIELDS:
                 raise ValueError("too many fields")
             if kind == "tensor" and number == _EXTERNAL_DATA:
@@ -47,36 +38,8 @@ def has_external_data(model: bytes) -> bool:
     return False
 
 
-def cut_to_output(model: bytes, output: str) -> bytes:
-    """The model with one output, and only the nodes that lead to it."""
-    parts: list[bytes | memoryview] = []
-    for field in _fields(memoryview(model)):
-        if field.number == _MODEL_GRAPH:
-            graph = _cut_graph(field.content, output.encode())
-            parts += [_as_varint(_MODEL_GRAPH << 3 | _BYTES), _as_varint(len(graph)), graph]
-        else:
-            parts.append(field.whole)
-    return b"".join(parts)
-
-
-def _cut_graph(graph: memoryview, output: bytes) -> bytes:
-    needed, kept = {output}, []
-    for field in reversed(list(_fields(graph))):  # a node comes after those that feed it
-        if field.number == _GRAPH_NODE:
-            if needed.isdisjoint(_names(field.content, _NODE_OUTPUT)):
-                continue
-            needed |= _names(field.content, _NODE_INPUT)
-        elif field.number == _GRAPH_OUTPUT and output not in _names(field.content, _OUTPUT_NAME):
-            continue
-        kept.append(field.whole)
-    return b"".join(reversed(kept))
-
-
-def _names(message: memoryview, number: int) -> set[bytes]:
-    return {bytes(field.content) for field in _fields(message) if field.number == number and field.content}
-
-
-def _fields(message: memoryview) -> Iterator[_Field]:
+def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
+    """The number and the content of each field. A plain number has none."""
     start = 0
     while start < len(message):
         tag, at = _varint(message, start)
@@ -90,7 +53,7 @@ def _fields(message: memoryview) -> Iterator[_Field]:
         if tag >> 32 or at + size > len(message):
             raise ValueError("not a field")
         end = at + size
-        yield _Field(tag >> 3, message[at : end if wire == _BYTES else at], message[start:end])
+        yield tag >> 3, message[at : end if wire == _BYTES else at]
         start = end
 
 
@@ -101,7 +64,3 @@ def _varint(message: memoryview, start: int) -> tuple[int, int]:
         if byte < 0x80:
             return value, start + index + 1
     raise ValueError("not a number")
-
-
-def _as_varint(value: int) -> bytes:
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _as_varint(value >> 7)

@@ -1,0 +1,106 @@
+"""The format of an agent file: one ONNX model, whose metadata says what it was trained for."""
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from golf_env.agents.external_data import has_external_data
+from golf_env.errors import InputError
+from golf_env.files import parse_table
+from golf_env.games import RulesLike, engine_for, load_rules
+from golf_env.games.base import Rules
+from golf_env.settings import check_version, choose
+
+AGENT_FORMAT = 2  # 1 had no memory, sampling or checksum
+MAX_AGENT_BYTES = 256 * 2**20
+CHECKSUM = "golf_env.sha256"  # of the whole file, with `UNSEALED` in its place
+UNSEALED = "?" * 64
+
+_TOO_NEW = r"Opset \d+ is under development|Unsupported model IR version: \d+"
+_UNSUPPORTED = (
+    r"No Op registered for \w+|Could not find an implementation for \w+|\S+ is not a registered function"
+)
+
+
+@dataclass(frozen=True)
+class AgentInfo:
+    """What a network was trained for, and how its scores are to be read."""
+
+    rules: Rules
+    encoding: str
+    scores: Literal["points", "ranking"]
+    sampled: bool = False  # a move is drawn from the softmax of the scores, rather than being the best
+
+    @classmethod
+    def checked(cls, rules: RulesLike, encoding: str, scores: str, sampled: bool) -> "AgentInfo":
+        rules = load_rules(rules)
+        encoding = choose("encoding", encoding, engine_for(rules).encodings)
+        points = choose("kind of scores", scores, ("points", "ranking")) == "points"
+        return cls(rules, encoding, "points" if points else "ranking", bool(sampled))
+
+    def to_metadata(self) -> dict[str, str]:
+        return {
+            "golf_env.format": str(AGENT_FORMAT),
+            "golf_env.rules": json.dumps(self.rules.to_dict()),
+            "golf_env.encoding": self.encoding,
+            "golf_env.scores": self.scores,
+            "golf_env.moves": "sampled" if self.sampled else "best",
+        }
+
+    @classmethod
+    def from_metadata(cls, metadata: dict[str, str]) -> "AgentInfo":
+        try:
+            check_version(metadata["golf_env.format"], AGENT_FORMAT)
+            rules = parse_table(metadata["golf_env.rules"], json.loads, "Its rules are damaged")
+            moves = choose("kind of moves", metadata.get("golf_env.moves", "best"), ("best", "sampled"))
+            return cls.checked(
+                rules, metadata["golf_env.encoding"], metadata["golf_env.scores"], moves == "sampled"
+            )
+        except KeyError as error:
+            raise InputError(f"It is an ONNX model, but its metadata has no {error}.") from None
+
+
+def sealed(model: bytes) -> bytes:
+    """The model with its checksum in place of `UNSEALED`, which is the last thing in its metadata."""
+    before, _, after = model.rpartition(UNSEALED.encode())
+    return before + hashlib.sha256(model).hexdigest().encode() + after
+
+
+def check_seal(model: bytes, metadata: dict[str, str]) -> None:
+    if (
+        CHECKSUM in metadata
+        and sealed(model.replace(metadata[CHECKSUM].encode(), UNSEALED.encode(), 1)) != model
+    ):
+        raise InputError(
+            f"It is damaged: its checksum is wrong. If you edited it, delete {CHECKSUM} from its metadata."
+        )
+
+
+def open_session(model: bytes) -> Any:
+    """Even given only bytes, onnxruntime reads external data from the working folder. So that is refused."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime  # slow to import, and only agent files need it
+
+    options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.load_model_format", "ONNX")  # the only format that is scanned
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        if not has_external_data(model):
+            # Its fallback would print to standard output.
+            return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=0)
+    except Exception as error:
+        raise InputError(_why_not(str(error), f"onnxruntime {onnxruntime.__version__}")) from None
+    raise InputError("It keeps weights in other files. Export it as one file, without external data.")
+
+
+def _why_not(complaint: str, runtime: str) -> str:
+    if found := re.search(_TOO_NEW, complaint):
+        version = found[0].removesuffix(" is under development").removeprefix("Unsupported model ")
+        return f"It is too new for {runtime} ({version}). Upgrade that, or export it for an older ONNX."
+    if found := re.search(_UNSUPPORTED, complaint):
+        return f"It has an operation that {runtime} cannot run ({found[0]})."
+    return "It is not an ONNX model, or it is damaged."
