@@ -19,8 +19,10 @@ from golf_env.errors import brief
 from golf_env.files import PathLike, parse_table, read_bytes
 from golf_env.games import RulesLike, engine_for
 from golf_env.games.base import DEFAULT_ENCODING
+from golf_env.games.encoding import Encoding
 from golf_env.settings import choose
 from golf_training.agents.export import export_agent
+from golf_training.networks import OneHot
 
 MAX_ZIP_BYTES = 2**30  # it also holds the optimiser's state, which is never read
 MAX_UNZIPPED_BYTES = 256 * 2**20
@@ -42,16 +44,19 @@ def export_sb3_zip(
     """Write the actor of a MaskablePPO, PPO or A2C `MlpPolicy`, whose logits become the scores."""
     rules = load_rules(rules)
     encoding = choose("encoding", encoding, engine_for(rules).encodings)
+    chosen = engine_for(rules).encoding(encoding)
     content = read_bytes(zip_path, MAX_ZIP_BYTES)
     try:
         fields, weights = _read(content)
         activation = _activation(fields)
         linears = _actor_layers(weights)
         _check_fit(linears[0].in_features, linears[-1].out_features, rules, encoding)
-        _check_bounds(fields["observation_space"], engine_for(rules).encoding(encoding).bound, zip_path)
+        _check_spaces(fields, chosen, zip_path)
     except InputError as error:
         raise InputError(f"Cannot export {zip_path}. {error}") from None
     layers = [layer for linear in linears for layer in (linear, activation())]
+    if (sizes := chosen.layout.sizes) is not None:
+        layers.insert(0, OneHot(sizes))  # as stable-baselines3 reads a MultiDiscrete space
     export_agent(nn.Sequential(*layers[:-1]), rules, out, encoding=encoding)
 
 
@@ -103,15 +108,21 @@ def _activation(fields: dict[str, Any]) -> type[nn.Module]:
         raise InputError(f"It has a features extractor of its own. {_BY_HAND}")
     if fields.get("_last_original_obs") is not None:
         raise InputError(f"It was trained through VecNormalize, whose statistics it lacks. {_BY_HAND}")
-    for name, kind in (("observation_space", "Box"), ("action_space", "Discrete")):
-        space = fields.get(name)
-        if not isinstance(space, dict) or not str(space.get(":type:")).endswith(f".{kind}'>"):
-            raise InputError(f"Its {name} is not a {kind}, so it was not trained on these environments.")
     activation = str(arguments.get("activation_fn", nn.Tanh))
     if activation not in _ACTIVATIONS:
         known = ", ".join(kind.__name__ for kind in _ACTIVATIONS.values())
         raise InputError(f"Its activation {brief(activation, 80)} is not one of {known}. {_BY_HAND}")
     return _ACTIVATIONS[activation]
+
+
+def _check_spaces(fields: dict[str, Any], encoding: Encoding, zip_path: PathLike) -> None:
+    observed = "Box" if encoding.layout.sizes is None else "MultiDiscrete"
+    for name, kind in (("observation_space", observed), ("action_space", "Discrete")):
+        space = fields.get(name)
+        if not isinstance(space, dict) or not str(space.get(":type:")).endswith(f".{kind}'>"):
+            raise InputError(f"Its {name} is not a {kind}, so it was not trained on these environments.")
+    if observed == "Box":
+        _check_bounds(fields["observation_space"], encoding.bound, zip_path)
 
 
 def _check_bounds(space: dict[str, Any], bound: float, zip_path: PathLike) -> None:
@@ -128,7 +139,7 @@ def _check_bounds(space: dict[str, Any], bound: float, zip_path: PathLike) -> No
             f"{ranges}, so it was trained through a wrapper such as NormalizeObservation, whose statistics "
             f"it lacks. {_BY_HAND}"
         )
-    warnings.warn(f"{zip_path} learnt other rules, or through a wrapper. {ranges}.", stacklevel=3)
+    warnings.warn(f"{zip_path} learnt other rules, or through a wrapper. {ranges}.", stacklevel=4)
 
 
 def _actor_layers(weights: dict[str, Tensor]) -> list[nn.Linear]:
@@ -154,7 +165,7 @@ def _actor_layers(weights: dict[str, Tensor]) -> list[nn.Linear]:
 
 def _check_fit(features: int, actions: int, rules: Rules, encoding: str) -> None:
     """A zip does not record its rules, so its sizes are all that there is to check."""
-    sizes = {name: each.layout.size for name, each in engine_for(rules).encodings.items()}
+    sizes = {name: each.layout.width for name, each in engine_for(rules).encodings.items()}
     if (features, actions) != (sizes[encoding], rules.num_actions):
         fitting = [name for name, size in sizes.items() if (size, rules.num_actions) == (features, actions)]
         advice = f"It fits the encoding '{fitting[0]}'." if fitting else "Give the rules that it learnt."

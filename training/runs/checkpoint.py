@@ -88,8 +88,8 @@ class Checkpoint(Tabular):
 
     def load_agent(self) -> TorchAgent:
         """An agent that plays these weights in torch, with no export."""
-        network, encoding = self._network()
-        return TorchAgent(network, self.config.rules, encoding, str(self.path))
+        (network, encoding), scores = self._network(), learner_class(self.config.algo).scores
+        return TorchAgent(network, self.config.rules, encoding, str(self.path), scores=scores)
 
     def export(self, path: PathLike) -> None:
         """Write these weights as an agent file."""

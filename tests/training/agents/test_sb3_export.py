@@ -80,7 +80,7 @@ def refusal(path, rules="nine-card"):
     ("learner", "encoding", "policy"),
     [
         (MaskablePPO, "features", {}),
-        (MaskablePPO, "afterstates", {"net_arch": []}),
+        (MaskablePPO, "raw", {"net_arch": []}),
         (PPO, "features", {"net_arch": {"pi": [32, 16, 8], "vf": [4]}, "activation_fn": nn.ReLU}),
     ],
 )
@@ -94,7 +94,8 @@ def test_the_file_gives_the_policys_logits_though_the_pickles_are_junk(path, lea
     agent = golf_env.load_agent(out, "nine-card")
     observations, masks = map(np.concatenate, zip(*real_positions(encoding), strict=True))
     with torch.no_grad():
-        logits = policy.action_net(policy.mlp_extractor.forward_actor(torch.from_numpy(observations))).numpy()
+        features = policy.extract_features(torch.from_numpy(observations))
+        logits = policy.action_net(policy.mlp_extractor.forward_actor(features)).numpy()
     for size in (1, 64):
         rows = [slice(first, first + size) for first in range(0, 1000, size)]
         scores = np.concatenate([agent.run("scores", observations[row], masks[row]) for row in rows])

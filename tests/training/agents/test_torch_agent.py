@@ -27,7 +27,7 @@ class Recurrent(nn.Module):
         self.cell, self.head = nn.GRUCell(features, 4), nn.Linear(4, RULES.num_actions + 1)
 
     def forward(self, observation, action_mask, state):
-        state = self.cell(observation.float(), state)
+        state = self.cell(observation.float() / 4, state)
         outputs = 5 * self.head(state)
         return outputs[:, 1:], outputs[:, 0], state
 
@@ -55,16 +55,17 @@ def test_a_network_plays_without_dropout_and_keeps_its_modes_and_statistics():
 
 def test_a_compiled_network_with_memory_plays_the_same_live_in_a_file_and_alone(tmp_path, tf32):
     torch.manual_seed(0)
-    network, path = torch.compile(Recurrent(), backend="eager"), tmp_path / "agent.onnx"
-    export_agent(network, RULES, path, state_size=4)
-    live, games, again = TorchAgent(network, RULES, state_size=4), [], []
+    tokens, path = BatchEnv(RULES, 1, encoding="table").layout.size, tmp_path / "agent.onnx"
+    network = torch.compile(Recurrent(tokens), backend="eager")
+    export_agent(network, RULES, path, encoding="table", state_size=4)
+    live, games, again = TorchAgent(network, RULES, "table", state_size=4), [], []
     golf_env.evaluate(live, path, RULES, games=6, luck=False, on_game=games.append)
     golf_env.evaluate(path, live, RULES, games=6, luck=False, on_game=again.append)
     assert games == again and torch.backends.cuda.matmul.fp32_precision == "tf32"
 
     session, agent, mattered = onnxruntime.InferenceSession(path), golf_env.load_agent(path, RULES), 0
     for played in games:
-        game, states = Game(RULES, played.seed), np.zeros((2, 1, 4), np.float32)
+        game, states = Game(RULES, played.seed, encoding="table"), np.zeros((2, 1, 4), np.float32)
         agent.reset()
         for action in played.actions:
             feed = {name: array[None] for name, array in game.observe(game.player).items()}
