@@ -104,7 +104,7 @@ class TorchAgent(NeuralAgent):
         )
         size = self._signature.state_size
         super().__init__(name, info.rules, info, (size,) if size else None, seed)
-        self.network, self.encoding = network, info.encoding
+        self.network, self.encoding, self.state_size = network, info.encoding, size
 
     @functools.cached_property
     def has_value(self) -> bool:

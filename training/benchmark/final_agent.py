@@ -59,8 +59,16 @@ def _agent_file(model: Any, job: Job, encoding: str, folder: Path) -> bytes:
             getattr(type(model), name) is not getattr(TorchAgent, name) for name in ("act_batch", "scores")
         ):
             raise InputError(f"A {kind} chooses its moves in its own way, which an agent file would lose.")
-        scores: Any = "points" if model.scores_are_points else "ranking"
-        export_agent(model.network, model.rules, file, encoding=model.encoding, scores=scores)
+        info, state_size = model.info, model.state_size
+        export_agent(
+            model.network,
+            model.rules,
+            file,
+            encoding=info.encoding,
+            scores=info.scores,
+            state_size=state_size,
+            sample=info.sampled,
+        )
     elif _is_a(model, "stable_baselines3.common.base_class", "BaseAlgorithm"):
         from golf_training import export_sb3_zip
 

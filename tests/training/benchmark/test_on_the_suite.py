@@ -137,16 +137,18 @@ def test_the_shipped_config_runs_every_baseline_under_the_protocol(tmp_path):
     assert unrun.departures == [f"{len(plan.jobs)} of its {len(plan.jobs)} jobs did not finish."]
 
 
-class Linear(torch.nn.Linear):
-    def forward(self, observation):
-        return super().forward(observation.float())
+class Counting(torch.nn.Linear):
+    """Its moves depend on how many it has made."""
+
+    def forward(self, observation, state):
+        return (super().forward(observation.float()) * (1 + state)).sin(), state + 1
 
 
 def test_a_torch_agent_is_kept_as_a_file_that_scores_the_same(tmp_path, no_pictures):
     def linear(task, seed):
         torch.manual_seed(seed)
-        network = Linear(task.observation_space.shape[0], task.action_space.n)
-        yield TorchAgent(network, task.rules, "raw")
+        network = Counting(task.observation_space.shape[0], task.action_space.n)
+        yield TorchAgent(network, task.rules, "raw", state_size=1)
 
     result = bench(SMALL | {"algorithms": linear, "seeds": 1}, tmp_path / "out", backend="serial")
     task, file = suite.task("basic"), result.agent("linear", "basic")
