@@ -166,7 +166,10 @@ class ActorCritic(Policy):
         return self.actor(observation, action_mask)
 
     def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.actor(observation, action_mask), self.critic(observation[:, self.actor.summary])[:, 0]
+        return self.actor(observation, action_mask), self.value(observation)
+
+    def value(self, observation: Tensor) -> Tensor:
+        return self.critic(observation[:, self.actor.summary])[:, 0]
 
 
 def pick_encoding(rules: Rules, name: str) -> str:
