@@ -9,6 +9,7 @@ import sys
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # it is read on import
 
+import numpy as np
 import onnxruntime
 
 import golf_env
@@ -22,11 +23,20 @@ metadata = session.get_modelmeta().custom_metadata_map
 rules = golf_env.load_rules(json.loads(metadata["golf_env.rules"]))
 game = golf_env.Game(rules, seed=1, encoding=metadata["golf_env.encoding"])
 greedy = golf_env.load_agent("greedy", rules)
+sampled, random = metadata.get("golf_env.moves") == "sampled", np.random.default_rng(0)
+
+# A network with a memory starts each game from zeros, and is handed back its own last state.
+memory = {
+    it.name: np.zeros((1, *it.shape[1:]), np.float32) for it in session.get_inputs() if it.name == "state"
+}
+names = [it.name for it in session.get_outputs()]
 
 while not game.over:
     if game.player == 0:
         inputs = {name: array[None] for name, array in game.observe(0).items()}  # a batch of one
-        scores = session.run(["scores"], inputs)[0][0]
+        outputs = dict(zip(names, session.run(names, inputs | memory), strict=True))
+        memory = {"state": outputs["next_state"]} if memory else {}
+        scores = outputs["scores"][0] + sampled * random.gumbel(size=rules.num_actions)  # a softmax draw
         game.step(max(game.legal_actions(), key=lambda action: scores[action]))
     else:
         game.step(greedy.act(game.view(game.player)))

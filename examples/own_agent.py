@@ -1,7 +1,9 @@
-"""An agent of your own. From this folder, any command can name it: `golf eval own_agent:make --vs random`."""
+"""An agent of your own. From this folder, any command can name it: `golf eval own_agent:make --vs random`.
+
+docs/agents.md has the whole contract, with batches and memory.
+"""
 
 import golf_env
-from golf_env.evaluation.match import evaluate
 
 DRAW, TAKE, DISCARD, REPLACE = 0, 1, 2, 4  # REPLACE + cell; see docs/rules.md
 
@@ -31,4 +33,4 @@ def make(rules, seed):
 
 if __name__ == "__main__":
     rules = golf_env.load_rules("nine-card")
-    print(f"Margin over random: {evaluate(make(rules, 0), 'random', rules, games=50).margin}")
+    print(f"Margin over random: {golf_env.evaluate(make(rules, 0), 'random', rules, games=50).margin}")
