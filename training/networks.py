@@ -14,6 +14,7 @@ from golf_env.games import engine_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Layout
 from golf_env.settings import choose
+from golf_training.token_layer import TokenLayer
 
 ILLEGAL_SCORE = -1e9
 POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1
@@ -25,22 +26,6 @@ def mlp(*widths: int) -> nn.Sequential:
     for inputs, outputs in pairwise(widths):
         layers += [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
     return nn.Sequential(*layers[:-1])
-
-
-class OneHot(nn.Module):
-    """As `layout.one_hot`, for tokens that can each have so many values."""
-
-    offsets: Tensor
-
-    def __init__(self, sizes: Indices) -> None:
-        super().__init__()
-        self.width = int(sizes.sum())
-        self.register_buffer("offsets", torch.tensor(sizes.cumsum() - sizes), persistent=False)
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        return torch.zeros(tokens.shape[0], self.width, device=tokens.device).scatter_(
-            1, tokens + self.offsets, 1.0
-        )
 
 
 class Scorer(nn.Module, ABC):
@@ -62,11 +47,12 @@ class FlatScorer(Scorer):
     def __init__(self, layout: Layout, actions: int, hidden: Sequence[int]) -> None:
         super().__init__()
         self.summary = slice(0, layout.size)
-        self.read = nn.Identity() if layout.sizes is None else OneHot(layout.sizes)
-        self.layers = mlp(layout.width, *hidden, actions + 1)
+        self.layers = mlp(layout.size, *hidden, actions + 1)
+        if layout.sizes is not None:
+            self.layers[0] = TokenLayer(layout.sizes, hidden[0])
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
-        outputs, legal = self.layers(self.read(observation)), (action_mask != 0).float()
+        outputs, legal = self.layers(observation), (action_mask != 0).float()
         gaps, level = outputs[:, :-1], outputs[:, -1:]
         mean = (gaps * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True).clamp(min=1)
         return (gaps + (level - mean)).masked_fill(action_mask == 0, ILLEGAL_SCORE)
@@ -143,9 +129,7 @@ class TokenPolicy(Policy):
         self, sizes: Indices, actions: int, hidden: Sequence[int], critic_hidden: Sequence[int]
     ) -> None:
         super().__init__()
-        self.read = nn.Sequential(
-            OneHot(sizes), nn.Linear(int(sizes.sum()), hidden[0]), nn.ReLU(inplace=True)
-        )
+        self.read = nn.Sequential(TokenLayer(sizes, hidden[0]), nn.ReLU())
         self.actor, self.critic = mlp(*hidden, actions), mlp(hidden[0], *critic_hidden, 1)
 
     def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from golf_env import Rules
 from golf_env.games.encoding import Layout
 from golf_training.algorithms.ppo import PPO, PPOSettings
-from golf_training.networks import ILLEGAL_SCORE, OneHot, Policy, mlp
+from golf_training.networks import ILLEGAL_SCORE, Policy, mlp
+from golf_training.token_layer import TokenLayer
 
 _EMBEDDING, _CHANNELS = 4, 32
 _LIES = 3
@@ -30,7 +31,7 @@ class CellPolicy(Policy):
         facts = np.delete(np.arange(layout.size), np.r_[tuple(by_card)])
         self.register_buffer("facts", torch.tensor(facts), persistent=False)
         self.register_buffer("neighbours", _neighbours(rules.shape()["rows"], cells), persistent=False)
-        self.one_hot = OneHot(layout.sizes[facts])
+        self.read = TokenLayer(layout.sizes[facts], hidden)
         self.ranks = nn.Parameter(0.3 * torch.randn(len(rules.ranks) + 1, _EMBEDDING))
         self.stated = nn.ParameterDict(
             {
@@ -40,7 +41,7 @@ class CellPolicy(Policy):
             }
         )
         per_card = _EMBEDDING + _LIES + 2
-        self.context = nn.Linear(self.one_hot.width + players * per_card + _EMBEDDING, hidden)
+        self.context = nn.Linear(players * per_card + _EMBEDDING, hidden)
         self.to_cells = nn.Linear(hidden + _EMBEDDING, _CHANNELS)
         self.cell = nn.Linear(per_card + 3 * 8, _CHANNELS)
         self.deeper = mlp(_CHANNELS, _CHANNELS)
@@ -54,8 +55,8 @@ class CellPolicy(Policy):
         lies = parts.get("lies", 2 * (cards > 0))[..., None] == torch.arange(_LIES, device=cards.device)
         flags = torch.cat([lies, torch.stack([cards == 0, cards == offer[..., None]], -1)], -1).float()
         per_card = torch.cat([embedded[:, 1:].unflatten(1, cards.shape[1:]), flags], -1)
-        whole = [self.one_hot(observation[:, self.facts]), per_card.sum(2).flatten(1) / 3, embedded[:, 0]]
-        context = self.context(torch.cat(whole, 1)).relu()
+        whole = [per_card.sum(2).flatten(1) / 3, embedded[:, 0]]
+        context = (self.read(observation[:, self.facts]) + self.context(torch.cat(whole, 1))).relu()
 
         own = cards[:, 0]
         around = nn.functional.pad(own, (0, 1), value=-1)[:, self.neighbours]
