@@ -47,8 +47,8 @@ def read_entry(given: object, folder: Path, on_suite: bool) -> AlgorithmEntry:
         entry = validate(AlgorithmEntry, table, "setting")
     algo, params, name = entry.algo, entry.params, entry.name
     if isinstance(algo, functools.partial) and not algo.args:
-        name = name or with_changes(getattr(algo.func, "__name__", ""), algo.keywords)
-        algo, params = algo.func, algo.keywords | params
+        fixed, algo = algo.keywords, algo.func
+        params, name = fixed | params, name or with_changes(getattr(algo, "__name__", ""), fixed)
     if inspect.isfunction(algo) or inspect.ismethod(algo):
         name, algo = name or algo.__name__, user_function(algo)
     elif not isinstance(algo, str):

@@ -121,7 +121,8 @@ def _draw_panel(panel: Axes, result: BenchResult, rules: str, axis: str, metric:
         panel.plot(
             [getattr(p, axis) for p in curve], [p.score.value for p in curve], **_look(result, algorithm)
         )
-    panel.set_ylim(panel.get_ylim())  # a band from two seeds would flatten the curves
+    if len(result.plan.seeds) == 2:  # whose bands would flatten the curves
+        panel.set_ylim(panel.get_ylim())
     for algorithm, curve in curves.items():
         if band := [(getattr(p, axis), *p.score[1:]) for p in curve if p.score.low is not None]:
             panel.fill_between(

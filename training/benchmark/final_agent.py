@@ -3,15 +3,18 @@
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 from unittest import mock
 
-from golf_env import Agent, BatchEnv, InputError
+from golf_env import Agent, BatchEnv, InputError, load_agent
+from golf_env.adapters import SingleSeatEnv
 from golf_env.agents import NetworkAgent
 from golf_env.games import engine_for
 from golf_training.benchmark.job import Job
 
+_SB3_MODEL = ("stable_baselines3.common.base_class", "BaseAlgorithm")
 _KEEPABLE = "Only a TorchAgent, an agent file or a stable-baselines3 model can be kept"
 
 
@@ -19,6 +22,24 @@ class Kept(NamedTuple):
     file: str | None = None
     content: bytes | None = None
     why_not: str | None = None
+
+
+def playable(model: Any, job: Job, seed: int) -> Agent:
+    """As `load_agent`. A stable-baselines3 model is exported first, with the encoding that it fits."""
+    if not _is_a(model, *_SB3_MODEL):
+        return load_agent(model, job.rules, seed)
+    env = partial(SingleSeatEnv, job.rules)
+    fitting = [
+        name
+        for name in engine_for(job.rules).encodings
+        if env(encoding=name).observation_space == model.observation_space
+    ]
+    if len(fitting) != 1:
+        raise InputError(
+            f"The observations of this {type(model).__name__} fit {' and '.join(fitting) or 'no encoding'}. "
+            "Yield an agent file from golf_training.export_sb3_zip instead."
+        )
+    return NetworkAgent(type(model).__name__, _agent_file(model, job, fitting[0]), job.rules)
 
 
 def observation_of(agent: Agent) -> str:
@@ -40,17 +61,21 @@ def keep(model: Any, job: Job, encoding: str) -> Kept:
     if not job.keep_agent:
         return Kept(why_not="keep_agents is off.")
     try:
-        with tempfile.TemporaryDirectory(prefix="golf-agent-") as folder:
-            return Kept(job.file(".onnx"), _agent_file(model, job, encoding, Path(folder)))
+        return Kept(job.file(".onnx"), _agent_file(model, job, encoding))
     except Exception as error:
         return Kept(
             why_not=str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         )
 
 
-def _agent_file(model: Any, job: Job, encoding: str, folder: Path) -> bytes:
+def _agent_file(model: Any, job: Job, encoding: str) -> bytes:
     if isinstance(model, NetworkAgent):
         return model.model
+    with tempfile.TemporaryDirectory(prefix="golf-agent-") as folder:
+        return _export(model, job, encoding, Path(folder))
+
+
+def _export(model: Any, job: Job, encoding: str, folder: Path) -> bytes:
     file, kind = folder / "agent.onnx", type(getattr(model, "player", model)).__name__
     if _is_a(model, "golf_training.agents.torch_agent", "TorchAgent"):
         from golf_training import TorchAgent, export_agent
@@ -69,7 +94,7 @@ def _agent_file(model: Any, job: Job, encoding: str, folder: Path) -> bytes:
             state_size=state_size,
             sample=info.sampled,
         )
-    elif _is_a(model, "stable_baselines3.common.base_class", "BaseAlgorithm"):
+    elif _is_a(model, *_SB3_MODEL):
         from golf_training import export_sb3_zip
 
         model.save(folder / "model.zip")

@@ -21,7 +21,8 @@ _MAX_IDLE_YIELDS = 100_000  # without a step, after which the budget would never
 def run_task_job(job: Job) -> tuple[TaskResult, bytes | None]:
     """The figures, and the final agent's file."""
     started, measures = time.process_time(), job.measures
-    task = dataclasses.replace(suite.task(job.rules_name), steps=job.steps)
+    task = suite.task(job.rules_name)
+    task = dataclasses.replace(task, steps=job.steps or task.steps)
     if task.id != job.options["task"]:
         raise InputError(f"This worker's golf-env has {task.id}, and not {job.options['task']}.")
     training = task.training(job.seed)

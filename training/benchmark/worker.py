@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env import InputError, load_agent
+from golf_env import InputError
 from golf_env.agents import AgentLike
 from golf_env.errors import brief
 from golf_env.evaluation.best_response import NotExact, best_response
@@ -19,7 +19,7 @@ from golf_env.evaluation.statistics import Estimate
 from golf_env.parallel.user_code import load_function
 from golf_env.settings import check_whole
 from golf_training.algorithms import ALGORITHMS
-from golf_training.benchmark.final_agent import Kept, keep, observation_of
+from golf_training.benchmark.final_agent import Kept, keep, observation_of, playable
 from golf_training.benchmark.job import Job, JobResult, Point
 from golf_training.benchmark.machine import describe_machine
 
@@ -54,7 +54,7 @@ def run_job(job: Job) -> tuple[JobResult, bytes | None]:
             if not passed:
                 continue
             last = stage.progress == 1
-            agent = load_agent(stage.agent, job.rules, seeds[last])
+            agent = playable(stage.agent, job, seeds[last])
             games = (last and measures.final_games) or measures.curve_games
             result = evaluate(
                 agent, "greedy", job.rules, games=games, seed=seeds[last], luck=last and measures.luck

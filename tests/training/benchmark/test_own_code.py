@@ -8,9 +8,10 @@ import types
 
 import pytest
 
-from golf_env import InputError, load_agent, load_rules
+from golf_env import BatchEnv, InputError, load_agent, load_rules
+from golf_env.adapters import SingleSeatEnv
 from golf_training import bench
-from golf_training.benchmark import report, runner
+from golf_training.benchmark import final_agent, report, runner
 from golf_training.benchmark.plan import plan_benchmark
 
 SMALL = {"rules": "mini", "seeds": 1, "steps": 1, "points": 1, "final_games": 20, "luck": False}
@@ -124,6 +125,19 @@ def test_the_report_states_each_observation(tmp_path):
     assert shown == ["views", "features", "afterstates", "none"]
     assert "had different observations" in result.report.read_text()
     assert result.agent("fixed agent=champion", "mini").read_bytes() == load_agent("champion", "mini").model
+
+
+def test_a_stable_baselines_model_is_played_and_kept():
+    sb3_contrib = pytest.importorskip("sb3_contrib")
+    env = SingleSeatEnv("mini")
+    model = sb3_contrib.MaskablePPO("MlpPolicy", env, policy_kwargs={"net_arch": [4]}, seed=0, device="cpu")
+    (job,) = plan_benchmark(SMALL | {"algorithms": "ppo"}).jobs
+    agent = final_agent.playable(model, job, 0)
+    positions = BatchEnv("mini", 32, seed=0).positions()
+    observations, masks = positions.observe()
+    expected, _ = model.predict(observations, deterministic=True, action_masks=masks)
+    assert agent.act_batch(positions).tolist() == expected.tolist()
+    assert final_agent.keep(agent, job, "features").content == agent.model
 
 
 def test_two_functions_of_one_name_are_not_taken_for_one():
