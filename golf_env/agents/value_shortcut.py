@@ -16,7 +16,9 @@ def add_value_shortcut(model: onnx.ModelProto, illegal_score: float = 0.0) -> No
     branches_already = any(attribute.HasField("g") for node in graph.node for attribute in node.attribute)
     if branches_already or [output.name for output in graph.output] != ["scores", "value"]:
         return
-    needed, shared, for_scores = {"value"}, [], []
+    needed = {"value"}
+    shared: list[onnx.NodeProto] = []
+    for_scores: list[onnx.NodeProto] = []
     for node in reversed(graph.node):  # a node comes after those that feed it
         if needed.isdisjoint(node.output):
             for_scores.insert(0, node)
