@@ -126,7 +126,7 @@ class Record:
         values = [
             json.dumps(RECORD_FORMAT),
             str(RECORD_VERSION),
-            json.dumps(self.rules.to_dict()),
+            json.dumps(self.rules.to_stored()),
             str(self.seed),
             _lines(json.dumps(vars(seat)) for seat in self.seats),
             _lines(json.dumps(" ".join(order)) for order in self.shuffles),

@@ -44,7 +44,7 @@ class AgentInfo:
     def to_metadata(self) -> dict[str, str]:
         return {
             "golf_env.format": str(AGENT_FORMAT),
-            "golf_env.rules": json.dumps(self.rules.to_dict()),
+            "golf_env.rules": json.dumps(self.rules.to_stored()),
             "golf_env.encoding": self.encoding,
             "golf_env.scores": self.scores,
             "golf_env.moves": "sampled" if self.sampled else "best",

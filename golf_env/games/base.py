@@ -97,6 +97,11 @@ class Rules(Tabular):
             options[field.name] = plain(value) if plain else value
         return options
 
+    def to_stored(self) -> dict[str, Any]:
+        """As `to_dict`, less the options at their defaults, so that releases without them can read it."""
+        unused = {each.name for each in dataclasses.fields(self) if getattr(self, each.name) == each.default}
+        return {name: value for name, value in self.to_dict().items() if name not in unused}
+
     def given_options(self) -> dict[str, Any]:
         """As `to_dict`, less the options that follow from others and should go on following them."""
         return self.to_dict()

@@ -9,14 +9,17 @@ from golf_env.errors import InputError, brief
 
 STANDARD_RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "X")
 SKIP_BO_RANKS = (*(str(number) for number in range(1, 13)), "S")
+PLAY_NINE_RANKS = (*(str(number) for number in range(13)), "X")
+ALL_RANKS = tuple(dict.fromkeys((*STANDARD_RANKS, *SKIP_BO_RANKS, *PLAY_NINE_RANKS)))
 
 DECKS: Mapping[str, Mapping[str, int]] = {
     "54": dict.fromkeys(STANDARD_RANKS, 4) | {"X": 2},
     "52": dict.fromkeys(STANDARD_RANKS[:-1], 4),
     "skip-bo": dict.fromkeys(SKIP_BO_RANKS, 12) | {"S": 18},
+    "play-nine": dict.fromkeys(PLAY_NINE_RANKS, 8) | {"X": 4},
 }
 
-_SPELLINGS = {rank: rank for rank in (*STANDARD_RANKS, *SKIP_BO_RANKS)} | {
+_SPELLINGS = {rank: rank for rank in ALL_RANKS} | {
     "T": "10",
     "ACE": "A",
     "JACK": "J",
@@ -40,7 +43,7 @@ def parse_rank(card: object) -> str:
             text = suited[1]
         if text in _SPELLINGS:
             return _SPELLINGS[text]
-    raise InputError(f"Unknown rank {brief(card)}. Ranks are A, 2 to 10, J, Q, K and X, or 1 to 12 and S.")
+    raise InputError(f"Unknown rank {brief(card)}. Ranks are A, 2 to 10, J, Q, K and X, or 0 to 12 and S.")
 
 
 def rank_indices(cards: object, ranks: Sequence[str]) -> list[int]:

@@ -40,14 +40,31 @@ PRESETS = {
     for i, name in enumerate(_PRESET_TABLE["name"])
 }
 PRESETS["skip-bo-golf"] = PRESETS["nine-card"] | {"deck": "skip-bo", "players_per_deck": 8}
+PRESETS["crazy-nines"] = PRESETS["nine-card"] | {
+    "deck": "52",
+    "decks": 2,
+    "points": {"2": -2},
+    "opening_flips": 3,
+    "flip_after_discard": "never",
+    "cancel": "full-column",
+    "block_bonus": 0,
+    "lead": "rotate",
+}
+PRESETS["play-nine"] = PRESETS["eight-card"] | {
+    "deck": "play-nine",
+    "players_per_deck": 6,
+    "block_penalty": 0,
+    "set_bonus": [-10, -15, -20],
+}
 
 SUIT = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"]
 DECKS = {
     "52": dict.fromkeys(SUIT, 4),
     "54": dict.fromkeys(SUIT, 4) | {"X": 2},
     "skip-bo": {str(n): 12 for n in range(1, 13)} | {"S": 18},
+    "play-nine": {str(n): 8 for n in range(13)} | {"X": 4},
 }
-POINTS = {str(n): n for n in range(1, 13)} | {"A": 1, "J": 10, "Q": 10, "K": 0, "X": -2, "S": 0}
+POINTS = {str(n): n for n in range(13)} | {"A": 1, "J": 10, "Q": 10, "K": 0, "X": -2, "S": 0}
 
 Grid = Sequence[str | None]  # cell by cell; None is a card that is not known
 
@@ -75,12 +92,21 @@ class Rules:
     empty_stock: str
     max_turns: int
     decks: int | None = None
+    flip_turn: bool = False
+    replace: str = "any"
+    set_bonus: list[int] = field(default_factory=list)
+    out_penalty: int = 0
+    out_penalty_each: bool = False
+    out_double: bool = False
+    out_tie: str = "safe"
+    out_bonus: int = 0
 
     def __post_init__(self) -> None:
         deck = DECKS[self.deck] if isinstance(self.deck, str) else self.deck
         decks = self.decks or ceil(self.players / self.players_per_deck)
         self.pack = Counter({rank: copies * decks for rank, copies in deck.items()})
-        self.card_points = {rank: self.points.get(rank, POINTS[rank]) for rank in deck}
+        usual = POINTS | ({"X": -5} if self.deck == "play-nine" else {})
+        self.card_points = {rank: self.points.get(rank, usual[rank]) for rank in deck}
         self.cells = self.rows * self.columns
         self.first_flip = REPLACE + self.cells
         self.stock_after_deal = self.pack.total() - self.players * self.cells - 1
@@ -119,16 +145,63 @@ def blocks(rules: Rules, grid: Grid) -> int:
     return count
 
 
-def columns_points(rules: Rules, grid: Grid) -> int:
-    return sum(column_points(rules, grid[column :: rules.columns]) for column in range(rules.columns))
+def cells_in_full_lines(rules: Rules, grid: Grid) -> set[int]:
+    rows, columns = range(rules.rows), range(rules.columns)
+    lines = [[(row, column) for column in columns] for row in rows]
+    lines += [[(row, column) for row in rows] for column in columns]
+    if rules.cancel == "full-line-diagonal":
+        lines += [list(zip(rows, columns, strict=True)), list(zip(rows, reversed(columns), strict=True))]
+    found = set()
+    for line in lines:
+        cells = [row * rules.columns + column for row, column in line]
+        if len(cells) >= 2 and len({grid[cell] for cell in cells}) == 1:
+            found.update(cells)
+    return found
 
 
-def score(rules: Rules, grids: Sequence[Grid]) -> list[int]:
+def card_points(rules: Rules, grid: Grid) -> int:
+    """The points of the known cards that do not cancel."""
+    if rules.cancel == "any-pair":
+        counts = Counter(card for card in grid if card is not None)
+        left = [card for card, n in counts.items() for _ in range(n if card in rules.never_cancel else n % 2)]
+    elif rules.cancel in ("full-line", "full-line-diagonal"):
+        in_lines = cells_in_full_lines(rules, grid)
+        left = [card for cell, card in enumerate(grid) if cell not in in_lines or card in rules.never_cancel]
+    else:
+        return sum(column_points(rules, grid[column :: rules.columns]) for column in range(rules.columns))
+    return sum(rules.card_points[card] for card in left if card is not None)
+
+
+def set_bonus(rules: Rules, grid: Grid) -> int:
+    if rules.rows < 2 or not rules.set_bonus:
+        return 0
+    columns = [grid[column :: rules.columns] for column in range(rules.columns)]
+    whole = Counter(column[0] for column in columns if len(set(column)) == 1 and column[0] is not None)
+    return sum(rules.set_bonus[min(n - 2, len(rules.set_bonus) - 1)] for n in whole.values() if n >= 2)
+
+
+def known_cost(rules: Rules, grid: Grid) -> int:
+    per_block = rules.block_bonus - rules.block_penalty
+    return card_points(rules, grid) + set_bonus(rules, grid) + per_block * blocks(rules, grid)
+
+
+def score(rules: Rules, grids: Sequence[Grid], went_out: int | None = None) -> list[int]:
     counts = [blocks(rules, grid) for grid in grids]
-    return [
-        columns_points(rules, grid) + rules.block_bonus * own + rules.block_penalty * (sum(counts) - own)
+    scores = [
+        card_points(rules, grid)
+        + set_bonus(rules, grid)
+        + rules.block_bonus * own
+        + rules.block_penalty * (sum(counts) - own)
         for grid, own in zip(grids, counts, strict=True)
     ]
+    if went_out is not None:
+        own, others = scores[went_out], scores[:went_out] + scores[went_out + 1 :]
+        beaten_by = [other for other in others if other < own or (other == own and rules.out_tie == "loses")]
+        if beaten_by and rules.out_double and own > 0:
+            own *= 2
+        own += rules.out_penalty * (len(beaten_by) if rules.out_penalty_each else bool(beaten_by))
+        scores[went_out] = own + rules.out_bonus
+    return scores
 
 
 def rewards(kind: str, holes: Sequence[Sequence[int]], over: bool) -> list[float]:
@@ -184,10 +257,12 @@ class Game:
         rules = self.rules
         if self.phase == "over":
             return []
+        face_down = [i for i, card in enumerate(self.grids[self.player]) if not card.face_up]
+        flips = [rules.first_flip + i for i in face_down]
+        replacements = [REPLACE + i for i in (range(rules.cells) if rules.replace == "any" else face_down)]
         if self.phase == "choose":
-            return [DRAW, TAKE, KNOCK] if rules.knock and self.went_out is None else [DRAW, TAKE]
-        flips = [rules.first_flip + i for i, card in enumerate(self.grids[self.player]) if not card.face_up]
-        replacements = [REPLACE + i for i in range(rules.cells)]
+            knocks = [KNOCK] if rules.knock and self.went_out is None else []
+            return [DRAW, TAKE, *knocks, *(flips if rules.flip_turn else [])]
         if self.phase == "opening":
             return flips
         if self.phase == "taken":
@@ -217,6 +292,10 @@ class Game:
         elif action == KNOCK:
             self.events["knock"] += 1
             self._end_turn(knocked=True)
+        elif self.phase == "choose":
+            self.events["flip turn"] += 1
+            self._turn_up(grid[action - rules.first_flip])
+            self._end_turn(knocked=False)
         else:
             card, self.held = self.held, None
             assert card is not None
@@ -317,7 +396,9 @@ class Game:
     def _end_hole(self, cause: str) -> None:
         rules = self.rules
         grids = [[self._turn_up(card).rank for card in grid] for grid in self.grids]
-        scores = score(rules, grids)
+        scores = score(rules, grids, self.went_out)
+        self.events["scored for going out"] += scores != score(rules, grids)
+        self.events["set"] += any(set_bonus(rules, grid) for grid in grids)
         self.revealed.append(grids)
         self.holes.append(scores)
         self.events[f"{cause} in the final turns" if self.owed_a_turn else cause] += 1
@@ -350,11 +431,13 @@ def greedy(rules: Rules, view: dict[str, Any]) -> int:
     scale = unseen.total() or 1  # costs are multiplied by this; with nothing unseen they are whole anyway
 
     def cost(grid: Grid) -> int:
-        known = columns_points(rules, grid) + (rules.block_bonus - rules.block_penalty) * blocks(rules, grid)
-        return known * scale + grid.count(None) * unseen_points
+        return known_cost(rules, grid) * scale + grid.count(None) * unseen_points
+
+    face_up = view["face_up"][view["seat"]]
+    cells = [cell for cell in range(rules.cells) if rules.replace == "any" or not face_up[cell]]
 
     def best_replacement(rank: str) -> tuple[int, int]:
-        return min((cost([*own[:cell], rank, *own[cell + 1 :]]), cell) for cell in range(rules.cells))
+        return min((cost([*own[:cell], rank, *own[cell + 1 :]]), cell) for cell in cells)
 
     now = cost(own)
     if view["phase"] == "choose":

@@ -7,7 +7,30 @@ from tests.reference import golf
 
 
 def random_options(seed: int) -> dict[str, Any]:
-    """Playable options, leaning to few ranks and thin stocks so that ties and reshuffles are common."""
+    """`released_options`, with the later house rules on top for two seeds in three."""
+    options = released_options(seed)
+    if seed % 3 == 0:
+        return options
+    rng = random.Random(f"house rules {seed}")
+    kinds = [options["cancel"], "any-pair", "full-line"]
+    kinds += ["full-line-diagonal"] * 4 * (options["rows"] == options["columns"])
+    if options["deck"] in ("54", "52") and seed % 2 == 0:
+        options["deck"] = "play-nine"
+    return options | {
+        "cancel": rng.choice(kinds),
+        "flip_turn": rng.random() < 0.5,
+        "replace": rng.choice(["any", "any", "face-down"]),
+        "set_bonus": rng.choice([[], [-20], [-10, -15, -20], [4, 0, -7, 9, -30, 1]]),
+        "out_penalty": rng.choice([0, 5, -3]),
+        "out_penalty_each": rng.random() < 0.5,
+        "out_double": rng.random() < 0.4,
+        "out_tie": rng.choice(["safe", "loses"]),
+        "out_bonus": rng.choice([0, 0, -5, 2]),
+    }
+
+
+def released_options(seed: int) -> dict[str, Any]:
+    """The first release's options, leaning to few ranks and thin stocks, for many ties and reshuffles."""
     rng = random.Random(seed)
     ranks = [*golf.SUIT, "X"]
     players = 2 + seed % 7
@@ -56,6 +79,8 @@ def solvable_options(seed: int) -> dict[str, Any]:
     stock = 2 * turns if options["empty_stock"] == "reshuffle" else rng.randint(1, 2 * turns)
     ranks = rng.sample(["K", "4", "9", "X"], 2 if cells == 4 else 3)
     cards = [*ranks, *rng.choices(ranks, k=2 * cells + 1 + stock - len(ranks))]
+    if options["cancel"] == "full-line-diagonal" and rows != columns:
+        options["cancel"] = "full-line"
     return options | {
         "players": 2,
         "rows": rows,

@@ -167,6 +167,12 @@ CASES: list[Case] = [
         | {"players": 3, "holes": 2, "knock": False, "max_turns": 6, "lead": "loser"}
         | {"opening_flips": 1, "flip_after_discard": "optional", "cancel": "full-column"},
     ),
+    Golf(
+        "house-rules",
+        "play-nine",
+        {"players": 3, "holes": 2, "max_turns": 8, "flip_turn": True, "replace": "face-down"}
+        | {"cancel": "any-pair", "out_penalty": 5, "out_double": True},
+    ),
     SkipBo("skip-bo", "skip-bo", {"stock_cards": 3}),
     SkipBo("skip-bo-rounds", "skip-bo", {"players": 3, "stock_cards": 1, "target": 60, "deck": "54"}),
     SkipBo(
@@ -181,5 +187,7 @@ PLAYTHROUGHS: list[Case] = [
     Golf("four-card", "four-card", {"players": 3, "holes": 2}),
     Golf("skip-bo-golf", "skip-bo-golf", {"holes": 1}),
     Golf("mini", "mini"),
+    Golf("crazy-nines", "crazy-nines", {"holes": 1}),
+    Golf("play-nine", "play-nine", {"holes": 1}),
     SkipBo("skip-bo", "skip-bo", {"stock_cards": 3, "target": 50}),
 ]

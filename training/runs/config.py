@@ -86,7 +86,7 @@ class TrainConfig:
     def to_dict(self) -> Table:
         """Plain data, which `resolve` reads back."""
         table = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        table |= {"rules": self.rules.to_dict(), "league": dataclasses.asdict(self.league)}
+        table |= {"rules": self.rules.to_stored(), "league": dataclasses.asdict(self.league)}
         return {"version": CONFIG_FORMAT} | {key: value for key, value in table.items() if value is not None}
 
 

@@ -11,6 +11,7 @@ from golf_env.compiled import Struct, inline, kernel, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, lane, total
 from golf_env.games.golf.core.grid import cost_change, known_cost, unknown_cells
 from golf_env.games.golf.core.knowledge import known_grid, rank_points, top_discard, unseen_copies
+from golf_env.games.golf.core.moves import replaceable
 from golf_env.games.golf.core.state import (
     CHOOSE,
     DISCARD,
@@ -51,15 +52,16 @@ def _cost(rules: Struct, grid: Grid, unseen: _Unseen) -> int:
 
 
 @inline
-def _best_replacement(rules: Struct, grid: Grid, card: int, unseen: _Unseen) -> tuple[int, int]:
-    """The lowest cell where `card` does most good, and how the cost changes."""
+def _best_replacement(rules: Struct, game: Struct, grid: Grid, card: int, unseen: _Unseen) -> tuple[int, int]:
+    """The lowest cell that may be replaced where `card` does most good, and how the cost changes."""
     best_cell, best_change = -1, 0
+    allowed = replaceable(rules, game.face_up[game.player] + 0)
     for row in range(rules.rows):
         for column in range(rules.columns):
             cell = row * rules.columns + column
             change = cost_change(rules, grid, column, row, card) * max(unseen.cards, 1)
             change -= unseen.points * (grid[cell] == UNKNOWN)
-            if best_cell < 0 or change < best_change:
+            if (best_cell < 0 or change < best_change) and allowed >> cell & 1:
                 best_cell, best_change = cell, change
     return best_cell, best_change
 
@@ -80,8 +82,10 @@ def _discard_beats_draw(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen
     for card in range(rules.ranks):
         copies = int(lane(unseen.copies, card))
         if copies:
-            over_all_draws += copies * min(_best_replacement(rules, grid, card, unseen)[1], 0)
-    return bool(_best_replacement(rules, grid, top_discard(game), unseen)[1] * unseen.cards < over_all_draws)
+            over_all_draws += copies * min(_best_replacement(rules, game, grid, card, unseen)[1], 0)
+    return bool(
+        _best_replacement(rules, game, grid, top_discard(game), unseen)[1] * unseen.cards < over_all_draws
+    )
 
 
 @inline
@@ -93,7 +97,7 @@ def _choose(rules: Struct, game: Struct) -> int:
             return KNOCK
         return TAKE if _discard_beats_draw(rules, game, grid, unseen) else DRAW
     if game.phase != OPENING:
-        cell, change = _best_replacement(rules, grid, game.held, unseen)
+        cell, change = _best_replacement(rules, game, grid, game.held, unseen)
         if game.phase == TAKEN or change < 0:
             return REPLACE + cell
     for flip in range(REPLACE + rules.cells, rules.actions):
@@ -110,10 +114,10 @@ def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> Non
 
 
 @inline
-def _gain_from_drawing(rules: Struct, grid: Grid, unseen: _Unseen) -> float:
+def _gain_from_drawing(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> float:
     gain = 0.0
     for card in range(rules.ranks):
-        gain -= lane(unseen.copies, card) * min(_best_replacement(rules, grid, card, unseen)[1], 0)
+        gain -= lane(unseen.copies, card) * min(_best_replacement(rules, game, grid, card, unseen)[1], 0)
     return float(gain / max(unseen.cards, 1) ** 2)
 
 
@@ -133,8 +137,8 @@ def write_greedy_scores(packed: Bytes, state: Bytes, scores: Floats) -> None:
     for action in range(rules.actions):
         scores[action] = margin(-own, -everyone, rules.players)
     if game.phase == CHOOSE:
-        scores[DRAW] += _gain_from_drawing(rules, grid, unseen)
-        scores[TAKE] -= _best_replacement(rules, grid, top_discard(game), unseen)[1] / scale
+        scores[DRAW] += _gain_from_drawing(rules, game, grid, unseen)
+        scores[TAKE] -= _best_replacement(rules, game, grid, top_discard(game), unseen)[1] / scale
         # Costs do not price a knock, so it is rated by how far the lead exceeds the one that greedy needs.
         scores[KNOCK] = max(scores[DRAW], scores[TAKE]) + nearest - KNOCK_LEAD
     elif game.phase != OPENING:

@@ -29,7 +29,9 @@ def _feature_bound(rules: GolfRules) -> float:
     """Features are flags, shares, or tenths of at most the widest gap between two scores."""
     per_card = max(abs(points) for points in rules.card_points.values())
     per_block = abs(rules.block_bonus) + abs(rules.block_penalty) * rules.players
-    return max(3.0, 0.2 * ((rules.cells + 2) * per_card + rules.columns // 2 * per_block))
+    per_set = 2 * max(map(abs, rules.set_bonus), default=0)
+    cards = rules.cells * 2 if rules.lines else rules.cells + 2  # a card can break lines and make others
+    return max(3.0, 0.2 * (cards * per_card + rules.columns // 2 * (per_block + per_set)))
 
 
 class GolfEngine(Engine):

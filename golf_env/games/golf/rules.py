@@ -11,7 +11,7 @@ from pydantic import Field, PlainValidator
 
 from golf_env.errors import InputError
 from golf_env.games.base import RankTable, Rules
-from golf_env.games.cards import DECKS, SKIP_BO_RANKS, STANDARD_RANKS, parse_rank
+from golf_env.games.cards import ALL_RANKS, DECKS, STANDARD_RANKS, parse_rank
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.settings import AnySpelling, Flag, Whole, check_whole, choose
 
@@ -19,8 +19,10 @@ MAX_ROWS, MAX_COLUMNS = 3, 6
 # Together these keep every total within 32 bits.
 MAX_CARDS, MAX_POINTS, MAX_HOLES, MAX_TURNS = 10_000, 1_000, 10_000, 100_000
 
-_ALL_RANKS = tuple(dict.fromkeys((*STANDARD_RANKS, *SKIP_BO_RANKS)))
 _NAMED_POINTS = {"A": 1, "J": 10, "Q": 10, "K": 0, "X": -2, "S": 0}
+_OWN_POINTS = {"play-nine": {"X": -5}}  # where a deck departs from those
+
+Cancel = Literal["none", "adjacent-pair", "full-column", "any-pair", "full-line", "full-line-diagonal"]
 
 
 def _rank_table(table: object, noun: str, low: int, high: int) -> RankTable:
@@ -31,7 +33,7 @@ def _rank_table(table: object, noun: str, low: int, high: int) -> RankTable:
         if (rank := parse_rank(card)) in numbers:
             raise InputError(f"Rank {rank} is given twice.")
         numbers[rank] = check_whole(f"The {noun} of {rank}", number, low, high)
-    return RankTable({rank: numbers[rank] for rank in _ALL_RANKS if rank in numbers})
+    return RankTable({rank: numbers[rank] for rank in ALL_RANKS if rank in numbers})
 
 
 def _deck(deck: object) -> str | RankTable:
@@ -48,13 +50,23 @@ def _points(points: object) -> RankTable:
     return _rank_table(points, "points", -MAX_POINTS, MAX_POINTS)
 
 
+def _listed(items: object, noun: str) -> Iterable[object]:
+    """A list, also when it is typed as text or is one item alone."""
+    if isinstance(items, str | int):
+        return re.findall(r"[^\s,\[\]]+", str(items))
+    if isinstance(items, Mapping | bytes) or not isinstance(items, Iterable):
+        raise InputError(f"must be a list of {noun}")
+    return items
+
+
 def _rank_list(cards: object) -> tuple[str, ...]:
-    if isinstance(cards, str | int):
-        cards = re.findall(r"[^\s,\[\]]+", str(cards))
-    if isinstance(cards, Mapping) or not isinstance(cards, Iterable):
-        raise InputError("must be a list of ranks")
-    ranks = {parse_rank(card) for card in cards}
-    return tuple(rank for rank in _ALL_RANKS if rank in ranks)
+    ranks = {parse_rank(card) for card in _listed(cards, "ranks")}
+    return tuple(rank for rank in ALL_RANKS if rank in ranks)
+
+
+def _bonus_list(bonuses: object) -> tuple[int, ...]:
+    listed = _listed(bonuses, "whole numbers, such as [-10, -15]")
+    return tuple(check_whole("Each entry", bonus, -MAX_POINTS, MAX_POINTS) for bonus in listed)
 
 
 Points = Annotated[Whole, Field(ge=-MAX_POINTS, le=MAX_POINTS)]
@@ -81,7 +93,7 @@ class GolfRules(Rules):
     flip_after_discard: Annotated[Literal["always", "except-last", "optional", "never"], AnySpelling]
     knock: Flag
     final_turn: Flag
-    cancel: Annotated[Literal["adjacent-pair", "full-column", "none"], AnySpelling]
+    cancel: Annotated[Cancel, AnySpelling]
     never_cancel: Annotated[tuple[str, ...], PlainValidator(_rank_list)]
     block_bonus: Points
     block_penalty: Points
@@ -89,6 +101,14 @@ class GolfRules(Rules):
     empty_stock: Annotated[Literal["reshuffle", "end-hole"], AnySpelling]
     max_turns: Annotated[Whole, Field(ge=1, le=MAX_TURNS)]
     decks: Annotated[Whole, Field(ge=1, le=MAX_CARDS)] = 0  # 0: as many as the players need
+    flip_turn: Flag = False
+    replace: Annotated[Literal["any", "face-down"], AnySpelling] = "any"
+    set_bonus: Annotated[tuple[int, ...], PlainValidator(_bonus_list)] = ()
+    out_penalty: Points = 0
+    out_penalty_each: Flag = False
+    out_double: Flag = False
+    out_tie: Annotated[Literal["safe", "loses"], AnySpelling] = "safe"
+    out_bonus: Points = 0
 
     def __post_init__(self) -> None:
         if not self.decks:
@@ -97,6 +117,11 @@ class GolfRules(Rules):
             raise InputError(
                 f"opening_flips must leave a card face down: at most {self.cells - 1} of {self.cells} "
                 f"cells, not {self.opening_flips}."
+            )
+        if self.cancel == "full-line-diagonal" and self.rows != self.columns:
+            raise InputError(
+                f"cancel = full-line-diagonal needs a square grid, and {self.rows}x{self.columns} has no "
+                "long diagonals. Use full-line."
             )
         cards, needed = sum(self.pack.values()), self.players * self.cells + 2
         if cards < needed:
@@ -128,7 +153,27 @@ class GolfRules(Rules):
     def card_points(self) -> Mapping[str, int]:
         """The points of every rank in the pack."""
         usual = {rank: int(rank) if rank.isdigit() else _NAMED_POINTS[rank] for rank in self.pack}
+        usual |= _OWN_POINTS.get(self.deck, {}) if isinstance(self.deck, str) else {}
         return RankTable({rank: self.points.get(rank, points) for rank, points in usual.items()})
+
+    @cached_property
+    def lines(self) -> tuple[tuple[int, ...], ...]:
+        """The cells of each row, column and diagonal that cancels under `full-line` or its diagonal kind."""
+        cells, width = tuple(range(self.cells)), self.columns
+        lines = [cells[first : first + width] for first in cells[::width]]
+        lines += [cells[column::width] for column in range(width)]
+        if self.cancel == "full-line-diagonal" and width > 1:
+            lines += [cells[:: width + 1], cells[width - 1 : -1 : width - 1]]
+        return tuple(line for line in lines if len(line) > 1 and self.cancel.startswith("full-line"))
+
+    def bonus_for_set(self, columns: int) -> int:
+        """What `set_bonus` adds for this many whole columns of one rank."""
+        earned = self.set_bonus[: max(columns - 1, 0)]
+        return earned[-1] if earned and self.rows > 1 else 0
+
+    @property
+    def scores_going_out(self) -> bool:
+        return bool(self.out_penalty or self.out_double or self.out_bonus)
 
     @property
     def has_private_cards(self) -> bool:

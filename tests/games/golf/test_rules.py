@@ -54,7 +54,7 @@ def lockstep(preset: str, options: dict[str, Any], seed: int, greedy_share: floa
 
 @cache
 def play_mix(seed: int) -> Counter[str]:
-    return lockstep("nine-card", random_options(seed), seed, greedy_share=[0.0, 0.5, 0.9][seed % 3])
+    return lockstep("nine-card", random_options(seed), seed, greedy_share=[0.0, 0.5, 0.9][seed // 3 % 3])
 
 
 def test_the_references_cover_every_preset() -> None:
@@ -91,6 +91,9 @@ def test_random_mix_in_lockstep(seed: int) -> None:
         "knock",
         "greedy knock",
         "block",
+        "set",
+        "flip turn",
+        "scored for going out",
         "lead tie",
         "lead tie not won by the lowest seat",
     ],

@@ -8,11 +8,12 @@ from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, counting, equal, larger, total
 from golf_env.compiled.transfers import load
+from golf_env.games.golf.core.grid import cost_changes
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
 from golf_env.games.golf.core.moves import ends_hole, next_seat
 from golf_env.games.golf.core.state import DRAW, GAME, REPLACE, RULES, SYMBOLS
 from golf_env.games.golf.encodings.afterstates import moves_to_score, write_context, write_move
-from golf_env.games.golf.encodings.card_gains import cost_changes, gains_of
+from golf_env.games.golf.encodings.card_gains import gains_of
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
@@ -64,7 +65,7 @@ def _write_surprises(
     grid = known_grid(game, seat, seat)
     out[0] = total(surprise * rank_points(rules))
     if action == DRAW:
-        own = gains_of(rules, grid, mean)
+        own = gains_of(rules, grid, game.face_up[seat] + 0, mean)
         out[1], out[2] = total(surprise * own.best), total(surprise * own.on_unknown)
         out[3], out[4] = total(surprise * own.on_known), total(surprise * larger(own.best - 8, 0))
     elif action >= REPLACE + rules.cells:
@@ -72,7 +73,8 @@ def _write_surprises(
         change = cost_changes(rules, grid, column, row, True)
         out[1], out[2] = total(surprise * change), total(surprise * larger(change, mean))
         out[3] = total(surprise * larger(change, -1))
-    rival = gains_of(rules, known_grid(game, seat, next_seat(rules, seat)), mean)
+    taker = next_seat(rules, seat)
+    rival = gains_of(rules, known_grid(game, seat, taker), game.face_up[taker] + 0, mean)
     out[5], out[6] = total(surprise * rival.on_unknown), total(surprise * rival.on_known)
     out[7] = total(surprise * rival.best)
 

@@ -117,7 +117,8 @@ class TD(Learner):
         actions, rated = self._decide(step, temperature)
 
         # Taking the discard and placing it are one decision here. `value` is shown both sides of it.
-        taking = np.flatnonzero((batch.field("phase") == CHOOSE) & (actions >= REPLACE))
+        replacing = (actions >= REPLACE) & (actions < REPLACE + self.network.cells)
+        taking = np.flatnonzero((batch.field("phase") == CHOOSE) & replacing)
         watch_after_taking = step % 4 == 0
         if not watch_after_taking:
             self._watch(step)

@@ -37,9 +37,8 @@ class AfterstateNetwork(nn.Module):
         rated = self.rate(
             observation[:, self.layout.slices["context"]], rows.index_select(0, live), live // actions
         )
-        scores = (
-            torch.zeros_like(rows[:, 0]).scatter(0, live, rated[:, 0] * POINTS_PER_UNIT).reshape(-1, actions)
-        )
+        blank = torch.full_like(rows[:, 0], ILLEGAL_SCORE)
+        scores = blank.scatter(0, live, rated[:, 0] * POINTS_PER_UNIT).reshape(-1, actions)
         best_replacement = scores[:, REPLACE : REPLACE + self.cells].amax(1, keepdim=True)
         scores = torch.where(torch.arange(actions, device=scores.device) == TAKE, best_replacement, scores)
         value = self.position(observation[:, : self.layout.slices["now"].stop])[:, 0] * POINTS_PER_UNIT

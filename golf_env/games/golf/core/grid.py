@@ -2,9 +2,10 @@
 
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.bits import count_bits
-from golf_env.compiled.lanes import WIDTH, equal_bits
+from golf_env.compiled.lanes import WIDTH, Lanes, counting, equal, equal_bits, lanes_of, larger
 from golf_env.compiled.transfers import load
-from golf_env.games.golf.core.state import UNKNOWN, Grid
+from golf_env.games.golf.core.rank_sets import change_across_columns, changes_across_columns, survey_ranks
+from golf_env.games.golf.core.state import SYMBOLS, UNKNOWN, Grid
 
 
 @inline
@@ -56,10 +57,26 @@ def blocks(rules: Struct, grid: Grid) -> int:
 
 
 @inline
-def columns_points(rules: Struct, grid: Grid) -> int:
+def card_points(rules: Struct, grid: Grid) -> int:
+    """The points of the cards that do not cancel, with the bonus for sets."""
     points = 0
+    if rules.across_columns:
+        _, saved, bonus = survey_ranks(rules, grid)
+        points = bonus - saved
     for column in range(rules.columns):
         points += rules.column_points[column_of(rules, grid, column)]
+    return points
+
+
+@inline
+def points_in_column(rules: Struct, grid: Grid, column: int, cancelled: int) -> int:
+    """Of its cards that do not cancel. `cancelled` is from `survey`."""
+    if not rules.across_columns:
+        return int(rules.column_points[column_of(rules, grid, column)])
+    points = 0
+    for row in range(rules.rows):
+        cell = row * rules.columns + column
+        points += rules.points[grid[cell] & 15] * (~cancelled >> cell & 1)
     return points
 
 
@@ -71,7 +88,8 @@ def block_cost(rules: Struct) -> int:
 
 @inline
 def known_cost(rules: Struct, grid: Grid) -> int:
-    return columns_points(rules, grid) + block_cost(rules) * blocks(rules, grid)
+    """What a grid scores, less the penalty that it gives each other player."""
+    return card_points(rules, grid) + block_cost(rules) * blocks(rules, grid)
 
 
 @inline
@@ -103,9 +121,36 @@ def cost_change(rules: Struct, grid: Grid, column: int, row: int, card: int) -> 
     old = column_of(rules, grid, column)
     new = with_card(old, row, card)
     change = rules.column_points[new] - rules.column_points[old]
+    if rules.across_columns:
+        change += change_across_columns(rules, grid, row * rules.columns + column, card)
     if _may_be_in_block(rules, grid, column, old) or _may_be_in_block(rules, grid, column, new):
         change += block_cost(rules) * (blocks_with(rules, grid, column, row, card) - blocks(rules, grid))
     return int(change)
+
+
+@inline
+def cost_changes(rules: Struct, grid: Grid, column: int, row: int, near_block: bool) -> Lanes:
+    """`cost_change` for every rank at once. Blocks are counted only if `near_block`."""
+    top, middle, bottom = column_of(rules, grid, column)
+    after = rules.points_with[row, middle if row == 0 else top, middle if row == 2 else bottom]
+    changes = load(after, 0, SYMBOLS) - rules.column_points[top, middle, bottom]
+    if rules.across_columns:
+        changes = changes + changes_across_columns(rules, grid, row * rules.columns + column)
+    if near_block and block_cost(rules):
+        return changes + _blocks_gained(rules, grid, column, row) * block_cost(rules)
+    return changes
+
+
+@inline
+def _blocks_gained(rules: Struct, grid: Grid, column: int, row: int) -> Lanes:
+    """By rank, the change in the number of blocks. Only a card that pairs in the column can make one."""
+    cards = column_of(rules, grid, column)
+    without = blocks_with(rules, grid, column, row, UNKNOWN)
+    gained = lanes_of(without)
+    for other in range(1 - (row & 1), 3, 2):
+        made = blocks_with(rules, grid, column, row, cards[other]) - without
+        gained = larger(gained, equal(counting(), cards[other]) * made + without)
+    return gained - blocks(rules, grid)
 
 
 @inline
@@ -124,6 +169,9 @@ def survey(rules: Struct, grid: Grid) -> tuple[int, int, int, int]:
         before = cards
     if upper & upper >> 1 & left:
         cost += block_cost(rules) * blocks(rules, grid)
+    if rules.across_columns:
+        across, saved, bonus = survey_ranks(rules, grid)
+        cost, cancelled = cost + bonus - saved, cancelled | across
     return cost, cancelled, upper | upper << width, left | left << 1
 
 

@@ -68,8 +68,9 @@ def play(rules: Struct, game: Struct, action: int) -> None:
         if replaces(rules, action):
             _replace(rules, game, action)
         elif action != KNOCK:
-            game.unseen[game.held] -= 1
-            _discard(game, game.held)
+            if game.phase == DRAWN:  # otherwise the flip is the whole turn
+                game.unseen[game.held] -= 1
+                _discard(game, game.held)
             if action != DISCARD:
                 turn_up(game, game.player, action - REPLACE - rules.cells)
         resurvey(rules, game, game.player)
@@ -79,13 +80,20 @@ def play(rules: Struct, game: Struct, action: int) -> None:
 
 
 @inline
+def replaceable(rules: Struct, face_up: int) -> int:
+    """The cells that a card in hand may go to, as bits."""
+    return int((1 << rules.cells) - 1 & ~(face_up * rules.keeps_face_up))
+
+
+@inline
 def legal_in(rules: Struct, game: Struct, phase: int) -> int:
     """The player's legal actions in a phase, as bits."""
-    cells = (1 << rules.cells) - 1
-    face_down = cells & ~game.face_up[game.player]
-    replacements, flips = cells << REPLACE, face_down << (REPLACE + rules.cells)
+    face_up = game.face_up[game.player] + 0
+    face_down = (1 << rules.cells) - 1 & ~face_up
+    replacements, flips = replaceable(rules, face_up) << REPLACE, face_down << (REPLACE + rules.cells)
     if phase == CHOOSE:
-        return int(1 << DRAW | 1 << TAKE | (rules.knock & (game.went_out == NOBODY)) << KNOCK)
+        may_knock = rules.knock & (game.went_out == NOBODY)
+        return int(1 << DRAW | 1 << TAKE | may_knock << KNOCK | flips * rules.flip_turn)
     if phase == DRAWN:
         rule = rules.flip_after_discard
         may_keep_down = rule in (NEVER, OPTIONAL) or (rule == EXCEPT_LAST and count_bits(face_down) == 1)

@@ -3,15 +3,15 @@
 from typing import Any
 
 from golf_env.compiled import Struct, inline
-from golf_env.games.golf.core.grid import blocks, columns_points
-from golf_env.games.golf.core.state import Grid
+from golf_env.games.golf.core.grid import blocks, card_points
+from golf_env.games.golf.core.state import NOBODY, Grid
 
 
 @inline
 def grid_terms(rules: Struct, grid: Grid) -> tuple[int, int, int]:
-    """The points of a grid's cards, its owner's bonus, and the penalty that it gives each other player."""
+    """A grid's `card_points`, the bonus for its blocks, and their penalty to each other player."""
     count = blocks(rules, grid)
-    return columns_points(rules, grid), rules.block_bonus * count, rules.block_penalty * count
+    return card_points(rules, grid), rules.block_bonus * count, rules.block_penalty * count
 
 
 @inline
@@ -24,3 +24,16 @@ def write_scores(rules: Struct, grids: Grid, went_out: int, scores: Any) -> None
         penalties += penalty
     for seat in range(rules.players):
         scores[seat] += penalties
+    if rules.scores_going_out and went_out != NOBODY:
+        scores[went_out] = _after_going_out(rules, went_out, scores)
+
+
+@inline
+def _after_going_out(rules: Struct, went_out: int, scores: Any) -> int:
+    score, beaten_by = scores[went_out] + 0, 0
+    for seat in range(rules.players):
+        beaten_by += seat != went_out and scores[seat] < score + rules.out_tie_loses
+    if beaten_by:
+        score *= 2 if rules.out_double and score > 0 else 1
+        score += rules.out_penalty * (beaten_by if rules.out_penalty_each else 1)
+    return int(score + rules.out_bonus)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes
-from golf_env.games.golf.rules import MAX_CARDS, MAX_COLUMNS, MAX_ROWS, GolfRules
+from golf_env.games.golf.rules import MAX_CARDS, MAX_COLUMNS, MAX_ROWS, Cancel, GolfRules
 from golf_env.games.kernels import GAME_FIELDS, MAX_PLAYERS, RULES_FIELDS
 
 # UNKNOWN also pads a grid to three rows. It scores nothing and matches nothing.
@@ -23,7 +23,8 @@ ALWAYS, EXCEPT_LAST, OPTIONAL, NEVER = range(4)
 PUBLIC, OWNER = range(2)  # whose knowledge of a grid
 COST, CANCELLED, MATCHED = range(3)  # of a survey: `known_cost`, then two sets of cells as bits
 ACTION, TOOK, DISCARDED = range(3)  # of a last turn. Its action is 0 until the seat has had one
-CANCELS = ("none", "adjacent-pair", "full-column")
+CANCELS: tuple[Cancel, ...] = get_args(Cancel)  # `raw-rules` shows the index, so new kinds go last
+MAX_LINES = MAX_ROWS + MAX_COLUMNS
 
 Grid = NDArray[np.int8]
 BY_RANK = np.dtype([("cards", "i8", SYMBOLS)])  # room to count cards in
@@ -42,6 +43,11 @@ _COPIED = [
     "block_bonus",
     "block_penalty",
     "max_turns",
+    "flip_turn",
+    "out_penalty",
+    "out_penalty_each",
+    "out_double",
+    "out_bonus",
 ]
 
 RULES = np.dtype(
@@ -55,6 +61,11 @@ RULES = np.dtype(
         ("never_cancel", "i4"),  # a bit per rank
         ("loser_leads", "?"),
         ("reshuffle", "?"),
+        ("keeps_face_up", "?"),  # a face-up card cannot be replaced
+        ("scores_going_out", "?"),
+        ("out_tie_loses", "?"),
+        ("across_columns", "?"),  # whether pairs anywhere, lines or sets count. The tables below lack them
+        ("any_pair", "?"),
         ("copies", "i2", SYMBOLS),
         ("per_copy", "f4", SYMBOLS),  # 1 / copies
         ("points", "i2", SYMBOLS),
@@ -63,6 +74,9 @@ RULES = np.dtype(
         ("column_points", "i2", (SYMBOLS,) * 3),
         # The same by [row, the two other cards, the card in that row], to try every rank at once.
         ("points_with", "i2", (MAX_ROWS, *(SYMBOLS,) * 3)),
+        ("lines", "i4", MAX_LINES),  # each as a bit per cell
+        ("set_bonus", "i4", MAX_COLUMNS + 1),  # by the number of whole columns of one rank
+        ("partners", "i4", MAX_CELLS),  # see `_partners`
     ],
     align=True,
 )
@@ -119,13 +133,31 @@ def pack_rules(rules: GolfRules) -> Bytes:
         struct["cancelled"] += cancelled << row
         struct["column_points"] += struct["points"][columns[row]] * ~cancelled
     struct["points_with"] = [np.moveaxis(struct["column_points"], row, -1) for row in range(MAX_ROWS)]
+    struct["keeps_face_up"], struct["any_pair"] = rules.replace == "face-down", rules.cancel == "any-pair"
+    struct["scores_going_out"], struct["out_tie_loses"] = rules.scores_going_out, rules.out_tie == "loses"
+    struct["lines"][: len(rules.lines)] = [sum(1 << cell for cell in line) for line in rules.lines]
+    struct["set_bonus"] = [rules.bonus_for_set(count) for count in range(MAX_COLUMNS + 1)]
+    struct["partners"][: rules.cells] = [_partners(rules, cell) for cell in range(rules.cells)]
+    struct["across_columns"] = struct["partners"].any()
     return packed.view(np.uint8)
 
 
+def _partners(rules: GolfRules, cell: int) -> int:
+    """Cells, as bits. A card in `cell` joins no pair, line or set unless it matches one of them."""
+    column = range(cell % rules.columns, rules.cells, rules.columns)
+    groups = [line for line in (*rules.lines, *[column] * any(rules.set_bonus)) if cell in line]
+    partners = {min({*group} - {cell}, default=cell) for group in groups}
+    return sum(
+        1 << other
+        for other in (range(rules.cells) if rules.cancel == "any-pair" else partners)
+        if other != cell
+    )
+
+
 def _cancelled_rows(rules: GolfRules, top: Any, middle: Any, bottom: Any) -> tuple[Any, Any, Any]:
-    """Whether each card of a column cancels."""
+    """Whether each card of a column cancels, under the kinds that look no further than a column."""
     cancelling = [card for card, rank in enumerate(rules.ranks) if rank not in rules.never_cancel]
-    cancels = np.isin(middle, cancelling) & (rules.cancel != "none")
+    cancels = np.isin(middle, cancelling) & (rules.cancel in ("adjacent-pair", "full-column"))
     upper, lower = cancels & (top == middle), cancels & (middle == bottom)
     if rules.cancel == "full-column" and rules.rows == 3:
         return upper & lower, upper & lower, upper & lower

@@ -48,6 +48,7 @@ def _counters_fit(rules: Struct, game: Struct) -> bool:
         and game.stock <= rules.cards - (game.phase < DRAWN)
         and game.legal[0] == legal_in(rules, game, game.phase)
         and game.legal[1] == 0
+        and (legal_in(rules, game, TAKEN) != 0 or game.over)
         and (game.legal[0] != 0 or game.over)
     )
 

@@ -22,6 +22,7 @@ from golf_env.games.golf.core.moves import (
     is_last_turn,
     legal_in,
     next_seat,
+    replaceable,
     replaces,
 )
 from golf_env.games.golf.core.state import (
@@ -94,13 +95,18 @@ def _secret_cells(rules: Struct, game: Struct, seat: int) -> int:
 
 
 @inline
+def _gains_of_seat(rules: Struct, game: Struct, observer: int, seat: int, odds: Odds) -> Gains:
+    return gains_of(rules, known_grid(game, observer, seat), game.face_up[seat] + 0, odds.mean)
+
+
+@inline
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     """Describe what no move of the observer changes."""
     copies = unseen_copies(rules, game, observer)
     chance = copies * (np.float32(1) / max(total(copies), np.float32(1)))
     odds = Odds(chance, total(chance * rank_points(rules)))
     size, others = sketch_size(rules), rules.players - 1
-    gains = gains_of(rules, known_grid(game, observer, observer), odds.mean)
+    gains = _gains_of_seat(rules, game, observer, observer, odds)
     costs, best = np.float32(0), np.float32(np.inf)
     for order in range(others, 0, -1):  # backwards, since each player's discards go to the next
         seat = (observer + order) % rules.players
@@ -187,17 +193,18 @@ def _write_trade_offs(
 ) -> None:
     """What the card on offer gains the player to act, set against what each use of it gives away."""
     grid = known_grid(game, observer, game.player)
-    taker = gains_of(rules, known_grid(game, observer, next_seat(rules, game.player + 0)), odds.mean)
+    taker = _gains_of_seat(rules, game, observer, next_seat(rules, game.player + 0), odds)
+    allowed = replaceable(rules, game.face_up[game.player] + 0)
     usual_gift, gift = total(odds.chance * taker.best), lane(taker.best, card)
     net, net_of_half, copies = np.float32(-5), np.float32(-5), 0
     for row in range(rules.rows * (card != UNKNOWN)):
         for column in range(rules.columns):
             old = grid[row * rules.columns + column]
-            if old != UNKNOWN:
+            if old != UNKNOWN and allowed >> row * rules.columns + column & 1:
                 gain = np.float32(-cost_change(rules, grid, column, row, card))
                 given = max(lane(taker.best, old) - usual_gift, np.float32(0))
                 net, net_of_half = max(net, gain - given), max(net_of_half, gain - given * np.float32(0.5))
-                copies += old == card
+            copies += old == card
     put(out, _TRADE.next_on_unknown, lane(taker.on_unknown, card) * 0.2)
     put(out, _TRADE.next_on_known, lane(taker.on_known, card) * 0.2)
     put(out, _TRADE.extra_gift, max(gift - usual_gift, 0) * 0.2)
@@ -216,7 +223,7 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     cost, _ = write_sketch(rules, grid, face_up, secret, odds, scene.rival.best, out, _OUTCOME + 0)
     _write_standing(scene, cost, out)
     card = top_discard(game) if game.phase <= CHOOSE else known_held(game, observer)
-    mover = gains_of(rules, known_grid(game, observer, game.player), odds.mean)
+    mover = _gains_of_seat(rules, game, observer, game.player + 0, odds)
     _write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
     put(out, _NOW.to_act, game.player == observer)
     put(out, _NOW.next_to_act, game.player == next_seat(rules, observer))

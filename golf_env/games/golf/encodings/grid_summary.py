@@ -12,7 +12,7 @@ from golf_env.compiled import Struct, inline, local
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equal_bits, larger, pick, total
 from golf_env.compiled.transfers import load, store
-from golf_env.games.golf.core.grid import blocks, column_of, survey
+from golf_env.games.golf.core.grid import blocks, column_of, points_in_column, survey
 from golf_env.games.golf.core.knowledge import rank_points
 from golf_env.games.golf.core.state import MAX_CELLS, UNKNOWN, Grid
 from golf_env.games.golf.encodings.card_gains import Gains, find_gains
@@ -80,6 +80,7 @@ def write_sketch(
     """
     rows, width, cells, order = rules.rows & 3, rules.columns & 7, rules.cells, local(_SORTED)
     _sort_columns(rules, grid, face_up, order.keys)
+    known_cost, cancelled, in_column, in_row = survey(rules, grid)
     at_columns = at + cells * PER_CELL
     for index in range(width):
         column, upside_down = order.keys[index] & 7, order.keys[index] >> 3 & 1
@@ -89,12 +90,11 @@ def write_sketch(
                 cell = ((rows - 1 - step if upside_down else step) * width + column) & 31
                 order.cells[index * rows + step], order.cards[index * rows + step] = cell, grid[cell]
                 unknown += grid[cell] == UNKNOWN
-        points = np.float32(rules.column_points[column_of(rules, grid, column)])
+        points = np.float32(points_in_column(rules, grid, column, cancelled))
         put(out, at_columns + index, (points + np.float32(unknown) * odds.mean) * PER_POINT)
         put(out, at_columns + width + index, (column > 0) & (column < width - 1))
 
-    known_cost, cancelled, in_column, in_row = survey(rules, grid)
-    gains = find_gains(rules, grid, odds.mean, in_column & in_row)
+    gains = find_gains(rules, grid, face_up, odds.mean, in_column & in_row)
     unknown = 0
     for first in range(0, cells, WIDTH):
         count, start = cells - first, at + first

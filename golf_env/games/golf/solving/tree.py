@@ -25,6 +25,8 @@ _UNDERSTOOD = {
     *("players", "holes", "lead", "rows", "columns", "deck", "decks", "players_per_deck"),
     *("opening_flips", "peek", "place_face_up", "flip_after_discard", "knock", "final_turn"),
     *("empty_stock", "max_turns", "points", "cancel", "never_cancel", "block_bonus", "block_penalty"),
+    *("flip_turn", "replace", "set_bonus"),
+    *("out_penalty", "out_penalty_each", "out_double", "out_tie", "out_bonus"),
 }
 
 
