@@ -121,6 +121,10 @@ class Policy(nn.Module, ABC):
     def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
         return self.judge(observation, action_mask)[0]
 
+    def value(self, observation: Tensor) -> Tensor:
+        """The critic reads no mask."""
+        return self.judge(observation, observation.new_ones(1, 1))[1]
+
 
 class TokenPolicy(Policy):
     """The actor and the critic share their first layer, which is most of the work."""
@@ -154,6 +158,12 @@ class ActorCritic(Policy):
 
     def value(self, observation: Tensor) -> Tensor:
         return self.critic(observation[:, self.actor.summary])[:, 0]
+
+
+def make_policy(layout: Layout, actions: int, hidden: Sequence[int], critic_hidden: Sequence[int]) -> Policy:
+    if layout.sizes is not None:
+        return TokenPolicy(layout.sizes, actions, hidden, critic_hidden)
+    return ActorCritic(make_scorer(layout, actions, hidden), critic_hidden)
 
 
 def pick_encoding(rules: Rules, name: str) -> str:

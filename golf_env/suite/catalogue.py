@@ -46,7 +46,7 @@ _TASKS = (
     Task(
         "sparse",
         "credit over a long game",
-        ({"preset": "four-card", "holes": 3},),
+        ({"preset": "four-card", "holes": 5},),
         "raw",
         1_000_000,
         0,

@@ -1,5 +1,6 @@
 """Playing a task's episodes for a score. Every row plays as many, so short ones are not favoured."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -55,7 +56,10 @@ def _with_predict(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], retur
 
 def _as_agent(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], returns: Doubles) -> None:
     batch, random = games.batch, np.random.default_rng(seeds[0])
-    arena = Arena(batch, [*games.seating.agents, load_agent(model, batch.rules, int(seeds[0]))])
+    with warnings.catch_warnings():
+        if len(batch.engine.variants) > 1:  # no agent was trained on just these rules
+            warnings.filterwarnings("ignore", ".*trained on other rules")
+        arena = Arena(batch, [*games.seating.agents, load_agent(model, batch.rules, int(seeds[0]))])
     for episode in range(returns.shape[1]):
         batch.restart(batch.all_games, None if episode else seeds)
         seating = games.seating.draw_seating(len(batch), random)

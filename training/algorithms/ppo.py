@@ -13,7 +13,7 @@ from golf_env.games.encoding import Layout
 from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
 from golf_training.experience.replay import Replay, Reward, pick_reward
 from golf_training.experience.returns import of_seats, seat_returns
-from golf_training.networks import ActorCritic, Policy, TokenPolicy, make_scorer, sample_actions
+from golf_training.networks import Policy, make_policy, sample_actions
 
 _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 
@@ -47,9 +47,7 @@ class PPO(Learner):
 
     @staticmethod
     def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> Policy:
-        if layout.sizes is not None:
-            return TokenPolicy(layout.sizes, rules.num_actions, settings.hidden, settings.value_hidden)
-        return ActorCritic(make_scorer(layout, rules.num_actions, settings.hidden), settings.value_hidden)
+        return make_policy(layout, rules.num_actions, settings.hidden, settings.value_hidden)
 
     def __init__(
         self, rules: Rules | Sequence[Rules], settings: PPOSettings, seed: int, device: str = "cpu"

@@ -27,7 +27,7 @@ from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths,
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.replay import Reward, pick_reward
 from golf_training.experience.vec_env import GolfVecEnv
-from golf_training.networks import POINTS_PER_UNIT, ActorCritic, make_scorer, sample_actions
+from golf_training.networks import POINTS_PER_UNIT, Policy, make_policy, sample_actions
 
 _METRICS = {"loss": "policy_gradient_loss", "value_loss": "value_loss", "kl": "approx_kl"}
 
@@ -57,11 +57,11 @@ class SB3PPO(Learner):
     Settings = SB3PPOSettings
     scores = "ranking"
     settings: SB3PPOSettings
-    network: ActorCritic
+    network: Policy
 
     @staticmethod
-    def make_network(rules: Rules, layout: Layout, settings: SB3PPOSettings) -> ActorCritic:
-        return ActorCritic(make_scorer(layout, rules.num_actions, settings.hidden), settings.value_hidden)
+    def make_network(rules: Rules, layout: Layout, settings: SB3PPOSettings) -> Policy:
+        return make_policy(layout, rules.num_actions, settings.hidden, settings.value_hidden)
 
     def __init__(self, rules: Rules, settings: SB3PPOSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
@@ -161,9 +161,9 @@ class _Buffer(MaskableRolloutBuffer):
 
 
 class _Policy(MaskableActorCriticPolicy):
-    """An `ActorCritic` as a policy. Unlike the stock networks, its actor is shown the mask."""
+    """One of our networks as a policy. Unlike the stock networks, its actor is shown the mask."""
 
-    def __init__(self, *arguments: Any, network: ActorCritic) -> None:
+    def __init__(self, *arguments: Any, network: Policy) -> None:
         super().__init__(*arguments)
         self.network = network
         self.optimizer = torch.optim.Adam(network.parameters(), fused=True)
