@@ -33,13 +33,16 @@ class AgentInfo:
     encoding: str
     scores: Literal["points", "ranking"]
     sampled: bool = False  # a move is drawn from the softmax of the scores, rather than being the best
+    any_rules: bool = False  # it plays all rules of its game, and `rules` are only one of them
 
     @classmethod
-    def checked(cls, rules: RulesLike, encoding: str, scores: str, sampled: bool) -> "AgentInfo":
+    def checked(
+        cls, rules: RulesLike, encoding: str, scores: str, sampled: bool, any_rules: bool = False
+    ) -> "AgentInfo":
         rules = load_rules(rules)
         encoding = choose("encoding", encoding, engine_for(rules).encodings)
         points = choose("kind of scores", scores, ("points", "ranking")) == "points"
-        return cls(rules, encoding, "points" if points else "ranking", bool(sampled))
+        return cls(rules, encoding, "points" if points else "ranking", bool(sampled), any_rules)
 
     def to_metadata(self) -> dict[str, str]:
         return {
@@ -48,7 +51,7 @@ class AgentInfo:
             "golf_env.encoding": self.encoding,
             "golf_env.scores": self.scores,
             "golf_env.moves": "sampled" if self.sampled else "best",
-        }
+        } | ({"golf_env.fits": "any"} if self.any_rules else {})
 
     @classmethod
     def from_metadata(cls, metadata: dict[str, str]) -> "AgentInfo":
@@ -56,9 +59,9 @@ class AgentInfo:
             check_version(metadata["golf_env.format"], AGENT_FORMAT)
             rules = parse_table(metadata["golf_env.rules"], json.loads, "Its rules are damaged")
             moves = choose("kind of moves", metadata.get("golf_env.moves", "best"), ("best", "sampled"))
-            return cls.checked(
-                rules, metadata["golf_env.encoding"], metadata["golf_env.scores"], moves == "sampled"
-            )
+            fits = choose("kind of fit", metadata.get("golf_env.fits", "own"), ("own", "any"))
+            encoding, scores = metadata["golf_env.encoding"], metadata["golf_env.scores"]
+            return cls.checked(rules, encoding, scores, moves == "sampled", fits == "any")
         except KeyError as error:
             raise InputError(f"It is an ONNX model, but its metadata has no {error}.") from None
 

@@ -34,7 +34,7 @@ class NetworkAgent(NeuralAgent):
         except InputError as error:
             raise InputError(f"{name} is not a usable agent file. {error}") from None
         super().__init__(name, info.rules if rules is None else load_rules(rules), info, state_shape, seed)
-        check_fit(name, info.rules, self.rules)
+        check_fit(name, info.rules, self.rules, info.any_rules)
         self.has_value = "value" in outputs
         self._is_first_format = metadata["golf_env.format"] == "1"
         self._takes_floats = inputs["observation"].type == "tensor(float)"  # even of tokens
@@ -81,7 +81,13 @@ def _check_interface(
     """The shape of one seat's state, if there is a memory. `shapes` are those of one row of each input."""
     features, actions = engine_for(info.rules).encoding(info.encoding).layout.size, info.rules.num_actions
     state = shapes.pop("state", None)
-    if shapes != {"observation": [features], "action_mask": [actions]}:
+    if info.any_rules:  # its widths have names, or none
+        shapes = {
+            name: [size if isinstance(size, int) else None for size in it] for name, it in shapes.items()
+        }
+        if shapes != {"observation": [None], "action_mask": [None]}:
+            raise InputError("To fit any rules, its observation and action_mask must be of any width.")
+    elif shapes != {"observation": [features], "action_mask": [actions]}:
         raise InputError(
             f"Its inputs must be observation (n, {features}), action_mask (n, {actions}) and perhaps state."
         )

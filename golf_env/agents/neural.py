@@ -30,8 +30,10 @@ def _check_shape(name: str, trained: Rules, rules: Rules) -> None:
         raise InputError(f"{name} does not fit these rules ({difference}).")
 
 
-def check_fit(name: str, trained: Rules, rules: Rules) -> None:
+def check_fit(name: str, trained: Rules, rules: Rules, any_rules: bool = False) -> None:
     """Refuse rules that the agent cannot play, and warn of those that it was not trained for."""
+    if any_rules and trained.game == rules.game:
+        return
     _check_shape(name, trained, rules)
     if difference := _differences(trained.play_options(), rules.play_options()):
         warnings.warn(f"{name} was trained on other rules, and may play worse ({difference}).", stacklevel=2)
@@ -72,7 +74,7 @@ class NeuralAgent(Agent):
         self, name: str, rules: Rules, info: AgentInfo, state_shape: tuple[int, ...] | None, seed: int | None
     ) -> None:
         super().__init__(name, rules)
-        self.info, self.trained_rules = info, info.rules
+        self.info, self.trained_rules = info, None if info.any_rules else info.rules
         self.scores_are_points, self.states_probabilities = info.scores == "points", info.sampled
         self.remembers = state_shape is not None
         self._memory = None if state_shape is None else _Memory(state_shape)
@@ -118,7 +120,7 @@ class NeuralAgent(Agent):
 
     def _run_in_chunks(self, output: str, positions: Positions, remember: bool = False) -> Floats:
         if positions.rules is not self.rules and positions.rules != self.rules:
-            _check_shape(self.name, self.info.rules, positions.rules)
+            _check_shape(self.name, self.rules, positions.rules)
         results = np.empty((len(positions), *[self.rules.num_actions] * (output == "scores")), np.float32)
         for first in range(0, len(positions), self._chunk):
             part = slice(first, first + self._chunk)

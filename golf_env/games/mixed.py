@@ -17,15 +17,20 @@ from golf_env.settings import differences
 
 MAX_VARIANTS = 10_000
 
-MixedRules = RulesLike | Sequence[RulesLike]
+MixedRules = RulesLike | Sequence[RulesLike] | Engine
 
 
 def engine_for_any(caller: Callable[..., Any], rules: Any, options: Mapping[str, Any]) -> Engine:
     """For one set of rules or a list of them, each with `options` as in `rules_for`."""
+    if isinstance(rules, Engine):
+        return rules
     listed = rules if isinstance(rules, list | tuple) else [rules]
     if not 1 <= len(listed) <= MAX_VARIANTS:
         raise InputError(f"A list of rules must hold from 1 to {MAX_VARIANTS:,}, not {len(listed):,}.")
     variants = [rules_for(caller, each, options) for each in listed]
+    for number, each in enumerate(variants, 1):
+        if changes := differences(variants[0].shape(), each.shape()):
+            raise InputError(f"Rules 1 and {number} of the list differ in shape ({'; '.join(changes)}).")
     return MixedEngine(variants) if len(variants) > 1 else engine_for(variants[0])
 
 
@@ -35,12 +40,12 @@ def _variant_of(seed: np.uint64, variants: int) -> int:
 
 
 class MixedEngine(Engine):
-    """`rules` is the first of the `variants`, which stands for their shape."""
+    """`rules` is the first of the `variants`, which stands for their shape.
+
+    Where shapes differ it must be the largest in every way, and a smaller game fills only part of an output.
+    """
 
     def __init__(self, variants: Sequence[Rules]) -> None:
-        for number, rules in enumerate(variants, 1):
-            if changes := differences(variants[0].shape(), rules.shape()):
-                raise InputError(f"Rules 1 and {number} of the list differ in shape ({'; '.join(changes)}).")
         self._engines = engines = [engine_for(rules) for rules in variants]
         self._largest = largest = copy.copy(max(engines, key=lambda engine: engine.state_size))
         largest.packed = np.concatenate([engine.packed for engine in engines])
@@ -48,7 +53,7 @@ class MixedEngine(Engine):
         header["variants"], header["stride"] = len(engines), len(engines[0].packed)
         encodings = {
             name: dataclasses.replace(encoding, bound=max(each.encodings[name].bound for each in engines))
-            for name, encoding in largest.encodings.items()
+            for name, encoding in engines[0].encodings.items()
         }
         super().__init__(variants[0], largest.packed, largest.state_type, encodings)
         self.variants = tuple(variants)

@@ -67,7 +67,8 @@ def export_agent(
     With `state_size` it has a memory: it also takes a `state` of shape (n, state_size), zeros at the start
     of a game, and returns the next one last. With `sample`, moves are drawn from the softmax of the scores.
     """
-    signature, info = Signature(network, state_size), AgentInfo.checked(rules, encoding, scores, sample)
+    signature, any_rules = Signature(network, state_size), getattr(network, "any_rules", None) is True
+    info = AgentInfo.checked(rules, encoding, scores, sample, any_rules)
     module = _AgentInterface(_plain_copy(network), signature).cpu().float().eval()
     feed = _sample_positions(info)
 
@@ -87,7 +88,7 @@ def export_agent(
         if not all(np.isfinite(output).all() for output in expected.values()):
             raise InputError("The network gives NaN or infinite outputs.")
         with _blaming_network("The network cannot be written as ONNX"):
-            content = finish_model(_trace(module, feed, list(expected)), info)
+            content = finish_model(_trace(module, feed, list(expected), any_rules), info)
 
     if len(content) > MAX_AGENT_BYTES:
         raise InputError(
@@ -125,14 +126,17 @@ def _sample_positions(info: AgentInfo) -> Feed:
     return {"observation": observations, "action_mask": masks}
 
 
-def _trace(module: nn.Module, feed: Feed, outputs: list[str]) -> onnx.ModelProto:
+def _trace(module: nn.Module, feed: Feed, outputs: list[str], any_width: bool) -> onnx.ModelProto:
+    free = {
+        name: {0: "batch"} | ({1: f"{name}_size"} if any_width and name != "state" else {}) for name in feed
+    }
     with _quiet_exporter():
         program = torch.onnx.export(
             module,
             tuple(torch.from_numpy(array[:_TRACED]) for array in feed.values()),
             input_names=list(feed),
             output_names=outputs,
-            dynamic_shapes=tuple({0: "batch"} for _ in feed),
+            dynamic_shapes=tuple(free.values()),
             opset_version=OPSET,
             external_data=False,
             verbose=False,

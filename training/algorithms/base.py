@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import field, fields
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -32,6 +33,20 @@ Share = Annotated[Number, Field(ge=0, le=1)]
 Amount = Annotated[Number, Field(ge=0)]
 Width = Annotated[Whole, Field(ge=1, le=8192)]
 Widths = Annotated[tuple[Width, ...], Field(min_length=1, max_length=8), BeforeValidator(_as_layers)]
+
+
+def optional(default: Any) -> Any:
+    """A setting that is stated only when it is used, so that stored runs and benchmark jobs stay the same."""
+    return field(default=default, metadata={"optional": True})
+
+
+def stated(settings: Any) -> dict[str, Any]:
+    given = {each: getattr(settings, each.name) for each in fields(settings)}
+    return {
+        each.name: value
+        for each, value in given.items()
+        if value != each.default or not each.metadata.get("optional")
+    }
 
 
 class Learner(ABC):

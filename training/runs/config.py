@@ -28,6 +28,7 @@ from golf_env.settings import (
     with_plain_keys,
 )
 from golf_training.algorithms import ALGORITHMS, learner_class
+from golf_training.algorithms.base import stated
 from golf_training.experience.league import LEAGUE, LeagueSettings
 from golf_training.runs.agent_file_start import CHAMPION, agent_file_weights, is_agent_file
 
@@ -48,7 +49,7 @@ class TrainConfig:
 
     algo: str
     rules: Any  # a `Rules`, which `load_rules` has checked
-    params: Table  # every field of the learner's `Settings`
+    params: Table  # the learner's `Settings`, as `stated`
     league: LeagueSettings
     seconds: Seconds | None = None
     steps: Annotated[Whole, Field(ge=1, le=10**15)] | None = None
@@ -154,7 +155,7 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
     merged |= {
         "algo": algo,
         "rules": rules,
-        "params": json.loads(json.dumps(dataclasses.asdict(settings))),
+        "params": json.loads(json.dumps(stated(settings))),
         "league": validate(LeagueSettings, league, "league parameter"),
         "opponents": _opponents(merged.get("opponents", SELF), Path()),
     }

@@ -11,13 +11,14 @@ from golf_env.games.golf.core.state import pack_rules, state_type
 from golf_env.games.golf.core.validity import count_invalid
 from golf_env.games.golf.core.view import GolfView, derive_the_rest, read_view, write_view
 from golf_env.games.golf.drawing import text
-from golf_env.games.golf.encodings import afterstates, features, tokens
+from golf_env.games.golf.encodings import afterstates, features, general, tokens
 from golf_env.games.golf.luck.model import GolfChance
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving.tree import GolfTree
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
+_GENERAL = KERNELS.observers(general.encode_general)
 _TOKENS = {
     "raw": (tokens.raw_layout, KERNELS.observers(tokens.encode_raw)),
     "raw-rules": (tokens.raw_rules_layout, KERNELS.observers(tokens.encode_raw_rules)),
@@ -34,6 +35,12 @@ def _feature_bound(rules: GolfRules) -> float:
     return max(3.0, 0.2 * (cards * per_card + rules.columns // 2 * (per_block + per_set)))
 
 
+def _general_bound(rules: GolfRules) -> float:
+    """Some of its features add up a gain for each cell, and some hold the price of going out."""
+    going_out = abs(rules.out_penalty) * rules.players + abs(rules.out_bonus)
+    return (rules.cells + 8) * _feature_bound(rules) + 0.2 * going_out
+
+
 class GolfEngine(Engine):
     kernels = KERNELS
     rules: GolfRules
@@ -43,13 +50,13 @@ class GolfEngine(Engine):
         encodings = {
             "features": Encoding(features.layout(rules), bound, _FEATURES),
             "afterstates": Encoding(afterstates.layout(rules), bound, _AFTERSTATES),
+            "general": Encoding(general.layout(rules), _general_bound(rules), _GENERAL),
         } | {name: Encoding(layout(rules), 255, kernels) for name, (layout, kernels) in _TOKENS.items()}
         cards = sum(rules.pack.values())
         super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
         self.first_state_type = state_type(cards, first_release=True)
         self.greedy = bots.greedy
-        (context_size,) = encodings["afterstates"].layout.shapes["context"]
-        self.chance = GolfChance(rules, self.packed, self.state_size, context_size)
+        self.chance = GolfChance(rules, self.packed, self.state_size, encodings)
 
     def view(self, state: Bytes, seat: int) -> GolfView:
         return read_view(self.rules, self.fields(state)[()], seat)

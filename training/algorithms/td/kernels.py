@@ -1,5 +1,7 @@
 """The compiled half of the `td` learner: the rows to score, the choice among them, and each move's luck."""
 
+from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,10 @@ from golf_env.games.golf.core.grid import cost_changes
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
 from golf_env.games.golf.core.moves import ends_hole, next_seat
 from golf_env.games.golf.core.state import DRAW, GAME, REPLACE, RULES, SYMBOLS
-from golf_env.games.golf.encodings.afterstates import moves_to_score, write_context, write_move
+from golf_env.games.golf.encodings import afterstates, general
+from golf_env.games.golf.encodings.afterstates import moves_to_score
 from golf_env.games.golf.encodings.card_gains import gains_of
+from golf_env.games.golf.luck.model import kernel_of
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
@@ -22,26 +26,52 @@ from golf_env.games.golf.luck.unseen import (
     count_candidates,
     revealed_place,
 )
+from golf_env.games.kernels import rules_for_game
+from golf_training.algorithms.td.shortlist import shortlist
 
 SURPRISES = 8
 
 
+def _row_writer(encoding: ModuleType) -> Callable[..., int]:
+    write_context, write_move = encoding.write_context, encoding.write_move
+
+    def write_rows(
+        packed: Bytes,
+        states: Bytes,
+        contexts: Floats,
+        rows: Floats,
+        games: Indices,
+        actions: Indices,
+        hurried: bool,
+    ) -> int:
+        count = 0
+        for index in range(len(states)):
+            game = struct_at(states, index, GAME)
+            rules = struct_in(rules_for_game(packed, game.seed), RULES)
+            scene = write_context(rules, game, game.player, contexts[index])
+            moves = moves_to_score(rules, game)
+            if hurried:
+                moves = shortlist(rules, game, moves)
+            for action in range(rules.actions):
+                if moves >> action & 1:
+                    write_move(rules, game, scene, action, rows[count])
+                    games[count], actions[count] = index, action
+                    count += 1
+        return count
+
+    return kernel_of(encoding, write_rows)
+
+
+# By encoding: the rows of all games, end to end, with the game and action of each. They return how many.
+WRITE_ROWS = {"afterstates": _row_writer(afterstates), "general": _row_writer(general)}
+
+
 @kernel
-def write_rows(
-    packed: Bytes, states: Bytes, contexts: Floats, rows: Floats, games: Indices, actions: Indices
-) -> int:
-    """The afterstate rows of all games, end to end, with the game and action of each. Returns how many."""
-    rules, count = struct_in(packed, RULES), 0
+def write_sizes(packed: Bytes, states: Bytes, players: Indices, cells: Indices) -> None:
+    """Of each game, since those of a family differ."""
     for index in range(len(states)):
-        game = struct_at(states, index, GAME)
-        scene = write_context(rules, game, game.player, contexts[index])
-        moves = moves_to_score(rules, game)
-        for action in range(rules.actions):
-            if moves >> action & 1:
-                write_move(rules, game, scene, action, rows[count])
-                games[count], actions[count] = index, action
-                count += 1
-    return count
+        rules = struct_in(rules_for_game(packed, struct_at(states, index, GAME).seed), RULES)
+        players[index], cells[index] = rules.players, rules.cells
 
 
 @kernel
@@ -82,9 +112,10 @@ def _write_surprises(
 @kernel
 def write_luck(packed: Bytes, states: Bytes, actions: Indices, surprises: Floats, showdowns: Floats) -> None:
     """How far the card that each move is about to show is from average. Both outputs have a mean of 0."""
-    rules, pool = struct_in(packed, RULES), local(POOL)
+    pool = local(POOL)
     for index in range(len(states)):
         game, action = struct_at(states, index, GAME), actions[index]
+        rules = struct_in(rules_for_game(packed, game.seed), RULES)
         surprises[index] = 0
         showdowns[index] = 0
         place = revealed_place(rules, game, action)

@@ -12,13 +12,16 @@ from golf_training.networks import ILLEGAL_SCORE, POINTS_PER_UNIT, mlp
 
 
 class AfterstateNetwork(nn.Module):
-    """Scores the position after each move, in points. A second, smaller part values the present one."""
+    """Scores the position after each move, in points. A second, smaller part values the present one.
+
+    It takes any number of moves. `any_rules` tells export that it also learnt to play them all.
+    """
 
     def __init__(
-        self, layout: Layout, cells: int, hidden: Sequence[int], value_hidden: Sequence[int]
+        self, layout: Layout, hidden: Sequence[int], value_hidden: Sequence[int], any_rules: bool = False
     ) -> None:
         super().__init__()
-        self.layout, self.cells = layout, cells
+        self.layout, self.any_rules = layout, any_rules
         self.context = nn.Linear(layout.shapes["context"][0], hidden[0])
         self.move = nn.Linear(layout.shapes["moves"][1], hidden[0], bias=False)
         self.head = mlp(*hidden, 1 + SURPRISES)
@@ -28,18 +31,22 @@ class AfterstateNetwork(nn.Module):
         """For each row, its value and then the worth of each kind of surprise. `games` index `contexts`."""
         shared = self.context(contexts)
         first = shared if games is None else shared.index_select(0, games)
-        return self.head(first.addmm_(rows, self.move.weight.T).relu_())
+        return self.head(
+            first.addmm_(rows.to(first.dtype), self.move.weight.T.to(first.dtype)).relu_()
+        ).float()
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        actions, width = self.layout.shapes["moves"]
-        rows = observation[:, self.layout.slices["moves"]].reshape(-1, width)
+        actions, width = action_mask.shape[1], self.layout.shapes["moves"][1]
+        rows = observation[:, self.layout.slices["moves"].start :].reshape(-1, width)
         live = rows[:, 0].nonzero()[:, 0]  # about half the rows are blank, and are skipped
         rated = self.rate(
             observation[:, self.layout.slices["context"]], rows.index_select(0, live), live // actions
         )
-        blank = torch.full_like(rows[:, 0], ILLEGAL_SCORE)
+        blank = torch.full_like(action_mask, ILLEGAL_SCORE, dtype=rated.dtype).reshape(-1)
         scores = blank.scatter(0, live, rated[:, 0] * POINTS_PER_UNIT).reshape(-1, actions)
-        best_replacement = scores[:, REPLACE : REPLACE + self.cells].amax(1, keepdim=True)
-        scores = torch.where(torch.arange(actions, device=scores.device) == TAKE, best_replacement, scores)
+        action = torch.arange(actions, device=scores.device)
+        replaces = (action >= REPLACE) & (2 * action < REPLACE + actions)  # as many flips follow them
+        best_replacement = scores.masked_fill(~replaces, ILLEGAL_SCORE).amax(1, keepdim=True)
+        scores = torch.where(action == TAKE, best_replacement, scores)
         value = self.position(observation[:, : self.layout.slices["now"].stop])[:, 0] * POINTS_PER_UNIT
         return scores.masked_fill(action_mask == 0, ILLEGAL_SCORE), value

@@ -37,6 +37,7 @@ from golf_env.games.golf.core.state import (
     TAKE,
     TAKEN,
     UNKNOWN,
+    Grid,
 )
 from golf_env.games.golf.encodings.card_gains import Gains, gains_of
 from golf_env.games.golf.encodings.grid_summary import (
@@ -54,16 +55,16 @@ from golf_env.games.offsets import offsets
 
 _TABLE = offsets("mean_card stock stock_low last_card turns_low last_turn turns_played opening")
 _SEAT = offsets("went_out leader")
-_ROW = offsets(
+ROW = offsets(
     "in_use lead lead_over_best offer_unseen offer_points offer_on_unknown offer_on_known offer_best "
     "offer_chance"
 )
-_MOVE = offsets("draws goes_out ends_hole final_lead", after=_ROW)
-_NOW = offsets("to_act next_to_act last_turn seats_away", after=_ROW)
+_MOVE = offsets("draws goes_out ends_hole final_lead", after=ROW)
+_NOW = offsets("to_act next_to_act last_turn seats_away", after=ROW)
 _TRADE = offsets("next_on_unknown next_on_known extra_gift net net_of_half over_a_draw best_use copies_held")
-_OUTCOME, _PER_TABLE, _PER_SEAT, _TRADE_OFFS = len(_ROW + _MOVE), len(_TABLE), len(_SEAT), len(_TRADE)
-_PHASES = 4  # all but the end of the game
-_DRAFT = np.dtype([("grid", "i1", MAX_CELLS)])
+_OUTCOME, _PER_TABLE, _PER_SEAT, TRADE_OFFS = len(ROW + _MOVE), len(_TABLE), len(_SEAT), len(_TRADE)
+PHASE_COUNT = 4  # all but the end of the game
+DRAFT = np.dtype([("grid", "i1", MAX_CELLS)])
 
 
 class Scene(NamedTuple):
@@ -79,13 +80,13 @@ def layout(rules: GolfRules) -> Layout:
     sketch = rules.cells * PER_CELL + rules.columns * PER_COLUMN + PER_GRID
     return Layout(
         context=((rules.players - 1) * sketch + len(rules.ranks) + _PER_TABLE + rules.players * _PER_SEAT,),
-        now=(_OUTCOME + sketch + _PHASES + _TRADE_OFFS,),
+        now=(_OUTCOME + sketch + PHASE_COUNT + TRADE_OFFS,),
         moves=(rules.num_actions, _OUTCOME + sketch),
     )
 
 
 @inline
-def _secret_cells(rules: Struct, game: Struct, seat: int) -> int:
+def secret_cells(rules: Struct, game: Struct, seat: int) -> int:
     """The cells where `seat` put a card that the others did not see, as bits."""
     secret = 0
     if not rules.place_face_up:
@@ -95,31 +96,40 @@ def _secret_cells(rules: Struct, game: Struct, seat: int) -> int:
 
 
 @inline
-def _gains_of_seat(rules: Struct, game: Struct, observer: int, seat: int, odds: Odds) -> Gains:
+def gains_of_seat(rules: Struct, game: Struct, observer: int, seat: int, odds: Odds) -> Gains:
     return gains_of(rules, known_grid(game, observer, seat), game.face_up[seat] + 0, odds.mean)
+
+
+@inline
+def odds_for(rules: Struct, game: Struct, observer: int) -> Odds:
+    copies = unseen_copies(rules, game, observer)
+    chance = copies * (np.float32(1) / max(total(copies), np.float32(1)))
+    return Odds(chance, total(chance * rank_points(rules)))
+
+
+@inline
+def card_on_offer(game: Struct, observer: int) -> int:
+    return top_discard(game) if game.phase <= CHOOSE else known_held(game, observer)
 
 
 @inline
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     """Describe what no move of the observer changes."""
-    copies = unseen_copies(rules, game, observer)
-    chance = copies * (np.float32(1) / max(total(copies), np.float32(1)))
-    odds = Odds(chance, total(chance * rank_points(rules)))
-    size, others = sketch_size(rules), rules.players - 1
-    gains = _gains_of_seat(rules, game, observer, observer, odds)
+    odds, size, others = odds_for(rules, game, observer), sketch_size(rules), rules.players - 1
+    gains = gains_of_seat(rules, game, observer, observer, odds)
     costs, best = np.float32(0), np.float32(np.inf)
     for order in range(others, 0, -1):  # backwards, since each player's discards go to the next
         seat = (observer + order) % rules.players
         grid, secret, at = (
             known_grid(game, observer, seat),
-            _secret_cells(rules, game, seat),
+            secret_cells(rules, game, seat),
             (order - 1) * size,
         )
         cost, gains = write_sketch(rules, grid, game.face_up[seat] + 0, secret, odds, gains.best, out, at)
         costs, best = costs + cost, min(best, cost)
 
     at = others * size + rules.ranks
-    store(out, at - rules.ranks, rules.ranks, chance * 3)
+    store(out, at - rules.ranks, rules.ranks, odds.chance * 3)
     stock, turns_left = rules.cards - game.stock, rules.max_turns - game.turn // rules.players
     put(out, at + _TABLE.mean_card, odds.mean * PER_POINT * 2)
     put(out, at + _TABLE.stock, stock / rules.cards)
@@ -138,21 +148,21 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
 
 @inline
 def _write_standing(scene: Scene, cost: float, out: Floats) -> None:
-    put(out, _ROW.in_use, 1)
-    put(out, _ROW.lead, (scene.rivals_cost - cost) * PER_POINT)
-    put(out, _ROW.lead_over_best, (scene.rivals_best - cost) * PER_POINT)
+    put(out, ROW.in_use, 1)
+    put(out, ROW.lead, (scene.rivals_cost - cost) * PER_POINT)
+    put(out, ROW.lead_over_best, (scene.rivals_best - cost) * PER_POINT)
 
 
 @inline
-def _write_offer(rules: Struct, odds: Odds, card: int, taker: Gains, on_offer: bool, out: Floats) -> None:
+def write_offer(rules: Struct, odds: Odds, card: int, taker: Gains, on_offer: bool, out: Floats) -> None:
     """What a card is worth to the player who can use it next. An unknown one counts as the average."""
     weight = (odds.chance if card == UNKNOWN else equal(counting(), card)) * (0.2 * on_offer)
-    put(out, _ROW.offer_unseen, on_offer & (card == UNKNOWN))
-    put(out, _ROW.offer_points, total(weight * rank_points(rules)))
-    put(out, _ROW.offer_on_unknown, total(weight * taker.on_unknown))
-    put(out, _ROW.offer_on_known, total(weight * taker.on_known))
-    put(out, _ROW.offer_best, total(weight * taker.best))
-    put(out, _ROW.offer_chance, lane(odds.chance, card) * 3 * on_offer)
+    put(out, ROW.offer_unseen, on_offer & (card == UNKNOWN))
+    put(out, ROW.offer_points, total(weight * rank_points(rules)))
+    put(out, ROW.offer_on_unknown, total(weight * taker.on_unknown))
+    put(out, ROW.offer_on_known, total(weight * taker.on_known))
+    put(out, ROW.offer_best, total(weight * taker.best))
+    put(out, ROW.offer_chance, lane(odds.chance, card) * 3 * on_offer)
 
 
 @inline
@@ -164,23 +174,30 @@ def moves_to_score(rules: Struct, game: Struct) -> int:
 
 
 @inline
-def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floats) -> None:
-    """Describe the position after the player's `action`."""
-    seat, grid = game.player & 7, local(_DRAFT).grid
+def draft_move(rules: Struct, game: Struct, action: int, grid: Grid) -> tuple[int, int, int]:
+    """Write the player's grid after `action`. Returns the top discard, and its face-up and secret cells."""
+    seat = game.player & 7
     for cell in range(MAX_CELLS):
         grid[cell] = game.known[seat, OWNER, cell]
-    card = top_discard(game) if game.phase <= CHOOSE else known_held(game, seat)
+    card = card_on_offer(game, seat)
     discard, face_up = change_grid(rules, grid, action, card), face_up_after(rules, game, action)
-    secret = _secret_cells(rules, game, seat)
+    secret = secret_cells(rules, game, seat)
     if replaces(rules, action):
         cell = action - REPLACE
         secret = secret & ~(1 << cell) | (game.phase == DRAWN) << cell
-    secret &= ~face_up
+    return discard, face_up, secret & ~face_up
+
+
+@inline
+def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floats) -> None:
+    """Describe the position after the player's `action`."""
+    grid = local(DRAFT).grid
+    discard, face_up, secret = draft_move(rules, game, action, grid)
     last = ends_hole(rules, game, action)
 
     cost, _ = write_sketch(rules, grid, face_up, secret, scene.odds, scene.rival.best, out, _OUTCOME + 0)
     _write_standing(scene, cost, out)
-    _write_offer(rules, scene.odds, discard, scene.rival, action != DRAW and not last, out)
+    write_offer(rules, scene.odds, discard, scene.rival, action != DRAW and not last, out)
     put(out, _MOVE.draws, action == DRAW)
     put(out, _MOVE.goes_out, goes_out(rules, game, action))
     put(out, _MOVE.ends_hole, last)
@@ -188,12 +205,12 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
 
 
 @inline
-def _write_trade_offs(
+def write_trade_offs(
     rules: Struct, game: Struct, observer: int, card: int, odds: Odds, mover: Gains, out: Floats
 ) -> None:
     """What the card on offer gains the player to act, set against what each use of it gives away."""
     grid = known_grid(game, observer, game.player)
-    taker = _gains_of_seat(rules, game, observer, next_seat(rules, game.player + 0), odds)
+    taker = gains_of_seat(rules, game, observer, next_seat(rules, game.player + 0), odds)
     allowed = replaceable(rules, game.face_up[game.player] + 0)
     usual_gift, gift = total(odds.chance * taker.best), lane(taker.best, card)
     net, net_of_half, copies = np.float32(-5), np.float32(-5), 0
@@ -218,20 +235,20 @@ def _write_trade_offs(
 @inline
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     """Describe the position as it stands, whoever is to act."""
-    grid, secret = known_grid(game, observer, observer), _secret_cells(rules, game, observer)
+    grid, secret = known_grid(game, observer, observer), secret_cells(rules, game, observer)
     face_up, odds = game.face_up[observer] + 0, scene.odds
     cost, _ = write_sketch(rules, grid, face_up, secret, odds, scene.rival.best, out, _OUTCOME + 0)
     _write_standing(scene, cost, out)
-    card = top_discard(game) if game.phase <= CHOOSE else known_held(game, observer)
-    mover = _gains_of_seat(rules, game, observer, game.player + 0, odds)
-    _write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
+    card = card_on_offer(game, observer)
+    mover = gains_of_seat(rules, game, observer, game.player + 0, odds)
+    write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
     put(out, _NOW.to_act, game.player == observer)
     put(out, _NOW.next_to_act, game.player == next_seat(rules, observer))
     put(out, _NOW.last_turn, is_last_turn(rules, game, game.went_out))
     put(out, _NOW.seats_away, (game.player - observer) % rules.players / rules.players)
     at = _OUTCOME + sketch_size(rules)
-    store(out, at, _PHASES, equal(counting(), game.phase))
-    _write_trade_offs(rules, game, observer, card, odds, mover, out[at + _PHASES :])
+    store(out, at, PHASE_COUNT, equal(counting(), game.phase))
+    write_trade_offs(rules, game, observer, card, odds, mover, out[at + PHASE_COUNT :])
 
 
 @inline
@@ -239,7 +256,7 @@ def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) 
     row = _OUTCOME + sketch_size(rules)
     at_moves = len(out) - rules.actions * row
     scene = write_context(rules, game, observer, out)
-    write_now(rules, game, observer, scene, out[at_moves - row - _PHASES - _TRADE_OFFS :])
+    write_now(rules, game, observer, scene, out[at_moves - row - PHASE_COUNT - TRADE_OFFS :])
     out[at_moves:] = 0
     moves = moves_to_score(rules, game) if observer == game.player else 0
     for action in range(rules.actions):

@@ -1,14 +1,17 @@
 """Every way that a revealed card could have turned out, for taking the luck out of a result."""
 
+from collections.abc import Callable, Mapping
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
+from golf_env.games.encoding import Encoding
 from golf_env.games.golf.core.moves import ends_hole, play, resurvey
 from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, RULES, UNKNOWN
-from golf_env.games.golf.encodings.afterstates import write_context, write_now
+from golf_env.games.golf.encodings import afterstates, general
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
@@ -21,6 +24,7 @@ from golf_env.games.golf.luck.unseen import (
     revealed_place,
 )
 from golf_env.games.golf.rules import GolfRules
+from golf_env.games.kernels import rules_for_game
 from golf_env.games.luck import Branches, Chance
 
 
@@ -84,20 +88,35 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
     return count
 
 
-@kernel
-def write_positions(packed: Bytes, states: Bytes, seats: Indices, context_size: int, out: Floats) -> None:
-    """Only the `context` and `now` slices of the afterstate observation of each seat."""
-    rules = struct_in(packed, RULES)
-    for index in range(len(states)):
-        game = struct_at(states, index, GAME)
-        scene = write_context(rules, game, seats[index], out[index])
-        write_now(rules, game, seats[index], scene, out[index, context_size:])
+def _position_writer(encoding: ModuleType) -> Callable[..., None]:
+    write_context, write_now = encoding.write_context, encoding.write_now
+
+    def write_positions(packed: Bytes, states: Bytes, seats: Indices, context_size: int, out: Floats) -> None:
+        for index in range(len(states)):
+            game = struct_at(states, index, GAME)
+            rules = struct_in(rules_for_game(packed, game.seed), RULES)
+            scene = write_context(rules, game, seats[index], out[index])
+            write_now(rules, game, seats[index], scene, out[index, context_size:])
+
+    return kernel_of(encoding, write_positions)
+
+
+def kernel_of(encoding: ModuleType, function: Callable[..., Any]) -> Callable[..., Any]:
+    """One encoding's copy of a kernel. The cache and the linker tell kernels apart by name."""
+    function.__qualname__ = f"{encoding.__name__.rpartition('.')[2]}_{function.__name__}"
+    return kernel(function)
+
+
+# By encoding, a kernel that writes only the `context` and `now` slices of each seat's observation.
+WRITE_POSITIONS = {"afterstates": _position_writer(afterstates), "general": _position_writer(general)}
 
 
 class GolfChance(Chance):
-    def __init__(self, rules: GolfRules, packed: Bytes, state_size: int, context_size: int) -> None:
+    def __init__(
+        self, rules: GolfRules, packed: Bytes, state_size: int, encodings: Mapping[str, Encoding]
+    ) -> None:
         self._rules, self._packed = rules, packed
-        self._state_size, self._context_size = state_size, context_size
+        self._state_size, self._encodings = state_size, encodings
 
     def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> tuple[Branches, Floats]:
         out = Branches.blank(len(rows) * len(self._rules.ranks), self._state_size)
@@ -112,6 +131,7 @@ class GolfChance(Chance):
         return out.first(_branch_deals(self._packed, states, rows, tuple(out), spare))
 
     def observe_for_value(self, encoding: str, states: Bytes, seats: Indices, out: Floats) -> bool:
-        if encoding == "afterstates":
-            write_positions(self._packed, states, seats, self._context_size, out)
-        return encoding == "afterstates"
+        if encoding in WRITE_POSITIONS:
+            context_size = self._encodings[encoding].layout.slices["context"].stop
+            WRITE_POSITIONS[encoding](self._packed, states, seats, context_size, out)
+        return encoding in WRITE_POSITIONS
