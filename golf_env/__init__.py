@@ -13,6 +13,7 @@ from golf_env.game import Game, encode
 from golf_env.games import load_rules, presets
 from golf_env.games.base import Rules
 from golf_env.games.golf.core.view import GolfView
+from golf_env.games.golf.recipes import RECIPES
 from golf_env.games.golf.score import ScoredGrid
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.parallel.backends import open_backend
@@ -24,6 +25,7 @@ from golf_env.solver import Solution, solve
 __version__ = "0.1.0"
 
 __all__ = [
+    "RECIPES",
     "Agent",
     "AgentError",
     "BatchEnv",

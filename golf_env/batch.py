@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from golf_env.arrays import Floats, Indices, Masks
 from golf_env.errors import IllegalAction, InputError
 from golf_env.game import Game, illegal_action, reward_index
+from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Rules
 from golf_env.games.kernels import ALL_LEGAL
 from golf_env.games.mixed import MixedRules, engine_for_any
@@ -199,7 +200,7 @@ class BatchEnv:
             seats = _within(as_integers(seats, len(rows), "seat"), self.rules.players, "seat")
         return Positions(self.engine, self.states, rows, seats, slots=self._slots)
 
-    def view(self, game: int, seat: int | None = None) -> Any:
+    def view(self, game: int, seat: int | None = None) -> AnyView:
         """What a seat knows in one game. By default, the seat to act."""
         return self.positions([game], None if seat is None else [seat]).views()[0]
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes
 from golf_env.errors import IllegalAction, InputError, brief
-from golf_env.games import RulesLike, engine_for, rules_for
+from golf_env.games import AnyView, RulesLike, engine_for, rules_for
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.encoding import Encoding
@@ -126,9 +126,10 @@ class Game:
             pay_one(self.engine.packed, self.state, kind, paid)
         return [float(amount) for amount in paid]
 
-    def view(self, seat: int) -> Any:
+    def view(self, seat: int) -> AnyView:
         """What `seat` knows, as a frozen value."""
-        return self.engine.view(self.state, self._seat(seat))
+        view: AnyView = self.engine.view(self.state, self._seat(seat))
+        return view
 
     def observe(self, seat: int, encoding: str | None = None) -> Observation:
         """`observation` and `action_mask` for `seat`, made from what it knows."""

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes, Indices, Masks
 from golf_env.errors import InputError
+from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
 from golf_env.games.kernels import choose_at_random, write_masks
 from golf_env.games.tree import Keys, Tree
@@ -71,7 +72,7 @@ class Positions:
         """For each slot, a number that changes when it passes to another game."""
         return self._followed().game_ids(self._engine.fields(self._states), self._rows)
 
-    def views(self) -> list[Any]:
+    def views(self) -> list[AnyView]:
         pairs = zip(self._rows.tolist(), self.seats.tolist(), strict=True)
         return [self._engine.view(self._states[row], seat) for row, seat in pairs]
 

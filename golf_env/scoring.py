@@ -11,14 +11,19 @@ from golf_env.games.golf.score import ScoredGrid, score_grids
 Grids = Iterable[Iterable[Iterable[Any]]]
 
 
-def explain_score(rules: RulesLike, grids: Grids, **options: Any) -> list[ScoredGrid]:
-    """As `score`, with what each column scored and which cards cancelled or made a block."""
-    rules = changed_rules(rules, options)
+def explain_score(
+    rules: RulesLike, grids: Grids, *, went_out: int | None = None, **options: Any
+) -> list[ScoredGrid]:
+    """As `score`, with what each column scored which cards cancelled, and each bonus and penalty."""
+    rules = changed_rules(rules, options, ["went_out"])
     if not isinstance(rules, GolfRules):
         raise InputError(f"Only Golf has grids to score, and these rules are {rules.game}.")
-    return score_grids(rules, grids)
+    return score_grids(rules, grids, went_out)
 
 
-def score(rules: RulesLike, grids: Grids, **options: Any) -> list[int]:
-    """Each seat's score, from one grid per seat, each a list of rows of ranks. `options` change the rules."""
-    return [grid.score for grid in explain_score(rules, grids, **options)]
+def score(rules: RulesLike, grids: Grids, *, went_out: int | None = None, **options: Any) -> list[int]:
+    """Each seat's score, from one grid per seat, each a list of rows of ranks.
+
+    `went_out` is the seat that went out, if any did. `options` change the rules.
+    """
+    return [grid.score for grid in explain_score(rules, grids, went_out=went_out, **options)]

@@ -41,6 +41,7 @@ class _Reading:
     sight: Sight = Sight.OWN_CELLS
     seats: bool = False
     dice: bool = False
+    last_turns: str | None = None  # where it found them
 
 
 class _Watched(Positions):
@@ -66,7 +67,10 @@ class _Watched(Positions):
         return self._plain.views()
 
     def observe(self, encoding: str = DEFAULT_ENCODING) -> tuple[Floats, Masks]:
-        self._reading.sight = max(self._reading.sight, self._tree.sight_of(encoding))
+        if (sight := self._tree.sight_of(encoding)) is None:
+            self._reading.last_turns = f"the {encoding} encoding"
+        else:
+            self._reading.sight = max(self._reading.sight, sight)
         return self._plain.observe(encoding)
 
     def random_actions(self, seed: int) -> Indices:
@@ -107,6 +111,13 @@ class _AgentPolicy:
             steady = np.allclose(chances[::-1], agent.probabilities(positions[::-1]), atol=1e-4)
         if reading.dice or not steady:
             raise NotExact(f"{agent.name} plays at random or from memory, without stating its probabilities.")
+        if check and reading.sight == Sight.VIEW and self._minds_last_turns(keys, chances):
+            reading.last_turns = "its view"
+        if reading.last_turns:
+            raise NotExact(
+                f"{agent.name} reads the last turns in {reading.last_turns}, and the exact walk's positions "
+                "do not hold them."
+            )
         if not tree.same_in_every_hole(reading.sight, reading.seats):
             raise NotExact(f"{agent.name} can see which hole or seat it is in: set holes=1.")
         if reading.sight > self.sight:
@@ -114,6 +125,13 @@ class _AgentPolicy:
         if np.count_nonzero(chances) == len(chances):
             return chances.argmax(axis=1).astype(np.int8)
         return chances.astype(np.float32)
+
+    def _minds_last_turns(self, keys: Keys, chances: NDArray[Any]) -> bool:
+        """Every view has them, so only a change of play shows that they are read."""
+        states = self._tree.states(keys[:_ASKED_TWICE])
+        self._tree.invent_last_turns(states)
+        again = self._agent.probabilities(Positions(engine_for(self._rules), states, np.arange(len(states))))
+        return not np.allclose(chances[:_ASKED_TWICE], again, atol=1e-4)
 
 
 def _summing_to_1(chances: Doubles) -> Doubles:

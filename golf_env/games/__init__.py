@@ -7,13 +7,15 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from golf_env.errors import InputError, brief, unknown
 from golf_env.files import PathLike, read_toml
 from golf_env.games.base import Engine, Rules
+from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.engine import GolfEngine
 from golf_env.games.golf.rules import GolfRules
+from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
 from golf_env.games.tree import Tree
@@ -34,6 +36,16 @@ _FILE_KEYS = ("preset", "game", "version")
 _CHECKED = "_checked"
 
 RulesLike = Rules | PathLike | Mapping[str, Any]
+
+if TYPE_CHECKING:
+
+    class AnyView(GolfView, SkipBoView):
+        """Which view a game gives is known only when it runs, so editors are offered the fields of each."""
+
+        discards: Any  # type: ignore[misc]
+
+else:
+    AnyView = GolfView | SkipBoView
 
 
 def presets() -> list[str]:

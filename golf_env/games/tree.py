@@ -21,7 +21,7 @@ class Sight(IntEnum):
     ESSENCE = 0  # only what bears on the value
     OWN_CELLS = 1  # and where its own cards lie
     OUTLINE = 2  # and as much of where its opponent's lie as the plainest encoding shows
-    OBSERVATION = 3  # all that any encoding shows
+    OBSERVATION = 3  # all that any encoding shows of it
     VIEW = 4
 
 
@@ -40,7 +40,8 @@ class Tree(ABC):
     holes_are_independent: bool  # the result of one does not change how the next starts
 
     @abstractmethod
-    def sight_of(self, encoding: str) -> Sight: ...
+    def sight_of(self, encoding: str) -> Sight | None:
+        """None if the encoding shows the last turns, which no key holds."""
 
     @abstractmethod
     def same_in_every_hole(self, sight: Sight, reads_seats: bool) -> bool:
@@ -73,6 +74,10 @@ class Tree(ABC):
     @abstractmethod
     def states(self, keys: Keys) -> Bytes:
         """A state of a game's first hole for each position."""
+
+    @abstractmethod
+    def invent_last_turns(self, states: Bytes) -> None:
+        """Give those states a recent past, which they lack, to find out whether an agent reads it."""
 
     @abstractmethod
     def read(self, states: Bytes, rows: Indices, seats: Indices) -> tuple[Keys, Indices]:

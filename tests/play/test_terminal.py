@@ -21,7 +21,7 @@ from golf_env.play.terminal.screens import screen_for
 from tests.support.cli import golf, refusal
 from tests.support.records import played
 
-PRESETS = ["nine-card", "eight-card", "six-card", "four-card", "mini", "skip-bo-golf"]
+PRESETS = ["nine-card", "eight-card", "six-card", "four-card", "mini", "skip-bo-golf", "play-nine"]
 GUESSES = "d,t,x,k,f,a1,f a1,t a1,f b2,z9,7,the,s,s 2,p1,p5 1,w 0,d 7,d s,1 p1,pass".split(",")  # noqa: SIM905
 ALWAYS_AUTO = "auto\n" * 2000
 
@@ -136,8 +136,9 @@ def test_any_table_plays_to_the_end_in_80_columns(play, folder, options):
     [
         *(golf_env.load_rules(preset, holes=1) for preset in PRESETS),
         *(golf_env.load_rules("skip-bo", deck=deck) for deck in ("skip-bo", "54")),
+        golf_env.load_rules("six-card", flip_turn=True, replace="face-down"),
     ],
-    ids=[*PRESETS, "skip-bo", "skip-bo-54"],
+    ids=[*PRESETS, "skip-bo", "skip-bo-54", "house-rules"],
 )
 def test_every_legal_move_can_be_typed_and_nothing_else(rules):
     screen = screen_for(rules, ["A", "B"])

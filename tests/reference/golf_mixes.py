@@ -12,12 +12,16 @@ def random_options(seed: int) -> dict[str, Any]:
     if seed % 3 == 0:
         return options
     rng = random.Random(f"house rules {seed}")
-    kinds = [options["cancel"], "any-pair", "full-line"]
-    kinds += ["full-line-diagonal"] * 4 * (options["rows"] == options["columns"])
+    side = min(options["rows"], options["columns"])
+    cancel = rng.choice(
+        [options["cancel"], "any-pair", "full-line", *["full-line-diagonal"] * 2 * (side > 1)]
+    )
+    if cancel == "full-line-diagonal":
+        options |= {"rows": side, "columns": side, "opening_flips": options["opening_flips"] % side**2}
     if options["deck"] in ("54", "52") and seed % 2 == 0:
         options["deck"] = "play-nine"
     return options | {
-        "cancel": rng.choice(kinds),
+        "cancel": cancel,
         "flip_turn": rng.random() < 0.5,
         "replace": rng.choice(["any", "any", "face-down"]),
         "set_bonus": rng.choice([[], [-20], [-10, -15, -20], [4, 0, -7, 9, -30, 1]]),

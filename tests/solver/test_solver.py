@@ -37,6 +37,12 @@ SMALL_GAMES = {
     "square": ONE_TURN | {"block_bonus": -9, "deck": {"K": 2, "9": 9}},
     "wide blocks": BLOCKS | {"rows": 2, "columns": 3},
     "tall blocks": BLOCKS | {"rows": 3, "columns": 2},
+    "flip turn": PAIR | {"flip_turn": True, "replace": "face-down", "flip_after_discard": "never"},
+    "going out": PAIR
+    | {"knock": True, "out_penalty": 4, "out_tie": "loses", "out_double": True, "out_bonus": -6},
+    "any pair": ONE_TURN | {"rows": 1, "columns": 3, "cancel": "any-pair"},
+    "lines and sets": ONE_TURN
+    | {"cancel": "full-line-diagonal", "set_bonus": [-5], "deck": {"K": 2, "9": 9}},
 }
 TINY = load_rules("mini", **PAIR)
 SHORT = load_rules("mini", max_turns=3, deck={"K": 5, "4": 4, "9": 4}, block_bonus=-5)
@@ -99,12 +105,13 @@ class PileReader:
 
 @pytest.mark.parametrize(
     ("name", "kind"),
-    [("pair", kind) for kind in ("greedy", "random", "features", "views")]
-    + [("knock", "sharp"), ("knock", "afterstates"), ("square", "afterstates"), ("square", "greedy")],
+    [("pair", kind) for kind in ("greedy", "random", "features", "raw", "views")]
+    + [("knock", "sharp"), ("knock", "afterstates"), ("square", "afterstates"), ("square", "greedy")]
+    + [("flip turn", "afterstates"), ("any pair", "afterstates"), ("going out", "raw")],
 )
 def test_the_best_response_is_that_of_a_naive_search(name, kind):
     rules = load_rules("mini", **SMALL_GAMES[name])
-    own = {encoding: Quirky(rules, encoding) for encoding in ("features", "afterstates")}
+    own = {encoding: Quirky(rules, encoding) for encoding in ("features", "afterstates", "raw")}
     own |= {"sharp": Quirky(rules, "features", sharp=True), "views": PileReader()}
     agent = load_agent(own.get(kind, kind), rules)
 
@@ -120,7 +127,7 @@ def test_the_best_response_is_that_of_a_naive_search(name, kind):
 def test_positions_that_share_a_key_share_an_observation():
     """In a game with room for the sorting of `afterstates` to meet ties."""
     tree, engine = tree_for(SHORT), engine_for(SHORT)
-    for encoding in engine.encodings:
+    for encoding in filter(tree.sight_of, engine.encodings):
         sight, random = tree.sight_of(encoding), np.random.default_rng(0)
         coarse = whole = tree.deals()[0]
         merged = 0
@@ -215,6 +222,12 @@ def test_rules_that_cannot_be_solved_are_refused(arguments, reason):
         assert reason in message and message.count("\n") == 1
 
 
+class Copycat:
+    def act(self, view):
+        last = view.last_turns[1 - view.seat]
+        return view.legal_actions[-1 if last and last.took else 0]
+
+
 class Dice:
     def __init__(self):
         self.random = np.random.default_rng(0)
@@ -229,6 +242,8 @@ def test_no_answer_is_called_exact_unless_it_is(monkeypatch):
     for player, rules, reason in [
         (Dice(), TINY, "at random"),
         (seeded, TINY, "at random"),
+        (Quirky(TINY, "table"), TINY, "last turns in the table encoding"),
+        (Copycat(), TINY, "last turns in its view"),
         (PileReader(), load_rules("mini"), "order of the discards"),
         (Quirky(TINY, "features"), two_holes, "which hole"),
         ("greedy", load_rules(two_holes, lead="loser"), "who leads"),

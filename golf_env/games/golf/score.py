@@ -1,5 +1,6 @@
 """Scoring finished grids, with the reasons."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,17 +10,19 @@ import numpy as np
 from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import kernel, struct_in
 from golf_env.display import Table, Tabular
-from golf_env.errors import InputError, brief
+from golf_env.errors import InputError, argument, brief
 from golf_env.games.cards import rank_indices
-from golf_env.games.golf.core.grid import block_columns
+from golf_env.games.golf.core.grid import block_columns, points_in_column, survey
 from golf_env.games.golf.core.payoff import grid_terms, write_scores
-from golf_env.games.golf.core.state import GAME, NOBODY, RULES, UNKNOWN, pack_rules
-from golf_env.games.golf.rules import MAX_ROWS, GolfRules
+from golf_env.games.golf.core.rank_sets import survey_ranks
+from golf_env.games.golf.core.state import MAX_CELLS, NOBODY, RULES, UNKNOWN, Grid, pack_rules
+from golf_env.games.golf.rules import MAX_COLUMNS, GolfRules
+from golf_env.settings import check_whole
 
 
 @dataclass(frozen=True, repr=False)
 class ScoredGrid(Tabular):
-    """`score` is the sum of `columns`, `bonus` and `penalty`. Cells are numbered row by row."""
+    """`score` is the sum of `columns` and of each bonus and penalty. Cells are numbered row by row."""
 
     cards: tuple[str, ...]
     cancelled: tuple[bool, ...]
@@ -28,6 +31,15 @@ class ScoredGrid(Tabular):
     bonus: int  # for its own blocks
     penalty: int  # for the other players' blocks
     score: int
+    sets: tuple[tuple[int, ...], ...] = ()  # the cells of each set of whole columns that earns a bonus
+    set_bonus: int = 0
+    out_penalty: int = 0  # for going out and being beaten, doubling included
+    out_bonus: int = 0
+
+    @property
+    def starred(self) -> set[int]:
+        """The cells in a block or a set."""
+        return {cell for group in (*self.blocks, *self.sets) for cell in group}
 
     def as_table(self) -> Table:
         faces, width = [face.strip() for face in self._faces()], len(self.columns)
@@ -36,64 +48,124 @@ class ScoredGrid(Tabular):
         return Table(", ".join([f"Scores {self.score}", *self._extras()]), (), rows)
 
     def explain(self) -> list[str]:
-        """The grid over its columns' points, with cancelled cards in brackets and blocks starred."""
+        """The grid over its columns' points, with cancelled cards in brackets, blocks and sets starred."""
         faces, width = self._faces(), len(self.columns)
         lines = ["".join(faces[first : first + width]).rstrip() for first in range(0, len(faces), width)]
         sums = "".join(f"{points:>4}  " for points in self.columns) + f"= {sum(self.columns)}"
         return [*lines, "  ----" * width, sums, *(f"  {extra}" for extra in self._extras())]
 
     def _faces(self) -> list[str]:
-        in_blocks = {cell for block in self.blocks for cell in block}
         return [
-            f"{f'({card})' if self.cancelled[cell] else f'{card} ':>5}{'*' if cell in in_blocks else ' '}"
+            f"{f'({card})' if self.cancelled[cell] else f'{card} ':>5}{'*' if cell in self.starred else ' '}"
             for cell, card in enumerate(self.cards)
         ]
 
     def _extras(self) -> list[str]:
-        rest = self.score - sum(self.columns) - self.bonus - self.penalty  # so that the reasons always add up
-        extras = ((self.bonus, "own blocks"), (self.penalty, "other players' blocks"), (rest, "other rules"))
-        return [f"{points:+} for {reason}" for points, reason in extras if points]
+        extras = {
+            "own blocks": self.bonus,
+            "sets of columns": self.set_bonus,
+            "other players' blocks": self.penalty,
+            "going out and being beaten": self.out_penalty,
+            "going out": self.out_bonus,
+        }
+        extras["other rules"] = self.score - sum(self.columns) - sum(extras.values())  # so that they add up
+        return [f"{points:+} for {reason}" for reason, points in extras.items() if points]
+
+
+_TERMS = np.dtype(
+    [
+        *((name, "i8") for name in ("cancelled", "blocks", "bonus", "penalty", "set_bonus")),
+        ("columns", "i8", MAX_COLUMNS),
+    ]
+)
 
 
 @kernel
-def _score(packed: Bytes, state: Bytes, blocks: Indices, terms: Indices) -> None:
-    rules, game = struct_in(packed, RULES), struct_in(state, GAME)
-    write_scores(rules, game.grids, NOBODY, game.scores)
-    for seat in range(rules.players):
-        blocks[seat] = block_columns(rules, game.grids[seat], 0, -1, UNKNOWN)
-        _, terms[0, seat], terms[1, seat] = grid_terms(rules, game.grids[seat])
+def _write_terms(packed: Bytes, grid: Grid, out: Bytes) -> None:
+    rules, terms = struct_in(packed, RULES), struct_in(out, _TERMS)
+    _, terms.cancelled, _, _ = survey(rules, grid)
+    _, _, terms.set_bonus = survey_ranks(rules, grid)
+    _, terms.bonus, terms.penalty = grid_terms(rules, grid)
+    terms.blocks = block_columns(rules, grid, 0, -1, UNKNOWN)
+    for column in range(rules.columns):
+        terms.columns[column] = points_in_column(rules, grid, column, terms.cancelled)
 
 
-def score_grids(rules: GolfRules, grids: Iterable[Iterable[Iterable[Any]]]) -> list[ScoredGrid]:
+@kernel
+def _write_scores(packed: Bytes, grids: Grid, went_out: int, scores: Indices) -> None:
+    write_scores(struct_in(packed, RULES), grids, went_out, scores)
+
+
+_packed = functools.lru_cache(maxsize=8)(pack_rules)
+
+
+def _padded(cards: Sequence[int]) -> Grid:
+    return np.array([*cards, *[UNKNOWN] * (MAX_CELLS - len(cards))], np.int8)
+
+
+def _terms(rules: GolfRules, grid: Grid) -> Any:
+    terms = np.zeros(1, _TERMS)
+    _write_terms(_packed(rules), grid, terms.view(np.uint8))
+    return terms[0]
+
+
+def _flags(bits: int, count: int) -> tuple[bool, ...]:
+    return tuple(bool(bits >> index & 1) for index in range(count))
+
+
+def score_known(rules: GolfRules, grid: Sequence[str | None]) -> tuple[tuple[bool, ...], int]:
+    """Of a grid in play: which of the known cards cancel, and the points of the others."""
+    terms = _terms(rules, _padded([UNKNOWN if rank is None else rules.ranks.index(rank) for rank in grid]))
+    return _flags(terms["cancelled"], rules.cells), int(terms["columns"].sum())
+
+
+def score_grids(
+    rules: GolfRules, grids: Iterable[Iterable[Iterable[Any]]], went_out: int | None = None
+) -> list[ScoredGrid]:
     """Score one grid per seat, each a list of rows of ranks."""
-    cards = [_read_grid(rules, grid, seat) for seat, grid in enumerate(_items(grids, rules.players, "grids"))]
-    packed, game, block_bits = pack_rules(rules), np.zeros(1, GAME), np.zeros(rules.players, np.int64)
-    game["grids"] = UNKNOWN
-    game["grids"][0, : rules.players, : rules.cells] = cards
-    bonuses, penalties = terms = np.zeros((2, rules.players), np.int64)
-    _score(packed, game.view(np.uint8), block_bits, terms)
+    given = _items(grids, rules.players, "grids")
+    table = np.array([_padded(_read_grid(rules, grid, seat)) for seat, grid in enumerate(given)])
+    if went_out is not None:
+        went_out = check_whole(argument("went_out").removesuffix("="), went_out, 0, rules.players - 1)
+    before_going_out, scores = np.zeros((2, rules.players), np.int64)
+    _write_scores(_packed(rules), table, NOBODY, before_going_out)
+    _write_scores(_packed(rules), table, NOBODY if went_out is None else went_out, scores)
 
-    tables, width = packed.view(RULES)[0], rules.columns
-    scored = []
-    for seat, grid in enumerate(game["grids"][0, : rules.players]):
-        columns = tuple(grid[: MAX_ROWS * width].reshape(MAX_ROWS, width))
-        cancelled, points = tables["cancelled"][columns], tables["column_points"][columns].tolist()
-        blocks = [_block_cells(grid, left, width) for left in range(width) if block_bits[seat] >> left & 1]
+    by_seat, width, scored = [_terms(rules, grid) for grid in table], rules.columns, []
+    for seat, (grid, terms) in enumerate(zip(table, by_seat, strict=True)):
+        cards = tuple(rules.ranks[card] for card in grid[: rules.cells])
+        out_bonus = rules.out_bonus * (seat == went_out)
         scored.append(
             ScoredGrid(
-                cards=tuple(rules.ranks[card] for card in cards[seat]),
-                cancelled=tuple(bool(bits >> row & 1) for row in range(rules.rows) for bits in cancelled),
-                columns=tuple(points),
-                blocks=tuple(blocks),
-                bonus=int(bonuses[seat]),
-                penalty=int(penalties.sum() - penalties[seat]),
-                score=int(game["scores"][0, seat]),
+                cards=cards,
+                cancelled=_flags(terms["cancelled"], rules.cells),
+                columns=tuple(terms["columns"][:width].tolist()),
+                blocks=tuple(
+                    _block_cells(grid, left, width) for left in range(width) if terms["blocks"] >> left & 1
+                ),
+                bonus=int(terms["bonus"]),
+                penalty=int(sum(other["penalty"] for other in by_seat) - terms["penalty"]),
+                score=int(scores[seat]),
+                sets=_set_cells(rules, cards),
+                set_bonus=int(terms["set_bonus"]),
+                out_penalty=int(scores[seat] - before_going_out[seat]) - out_bonus,
+                out_bonus=out_bonus,
             )
         )
     return scored
 
 
-def _block_cells(grid: Sequence[int], left: int, width: int) -> tuple[int, ...]:
+def _set_cells(rules: GolfRules, cards: Sequence[str]) -> tuple[tuple[int, ...], ...]:
+    whole: dict[str, list[int]] = {}
+    for column in range(rules.columns):
+        if len({*cards[column :: rules.columns]}) == 1:
+            whole.setdefault(cards[column], []).extend(range(column, rules.cells, rules.columns))
+    return tuple(
+        tuple(sorted(cells)) for cells in whole.values() if rules.bonus_for_set(len(cells) // rules.rows)
+    )
+
+
+def _block_cells(grid: Grid, left: int, width: int) -> tuple[int, ...]:
     corner = left if grid[left] == grid[left + 1] == grid[left + width] else left + width
     return corner, corner + 1, corner + width, corner + width + 1
 

@@ -41,7 +41,7 @@ class GolfPresenter(Presenter):
         flips, cell = divmod(action - REPLACE, self.rules.cells)
         place, old = cell_name(self.rules, cell), view.grids[view.player][cell]
         if flips:
-            return f"flip {place}" if view.phase == "opening" else f"discard {held} and flip {place}"
+            return f"discard {held} and flip {place}" if view.phase == "drawn" else f"flip {place}"
         return f"put {held} on {place}" + f", for the {spoken(old)}" * (old is not None)
 
     def narrate(
@@ -69,7 +69,7 @@ class GolfPresenter(Presenter):
         place = cell_name(self.rules, cell)
         if flips:
             flipped = f"flipped {place}: {a_card(grid[cell])}"
-            return flipped if before.phase == "opening" else f"{discarded} and {flipped}"
+            return f"{discarded} and {flipped}" if before.phase == "drawn" else flipped
         old = top or before.grids[before.player][cell]
         new = "it face down" if grid[cell] is None else f"the {spoken(grid[cell])}"
         return f"put {new} on {place}" + f", discarding {a_card(old)}" * (old is not None)
@@ -80,6 +80,11 @@ class GolfPresenter(Presenter):
         width = self.rules.columns
         rows = [[cards[at : at + width] for at in range(0, len(cards), width)] for cards in revealed]
         grids = score_grids(self.rules, rows)
+        if self.rules.scores_going_out and [grid.score for grid in grids] != list(scores):
+            # So somebody went out, at the latest by the last move.
+            grids = score_grids(
+                self.rules, rows, before.player if before.went_out is None else before.went_out
+            )
         return [self._reason(grid) for grid in grids], grids
 
     def _reason(self, grid: ScoredGrid) -> str:
@@ -92,7 +97,12 @@ class GolfPresenter(Presenter):
         if grid.bonus:
             ranks = _plurals(grid.cards[block[0]] for block in grid.blocks)
             text += f", {grid.bonus:+} for the block{'s' * (len(grid.blocks) > 1)} of {ranks}"
-        return text + f", {grid.penalty:+} for other players' blocks" * bool(grid.penalty)
+        if grid.sets:
+            ranks = _plurals(grid.cards[cells[0]] for cells in grid.sets)
+            text += f", {grid.set_bonus:+} for the set{'s' * (len(grid.sets) > 1)} of {ranks}"
+        text += f", {grid.penalty:+} for other players' blocks" * bool(grid.penalty)
+        text += f", {grid.out_penalty:+} for going out and being beaten" * bool(grid.out_penalty)
+        return text + f", {grid.out_bonus:+} for going out" * bool(grid.out_bonus)
 
     def greedy_scores(self, view: GolfView) -> Floats:
         engine = engine_for(self.rules)

@@ -21,18 +21,31 @@ class GolfDrawing(Drawing):
         Option("holes", "Holes", most=36),
         Option("rows", "Rows"),
         Option("columns", "Columns"),
-        Option("deck", "Deck", {"52": "52 cards", "54": "52 cards and 2 jokers", "skip-bo": "Skip-Bo"}),
+        Option(
+            "deck",
+            "Deck",
+            {"52": "52 cards", "54": "52 cards and 2 jokers", "skip-bo": "Skip-Bo", "play-nine": "Play Nine"},
+        ),
         Option("players_per_deck", "Players per deck", most=8),
         Option("points", "Card values, such as K=0, 2=-2", parse=_parse_points),
         Option("opening_flips", "Cards turned up to start"),
         Option(
             "cancel",
             "What cancels",
-            {"adjacent-pair": "A pair in a column", "full-column": "A whole column", "none": "Nothing"},
+            {
+                "adjacent-pair": "A pair in a column",
+                "full-column": "A whole column",
+                "any-pair": "A pair anywhere",
+                "full-line": "A whole row or column",
+                "full-line-diagonal": "A whole row, column or diagonal",
+                "none": "Nothing",
+            },
         ),
         Option("never_cancel", "Ranks that never cancel", parse=str),
         Option("block_bonus", "Points for your own block"),
         Option("block_penalty", "Points for another's block"),
+        Option("set_bonus", "Points for 2, 3, 4 columns of one rank", parse=str),
+        Option("replace", "Cards that can be replaced", {"any": "Any", "face-down": "Only face-down ones"}),
         Option(
             "flip_after_discard",
             "Flip after discarding",
@@ -45,6 +58,12 @@ class GolfDrawing(Drawing):
         Option("place_face_up", "New cards lie face up"),
         Option("knock", "Knock to go out"),
         Option("final_turn", "One more turn after going out"),
+        Option("flip_turn", "A flip may be a whole turn"),
+        Option("out_bonus", "Points for going out"),
+        Option("out_penalty", "Points for going out and being beaten"),
+        Option("out_tie", "A tie after going out", {"safe": "Is safe", "loses": "Counts as beaten"}),
+        Option("out_penalty_each", "Those points for each who beats you"),
+        Option("out_double", "Going out and being beaten doubles a score"),
     )
 
     @property

@@ -174,7 +174,7 @@ def _describe_option(option: Option, rules: Rules) -> Json:
     if isinstance(value, Mapping):
         value = ", ".join(f"{key}={number}" for key, number in value.items())
     elif isinstance(value, tuple):
-        value = " ".join(value)
+        value = " ".join(map(str, value))
     elif option.choices:
         value = str(value)
     choices = option.choices and list(({value: value} | dict(option.choices)).items())

@@ -1,5 +1,6 @@
 """The features mean what docs/observations.md says, checked against the plain view."""
 
+import functools
 from collections import Counter
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import golf_env
 from golf_env.games.golf.encodings.features import CELL_FEATURES
+from tests.reference import golf as reference
 
 RULES = [
     golf_env.load_rules("nine-card"),
@@ -15,6 +17,13 @@ RULES = [
     golf_env.load_rules("nine-card", columns=6, deck={"K": 20, "5": 20, "X": 9}, cancel="full-column"),
     golf_env.load_rules("nine-card", deck={"3": 20, "9": 20}, block_penalty=7),
     golf_env.load_rules("six-card", rows=1),
+    golf_env.load_rules(
+        "nine-card", deck={"3": 25, "9": 9, "X": 4}, cancel="full-line-diagonal", set_bonus=[-4]
+    ),
+    golf_env.load_rules("play-nine", deck={"3": 14, "9": 14}, flip_turn=True, replace="face-down"),
+    golf_env.load_rules(
+        "four-card", columns=3, deck={"3": 9, "9": 9, "X": 9}, cancel="any-pair", never_cancel="X"
+    ),
 ]
 
 
@@ -35,27 +44,30 @@ def unseen_cards(rules, view):
 
 
 def plain_cost(rules, grid, mean):
-    """A grid's cost, and which of its cells cancel."""
-    width, cancelled, blocks, column = rules.columns, set(), 0, 0
+    return reference.known_cost(plain_rules(rules), grid) + grid.count(None) * mean
+
+
+@functools.cache
+def plain_rules(rules):
+    return reference.Rules(**{name: value for name, value in rules.to_dict().items() if name != "game"})
+
+
+def plain_cancelled(rules, grid):
+    live = [None if rank in rules.never_cancel else rank for rank in grid]
+    if rules.cancel == "any-pair":  # of an odd number, the first is left
+        firsts = {live.index(rank) for rank in live if live.count(rank) % 2}
+        return {cell for cell, rank in enumerate(live) if rank} - firsts
+    if rules.cancel.startswith("full-line"):
+        return {cell for cell in reference.cells_in_full_lines(plain_rules(rules), grid) if live[cell]}
+    width, cancelled = rules.columns, set()
     for first in range(width):
         cells = range(first, rules.cells, width)
-        alike = [
-            (a, a + width)
-            for a in cells[:-1]
-            if grid[a] == grid[a + width] not in (None, *rules.never_cancel)
-        ]
+        alike = [(a, a + width) for a in cells[:-1] if live[a] and live[a] == live[a + width]]
         if rules.cancel == "adjacent-pair" and alike:
             cancelled |= set(alike[0])
         elif rules.cancel == "full-column" and alike and len(alike) == rules.rows - 1:
             cancelled |= set(cells)
-    while column < width - 1:
-        corners = range(column, rules.cells - width, width)
-        found = any(
-            grid[a] and grid[a] == grid[a + 1] == grid[a + width] == grid[a + width + 1] for a in corners
-        )
-        blocks, column = blocks + found, column + 1 + found
-    points = sum(rules.card_points.get(rank, mean) for cell, rank in enumerate(grid) if cell not in cancelled)
-    return points + blocks * (rules.block_bonus - rules.block_penalty), cancelled
+    return cancelled
 
 
 def mean_points(rules, unseen):
@@ -78,7 +90,10 @@ def test_features(rules):
         for order in range(rules.players):
             seat = (view.seat + order) % rules.players
             grid = view.grids[seat]
-            cost, cancelled = plain_cost(rules, grid, mean_points(rules, unseen))
+            cost, cancelled = (
+                plain_cost(rules, grid, mean_points(rules, unseen)),
+                plain_cancelled(rules, grid),
+            )
             places = [divmod(cell, rules.columns) for cell in range(rules.cells)]
             expected = {
                 "face_up": view.face_up[seat],
@@ -113,21 +128,25 @@ def test_features(rules):
 def test_each_afterstate_row_has_the_cost_and_outlook_of_its_move(rules):
     for view, parts in views(rules, "afterstates", steps=40):
         unseen, own = unseen_cards(rules, view), view.grids[view.seat]
-        mean, replacements = mean_points(rules, unseen), set(range(4, 4 + rules.cells))
+        mean, up = mean_points(rules, unseen), view.face_up[view.seat]
+        cells = {cell for cell in range(rules.cells) if rules.replace == "any" or not up[cell]}
+        replacements = {4 + cell for cell in cells}
         rows = set(view.legal_actions) - {1} | (replacements if view.phase == "choose" else set())
         assert set(np.flatnonzero(parts["moves"].any(axis=1))) == rows
         for action in rows:
             grid = (
                 replaced(own, action - 4, view.held or view.discards[-1]) if action in replacements else own
             )
-            cost = plain_cost(rules, grid, mean)[0]
+            turned_up = action >= 4 + rules.cells or (action >= 4 and rules.place_face_up)
+            left = cells - {(action - 4) % rules.cells} if turned_up and rules.replace != "any" else cells
+            cost = plain_cost(rules, grid, mean)
             best = {
-                rank: min(
-                    cost,
-                    *(plain_cost(rules, replaced(grid, cell, rank), mean)[0] for cell in range(rules.cells)),
-                )
+                rank: min([cost, *(plain_cost(rules, replaced(grid, cell, rank), mean) for cell in left)])
                 for rank in unseen
             }
             gain = sum(cost - best[rank] for rank in unseen.elements()) / max(unseen.total(), 1)
             summary = parts["moves"][action, -12:]
             assert (summary[0] / 0.1, summary[4] / 0.3) == pytest.approx((cost, gain), abs=1e-3)
+            columns = parts["moves"][action, -12 - 2 * rules.columns :][: rules.columns]
+            points = reference.card_points(plain_rules(rules), grid) + grid.count(None) * mean
+            assert columns.sum() * 10 == pytest.approx(points, abs=1e-3)

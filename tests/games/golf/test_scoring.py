@@ -22,6 +22,32 @@ HOUSE_RULES = [
     ("blocks that share a column are one", {}, "7 7 K/7 7 7/K 7 7", -3),
     ("eight alike are two blocks", {}, "7 7 7 7/7 7 7 7", -20),
     ("points for a rank the deck lacks", {"deck": "52", "points": {"X": 9, "K": 3}}, "K A", 4),
+    ("pairs anywhere leave an odd one", {"cancel": "any-pair"}, "5 9 5/9 5 2", 7),
+    ("never_cancel among pairs", {"cancel": "any-pair", "never_cancel": ["X"]}, "X 3/3 X", -4),
+    ("lines share a card", {"cancel": "full-line"}, "4 2 6/6 6 6/9 A 6", 16),
+    ("a row of one card is no line", {"cancel": "full-line"}, "4/4/9", 17),
+    ("a single row is a line", {"cancel": "full-line"}, "8 8 8", 0),
+    ("a diagonal is not a plain line", {"cancel": "full-line"}, "A 2 8/3 8 4/8 5 6", 45),
+    ("the rising diagonal", {"cancel": "full-line-diagonal"}, "A 2 8/3 8 4/8 5 6", 21),
+    ("one cell has no diagonal", {"cancel": "full-line-diagonal"}, "8", 8),
+    ("two sets, apart", {"set_bonus": [-7, -30]}, "3 9 3 9/3 9 3 9", -14),
+    ("past the list's end, with a block", {"set_bonus": [-7]}, "3 3 3/3 3 3", -17),
+    ("a set that does not cancel", {"set_bonus": [-7], "never_cancel": ["3"]}, "3 A 3/3 2 3", 8),
+    ("a set needs whole columns", {"set_bonus": [-7]}, "3 K 3/3 K 3/3 K 2", 5),
+    ("one row has no sets", {"set_bonus": [-7]}, "3 3", 6),
+    ("the last cells of the largest grid", {"cancel": "any-pair"}, "A 2 3 4 5 6/7 8 9 K K K/K K K K A 9", 35),
+]
+
+# Four grids that score 6, 6, 2 and -4.
+TABLE = [[["2", "4"]], [["A", "5"]], [["K", "2"]], [["X", "X"]]]
+GOING_OUT = [
+    ({"out_penalty": 10}, 0, 16),
+    ({"out_penalty": 10}, 3, -4),
+    ({"out_penalty": 10, "out_penalty_each": True}, 1, 26),
+    ({"out_penalty": 10, "out_penalty_each": True, "out_tie": "loses"}, 1, 36),
+    ({"out_double": True, "out_penalty": 1, "out_bonus": -20}, 2, -15),
+    ({"out_double": True, "out_bonus": -3}, 3, -7),
+    ({"out_double": True, "points": {"K": -3}}, 2, -1),
 ]
 
 
@@ -48,6 +74,16 @@ def test_house_rule(why: str, options: dict[str, Any], text: str, points: int) -
     assert reference.score(reference.load_rules("nine-card", **options), [cells(grid)]) == [points]
 
 
+@pytest.mark.parametrize(("options", "seat", "points"), GOING_OUT, ids=str)
+def test_going_out_changes_only_that_score(options: dict[str, Any], seat: int, points: int) -> None:
+    options = options | {"players": 4, "rows": 1, "columns": 2}
+    expected = golf_env.score("nine-card", TABLE, **options)
+    expected[seat] = points
+    assert golf_env.score("nine-card", TABLE, went_out=seat, **options) == expected
+    model = reference.load_rules("nine-card", **options)
+    assert reference.score(model, list(map(cells, TABLE)), seat) == expected
+
+
 def test_random_grids_rich_in_pairs_and_blocks() -> None:
     rng = random.Random(0)
     for seed in range(150):
@@ -58,5 +94,11 @@ def test_random_grids_rich_in_pairs_and_blocks() -> None:
         grids = [
             [rng.choices(["7", "X", "K"], [6, 3, 1], k=columns) for _ in range(rows)] for _ in range(players)
         ]
-        expected = reference.score(reference.Rules(**options), list(map(cells, grids)))
-        assert golf_env.score(golf_env.load_rules("nine-card", **options), grids) == expected, options
+        went_out, rules = rng.choice([None, *range(players)]), golf_env.load_rules("nine-card", **options)
+        expected = reference.score(reference.Rules(**options), list(map(cells, grids)), went_out)
+        scored = golf_env.explain_score(rules, grids, went_out=went_out)
+        assert [grid.score for grid in scored] == expected, options
+        for grid in scored:
+            kept = [card for card, gone in zip(grid.cards, grid.cancelled, strict=True) if not gone]
+            assert sum(grid.columns) == sum(map(rules.card_points.get, kept))
+            assert "other rules" not in str(grid) and (grid.sets or not grid.set_bonus)

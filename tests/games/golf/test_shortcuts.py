@@ -83,11 +83,7 @@ def test_showdown_luck_is_what_the_hidden_cards_do_to_the_reward(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_solved_move_is_worth_what_follows_it_less_its_luck(seed):
     rules = mixed(solvable_options(seed))
-    try:
-        solution, engine = solve(rules), engine_for(rules)
-    except InputError as error:
-        assert "the solver does not know" in str(error)
-        return
+    solution, engine = solve(rules), engine_for(rules)
     for states, actions, after, rewards, done in random_play(rules, 200):
         rows = np.arange(len(states))
         before = Positions(engine, states, rows)

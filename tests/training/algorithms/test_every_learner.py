@@ -1,9 +1,12 @@
 """What holds for all learners alike."""
 
+import math
+
 import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
+from golf_env import Game, load_rules
 from golf_training.algorithms import ALGORITHMS, learner_class
 from golf_training.runs.config import resolve
 from tests.support.runs import TINY
@@ -25,6 +28,25 @@ def test_neighbouring_seeds_share_no_deals(algo):
         deals += seen | set(learner.rollout.batch.seeds.tolist())
     assert len(set(deals)) == len(deals) > 3 * TINY["games"]
     assert min(deals) > 2**32  # nor any with a seed that somebody would type
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_it_trains_on_house_rules(algo):
+    rules = load_rules("mini", flip_turn=True, replace="face-down", cancel="any-pair", out_double=True)
+    config = resolve({"algo": algo, "rules": rules, "params": TINY})
+    assert math.isfinite(learner_class(algo)(rules, config.learner_settings(), 0).update(0)["loss"])
+
+
+def test_td_values_the_discard_by_its_legal_replacements_alone():
+    rules = load_rules("mini", replace="face-down", opening_flips=1)
+    config, game = resolve({"algo": "td", "rules": rules, "params": TINY}), Game(rules, 0)
+    learner = learner_class("td")(rules, config.learner_settings(), 0)
+    learner.network.head[-1].bias.data -= 5  # so that every move scores less than a blank row's 0
+    for _ in range(2):
+        game.step(game.legal_actions()[0])
+    seen = game.observe(0, learner.encoding)
+    scores, _ = learner.network(*(torch.tensor(seen[key])[None] for key in ("observation", "action_mask")))
+    assert -1000 < scores[0, 1] < 0
 
 
 class NoDoubles(TorchFunctionMode):

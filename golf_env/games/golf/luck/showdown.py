@@ -28,7 +28,7 @@ SHOWDOWN = np.dtype(
     align=True,
 )
 
-_MOST_FILLINGS, _SAMPLES = 1000, 16
+_MOST_FILLINGS, _SAMPLES, _SAMPLES_ALONE = 1000, 16, 96
 _SAMPLING = 1 << 40  # names a random stream that no shuffle uses
 
 
@@ -102,7 +102,8 @@ def write_showdown_luck(rules: Struct, game: Struct, action: int, luck: Floats) 
     """For a move that ends the hole: what the cards still unseen add to each margin, less its mean.
 
     Where they can fall in too many ways, the mean is that of `mean_cost` plus a sample of how far the payoff
-    is from it. That has no bias whatever the payoff, and no noise where the two agree.
+    is from it. That has no bias whatever the payoff, and no noise where the two agree. Where cards cancel
+    across columns, `mean_cost` is too far off to help, and the payoff alone is sampled more often.
     """
     pool, end = local(POOL), local(SHOWDOWN)
     count_candidates(rules, game, 0, pool)
@@ -110,12 +111,16 @@ def write_showdown_luck(rules: Struct, game: Struct, action: int, luck: Floats) 
     if float(rules.ranks) ** end.hidden <= _MOST_FILLINGS:
         add_mean_scores(rules, end, 0, end.hidden, pool)
     else:
-        _add_stand_in(rules, end, pool, 1.0)
+        helps = not (rules.any_pair or rules.lines[0])
+        samples = _SAMPLES if helps else _SAMPLES_ALONE
+        if helps:
+            _add_stand_in(rules, end, pool, 1.0)
         key = stream(stream(game.seed, game.hole), _SAMPLING)
-        for sample in range(_SAMPLES):
+        for sample in range(samples):
             _deal_at_random(end, pool, stream(key, sample))
-            _add_scores(rules, end, 1 / _SAMPLES)
-            _add_stand_in(rules, end, pool, -1 / _SAMPLES)
+            _add_scores(rules, end, 1 / samples)
+            if helps:
+                _add_stand_in(rules, end, pool, -1 / samples)
     for index in range(end.hidden):
         seat, cell = end.seats[index], end.cells[index]
         end.grids[seat, cell] = game.grids[seat, cell]

@@ -8,6 +8,7 @@ import numpy as np
 from golf_env.arrays import Bytes, Doubles, Flags, Indices
 from golf_env.errors import InputError
 from golf_env.games.base import Engine
+from golf_env.games.golf.core.state import DISCARD, REPLACE
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving import successors
 from golf_env.games.golf.solving.position_keys import PHASE_COUNT, Radices
@@ -81,8 +82,8 @@ class GolfTree(Tree):
                 break
         return total
 
-    def sight_of(self, encoding: str) -> Sight:
-        return Sight.OUTLINE if encoding == "afterstates" else Sight.OBSERVATION
+    def sight_of(self, encoding: str) -> Sight | None:
+        return {"afterstates": Sight.OUTLINE, "table": None}.get(encoding, Sight.OBSERVATION)
 
     def same_in_every_hole(self, sight: Sight, reads_seats: bool) -> bool:
         return self._rules.holes == 1 or (sight < Sight.OBSERVATION and not reads_seats)
@@ -125,6 +126,16 @@ class GolfTree(Tree):
         states = self._blank(len(keys))
         successors.write_states(self._engine.packed, self._radices, keys, states)
         return states
+
+    def invent_last_turns(self, states: Bytes) -> None:
+        rules, games, random = self._rules, self._engine.fields(states), np.random.default_rng(0)
+        for seat in range(2):
+            actions = random.integers(DISCARD, rules.num_actions, len(games)) * (games["turn"] > seat)
+            took = (
+                random.integers(2, size=len(games)) & (actions >= REPLACE) & (actions < REPLACE + rules.cells)
+            )
+            discarded = random.integers(len(rules.ranks), size=len(games))
+            games["last_turns"][:, seat] = np.stack([actions, took, discarded], axis=1)
 
     def read(self, states: Bytes, rows: Indices, seats: Indices) -> tuple[Keys, Indices]:
         keys = np.empty(len(rows), np.int64)

@@ -25,7 +25,7 @@ _FILLERS = {"and", "at", "card", "from", "it", "on", "over", "the", "then", "to"
 def parse_move(rules: GolfRules, view: GolfView, words: Sequence[str]) -> list[int]:
     verbs, cell = _read(rules, view, words)
     if view.phase == "choose":
-        return _choose(view, verbs, cell)
+        return _choose(rules, view, verbs, cell)
     if verbs & {"draw", "take", "knock"}:
         raise InputError(
             "Flip your opening cards first." if view.phase == "opening" else "You already hold a card."
@@ -37,7 +37,7 @@ def parse_move(rules: GolfRules, view: GolfView, words: Sequence[str]) -> list[i
     if not verbs & {"flip", "discard"}:
         if cell is None:
             raise InputError("Say where to put it.")
-        return [REPLACE + cell]
+        return [_replace(rules, view, cell)]
     if "put" in verbs:
         raise InputError("Either put it in your grid or discard it.")
     if view.phase == "taken":
@@ -81,16 +81,27 @@ def _joined(rules: GolfRules, found: re.Match[str]) -> str:
     return found[1] + found[2] if ord(found[1]) - ord("a") < rules.columns else found[0]
 
 
-def _choose(view: GolfView, verbs: set[str], cell: int | None) -> list[int]:
+def _choose(rules: GolfRules, view: GolfView, verbs: set[str], cell: int | None) -> list[int]:
     if verbs - {"put", "discard"} == {"take"}:
-        return [TAKE] if cell is None else [TAKE, REPLACE + cell]
+        return [TAKE] if cell is None else [TAKE, _replace(rules, view, cell)]
     if verbs == {"draw"} and cell is None:
         return [DRAW]
     if verbs == {"knock"} and cell is None:
         if KNOCK not in view.legal_actions:
             raise InputError("You cannot knock now.")
         return [KNOCK]
-    raise InputError("First draw a card, or take the discard.")
+    if not rules.flip_turn:
+        raise InputError("First draw a card, or take the discard.")
+    if verbs == {"flip"} and cell is not None:
+        return [_flip(rules, view, cell)]
+    example = command(rules, view, view.legal_actions[-1])
+    raise InputError(f"Draw a card, take the discard, or flip a card, such as {example}.")
+
+
+def _replace(rules: GolfRules, view: GolfView, cell: int) -> int:
+    if rules.replace == "face-down" and view.face_up[view.seat][cell]:
+        raise InputError(f"{cell_name(rules, cell)} is face up, and only a face-down card can be replaced.")
+    return REPLACE + cell
 
 
 def _flip(rules: GolfRules, view: GolfView, cell: int) -> int:
@@ -117,9 +128,11 @@ def prompt(rules: GolfRules, view: GolfView) -> str:
         left = rules.opening_flips - sum(view.face_up[view.seat])
         return f"Flip {'a card' if left == 1 else f'{left} cards, one at a time'} [{example}]."
     if view.phase == "choose":
-        choices = ["Draw [d]", f"take the {spoken(view.discards[-1])} [t]"] + ["knock [k]"] * (KNOCK in legal)
+        choices = ["Draw [d]", f"take the {spoken(view.discards[-1])} [t]"]
+        choices += [f"flip a card [f {example}]"] * bool(flips) + ["knock [k]"] * (KNOCK in legal)
     else:
-        choices = [f"Put the {spoken(view.held)} on a cell [{example}]"]
+        place = "a face-down cell" if rules.replace == "face-down" else "a cell"
+        choices = [f"Put the {spoken(view.held)} on {place} [{example}]"]
         choices += [f"discard it and flip [f {example}]"] * bool(flips)
         choices += ["just discard [x]" if flips else "discard it [x]"] * (DISCARD in legal)
     return ", or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]])) + "."
@@ -130,6 +143,7 @@ def list_commands(rules: GolfRules) -> list[tuple[str, str]]:
     commands = [
         ("d", "draw from the stock", True),
         ("t", f"take the discard; t {cell} also puts it on {cell}", True),
+        (f"f {cell}", "instead of drawing, flip that cell as your whole turn", rules.flip_turn),
         (cell, "put the card that you hold on that cell", True),
         (f"f {cell}", "discard the drawn card and flip that cell", rules.flip_after_discard != "never"),
         ("x", "discard the drawn card", rules.flip_after_discard != "always"),

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
-import numpy as np
 from rich.text import Text
 
-from golf_env.games import engine_for
-from golf_env.games.golf.core.state import REPLACE, RULES, UNKNOWN
+from golf_env.games.golf.core.state import REPLACE
 from golf_env.games.golf.core.view import GolfView
-from golf_env.games.golf.rules import MAX_ROWS, GolfRules
-from golf_env.games.golf.score import ScoredGrid
+from golf_env.games.golf.rules import GolfRules
+from golf_env.games.golf.score import ScoredGrid, score_known
 from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.play.terminal.card_art import large_card, small_card
 from golf_env.play.terminal.golf import commands
@@ -26,7 +24,7 @@ class _Card:
     rank: str | None  # None: unknown
     face_up: bool = True
     cancelled: bool = False
-    marked: bool = False  # just played, or in a block
+    marked: bool = False  # just played, or in a block or a set
 
 
 class GolfScreen(Screen):
@@ -68,7 +66,7 @@ class GolfScreen(Screen):
         return side_by_side(panels(fits(panels(True), width)), width)
 
     def _seat(self, view: GolfView, seat: int, played: int | None, large: bool) -> Lines:
-        cancelled, _ = self._survey(view.grids[seat])
+        cancelled, _ = score_known(self.rules, view.grids[seat])
         cards = [
             _Card(rank, view.face_up[seat][cell], cancelled[cell], cell == played)
             for cell, rank in enumerate(view.grids[seat])
@@ -96,7 +94,7 @@ class GolfScreen(Screen):
         ]
 
     def _showing(self, view: GolfView, seat: int) -> Text:
-        _, points = self._survey(view.grids[seat])
+        _, points = score_known(self.rules, view.grids[seat])
         return Text(f"   {'known' if self.has_secrets else 'showing'} {points}", "dim")
 
     def _small_piles(self, view: GolfView) -> Lines:
@@ -111,8 +109,9 @@ class GolfScreen(Screen):
         return lines
 
     def _scored(self, seat: int, grid: ScoredGrid, large: bool) -> Lines:
-        in_blocks = {cell for block in grid.blocks for cell in block}
-        cards = [_Card(rank, True, grid.cancelled[at], at in in_blocks) for at, rank in enumerate(grid.cards)]
+        cards = [
+            _Card(rank, True, grid.cancelled[at], at in grid.starred) for at, rank in enumerate(grid.cards)
+        ]
         sums = "".join(f"{points:>4}  " if large else f"{points:>3} " for points in grid.columns).rstrip()
         name = self._name(seat, f": {grid.score}", "bold", large)
         return [name, *self._grid(cards, large), Text("  " * large + sums, "dim")]
@@ -122,17 +121,6 @@ class GolfScreen(Screen):
         name = Text.assemble("  " * large, (shortened(self.names[seat], room), style), figure)
         name.pad_right(max(0, _NARROWEST - name.cell_len))
         return name
-
-    def _survey(self, grid: Sequence[str | None]) -> tuple[list[bool], int]:
-        """Which of the known cards cancel, and what their columns come to."""
-        rules, tables = self.rules, engine_for(self.rules).packed.view(RULES)[0]
-        cards = np.full(MAX_ROWS * rules.columns, UNKNOWN)
-        cards[: rules.cells] = [UNKNOWN if rank is None else rules.ranks.index(rank) for rank in grid]
-        columns = tuple(cards.reshape(MAX_ROWS, rules.columns))
-        cancelled = [
-            bool(bits >> row & 1) for row in range(rules.rows) for bits in tables["cancelled"][columns]
-        ]
-        return cancelled, int(tables["column_points"][columns].sum())
 
     def _grid(self, cards: Sequence[_Card], large: bool) -> Lines:
         lines, columns = [], self.rules.columns
@@ -205,6 +193,8 @@ class GolfScreen(Screen):
             "X is a joker." * ("X" in self.rules.ranks),
             "<7> has cancelled." * (self.rules.cancel != "none"),
             "(7) lies face down, but you know it." * self.has_secrets,
-            "A double edge, or { 7}, marks a card just played, and a block when the hole is scored.",
+            "A double edge, or { 7}, marks a card just played, and a block",
+            "or a set" * bool(self.rules.set_bonus),
+            "when the hole is scored.",
         ]
         return " ".join(filter(None, notes))

@@ -14,18 +14,21 @@ export function controls({ table, legal }, { discarding, setDiscarding, play }) 
   const swaps = cells.map((cell) => offer(replaceAction(cell), "replace"));
   const choice = (label, key, target) => target && { label, key, run: target.run };
   const held = cardName(table.held);
+  const which = swaps.every(Boolean) ? "" : "face-down ";
 
   if (table.phase === "opening") return { text: "Turn up one of your cards.", cells: flips, buttons: [] };
   if (table.phase === "taken")
-    return { text: `Choose a card to replace with the ${held}.`, cells: swaps, buttons: [] };
+    return { text: `Choose a ${which}card to replace with the ${held}.`, cells: swaps, buttons: [] };
   if (table.phase === "choose") {
     const [stock, pile, knock] = [offer(DRAW, "draw"), offer(TAKE, "take"), offer(KNOCK, "knock")];
     const turn = table.went_out === null ? "Your turn" : "Last turn";
+    const take = `take the ${cardName(table.discards.at(-1))}`;
+    const others = flips.some(Boolean) ? `${take}, or turn up one of your cards` : `or ${take}`;
     return {
-      text: `${turn}. Draw a card, or take the ${cardName(table.discards.at(-1))}.`,
+      text: `${turn}. Draw a card, ${others}.`,
       stock,
       pile,
-      cells: [],
+      cells: flips,
       buttons: [choice("Draw", "D", stock), choice("Take", "T", pile), choice("Knock", "K", knock)],
     };
   }
@@ -36,6 +39,6 @@ export function controls({ table, legal }, { discarding, setDiscarding, play }) 
     return { text: `To discard the ${held}, choose a card to turn up.`, cells: flips, buttons };
   }
   const pile = flips.some(Boolean) ? { verb: "discard", run: () => setDiscarding(true) } : justDiscard;
-  const text = `Replace one of your cards with the ${held}${pile ? ", or discard it" : ""}.`;
+  const text = `Replace one of your ${which}cards with the ${held}${pile ? ", or discard it" : ""}.`;
   return { text, pile, cells: swaps, buttons: [choice("Discard", "X", pile)] };
 }

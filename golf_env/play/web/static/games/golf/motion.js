@@ -12,13 +12,14 @@ export function animateChange(before, frame, seats, { stock, hand, pile }) {
     return flip(pile.card, 300);
   }
   const moved = last && frame.moves === before.moves + 1;
-  const { replaced } = moved ? cellsOf(last.action, table.rows * table.columns) : {};
+  const { replaced, flipped } = moved ? cellsOf(last.action, table.rows * table.columns) : {};
   const target = replaced === undefined ? null : seats[last.seat].slots[replaced];
   eachCell((slot, seat, cell) => {
     const revealed = table.grids[seat][cell] !== null && before.table.grids[seat][cell] === null;
     if (revealed && slot !== target) flip(slot.card, table.scoring ? 200 + cell * 60 : 120);
   });
-  if (!moved || table.scoring || last.action === KNOCK || before.table.phase === "opening") return;
+  const onlyFlipped = flipped !== undefined && before.table.phase !== "drawn";
+  if (!moved || table.scoring || last.action === KNOCK || onlyFlipped) return;
 
   if (last.action === DRAW || last.action === TAKE) {
     const fromStock = last.action === DRAW;

@@ -49,6 +49,7 @@ export class Seat {
       "face down": !table.face_up[this.index][cell],
       cancelled: scored?.cancelled[cell],
       "in a block": scored?.blocks.some((block) => block.includes(cell)),
+      "in a set": scored?.sets.some((set) => set.includes(cell)),
     };
     const words = Object.keys(states).filter((state) => states[state]);
     slot.show(
@@ -57,7 +58,7 @@ export class Seat {
     );
     slot.element.classList.toggle("remembered", rank !== null && states["face down"]);
     slot.element.classList.toggle("cancelled", Boolean(states.cancelled));
-    slot.element.classList.toggle("block", Boolean(states["in a block"]));
+    slot.element.classList.toggle("block", Boolean(states["in a block"] || states["in a set"]));
   }
 }
 
@@ -104,12 +105,15 @@ export class Piles {
   }
 }
 
-/** The hole's scores, best first, with what blocks added. */
+/** The hole's scores, best first, with each bonus and penalty. */
 function result({ table, seats, round }) {
-  const line = ({ score, bonus, penalty, name }) => {
+  const line = ({ score, bonus, set_bonus, penalty, out_penalty, out_bonus, name }) => {
     const extras = [
       bonus && `${signed(bonus)} for blocks`,
+      set_bonus && `${signed(set_bonus)} for sets`,
       penalty && `${signed(penalty)} from others' blocks`,
+      out_penalty && `${signed(out_penalty)} for going out and being beaten`,
+      out_bonus && `${signed(out_bonus)} for going out`,
     ];
     const why = el("small", {}, extras.filter(Boolean).join(", "));
     return el("li", {}, el("span", {}, name), el("b", {}, points(score)), why);
