@@ -66,7 +66,8 @@ def train(
     ] = None,
     params: Annotated[list[str] | None, _text("--param", "KEY=VALUE", "Change a hyperparameter.")] = None,
     init: Annotated[
-        str | None, _text("--init", "RUN", "Start from a run, a checkpoint, champion or a td agent file.")
+        str | None,
+        _text("--init", "RUN", "Start from a run, a checkpoint, champion, generalist or a td file."),
     ] = None,
     evaluations: Annotated[
         int | None, whole_option("--evaluations", "How often to keep the weights and play greedy.")

@@ -10,6 +10,7 @@ from typing import Any
 from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, offers
 from golf_env.agents.champions import load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
+from golf_env.agents.generalist import load_generalist
 from golf_env.agents.levels import LAPSES, LevelAgent
 from golf_env.agents.network import NetworkAgent
 from golf_env.agents.neural import check_fit
@@ -31,6 +32,7 @@ BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "random": RandomAgent,
     "greedy": lambda rules, seed: GreedyAgent(rules),
     "champion": lambda rules, seed: load_champion(rules),
+    "generalist": lambda rules, seed: load_generalist(rules),
     "optimal": lambda rules, seed: OptimalAgent(rules),
     **{level: functools.partial(LevelAgent, level) for level in LAPSES},
 }
@@ -59,6 +61,8 @@ def load_agent(
         if needs_instances(agent) and not isinstance(agent, CustomAgent):
             return _wrap(agent.name, rules, seed, agent)
         if agent.rules != rules:
+            if isinstance(agent, NetworkAgent) and agent.info.any_rules:
+                return NetworkAgent(agent.name, agent.model, rules, seed)
             check_fit(agent.name, agent.rules, rules)
         return agent.seeded(seed)
     if as_name(agent) in BUILT_IN:

@@ -1,14 +1,14 @@
 """Finding the shipped champion for a set of rules."""
 
-from importlib import resources
 from pathlib import Path
 
+from golf_env.agents.generalist import GENERALIST, has_generalist
 from golf_env.agents.network import NetworkAgent
 from golf_env.errors import InputError
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
 
-CHAMPIONS = Path(str(resources.files("golf_env.checkpoints")))
+CHAMPIONS = GENERALIST.parent
 
 
 def options_apart(trained: Rules, rules: Rules) -> int:
@@ -18,19 +18,20 @@ def options_apart(trained: Rules, rules: Rules) -> int:
 
 
 def champion_rules(path: Path) -> Rules:
-    """The rules that a shipped champion learnt on, from its name: `six-card-4p.onnx`."""
+    """The rules that a shipped specialist learnt on, from its name: `six-card-4p.onnx`."""
     preset, _, players = path.stem.rpartition("-")
     return load_rules(preset, players=players.removesuffix("p"))
 
 
 def champion_path(rules: Rules) -> Path | None:
-    """Of the champions that fit `rules`, the one trained on the most similar options."""
+    """The specialist trained on `rules`, or else the generalist, or without that the nearest that fits."""
     candidates = []
     for path in CHAMPIONS.glob(f"*-{rules.players}p.onnx"):
         trained = champion_rules(path)
         if trained.shape() == rules.shape():
             candidates.append((options_apart(trained, rules), path))
-    return min(candidates)[1] if candidates else None
+    apart, nearest = min(candidates, default=(1, None))
+    return GENERALIST if apart and has_generalist(rules) else nearest
 
 
 def load_champion(rules: Rules) -> NetworkAgent:

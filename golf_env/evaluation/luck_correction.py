@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
 from golf_env.agents.champions import champion_path, options_apart
+from golf_env.agents.generalist import GENERALIST, strange_options
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.errors import AgentError
 from golf_env.evaluation.statistics import Estimate
@@ -38,17 +39,17 @@ class ValueFunction(Protocol):
 
 
 def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAgent | None:
-    """The network trained on the most similar rules: the champion's, or else one of the agents'.
+    """The champion. Where it is unsure, one of the agents that was trained on these very rules comes first.
 
     The choice does not depend on the agents' order, so that swapping them mirrors a result.
     """
-    if engine_for(rules).chance is None:
+    if engine_for(rules).chance is None or (path := champion_path(rules)) is None:
         return None
-    own = [agent for agent in agents if isinstance(agent, NetworkAgent)]
-    own.sort(key=lambda agent: hashlib.sha256(agent.model).digest())
-    shipped = [NetworkAgent.from_file(path, name="champion")] if (path := champion_path(rules)) else []
-    networks = [agent for agent in (*shipped, *own) if agent.has_value and not agent.remembers]
-    return min(networks, key=lambda agent: options_apart(agent.info.rules, rules), default=None)
+    if path == GENERALIST and strange_options(rules):
+        own = [it for it in agents if isinstance(it, NetworkAgent) and it.has_value and not it.remembers]
+        if own := [it for it in own if it.trained_rules and not options_apart(it.trained_rules, rules)]:
+            return min(own, key=lambda agent: hashlib.sha256(agent.model).digest())
+    return NetworkAgent.from_file(path, rules, "champion")
 
 
 class LuckMeter:

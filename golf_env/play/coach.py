@@ -11,6 +11,7 @@ import numpy as np
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
 from golf_env.agents.champions import champion_path, options_apart
+from golf_env.agents.generalist import strange_options
 from golf_env.arrays import Floats, Indices
 from golf_env.errors import InputError
 from golf_env.evaluation.luck_correction import find_value_network
@@ -70,8 +71,20 @@ class Coach:
         if self._by_costs:
             return f"Judged by greedy's costs. {self._presenter.greedy_basis}"
         basis = "in expected points" if self.in_points else "which gives only a ranking and no points"
-        strayed = options_apart(self.agent.trained_rules or self.rules, self.rules)
-        return f"Judged by {self.name}, {basis}." + " It was trained on other rules." * bool(strayed)
+        return f"Judged by {self.name}, {basis}.{self._doubt}"
+
+    @property
+    def _doubt(self) -> str:
+        agent = self.agent
+        if (
+            isinstance(agent, NetworkAgent)
+            and agent.info.any_rules
+            and (strange := strange_options(self.rules))
+        ):
+            return f" It is unsure, since these rules are far from those that it learnt on: {strange}."
+        return " It was trained on other rules." * bool(
+            options_apart(agent.trained_rules or self.rules, self.rules)
+        )
 
     @functools.cached_property
     def value_network(self) -> NetworkAgent | None:

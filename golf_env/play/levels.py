@@ -42,18 +42,15 @@ def levels_for(rules: Rules) -> list[Level]:
         return []
     if not has_levels(rules):
         return [Level("champion", DESCRIPTIONS["champion"], None, None)]
-    entry, trained = _stored().get(path.stem, {}), champion_rules(path)
-    current = (
-        entry.get("fingerprint") == _fingerprint(path) and trained.play_options() == rules.play_options()
-    )
-    margins = entry["margins"] if current else {}
+    entry = _stored().get(path.stem, {})  # the generalist has none, since its margins differ with the rules
+    margins = entry["margins"] if entry and entry["fingerprint"] == _fingerprint(path) else {}
     return [Level(name, text, *margins.get(name, (None, None))) for name, text in DESCRIPTIONS.items()]
 
 
 def measure_levels(holes: int = HOLES_MEASURED) -> Iterator[str]:
-    """Measure and store the levels of each champion that has changed. Yields a line of report for each."""
+    """Measure and store the levels of each specialist that has changed. Yields a line of report for each."""
     stored = _stored()
-    paths = [path for path in sorted(CHAMPIONS.glob("*.onnx")) if has_levels(champion_rules(path))]
+    paths = [path for path in sorted(CHAMPIONS.glob("*-*p.onnx")) if has_levels(champion_rules(path))]
     stored = {path.stem: stored[path.stem] for path in paths if path.stem in stored}
     for path in paths:
         if stored.get(path.stem, {}).get("fingerprint") != (fingerprint := _fingerprint(path)):

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from golf_env.agents import AGENT_FILE, BUILT_IN
 from golf_env.agents.champions import champion_path, champion_rules, options_apart
+from golf_env.agents.generalist import GENERALIST, strange_options
 from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.record import MAX_NAME, Seat
@@ -23,7 +24,10 @@ def default_opponent(rules: Rules) -> tuple[str, str | None]:
 
 def champion_caveat(rules: Rules) -> str | None:
     """A note for the user, if the champion that fits these rules did not learn on them."""
-    if (path := champion_path(rules)) is None or not options_apart(champion_rules(path), rules):
+    if (path := champion_path(rules)) == GENERALIST:
+        strange = strange_options(rules)
+        return f"The champion is unsure of these rules ({strange}), and may play badly." if strange else None
+    if path is None or not options_apart(champion_rules(path), rules):
         return None
     return "The champion was trained on other rules, and may play worse with these."
 

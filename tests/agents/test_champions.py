@@ -65,4 +65,4 @@ def test_its_value_and_scores_are_points(preset):
 
 
 def test_where_there_is_none_it_says_how_to_train_one():
-    assert "golf train" in refusal("eval", "champion", "--players", 7)
+    assert "golf train" in refusal("eval", "champion", "--rules", "skip-bo", "--players", 5)

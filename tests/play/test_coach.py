@@ -15,7 +15,7 @@ from tests.support.cli import golf, golf_json, refusal
 from tests.support.records import played
 
 MINI, NINE_CARD = golf_env.load_rules("mini"), golf_env.load_rules("nine-card", holes=2)
-NO_CHAMPION = golf_env.load_rules("four-card", players=3, columns=5, holes=2)
+HOUSE_RULES = golf_env.load_rules("four-card", players=3, columns=5, holes=2)
 
 
 def views(record):
@@ -51,10 +51,7 @@ def test_greedys_costs_are_points():
 
 
 def test_the_coach_says_what_it_judges_by():
-    assert (
-        "greedy's costs"
-        in Coach(NO_CHAMPION, others=[golf_env.load_agent("random", NO_CHAMPION)]).description
-    )
+    assert "greedy's costs" in Coach(HOUSE_RULES, "greedy").description
 
     class First:
         def act(self, view):
@@ -68,10 +65,10 @@ def test_the_coach_says_what_it_judges_by():
 
 
 def test_a_review_judges_by_what_the_mover_knew():
-    record = played(NO_CHAMPION, "random", seed=3)
-    coach, seen = Coach(NO_CHAMPION), views(record)
+    record = played(HOUSE_RULES, "random", seed=3)
+    coach, seen = Coach(HOUSE_RULES, "greedy"), views(record)
     rated = review(record, coach)
-    assert rated.luck_judged_by is None and rated.decisions
+    assert rated.luck_judged_by == "champion" and rated.decisions
     assert all(each.options == coach.rank(seen[each.number - 1]) for each in rated.decisions)
     assert all(each.hole == seen[each.number - 1].hole + 1 for each in rated.decisions)
 
@@ -148,4 +145,4 @@ def test_levels_are_measured_and_a_stale_margin_is_not_shown(tmp_path, monkeypat
     stored["champions"]["mini-2p"]["fingerprint"] = "of another network"
     levels.MARGINS_FILE.write_text(json.dumps(stored))
     assert "not measured" in golf("play", "--levels", "--rules", "mini").out
-    assert "No champion" in refusal("play", "--levels", "--set", "columns=5")
+    assert "not measured" in golf("play", "--levels", "--set", "columns=5").out

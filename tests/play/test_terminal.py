@@ -206,10 +206,10 @@ def test_a_failed_save_warns_and_loses_no_game(play, folder, tmp_path, monkeypat
     assert len(saved(tmp_path / "spare").moves) == 8 and "spare" in result.out
 
 
-def test_without_a_champion_the_opponent_is_greedy_with_a_note(play, folder):
-    text = play("h\n", "--set", "columns=5").out
-    assert "No champion ships" in text and "greedy's costs" in text
-    assert saved(folder).seats[1].agent == "greedy"
+def test_house_rules_have_a_champion_who_says_where_it_is_unsure(play, folder):
+    text = " ".join(play("h\n", "--set", "columns=6").out.split())
+    assert "in expected points. It is unsure" in text
+    assert saved(folder).seats[1].agent == "champion"
 
 
 def at_keyboard(monkeypatch, typed):

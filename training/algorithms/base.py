@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import field, fields
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -33,6 +33,11 @@ Share = Annotated[Number, Field(ge=0, le=1)]
 Amount = Annotated[Number, Field(ge=0)]
 Width = Annotated[Whole, Field(ge=1, le=8192)]
 Widths = Annotated[tuple[Width, ...], Field(min_length=1, max_length=8), BeforeValidator(_as_layers)]
+
+
+class Start(NamedTuple):
+    weights: Weights  # a network's whole state
+    settings: dict[str, Any]  # those that give a network its shape, and that suit training on from it
 
 
 def optional(default: Any) -> Any:
@@ -81,14 +86,9 @@ class Learner(ABC):
     def make_network(rules: Rules, layout: Layout, settings: Any) -> nn.Module: ...
 
     @staticmethod
-    def weights_in(agent: Agent) -> Weights | None:
-        """The network's whole state, if this learner can read it back from the agent's file."""
+    def start_from(agent: Agent) -> Start | None:
+        """None unless this learner can read its network back from the agent's file."""
         return None
-
-    @staticmethod
-    def layer_sizes(weights: Weights) -> dict[str, list[int]]:
-        """The settings that give a network the shape of what `weights_in` read."""
-        return {}
 
     def fresh_seed(self) -> int:
         """Training draws its deals from here, so that they are never those that `golf eval --seed` plays."""

@@ -30,7 +30,7 @@ from golf_env.settings import (
 from golf_training.algorithms import ALGORITHMS, learner_class
 from golf_training.algorithms.base import stated
 from golf_training.experience.league import LEAGUE, LeagueSettings
-from golf_training.runs.agent_file_start import CHAMPION, agent_file_weights, is_agent_file
+from golf_training.runs.agent_file_start import SHIPPED, agent_file_start, is_agent_file
 
 CONFIG_FORMAT = 1
 DEFAULT_SECONDS = 60
@@ -111,7 +111,7 @@ def read_config(path: PathLike) -> Table:
     folder = user_path(path).parent
     if "opponents" in table:
         table["opponents"] = _opponents(table["opponents"], folder)
-    for key, names in (("rules", presets()), ("init", [CHAMPION])):
+    for key, names in (("rules", presets()), ("init", SHIPPED)):
         if isinstance(table.get(key), str):
             table[key] = _located(table[key], folder, names)
     return table
@@ -146,9 +146,9 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
         merged |= {key: value for key, value in table.items() if key in _SETTINGS}
 
     if isinstance(merged.get("init"), str | os.PathLike):
-        merged["init"] = init = _located(os.fspath(merged["init"]), Path(), [CHAMPION])
+        merged["init"] = init = _located(os.fspath(merged["init"]), Path(), SHIPPED)
         if is_agent_file(init) and not {"hidden", "value_hidden"} <= params.keys():
-            params = learner_class(algo).layer_sizes(agent_file_weights(init, algo, rules)) | params
+            params = agent_file_start(init, algo, rules).settings | params
     if misplaced := sorted(params.keys() & _SETTINGS):
         raise InputError(f"{misplaced[0]} is not a hyperparameter. Give it as {argument(misplaced[0])}.")
     settings: Any = validate(learner_class(algo).Settings, params, "parameter")

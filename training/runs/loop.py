@@ -22,7 +22,7 @@ from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms import learner_class
 from golf_training.experience.league import BOTS, LEAGUE, League
 from golf_training.experience.opponents import Opponents
-from golf_training.runs.agent_file_start import agent_file_weights, is_agent_file
+from golf_training.runs.agent_file_start import agent_file_start, is_agent_file
 from golf_training.runs.checkpoint import Checkpoint, export_learner, refusing_damage
 from golf_training.runs.config import SELF, TrainConfig, fixed_differences, param_argument
 from golf_training.runs.curve import draw_curve
@@ -242,12 +242,11 @@ class Loop:
             self.seconds, self._evaluations = checkpoint.seconds, int(training["evaluations"])
 
     def _start_from_agent_file(self, source: str) -> None:
-        weights = agent_file_weights(source, self.config.algo, self.config.rules)
+        weights, settings = agent_file_start(source, self.config.algo, self.config.rules)
         try:
             self.learner.network.load_state_dict(weights)
         except RuntimeError:
-            sizes = self.learner.layer_sizes(weights)
-            raise InputError(f"The network of {source} has another shape ({sizes}).") from None
+            raise InputError(f"The network of {source} has another shape ({settings}).") from None
 
     def _start_from(self, source: str) -> None:
         checkpoint, config = find_checkpoint(source), self.config

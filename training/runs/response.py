@@ -51,8 +51,8 @@ def train_response(
 
     report("Choosing an agent to start from")
     at_hand = [target, *([load_agent(CHAMPION, rules)] if champion_path(rules) else [])]
-    weights_in = learner_class(algo).weights_in
-    models = {it.model: it for it in reversed(at_hand) if isinstance(it, NetworkAgent) and weights_in(it)}
+    start_from = learner_class(algo).start_from
+    models = {it.model: it for it in reversed(at_hand) if isinstance(it, NetworkAgent) and start_from(it)}
     trials = {agent: trial(agent) for agent in models.values()}
     start = max(trials, key=trials.__getitem__, default=None)
 

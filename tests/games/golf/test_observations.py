@@ -8,6 +8,7 @@ import pytest
 
 import golf_env
 from golf_env.games.golf.encodings.features import CELL_FEATURES
+from golf_env.games.golf.encodings.grid_outlook import OUTLOOK_SIZE
 from tests.reference import golf as reference
 
 RULES = [
@@ -150,3 +151,41 @@ def test_each_afterstate_row_has_the_cost_and_outlook_of_its_move(rules):
             columns = parts["moves"][action, -12 - 2 * rules.columns :][: rules.columns]
             points = reference.card_points(plain_rules(rules), grid) + grid.count(None) * mean
             assert columns.sum() * 10 == pytest.approx(points, abs=1e-3)
+
+
+@pytest.mark.parametrize("rules", RULES)
+def test_each_general_row_has_the_cost_and_best_gain_of_its_move(rules):
+    """Here an unknown card counts as what it would add on average, matches included."""
+    plain = functools.partial(reference.known_cost, plain_rules(rules))
+    for view, parts in views(rules, "general", steps=12):
+        unseen, own, up = unseen_cards(rules, view), view.grids[view.seat], view.face_up[view.seat]
+        chances = {rank: copies / unseen.total() for rank, copies in unseen.items()}
+        cells = {cell for cell in range(rules.cells) if rules.replace == "any" or not up[cell]}
+        replacements = {4 + cell for cell in cells}
+        rows = set(view.legal_actions) - {1} | (replacements if view.phase == "choose" else set())
+        assert set(np.flatnonzero(parts["moves"].any(axis=1))) == rows
+        for action in sorted(rows)[::3]:
+            card = view.held or view.discards[-1]
+            grid = replaced(own, action - 4, card) if action in replacements else own
+            turned_up = action >= 4 + rules.cells or (action >= 4 and rules.place_face_up)
+            left = cells - {(action - 4) % rules.cells} if turned_up and rules.replace != "any" else cells
+            changes = [
+                {rank: plain(replaced(grid, cell, rank)) - plain(grid) for rank in unseen}
+                for cell in range(rules.cells)
+            ]
+            means = [
+                0 if grid[cell] else sum(chances[rank] * change[rank] for rank in unseen)
+                for cell, change in enumerate(changes)
+            ]
+            gain = sum(
+                chance * max([0, *(means[cell] - changes[cell][rank] for cell in left)])
+                for rank, chance in chances.items()
+            )
+            outlook = parts["moves"][action, -OUTLOOK_SIZE:]
+            expected = plain(grid) + sum(means), gain
+            assert (outlook[0] * 20, outlook[7] / 0.3) == pytest.approx(expected, abs=1e-3)
+
+
+def test_general_has_the_same_widths_under_all_rules():
+    shapes = [golf_env.BatchEnv(rules, 1, encoding="general").layout.shapes for rules in RULES]
+    assert {(*it["context"], *it["now"], it["moves"][1]) for it in shapes} == {(228, 112, 106)}

@@ -10,7 +10,7 @@ from tests.support.cli import golf, golf_json
 from tests.support.runs import without_export  # noqa: F401
 
 SHORT = load_rules("mini", max_turns=3)
-NO_CHAMPION = ["--rules", "mini", "--set", "columns=1", "--set", "max_turns=2"]
+ONE_COLUMN = ["--rules", "mini", "--set", "columns=1", "--set", "max_turns=2"]
 
 
 @pytest.mark.usefixtures("without_export")
@@ -30,10 +30,9 @@ def test_training_starts_from_the_weights_in_an_agent_file(tmp_path):
         resolve(settings, {"init": tmp_path / "lost.onnx"})
 
 
-@pytest.mark.filterwarnings("ignore:.*trained on other rules")
 def test_a_trained_response_finds_most_of_what_the_exact_one_wins():
     exact = exploit("greedy", SHORT).exploitability
-    result = exploit(load_agent("greedy", SHORT), SHORT, method="trained", steps=1_000_000, games=8000)
+    result = exploit(load_agent("greedy", SHORT), SHORT, method="trained", steps=300_000, games=8000)
     low, high = result.interval
     assert not result.exact and result.response.started_from == "champion"
     assert result.response.improved and result.exploitability > 0.8 * exact
@@ -44,7 +43,7 @@ def test_the_command_labels_a_lower_bound_and_can_keep_the_run(tmp_path):
     arguments = [
         "exploit",
         "random",
-        *NO_CHAMPION,
+        *ONE_COLUMN,
         "--method",
         "trained",
         "--steps",
@@ -54,8 +53,8 @@ def test_the_command_labels_a_lower_bound_and_can_keep_the_run(tmp_path):
     ]
     report = golf_json(*arguments, "--out", tmp_path)
     low, high = report["exploitability_ci"]
-    assert report["exact"] is False and report["started_from"] is None
+    assert report["exact"] is False and report["started_from"] == "champion"
     assert 0 < low < report["exploitability"] < high
-    assert low < golf_json("exploit", "random", *NO_CHAMPION)["exploitability"]
-    text = golf("exploit", tmp_path, *NO_CHAMPION, "--set", "peek=true", "--steps", 1, "--games", 100).out
+    assert low < golf_json("exploit", "random", *ONE_COLUMN)["exploitability"]
+    text = golf("exploit", tmp_path, *ONE_COLUMN, "--set", "peek=true", "--steps", 1, "--games", 100).out
     assert "lower bound" in text and "private cards" in text and f"from {tmp_path}" in text

@@ -31,7 +31,7 @@ from golf_training.algorithms.td.family import draw_family
 from golf_training.algorithms.td.kernels import SURPRISES, WRITE_ROWS, choose_rows, write_luck, write_sizes
 from golf_training.algorithms.td.muon import Muon
 from golf_training.algorithms.td.network import AfterstateNetwork
-from golf_training.algorithms.td.weights import layer_sizes, weights_in
+from golf_training.algorithms.td.weights import start_from
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.returns import of_seats, seat_returns
 from golf_training.experience.rollout import Rollout
@@ -86,8 +86,7 @@ class TD(Learner):
     scores = "points"
     settings: TDSettings
     network: AfterstateNetwork
-    weights_in = staticmethod(weights_in)
-    layer_sizes = staticmethod(layer_sizes)
+    start_from = staticmethod(start_from)
 
     @staticmethod
     def choose_encoding(rules: Rules, settings: TDSettings) -> str:

@@ -1,0 +1,163 @@
+"""The generalist against specialists, on rules that its training never dealt. docs/generalist.md has results.
+
+    python benchmarks/generalist.py [--agent FILE] [--folder DIR] [--seed N] [--sets N] [--json]
+
+Every trained agent and every match is kept in the folder, so a second run goes on where the first stopped.
+To try out a change, give another `--seed`: the default one is for the published figures alone.
+"""
+
+import argparse
+import hashlib
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import golf_env
+import golf_training
+from golf_env import Rules
+from golf_env.agents.generalist import GENERALIST
+from golf_env.display import Table
+from golf_env.evaluation.statistics import Estimate
+from golf_env.files import write_atomically
+from golf_env.games import CONFIGS
+from golf_training.algorithms.td.family import draw_family, draw_rules
+from golf_training.runs.config import read_config, resolve
+
+SEED, SETS = 2026, 20
+SPECIALIST_STEPS = 3_000_000
+MOST_BEHIND, FAR_BEHIND, MOST_FAR_BEHIND = 0.25, 0.5, 2
+SPECIALISED_SETS, SHORT_SECONDS, LONG_SECONDS = 3, 10, 60
+TIMING_STEPS = 300_000
+HOLES, HOLES_AGAINST_GREEDY = 2400, 600
+
+
+def identity(rules: Rules) -> str:
+    """Rules that play a hole alike have the same one."""
+    return digest(json.dumps([rules.shape(), rules.play_options()], sort_keys=True).encode())
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def unseen_rules(seed: int, count: int) -> Iterator[Rules]:
+    """Every size of table and grid is as likely as any other. A draw that training dealt is passed over."""
+    config = resolve(read_config(CONFIGS / "train" / "generalist.toml"))
+    dealt = set(map(identity, draw_family(config.params["family"], config.seed)))
+    random = Random(seed)
+    while count:
+        sizes = {
+            "players": random.randint(2, 8),
+            "rows": random.randint(2, 3),
+            "columns": random.randint(2, 4),
+        }
+        if identity(rules := draw_rules(random, holes=1, **sizes)) not in dealt:
+            count -= 1
+            yield rules
+
+
+def trained(rules: Rules, folder: Path, steps: int, init: Path | None = None) -> tuple[Path, float]:
+    """`td` with its defaults, and the steps that it made in each second of processor time."""
+    start = digest(init.read_bytes()) if init else "scratch"
+    run = folder / f"{identity(rules)}-{start}-{steps}"
+    if not (timing := run / "speed.json").exists():
+        marks: list[tuple[int, float]] = []
+        golf_training.train(
+            {"rules": rules, "algo": "td", "steps": steps, "init": init, "evaluations": 0, "final_games": 0},
+            out=run,
+            resume=run.exists(),
+            report=lambda status: marks.append((status.steps, time.process_time())),
+        )
+        (first_steps, first), (last_steps, last) = marks[0], marks[-1]  # so that compiling does not count
+        write_atomically(timing, json.dumps((last_steps - first_steps) / (last - first)))
+    return run / "agent.onnx", json.loads(timing.read_text())
+
+
+def match(agent: Path, opponent: Path | str, rules: Rules, holes: int, folder: Path) -> Estimate:
+    """The agent in each seat in turn, against a table of the opponent, with the luck taken out."""
+    names = [it if isinstance(it, str) else digest(it.read_bytes()) for it in (agent, opponent)]
+    kept = folder / f"{identity(rules)}-{'-'.join(names)}-{holes}.json"
+    if not kept.exists():
+        margin = golf_env.evaluate(agent, opponent, rules, games=holes, seed=SEED).margin
+        write_atomically(kept, json.dumps([margin.mean, margin.half_width]))
+    return Estimate(*json.loads(kept.read_text()))
+
+
+def specialising(agent: Path, rules: Rules, folder: Path) -> dict[str, Any]:
+    """Seconds are turned into steps, so that other work on the machine changes neither side."""
+    speeds = trained(rules, folder, TIMING_STEPS, agent)[1], trained(rules, folder, SPECIALIST_STEPS)[1]
+    steps = round(speeds[0] * SHORT_SECONDS), round(speeds[1] * LONG_SECONDS)
+    short, long = trained(rules, folder, steps[0], agent)[0], trained(rules, folder, steps[1])[0]
+    return {"steps": steps, "margin": match(short, long, rules, 2 * HOLES, folder)}
+
+
+def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
+    specialists = [trained(rules, folder, SPECIALIST_STEPS)[0] for rules in sets]
+    rows = [
+        {
+            "rules": rules.to_stored(),
+            "greedy": match(agent, "greedy", rules, HOLES_AGAINST_GREEDY, folder),
+            "specialist": match(agent, specialist, rules, HOLES, folder),
+        }
+        for rules, specialist in zip(sets, specialists, strict=True)
+    ]
+    margins = [row["specialist"] for row in rows]
+    half_width = sum(margin.half_width**2 for margin in margins) ** 0.5 / len(rows)
+    mean = Estimate(sum(margin.mean for margin in margins) / len(rows), half_width)
+    far_behind = sum(margin.mean < -FAR_BEHIND for margin in margins)
+    specialised = [specialising(agent, rules, folder) for rules in sets[:SPECIALISED_SETS]]
+    targets = {
+        "beats greedy on every set": all(row["greedy"].interval[0] > 0 for row in rows),
+        f"trails the specialists by at most {MOST_BEHIND}": mean.mean >= -MOST_BEHIND,
+        f"trails by more than {FAR_BEHIND} on at most {MOST_FAR_BEHIND}": far_behind <= MOST_FAR_BEHIND,
+        f"{SHORT_SECONDS} s from it match {LONG_SECONDS} s from scratch": all(
+            row["margin"].interval[1] >= 0 for row in specialised
+        ),
+    }
+    return {"sets": rows, "mean": mean, "specialised": specialised, "targets": targets}
+
+
+def show(sets: list[Rules], report: dict[str, Any]) -> None:
+    rows = [
+        [
+            f"{number}. {rules.brief()}",
+            row["rules"]["cancel"],
+            row["greedy"].brief(),
+            row["specialist"].brief(),
+        ]
+        for number, (rules, row) in enumerate(zip(sets, report["sets"], strict=True), 1)
+    ]
+    rows.append(["mean", "", "", report["mean"].brief()])
+    print(Table("The generalist's margin", ["rules", "cancel", "over greedy", "over td"], rows).as_text())
+    rows = [
+        [str(number), *(f"{steps:,}" for steps in row["steps"]), row["margin"].brief()]
+        for number, row in enumerate(report["specialised"], 1)
+    ]
+    print(
+        Table("\nSpecialising it", ["set", "steps from it", "from scratch", "margin"], rows).as_text(), "\n"
+    )
+    for target, met in report["targets"].items():
+        print("met:   " if met else "MISSED:", target)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--agent", type=Path, default=GENERALIST)
+    parser.add_argument("--folder", type=Path, default=Path("runs/generalist-benchmark"))
+    parser.add_argument("--seed", type=int, default=SEED, help="of the draw of rules")
+    parser.add_argument("--sets", type=int, default=SETS)
+    parser.add_argument("--json", action="store_true")
+    options = parser.parse_args()
+    sets = list(unseen_rules(options.seed, options.sets))
+    report = measure(options.agent, sets, options.folder)
+    if options.json:
+        print(json.dumps(report, default=lambda it: {"margin": it.mean, "margin_ci": it.interval}))
+    else:
+        show(sets, report)
+
+
+if __name__ == "__main__":
+    main()
