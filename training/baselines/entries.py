@@ -41,14 +41,14 @@ def ppo(
     seed: int,
     games: int = 512,
     rollout: int = 16,
-    epochs: int = 1,
-    minibatch: int = 512,
+    epochs: int = 2,
+    minibatch: int = 1024,
     hidden: Sequence[int] = (128, 64),
     value_hidden: Sequence[int] = (64,),
     trace: float = 0.8,
-    entropy: float = 0.02,
+    entropy: float = 0.04,
     final_entropy: float = 0.002,
-    learning_rate: float = 3e-3,
+    learning_rate: float = 6e-3,
 ) -> Models:
     yield from _train(PPO, **locals())
 
@@ -58,15 +58,15 @@ def ppo_gru(
     seed: int,
     games: int = 512,
     rollout: int = 16,
-    epochs: int = 1,
+    epochs: int = 2,
     minibatch: int = 1024,
     hidden: Sequence[int] = (128, 64),
     value_hidden: Sequence[int] = (64,),
     memory: int = 64,
-    trace: float = 0.8,
-    entropy: float = 0.02,
+    trace: float = 0.5,
+    entropy: float = 0.04,
     final_entropy: float = 0.002,
-    learning_rate: float = 3e-3,
+    learning_rate: float = 6e-3,
 ) -> Models:
     yield from _train(RecurrentPPO, **locals())
 
@@ -76,14 +76,14 @@ def ppo_cells(
     seed: int,
     games: int = 512,
     rollout: int = 16,
-    epochs: int = 1,
-    minibatch: int = 512,
+    epochs: int = 2,
+    minibatch: int = 1024,
     hidden: Sequence[int] = (128, 64),
     value_hidden: Sequence[int] = (64,),
-    trace: float = 0.8,
-    entropy: float = 0.02,
+    trace: float = 0.5,
+    entropy: float = 0.04,
     final_entropy: float = 0.002,
-    learning_rate: float = 3e-3,
+    learning_rate: float = 6e-3,
 ) -> Models:
     yield from _train(CellPPO, **locals())
 
@@ -95,12 +95,12 @@ def dqn(
     rollout: int = 8,
     replay: int = 64,
     minibatch: int = 512,
-    minibatches: int = 12,
+    minibatches: int = 8,
     hidden: Sequence[int] = (128, 64),
-    n_step: int = 4,
+    n_step: int = 3,
     target_rate: float = 0.5,
-    temperature: float = 0.1,
-    learning_rate: float = 2e-3,
+    temperature: float = 0.3,
+    learning_rate: float = 4e-3,
 ) -> Models:
     yield from _train(DQN, **locals())
 
@@ -113,8 +113,8 @@ def maskable_ppo(
     n_epochs: int = 1,
     batch_size: int = 512,
     net_arch: Sequence[int] = (128, 64),
-    gae_lambda: float = 0.8,
-    ent_coef: float = 0.01,
+    gae_lambda: float = 0.5,
+    ent_coef: float = 0.02,
     vf_coef: float = 0.05,
     learning_rate: float = 3e-3,
 ) -> Models:
