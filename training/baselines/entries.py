@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from torch import nn
+
 from golf_env import load_agent
 from golf_env.settings import validate
 from golf_env.suite import TrainingTask
@@ -76,14 +78,14 @@ def ppo_cells(
     seed: int,
     games: int = 512,
     rollout: int = 16,
-    epochs: int = 2,
-    minibatch: int = 1024,
+    epochs: int = 1,
+    minibatch: int = 512,
     hidden: Sequence[int] = (128, 64),
     value_hidden: Sequence[int] = (64,),
-    trace: float = 0.5,
-    entropy: float = 0.04,
+    trace: float = 0.8,
+    entropy: float = 0.02,
     final_entropy: float = 0.002,
-    learning_rate: float = 6e-3,
+    learning_rate: float = 3e-3,
 ) -> Models:
     yield from _train(CellPPO, **locals())
 
@@ -134,9 +136,11 @@ def maskable_ppo(
         gae_lambda=gae_lambda,
         ent_coef=ent_coef,
         vf_coef=vf_coef,
-        policy_kwargs={"net_arch": list(net_arch)},
+        policy_kwargs={"net_arch": list(net_arch), "activation_fn": nn.ReLU},
         seed=seed,
         device="cpu",
     )
     while task.spent + games * n_steps <= task.steps:
-        yield model.learn(games * n_steps, reset_num_timesteps=False)
+        with matmul_precision("medium"):
+            model.learn(games * n_steps, reset_num_timesteps=False)
+        yield model
