@@ -4,6 +4,8 @@ A record lists the order of every shuffle, so it replays the same whatever becom
 The names in it are only text: nothing here loads an agent.
 """
 
+import functools
+import itertools
 import json
 import re
 import unicodedata
@@ -16,13 +18,15 @@ from golf_env.errors import InputError, brief, unknown
 from golf_env.files import PathLike, load_json, parse_table, read_text, user_path, write_atomically
 from golf_env.game import Game
 from golf_env.games import RulesLike, changed_rules, load_rules
+from golf_env.games.base import Rules
 from golf_env.settings import MAX_SEED, as_name, check_version, check_whole, validate, with_plain_keys
 
-RECORD_FORMAT, RECORD_VERSION = "golf-env-record", 1
+RECORD_FORMAT, RECORD_VERSION = "golf-env-record", 2
 MAX_RECORD_BYTES = 256 * 2**20  # the most holes, each dealt from the largest pack, take about 220 MB
 MAX_NAME, MAX_AGENT_NAME = 40, 4096
 
-_KEYS = ("format", "version", "rules", "seed", "seats", "shuffles", "checks", "moves")
+_KEYS = ("format", "version", "rules", "seed", "seats", "take_backs", "shuffles", "checks", "moves")
+_OPTIONAL_KEYS = ("take_backs", "checks")
 _CHECK_DIGITS = 4
 _MOVES_PER_LINE = 25
 # Controls, line breaks, halves of a character, and marks that turn the rest of the line around.
@@ -44,6 +48,19 @@ class Seat:
     @property
     def human(self) -> bool:
         return self.agent is None
+
+
+@dataclass(frozen=True)
+class TakenBack:
+    """Moves that were undone after a new card had been seen."""
+
+    seat: int  # who asked
+    move: int  # the number of the first of them, from 1
+    moves: int  # how many, the opponents' included
+
+    def __post_init__(self) -> None:
+        for name, least in (("seat", 0), ("move", 1), ("moves", 1)):
+            check_whole(f"A take-back's {name}", getattr(self, name), least, 10**12)
 
 
 def _check_text(noun: str, text: object, longest: int) -> None:
@@ -84,7 +101,9 @@ class Record:
             raise InputError(f"The rules are for {self.rules.players} players, not {len(self.seats)}.")
         self.moves: list[int] = []
         self.shuffles = self.game.shuffles
+        self.take_backs: list[TakenBack] = []
         self._checks: list[str] = []
+        self._undone: list[tuple[list[int], str]] = []  # moves and checks at each rewind since the last save
         self._checksum = zlib.crc32(_words(self.shuffles).encode())
         for action in moves:
             self.play(action)
@@ -108,9 +127,26 @@ class Record:
         self.moves.append(int(action))
         self.shuffles += shuffles
         # An edit may leave every move legal. A running checksum still shows where the game went another way.
-        outcome = [[action], game.holes[-1] if game.hole_ended else [], *shuffles]
-        self._checksum = zlib.crc32(_words(outcome).encode(), self._checksum)
+        scores = game.holes[-1] if game.hole_ended else ()
+        outcome = _words([scores, *shuffles]) if scores or shuffles else ";"
+        self._checksum = zlib.crc32(f"{action};{outcome}".encode(), self._checksum)
         self._checks.append(f"{self._checksum:08x}"[-_CHECK_DIGITS:])
+
+    def rewind(self, position: int, *, marked: bool = True) -> None:
+        """Go back to the game after that many moves. If `marked`, `take_backs` says that it happened."""
+        position = check_whole("position", position, 0, len(self.moves))
+        if position == len(self.moves):
+            return
+        then = next(itertools.islice(self.replay(), position, None))
+        earlier = Record(
+            self.rules, self.seats, self.seed, moves=self.moves[:position], shuffles=then.shuffles
+        )
+        if marked:
+            self.take_backs.append(TakenBack(then.player, position + 1, len(self.moves) - position))
+        self._undone.append((self.moves, "".join(self._checks)))
+        vars(self.game).update(vars(earlier.game))  # whoever holds `game` sees it go back
+        self.moves, self.shuffles = earlier.moves, earlier.shuffles
+        self._checks, self._checksum = earlier._checks, earlier._checksum
 
     def replay(self) -> Iterator[Game]:
         """The game as dealt, and then after each move. It is one object that moves on: copy what you keep."""
@@ -121,19 +157,24 @@ class Record:
             yield game
 
     def to_json(self) -> str:
-        """The moves come last, so that a file cut short still says how far it got."""
+        """The moves come last, so that a file cut short still says how far it got.
+
+        Without take-backs it is of version 1, which every release reads.
+        """
         rows = (self.moves[at : at + _MOVES_PER_LINE] for at in range(0, len(self.moves), _MOVES_PER_LINE))
         values = [
             json.dumps(RECORD_FORMAT),
-            str(RECORD_VERSION),
+            str(RECORD_VERSION if self.take_backs else 1),
             json.dumps(self.rules.to_stored()),
             str(self.seed),
             _lines(json.dumps(vars(seat)) for seat in self.seats),
+            _lines(json.dumps(vars(each)) for each in self.take_backs) if self.take_backs else None,
             _lines(json.dumps(" ".join(order)) for order in self.shuffles),
             json.dumps("".join(self._checks)),
             _lines(json.dumps(row)[1:-1] for row in rows),
         ]
-        return "{\n" + ",\n".join(f'  "{k}": {v}' for k, v in zip(_KEYS, values, strict=True)) + "\n}\n"
+        entries = (f'  "{key}": {value}' for key, value in zip(_KEYS, values, strict=True) if value)
+        return "{\n" + ",\n".join(entries) + "\n}\n"
 
     def save(self, path: PathLike, *, durable: bool = True) -> None:
         if len(text := self.to_json()) > MAX_RECORD_BYTES:  # it is ASCII
@@ -142,9 +183,13 @@ class Record:
                 "Play a shorter game, or with fewer cards."
             )
         write_atomically(path, text, durable=durable)
+        self._undone.clear()
 
     def supersedes(self, path: PathLike) -> bool:
-        """Whether saving at `path` loses nothing: no file is there, or only this game up to some move."""
+        """Whether saving at `path` loses nothing: no file is there, or only this game up to some move.
+
+        Moves that this record has itself taken back are no loss.
+        """
         try:
             if not user_path(path).is_file():
                 return True
@@ -156,10 +201,14 @@ class Record:
             seed = check_whole("Its seed", saved["seed"], 0, MAX_SEED)
         except InputError:
             return False
+        marks = saved.get("take_backs", [])
         return (
             seed == self.seed
-            and saved["moves"] == self.moves[: len(saved["moves"])]
-            and "".join(self._checks).startswith(_check_digits(saved))
+            and marks == [vars(each) for each in self.take_backs[: len(marks)]]
+            and any(
+                saved["moves"] == moves[: len(saved["moves"])] and checks.startswith(_check_digits(saved))
+                for moves, checks in [(self.moves, "".join(self._checks)), *self._undone]
+            )
         )
 
     @classmethod
@@ -178,7 +227,10 @@ class Record:
     def _from_table(cls, table: dict[str, Any]) -> "Record":
         _check_layout(table)
         seats = [validate(Seat, seat, "key of a seat") for seat in table["seats"]]
-        rules, seed = load_rules(table["rules"]), check_whole("Its seed", table["seed"], 0, MAX_SEED)
+        rules, seed = (
+            _stored_rules(json.dumps(table["rules"])),
+            check_whole("Its seed", table["seed"], 0, MAX_SEED),
+        )
         shuffles, moves = [order.split() for order in table["shuffles"]], table["moves"]
         digits = _check_digits(table)
         checks = [digits[at : at + _CHECK_DIGITS] for at in range(0, len(digits), _CHECK_DIGITS)]
@@ -187,9 +239,16 @@ class Record:
             record._require_shuffles(len(shuffles))
         except InputError as error:
             raise InputError(f"It goes wrong before move 1. {error}") from None
+        record.take_backs = [
+            validate(TakenBack, each, "key of a take-back") for each in table.get("take_backs", [])
+        ]
+        for each in record.take_backs:
+            check_whole("A take-back's seat", each.seat, 0, rules.players - 1)
+        last_action = rules.num_actions - 1
         for index, action in enumerate(moves):
             try:
-                record.play(check_whole("A move", action, 0, rules.num_actions - 1))
+                plain = type(action) is int and 0 <= action <= last_action
+                record.play(action if plain else check_whole("A move", action, 0, last_action))
                 record._require_shuffles(len(shuffles))
                 if "checks" in table and checks[index : index + 1] != record._checks[-1:]:
                     raise InputError("The move, the cards or the rules were changed after it was played.")
@@ -202,6 +261,12 @@ class Record:
     def _require_shuffles(self, listed: int) -> None:
         if len(self.shuffles) > listed:
             raise InputError(f"Shuffle {listed + 1} is missing.")
+
+
+@functools.lru_cache(maxsize=32)
+def _stored_rules(text: str) -> Rules:
+    """A folder of records repeats a few sets of rules, and reading one costs more than replaying a game."""
+    return load_rules(json.loads(text))
 
 
 def _check_digits(table: dict[str, Any]) -> str:
@@ -244,15 +309,17 @@ def _check_layout(table: dict[str, Any]) -> None:
         if key not in _KEYS:
             raise unknown("key", key, _KEYS)
     for key in _KEYS:
-        if key not in table and key != "checks":
+        if key not in table and key not in _OPTIONAL_KEYS:
             raise InputError(f"It has no {key}.")
 
     def all_are(key: str, kind: type) -> bool:
-        return isinstance(table[key], list) and all(isinstance(item, kind) for item in table[key])
+        items = table.get(key, [])
+        return isinstance(items, list) and all(isinstance(item, kind) for item in items)
 
     expected = {
         "rules must be a table of options": isinstance(table["rules"], dict),
         "seats must be a list of tables": all_are("seats", dict),
+        "take_backs must be a list of tables": all_are("take_backs", dict),
         "shuffles must be a list of strings": all_are("shuffles", str),
         "checks must be a string": isinstance(table.get("checks", ""), str),
         "moves must be a list": all_are("moves", object),

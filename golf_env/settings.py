@@ -1,6 +1,7 @@
 """Settings as people type them, checked against a typed dataclass."""
 
 import dataclasses
+import functools
 import math
 import numbers
 import warnings
@@ -136,9 +137,13 @@ def validate(
         if key not in names:
             raise unknown(noun, key, [*names, *(name for name in beside if name != key)])
     try:
-        return TypeAdapter(kind).validate_python(table)
+        settings: Settings = _adapter(kind).validate_python(table)
     except ValidationError as error:
         raise InputError(describe(error)) from None
+    return settings
+
+
+_adapter: Any = functools.lru_cache(maxsize=32)(TypeAdapter)  # making one takes milliseconds
 
 
 def describe(error: ValidationError) -> str:

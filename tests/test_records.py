@@ -6,6 +6,7 @@ import pytest
 
 import golf_env
 from golf_env import Game, InputError, Record, Seat
+from golf_env.record import TakenBack
 from tests.support import FIXTURES
 from tests.support.cli import golf, golf_json, refusal
 from tests.support.records import played
@@ -28,6 +29,16 @@ def test_the_first_format_replays_from_its_shuffles_whatever_the_seed():
         assert record.game.over and record.game.holes == HOLES
         assert record.seats == (Seat("Zoë"), Seat("Greedy", "greedy"))
         assert len(record.shuffles) > 2  # it holds a reshuffle
+
+
+def test_the_second_format_holds_take_backs_and_is_written_only_for_them():
+    text = (FIXTURES / "record-v2.json").read_text()
+    record = Record.from_json(text)
+    assert record.game.over and record.take_backs == [TakenBack(seat=0, move=5, moves=4)]
+    assert record.to_json() == text
+    for junk in ({"seat": 2}, {"move": 0}, {"moves": "x"}, {"who": 1}):
+        complaint(json.loads(text) | {"take_backs": [vars(record.take_backs[0]) | junk]})
+    assert json.loads(Record.load(FIXTURE).to_json())["version"] == 1
 
 
 @pytest.mark.parametrize("preset", golf_env.presets())
@@ -88,7 +99,7 @@ def test_a_file_cut_anywhere_names_the_move():
 
 def test_foreign_newer_and_hostile_files_get_one_message(tmp_path):
     table = json.loads(FIXTURE.read_text())
-    assert "newer version" in complaint(table | {"version": 2, "extra": 1})
+    assert "newer version" in complaint(table | {"version": 3, "extra": 1})
     assert "does not say" in complaint({"version": 1})
     assert "not valid JSON" in complaint("hello")
     assert "Did you mean 'moves'" in complaint(table | {"movse": []})

@@ -12,6 +12,7 @@ from golf_env import __version__
 from golf_env.cli.deck import deck
 from golf_env.cli.evaluate import evaluate_agent
 from golf_env.cli.exploit import exploit_agent
+from golf_env.cli.games import list_games
 from golf_env.cli.play import play
 from golf_env.cli.review import review_record
 from golf_env.cli.rules import rules
@@ -51,6 +52,7 @@ def build_app() -> typer.Typer:
     app.callback()(_options)
     app.command()(play)
     app.command("review")(review_record)
+    app.command("games")(list_games)
     app.command()(rules)
     app.command()(score)
     app.command()(deck)

@@ -18,6 +18,7 @@ from golf_env.cli.play import (
 from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.review import review
+from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents
 from golf_env.play.session import LAST, find_record
 from golf_env.play.terminal.messages import shell_command
@@ -27,7 +28,9 @@ from golf_env.settings import check_whole
 
 
 def review_record(
-    path: Annotated[str, typer.Argument(metavar="RECORD", help="A saved game, or `last`.")] = LAST,
+    path: Annotated[
+        str, typer.Argument(metavar="RECORD", help="A record, a game of `golf games`, or `last`.")
+    ] = LAST,
     coach: CoachOption = None,
     seat: Annotated[int | None, whole_option("--seat", "List this seat's moves. Default: people's.")] = None,
     worst: Annotated[int, whole_option("--worst", "How many mistakes to list for each seat.")] = 5,
@@ -40,7 +43,8 @@ def review_record(
     no_browser: NoBrowserOption = False,
 ) -> None:
     """Rate every decision of a recorded game, and measure its luck."""
-    server, record = server_options(web, host, port, no_browser), Record.load(find_record(path))
+    server, file = server_options(web, host, port, no_browser), find_record(path)
+    record = Record.load(file)
     everybody = range(record.rules.players)
     seats = [index for index in everybody if record.seats[index].human] or list(everybody)
     if seat is not None:
@@ -56,6 +60,7 @@ def review_record(
         return serve(record.rules, coach=coach, review=record, **server)
     with stray_prints_aside():
         rated = review(record, Coach(record.rules, coach))
+    SavedGames().note_review(file, rated)
     if as_json:
         return print_json(rated.to_dict())
     tolerate_any_text()

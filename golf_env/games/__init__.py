@@ -1,5 +1,6 @@
 """The games, and how a preset or a file becomes the rules of one."""
 
+import contextlib
 import functools
 import inspect
 import os
@@ -87,6 +88,17 @@ def changed_rules(source: RulesLike, options: Mapping[str, Any], arguments: Iter
         if option in options or option in in_file:  # presets and stored rules were not typed by this user
             warnings.warn(f"Part of {option} has no effect: {reason}.", stacklevel=3)
     return rules
+
+
+@functools.lru_cache(maxsize=256)
+def rules_title(rules: Rules) -> str:
+    """The preset that plays as these rules do, whatever the number of players or holes. Else their size."""
+    for name in presets():
+        with contextlib.suppress(InputError):  # it may not seat so many
+            preset = load_rules(name, players=rules.players)
+            if (preset.shape(), preset.play_options()) == (rules.shape(), rules.play_options()):
+                return name
+    return f"{rules.brief()}, house rules"
 
 
 @functools.lru_cache(maxsize=64)

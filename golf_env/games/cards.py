@@ -52,7 +52,7 @@ def rank_indices(cards: object, ranks: Sequence[str]) -> list[int]:
         raise InputError(f"Expected a list of ranks, not {brief(cards)}.")
     index = {rank: position for position, rank in enumerate(ranks)}
     try:
-        return [index[parse_rank(card)] for card in cards]
+        return [index[card if type(card) is str and card in index else parse_rank(card)] for card in cards]
     except KeyError as error:
         raise InputError(f"The pack has no {error}: its ranks are {' '.join(ranks)}.") from None
 

@@ -35,6 +35,18 @@ class History:
         self.record.play(action)
         self._note(self.record.game)
 
+    def rewind(self, position: int, *, marked: bool = True) -> None:
+        """Take the record back to that position. Whatever was made from later ones is void."""
+        self.record.rewind(position, marked=marked)
+        self.hole_ends = {end: hole for end, hole in self.hole_ends.items() if end <= position}
+        del self.holes[len(self.hole_ends) :], self.players[position + 1 :], self._states[position + 1 :]
+
+    def shows_card(self, seat: int, number: int) -> bool:
+        """Whether move `number` showed `seat` a card that it did not know."""
+        return number in self.hole_ends or self.presenter.shows_card(
+            self.view(seat, number - 1), self.record.moves[number - 1], self.view(seat, number)
+        )
+
     def _note(self, game: Game) -> None:
         if game.hole_ended:
             explained = self.presenter.explain_hole(game.holes[-1], game.revealed[-1], self.view(0))

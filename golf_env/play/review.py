@@ -1,7 +1,7 @@
 """A recorded game with every decision rated and the luck measured, as plain data."""
 
 import dataclasses
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from golf_env.games.margin import margins
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
 from golf_env.positions import Positions
-from golf_env.record import Record
+from golf_env.record import Record, TakenBack
 
 MISTAKE = 0.5  # points lost. Less than this is within a network's own error.
 _MOVES_AT_ONCE = 2048  # so that a long game is never unpacked whole
@@ -68,6 +68,17 @@ class Review(Tabular):
     holes: list[list[int]]
     seats: list[SeatReview]
     decisions: list[Decision]
+    take_backs: list[TakenBack] = field(default_factory=list)  # those after a new card was seen
+
+    @property
+    def take_back_note(self) -> str | None:
+        """A sentence, if moves were taken back after a new card was seen."""
+        if not self.take_backs:
+            return None
+        names = " and ".join(dict.fromkeys(self.seats[each.seat].name for each in self.take_backs))
+        numbers = ", ".join(map(str, sorted({each.move for each in self.take_backs})))
+        count = "a move" if len(self.take_backs) == 1 else f"{len(self.take_backs)} moves"
+        return f"{names} took back {count} after seeing a new card (at move {numbers})."
 
     def worst(self, seat: int, count: int = 5) -> list[Decision]:
         """A seat's mistakes, the costliest first."""
@@ -87,18 +98,19 @@ class Review(Tabular):
             "Less luck": ("margin_without_luck", "+.1f"),
         }
         columns = {"": [seat.name for seat in self.seats]}
-        for heading, (field, form) in figures.items():
-            values = [getattr(seat, field) for seat in self.seats]
+        for heading, (name, form) in figures.items():
+            values = [getattr(seat, name) for seat in self.seats]
             if any(value is not None for value in values):
                 columns[heading] = ["-" if value is None else format(value, form) for value in values]
-        return Table(self.coach_description, list(columns), list(zip(*columns.values(), strict=True)))
+        title = " ".join(filter(None, [self.coach_description, self.take_back_note]))
+        return Table(title, list(columns), list(zip(*columns.values(), strict=True)))
 
     def to_dict(self) -> dict[str, Any]:
         """Ready for JSON. Each seat gains `worst`: the move numbers of its worst mistakes."""
         report = dataclasses.asdict(self)
         for seat in report["seats"]:
             seat["worst"] = [decision.number for decision in self.worst(seat["seat"])]
-        return report
+        return report | {"take_back_note": self.take_back_note}
 
 
 def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
@@ -122,6 +134,7 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
         game.holes,
         seats,
         decisions,
+        list(record.take_backs),
     )
 
 

@@ -6,6 +6,7 @@ import time
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import platformdirs
 
@@ -21,6 +22,7 @@ from golf_env.record import Record, Seat
 from golf_env.settings import as_name
 
 LAST = "last"
+NAME_TIME = "%Y-%m-%d-%H%M%S"  # how a saved game's name begins
 _NOT_SAVED = "The game is not being saved."
 
 
@@ -31,17 +33,29 @@ def records_folder() -> Path:
 
 
 def new_record_path(folder: PathLike | None = None) -> Path:
-    name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{secrets.token_hex(3)}.json"
+    name = f"{time.strftime(NAME_TIME)}-{secrets.token_hex(3)}.json"
     return (records_folder() if folder is None else Path(folder).expanduser()) / name
 
 
 def find_record(name: str) -> Path:
-    """The file of that name, or for `last`, the game saved most recently."""
-    if as_name(name) != LAST or Path(name).is_file():
+    """The file of that name, or the saved game with that id, or for `last`, the one saved most recently."""
+    if os.path.isfile(name):  # noqa: PTH113
         return Path(name)
+    if as_name(name) != LAST:
+        by_id = records_folder() / f"{name}.json"
+        return by_id if os.path.isfile(by_id) else Path(name)  # noqa: PTH113
     if not (saved := [path for path in records_folder().glob("*.json") if path.is_file()]):
         raise InputError(f"There is no saved game in {records_folder()}.")
     return max(saved, key=lambda path: path.stat().st_mtime_ns)
+
+
+class TakeBackTerms(NamedTuple):
+    """What taking back the last move by a person would mean now."""
+
+    kind: Literal["free", "marked", "refused"]
+    why: str  # a sentence for the players
+    seat: int | None = None  # whose move it is, unless refused
+    position: int = 0  # the number of moves that would be left
 
 
 class Session:
@@ -58,6 +72,7 @@ class Session:
         self.history = History(record)
         self.save_error: str | None = None  # why the last save failed, if it did
         self.move_notice: str | None = None  # says where the game went, if it had to leave its file
+        self.curtain_down = False  # a front end sets this while the person to act has yet to see their cards
         # A user's agent is given its seed, so that must not be the game's own.
         seeds = spawn_seeds(record.seed, len(self.seats), first=2**40 + len(record.moves)).tolist()
         self.agents: dict[int, Agent] = {
@@ -112,6 +127,40 @@ class Session:
         if not self.agent_to_act:
             raise IllegalAction("No agent is to act.")
         self._move(self.agents[self.game.player].act(self.game.view(self.game.player)))
+
+    @property
+    def take_back_terms(self) -> TakeBackTerms:
+        """Free while no person has seen a new card. After that it is marked, and needs bots alone to play."""
+        history, made = self.history, len(self.record.moves)
+        position = next((at for at in reversed(range(made)) if history.players[at] in self.humans), None)
+        if self.game.over:
+            return TakeBackTerms("refused", "The game is over.")
+        if position is None:
+            return TakeBackTerms("refused", "There is no move to take back.")
+        seat = history.players[position]
+        covered = self.game.player if self.curtain_down and self.game.player != seat else None
+        seen = any(
+            history.shows_card(person, number)
+            for number in range(position + 1, made + 1)
+            for person in self.humans
+            if person != covered
+        )
+        if not seen:
+            return TakeBackTerms("free", "No new card has been seen.", seat, position)
+        if len(self.humans) > 1:
+            return TakeBackTerms("refused", "A new card has been seen, and other people are playing.")
+        why = "A new card has been seen, so the record and the review will say that a move was taken back."
+        return TakeBackTerms("marked", why, seat, position)
+
+    def take_back(self) -> TakeBackTerms:
+        """Undo the last move by a person and the agents' moves since, or raise `IllegalAction`."""
+        if (terms := self.take_back_terms).kind == "refused":
+            raise IllegalAction(f"No move can be taken back. {terms.why}")
+        self.history.rewind(terms.position, marked=terms.kind == "marked")
+        self.save()
+        for index, agent in self.agents.items():
+            catch_up(agent, self.history, index)
+        return terms
 
     def _move(self, action: int) -> None:
         player = self.game.player

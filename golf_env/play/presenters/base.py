@@ -53,6 +53,10 @@ class Presenter(ABC):
         """A move by `name`, in the past tense, from one seat's views and the hole that it ended, if any."""
 
     @abstractmethod
+    def shows_card(self, before: Any, action: int, after: Any) -> bool:
+        """Whether a move that did not end the hole showed a new card to the seat whose views these are."""
+
+    @abstractmethod
     def explain_hole(
         self, scores: Sequence[int], revealed: list[list[str]], before: Any
     ) -> tuple[list[str], list[Any]]:

@@ -74,6 +74,17 @@ class GolfPresenter(Presenter):
         new = "it face down" if grid[cell] is None else f"the {spoken(grid[cell])}"
         return f"put {new} on {place}" + f", discarding {a_card(old)}" * (old is not None)
 
+    def shows_card(self, before: GolfView, action: int, after: GolfView) -> bool:
+        if action in (DRAW, TAKE, KNOCK):
+            return action == DRAW and after.held is not None
+        secret = before.phase == "drawn" and before.held is None
+        if action == DISCARD:
+            return secret
+        flips, cell = divmod(action - REPLACE, self.rules.cells)
+        return before.grids[before.player][cell] is None or (
+            secret and (bool(flips) or self.rules.place_face_up)
+        )
+
     def explain_hole(
         self, scores: Sequence[int], revealed: list[list[str]], before: Any = None
     ) -> tuple[list[str], list[Any]]:

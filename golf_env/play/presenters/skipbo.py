@@ -65,6 +65,13 @@ class SkipBoPresenter(Presenter):
             notes.append("new draw pile")
         return f"{text} ({'; '.join(notes)})." if notes else f"{text}."
 
+    def shows_card(self, before: SkipBoView, action: int, after: SkipBoView) -> bool:
+        kind = None if action == PASS else read_move(before, action).kind
+        from_hand = kind in ("hand", "discard")
+        if kind == "stock" or (from_hand and before.seat != before.player):
+            return True
+        return len(after.hand) > len(before.hand) - from_hand
+
     def _a(self, rank: str | None) -> str:
         return "a wild card" if rank == WILD else a_card(rank and self.rules.face(rank))
 

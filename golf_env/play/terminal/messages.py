@@ -75,6 +75,7 @@ def review_summary(review: Review) -> Lines:
         *columns(rows, "<" + ">" * (len(table.headings) - 1), ["dim"]),
         Text(),
         Text(" ".join(notes), "dim"),
+        *[Text(review.take_back_note or "", "yellow")] * bool(review.take_backs),
     ]
 
 

@@ -15,6 +15,7 @@ from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.presenters.base import Narration
 from golf_env.play.review import review
+from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents
 from golf_env.play.session import Session, new_record_path
 from golf_env.play.terminal.messages import columns, review_summary, scorecard, shell_command, story
@@ -25,15 +26,21 @@ MAX_LINE = 200
 _COMMANDS = [
     ("h", "hint: the best moves; `hint all` ranks every one"),
     ("auto", "play the coach's move"),
+    ("u", "take back the last move"),
     ("score", "the scorecard"),
     ("table", "draw the table again"),
     ("rules", "the rules of this game"),
     ("q", "save and quit"),
 ]
+_UNDO = (["u"], ["undo"], ["back"], ["take", "back"])
 
 
 class _Quit(Exception):
     pass
+
+
+class _TakenBack(Exception):
+    """The position that a prompt was for is gone."""
 
 
 def is_plain(console: Console) -> bool:
@@ -83,14 +90,15 @@ class Terminal:
             self._say_where_saved()
 
     def _play(self) -> None:
-        session, holes_shown = self.session, len(self.history.holes)
+        session = self.session
         while not session.game.over:
+            holes_shown = len(self.history.holes)
             if session.agent_to_act:
                 session.play_agent()
             else:
-                self._take_turn(session.game.player)
+                with contextlib.suppress(_TakenBack):
+                    self._take_turn(session.game.player)
             if len(self.history.holes) > holes_shown:
-                holes_shown += 1
                 self._show_hole()
 
     def _take_turn(self, seat: int) -> None:
@@ -99,7 +107,7 @@ class Terminal:
         view, players = self.history.view(seat), self.history.players
         mid_turn = seat == self.viewer and players[-2:] == [seat, seat] and not self.session.game.hole_ended
         self.viewer = seat
-        self._show_table(view, with_cards=self.redraws or self.screen.long_turns or not mid_turn)
+        self._show_table(view, self.redraws or self.screen.long_turns or not mid_turn or bool(self.notes))
         while not (actions := self._ask(view)):
             pass
         for action in actions:
@@ -123,6 +131,9 @@ class Terminal:
             return []
         if words in (["q"], ["quit"], ["exit"], ["save"]):
             raise _Quit
+        if words in _UNDO:
+            self._take_back()
+            return []
         if words == ["auto"]:
             return [self.coach.rank(view, self.session.history)[0].action]
         if lines := self.screen.look_up(view, words[0]):
@@ -133,10 +144,29 @@ class Terminal:
                 show()
                 return []
         try:
-            return self.screen.parse(view, words)
+            actions = self.screen.parse(view, words)
         except InputError as error:
             self._say(Text(f"{error} Type ? for help.", "yellow"))
             return []
+        question = self.screen.question(actions[0])
+        return actions if question is None or self._agrees(question) else []
+
+    def _agrees(self, question: str) -> bool:
+        """Piped input is never asked, since a script has no line for the answer."""
+        if not self.at_keyboard:
+            return True
+        self._say(Text(question, "yellow"))
+        return self._read("Type y to go ahead: ").strip().lower() in ("y", "yes")
+
+    def _take_back(self) -> None:
+        terms = self.session.take_back_terms
+        if terms.kind == "refused":
+            self._say(Text(f"No move can be taken back. {terms.why}", "yellow"))
+        elif terms.kind == "free" or self._agrees(terms.why):
+            self.session.take_back()
+            self.told = {seat: min(told, terms.position) for seat, told in self.told.items()}
+            self.notes.append("The move is taken back" + (", and marked." if terms.kind == "marked" else "."))
+            raise _TakenBack
 
     def _recent(self, seat: int) -> int:
         """The position at which this seat's previous turn began, or else this hole."""
@@ -201,6 +231,7 @@ class Terminal:
         winners = [session.names[seat] for seat in session.game.winners]
         verdict = f"{' and '.join(winners)} {'won' if len(winners) == 1 else 'shared the win'}!"
         rated = review(session.record, self.coach)
+        SavedGames().note_review(session.path, rated)
         self._say("", *self._scorecard(), "", Text(f"Game over. {verdict}", "bold green"), "")
         self._pause("Press Enter for the coach's verdict. ")
         self._say(*review_summary(rated), "")
@@ -224,7 +255,15 @@ class Terminal:
     def _hand_over(self, seat: int) -> None:
         self._wipe()
         self._say(Text(f"Pass the keyboard to {self.session.names[seat]}.", "bold"))
-        self._pause("Press Enter when nobody else can see. ")
+        self.session.curtain_down = self.at_keyboard
+        try:
+            free = self.at_keyboard and self.session.take_back_terms.kind == "free"
+            self._say(*[Text("Or type u to take back the last move.", "dim")] * free)
+            while self._pause("Press Enter when nobody else can see. ") in _UNDO:
+                self.viewer = None  # so that whoever is to act then is asked for, too
+                self._take_back()
+        finally:
+            self.session.curtain_down = False
 
     def _wipe(self) -> None:
         if self.redraws:
@@ -257,9 +296,11 @@ class Terminal:
         for line in lines:
             self.console.print(line, soft_wrap=False)
 
-    def _pause(self, prompt: str) -> None:
-        if self.at_keyboard and self._read(prompt).strip().lower() in ("q", "quit"):
+    def _pause(self, prompt: str) -> list[str]:
+        words = self._read(prompt).lower().split() if self.at_keyboard else []
+        if words in (["q"], ["quit"]):
             raise _Quit
+        return words
 
     def _read(self, prompt: str) -> str:
         line = input(prompt)[:MAX_LINE]

@@ -39,6 +39,10 @@ class Screen(ABC):
         """What a command of this game's own shows, if `word` is one."""
         return []
 
+    def question(self, action: int) -> str | None:
+        """What to ask before a move that a slip of the finger should not make."""
+        return None
+
     @abstractmethod
     def prompt(self, view: Any) -> str:
         """What the seat to act can do now, and how to type it."""

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from rich.text import Text
 
-from golf_env.games.golf.core.state import REPLACE
+from golf_env.games.golf.core.state import KNOCK, REPLACE
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.score import ScoredGrid, score_known
@@ -174,6 +174,10 @@ class GolfScreen(Screen):
             if points >= 8
             else "bold"
         )
+
+    def question(self, action: int) -> str | None:
+        outcome = "Everyone else gets one more turn." if self.rules.final_turn else "That ends the hole."
+        return f"Knock? {outcome}" if action == KNOCK else None
 
     def prompt(self, view: GolfView) -> str:
         return commands.prompt(self.rules, view)

@@ -1,0 +1,256 @@
+"""The folder of saved games: listing them, putting them away, taking one in, and people's error rates.
+
+A record must be replayed to learn its result. That is done once for each file and again when it changes,
+and what was learnt is kept in an index in the cache folder, which can be deleted without losing a game.
+"""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import os
+import threading
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from golf_env.display import Table, Tabular
+from golf_env.errors import InputError, brief
+from golf_env.files import PathLike, cache_folder, read_bytes, user_path, write_atomically
+from golf_env.games import rules_title
+from golf_env.play.review import Review
+from golf_env.play.session import NAME_TIME, new_record_path, records_folder
+from golf_env.record import MAX_RECORD_BYTES, Record
+
+PUT_AWAY = "put-away"  # a folder among the games
+_RECEIVED = "-received"  # ends the name of a game that somebody sent
+_INDEX_VERSION = 1
+
+_indexing = threading.RLock()
+
+
+class NoSavedGame(InputError):
+    """An id that names no file in the folder."""
+
+
+@dataclass(frozen=True)
+class SavedGame:
+    """All of it is public, even while the game is in progress. Its lists are by seat."""
+
+    id: str  # the file's name without `.json`
+    path: str
+    date: str  # when it was dealt or received, in ISO form and local time
+    received: bool
+    game: str
+    rules: str  # in a few words
+    players: list[str]
+    agents: list[str | None]  # None for a person
+    finished: bool
+    holes: int  # finished so far
+    moves: int
+    totals: list[int]
+    winners: list[int]
+    result: str  # or how it stands, in words
+    take_backs: int  # after a new card was seen
+    coach: str | None = None  # who last reviewed it, once it was finished
+    error_rates: list[float | None] | None = None
+
+
+class DamagedGame(NamedTuple):
+    id: str
+    path: str
+    problem: str
+
+
+class RatedGame(NamedTuple):
+    """One person's play in one reviewed game. Rates under other rules or coaches do not compare."""
+
+    id: str
+    date: str
+    rules: str
+    coach: str
+    error_rate: float  # points lost per decision
+
+
+@dataclass(frozen=True, repr=False)
+class Listing(Tabular):
+    games: list[SavedGame]  # the newest first
+    damaged: list[DamagedGame]
+
+    def error_rates(self) -> dict[str, list[RatedGame]]:
+        """By name, the oldest first. Games that were received are other people's, and are left out."""
+        people: dict[str, list[RatedGame]] = {}
+        for game in reversed(self.games):
+            for name, agent, rate in zip(game.players, game.agents, game.error_rates or (), strict=False):
+                if game.coach and agent is None and rate is not None and not game.received:
+                    rated = RatedGame(game.id, game.date, game.rules, game.coach, rate)
+                    people.setdefault(name, []).append(rated)
+        return people
+
+    def as_table(self) -> Table:
+        rows = [(game.id, game.date[:16].replace("T", " "), game.rules, game.result) for game in self.games]
+        title = f"{len(rows):,} saved game{'s' * (len(rows) != 1)}"
+        return Table(title, ("Game", "Date", "Rules", "Result") if rows else (), rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "games": [dataclasses.asdict(game) for game in self.games],
+            "damaged": [each._asdict() for each in self.damaged],
+            "error_rates": {
+                name: [each._asdict() for each in rated] for name, rated in self.error_rates().items()
+            },
+        }
+
+
+class SavedGames:
+    """The records in one folder: by default, the one in which `golf play` saves."""
+
+    def __init__(self, folder: PathLike | None = None) -> None:
+        self.folder = records_folder() if folder is None else user_path(folder)
+        name = hashlib.sha256(os.fsencode(os.path.realpath(self.folder))).hexdigest()[:24]
+        self._index_path = cache_folder() / "saved-games" / f"{name}-{_INDEX_VERSION}.json"
+
+    def __repr__(self) -> str:
+        return f"<SavedGames in {self.folder}>"
+
+    @property
+    def shelf(self) -> "SavedGames":
+        """The games that were put away."""
+        return SavedGames(self.folder / PUT_AWAY)
+
+    def listing(self) -> Listing:
+        games, damaged = [], []
+        for id, entry in self._entries().items():
+            path = self.folder / f"{id}.json"
+            if "problem" in entry:
+                damaged.append(DamagedGame(id, str(path), entry["problem"]))
+            else:
+                date = _date(id, entry["stamp"][0])
+                games.append(SavedGame(id, str(path), date, id.endswith(_RECEIVED), **entry["summary"]))
+        return Listing(sorted(games, key=lambda game: (game.date, game.id), reverse=True), sorted(damaged))
+
+    def path_of(self, id: str) -> Path:
+        """The file of a game. No id leads out of the folder."""
+        name = f"{id}.json"
+        if Path(name).name != name or not os.path.isfile(self.folder / name):  # noqa: PTH113
+            raise NoSavedGame(f"There is no saved game called {brief(id)}.")
+        return self.folder / name
+
+    def put_away(self, id: str) -> Path:
+        """Move a game, or a damaged file, to the `shelf`. Returns where it is now."""
+        return self._hand_to(self.shelf, id)
+
+    def bring_back(self, id: str) -> Path:
+        return self.shelf._hand_to(self, id)
+
+    def take_in(self, record: Record) -> str:
+        """Keep a game that somebody sent, unless it is here already. Returns its id."""
+        with _indexing:
+            digest = _digest(record)
+            for id, entry in self._entries().items():
+                if entry.get("digest") == digest:
+                    return id
+            path = new_record_path(self.folder)
+            record.save(path := path.with_stem(path.stem + _RECEIVED))
+        return path.stem
+
+    def note_review(self, path: PathLike, review: Review) -> None:
+        """Keep the error rates of a finished game, if that is a file of this folder."""
+        path = user_path(path)
+        is_here = path.suffix == ".json" and os.path.realpath(path.parent) == os.path.realpath(self.folder)
+        if not (is_here and review.finished and review.in_points):
+            return
+        with _indexing:
+            index = self._read_index()
+            entry = _entry(path, index.get(path.stem))
+            if entry and "summary" in entry:
+                rates = [seat.error_rate for seat in review.seats]
+                entry["summary"] |= {"coach": review.coach, "error_rates": rates}
+                self._write_index(index | {path.stem: entry})
+
+    def _hand_to(self, other: "SavedGames", id: str) -> Path:
+        with _indexing:
+            path = self.path_of(id)
+            if os.path.lexists(target := other.folder / path.name):
+                target = new_record_path(other.folder)
+            try:
+                other.folder.mkdir(exist_ok=True)
+                path.rename(target)
+            except OSError as error:
+                raise InputError(f"Cannot move {path}: {error.strerror}.") from None
+            if entry := self._read_index().get(id):
+                other._write_index(other._read_index() | {target.stem: entry})
+        return target
+
+    def _entries(self) -> dict[str, Any]:
+        with _indexing:
+            known = self._read_index()
+            found = ((path.stem, _entry(path, known.get(path.stem))) for path in self.folder.glob("*.json"))
+            if (index := {id: entry for id, entry in found if entry}) != known:
+                self._write_index(index)
+        return index
+
+    def _read_index(self) -> dict[str, Any]:
+        """Its first line is the digest of the rest, so a damaged one is simply made again."""
+        with contextlib.suppress(InputError):
+            digest, _, text = read_bytes(self._index_path, MAX_RECORD_BYTES).partition(b"\n")
+            if hashlib.sha256(text).hexdigest().encode() == digest:
+                return dict(json.loads(text))
+        return {}
+
+    def _write_index(self, index: dict[str, Any]) -> None:
+        text = json.dumps(index)
+        with contextlib.suppress(InputError):  # without an index, listing is only slower
+            digest = hashlib.sha256(text.encode()).hexdigest()
+            write_atomically(self._index_path, f"{digest}\n{text}", durable=False)
+
+
+def _entry(path: Path, known: dict[str, Any] | None) -> dict[str, Any] | None:
+    """What the index holds of a file. None if the file has just gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    stamp = [status.st_mtime, status.st_size, status.st_ino]
+    if known and known["stamp"] == stamp and "summary" in known:  # a problem may pass with an upgrade
+        return known
+    try:
+        record = Record.load(path)
+    except InputError as error:
+        return {"stamp": stamp, "problem": str(error)}
+    digest = _digest(record)
+    summary = known["summary"] if known and known.get("digest") == digest else _summary(record)
+    return {"stamp": stamp, "digest": digest, "summary": summary}
+
+
+def _digest(record: Record) -> str:
+    return hashlib.sha256(record.to_json().encode()).hexdigest()[:24]
+
+
+def _summary(record: Record) -> dict[str, Any]:
+    game = record.game
+    totals, winners = game.totals, game.winners
+    standing = ", ".join(f"{name} {total}" for name, total in zip(record.names, totals, strict=True))
+    verdict = "A tie" if len(winners) > 1 else f"{record.names[winners[0]]} won" if winners else "Unfinished"
+    return {
+        "game": record.rules.game,
+        "rules": rules_title(record.rules),
+        "players": record.names,
+        "agents": [seat.agent for seat in record.seats],
+        "finished": game.over,
+        "holes": len(game.holes),
+        "moves": len(record.moves),
+        "totals": totals,
+        "winners": winners,
+        "result": f"{verdict}: {standing}",
+        "take_backs": len(record.take_backs),
+    }
+
+
+def _date(id: str, modified: float) -> str:
+    """Copying a folder can change its files' times, so the time in a name comes first."""
+    try:
+        return datetime.strptime("-".join(id.split("-")[:4]), NAME_TIME).isoformat()
+    except ValueError:
+        return datetime.fromtimestamp(modified).isoformat(timespec="seconds")

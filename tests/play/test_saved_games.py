@@ -1,0 +1,92 @@
+import os
+import shutil
+
+import pytest
+
+import golf_env
+from golf_env import InputError, Record, Seat
+from golf_env.play.review import review
+from golf_env.play.saved_games import SavedGames
+from tests.support import FIXTURES
+from tests.support.cli import golf, golf_json, refusal
+from tests.support.records import played
+
+MINI = golf_env.load_rules("mini")
+FIRST, SECOND = "2024-03-01-101500-aaaaaa", "2024-03-02-090000-bbbbbb"
+
+
+@pytest.fixture
+def saved(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOLF_RECORDS_DIR", str(tmp_path / "games"))
+    monkeypatch.setattr("golf_env.play.saved_games.cache_folder", lambda: tmp_path / "cache")
+    return SavedGames()
+
+
+def keep(saved, id, seed=0, moves=10**9):
+    record = played(MINI, "random", seed, moves)
+    record.seats = (Seat("Ann"), Seat("Random", "random"))
+    record.save(saved.folder / f"{id}.json")
+    return record
+
+
+def test_games_are_listed_newest_first_and_damage_hides_none(saved):
+    assert golf_json("games")["games"] == []
+    whole, _ = keep(saved, FIRST), keep(saved, SECOND, moves=3)
+    os.utime(shutil.copy(FIXTURES / "record-v1.json", saved.folder), (1e9, 1e9))
+    (saved.folder / "cut.json").write_text(whole.to_json()[:-30])
+    (saved.folder / "folder.json").mkdir()
+    report = golf_json("games")
+    begun, finished, old = report["games"]
+    assert (begun["id"], begun["finished"], begun["winners"]) == (SECOND, False, [])
+    assert (finished["date"], finished["rules"]) == ("2024-03-01T10:15:00", "mini")
+    assert (finished["totals"], finished["winners"]) == (whole.game.totals, whole.game.winners)
+    assert old["result"] == "Greedy won: Zoë 21, Greedy 5" and old["date"].startswith("2001")
+    assert [each["id"] for each in report["damaged"]] == ["cut", "folder"]
+    text = golf("games", "--last", 1).out
+    assert SECOND in text and FIRST not in text and "cut short" in text
+
+
+def test_a_file_is_replayed_only_when_it_changes(saved, monkeypatch, tmp_path):
+    keep(saved, FIRST), keep(saved, SECOND, moves=3)
+    before, loaded, load = saved.listing(), [], Record.load
+    monkeypatch.setattr(Record, "load", lambda path: loaded.append(path.stem) or load(path))
+    assert SavedGames().listing() == before and loaded == []
+    keep(saved, SECOND, moves=4)
+    assert saved.listing().games[0].moves == 4 and loaded == [SECOND]
+    (index,) = (tmp_path / "cache").rglob("*.json")
+    index.write_text(index.read_text().replace("Ann", "Bob"))
+    assert saved.listing().games[1] == before.games[1]
+
+
+def test_putting_away_loses_nothing(saved):
+    first = keep(saved, FIRST)
+    golf("review", FIRST)
+    assert golf_json("games", "--put-away", FIRST)["games"] == []
+    second = keep(saved, FIRST, seed=1)
+    assert Record.load(saved.put_away(FIRST)).moves == second.moves
+    assert len(golf_json("games", "--shelf")["games"]) == 2
+    (back,) = golf_json("games", "--bring-back", FIRST)["games"]
+    assert Record.load(back["path"]).moves == first.moves and back["coach"] == "champion"
+    assert "no saved game" in refusal("games", "--put-away", "nothing")
+    for id in (f"../{FIRST}", str(saved.folder / FIRST), "\0", "x" * 5000):
+        with pytest.raises(InputError, match="no saved game"):
+            saved.shelf.path_of(id)
+
+
+def test_a_record_that_was_sent_is_kept_once_and_is_not_counted_as_ones_own(saved):
+    for _ in range(2):
+        report = golf_json("games", "--add", FIXTURES / "record-v1.json", "--rate")
+        assert [game["received"] for game in report["games"]] == [True] and report["error_rates"] == {}
+    assert "not a usable game record" in refusal("games", "--add", FIXTURES / "bench-job-v1.json")
+
+
+def test_error_rates_follow_a_person_through_the_reviewed_games(saved):
+    records = [keep(saved, FIRST), keep(saved, SECOND, seed=1), keep(saved, "begun", moves=4)]
+    golf("review", SECOND), golf("review", "begun")
+    assert [game.id for game in saved.listing().error_rates()["Ann"]] == [SECOND]
+    (saved.folder / f"{SECOND}.json").touch()
+    assert len(saved.listing().error_rates()["Ann"]) == 1
+    assert "Points lost per decision" in golf("games", "--rate").out
+    ((name, games),) = saved.listing().error_rates().items()
+    assert name == "Ann"
+    assert [game.error_rate for game in games] == [review(each).seats[0].error_rate for each in records[:2]]
