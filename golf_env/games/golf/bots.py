@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, lane, total
+from golf_env.compiled.seldom import seldom
 from golf_env.games.golf.core.grid import cost_change, known_cost, unknown_cells
 from golf_env.games.golf.core.knowledge import known_grid, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.core.moves import replaceable
@@ -30,6 +31,7 @@ from golf_env.games.kernels import is_legal, rules_for_game
 from golf_env.games.margin import margin
 
 KNOCK_LEAD = 5
+_ANYWHERE = -1  # every cell's bit
 
 
 class _Unseen(NamedTuple):
@@ -54,8 +56,15 @@ def _cost(rules: Struct, grid: Grid, unseen: _Unseen) -> int:
 @inline
 def _best_replacement(rules: Struct, game: Struct, grid: Grid, card: int, unseen: _Unseen) -> tuple[int, int]:
     """The lowest cell that may be replaced where `card` does most good, and how the cost changes."""
+    if rules.across_columns or rules.keeps_face_up:  # otherwise the loop is compiled without either
+        seldom()
+        return _best_among(rules, grid, card, unseen, replaceable(rules, game.face_up[game.player] + 0))
+    return _best_among(rules, grid, card, unseen, _ANYWHERE + 0)
+
+
+@inline
+def _best_among(rules: Struct, grid: Grid, card: int, unseen: _Unseen, allowed: int) -> tuple[int, int]:
     best_cell, best_change = -1, 0
-    allowed = replaceable(rules, game.face_up[game.player] + 0)
     for row in range(rules.rows):
         for column in range(rules.columns):
             cell = row * rules.columns + column

@@ -88,7 +88,7 @@ def _write_terms(packed: Bytes, grid: Grid, out: Bytes) -> None:
     _, terms.bonus, terms.penalty = grid_terms(rules, grid)
     terms.blocks = block_columns(rules, grid, 0, -1, UNKNOWN)
     for column in range(rules.columns):
-        terms.columns[column] = points_in_column(rules, grid, column, terms.cancelled)
+        terms.columns[column] = points_in_column(rules, grid, column)
 
 
 @kernel

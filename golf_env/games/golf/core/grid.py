@@ -3,6 +3,7 @@
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, counting, equal, equal_bits, lanes_of, larger
+from golf_env.compiled.seldom import seldom
 from golf_env.compiled.transfers import load
 from golf_env.games.golf.core.rank_sets import change_across_columns, changes_across_columns, survey_ranks
 from golf_env.games.golf.core.state import SYMBOLS, UNKNOWN, Grid
@@ -61,6 +62,7 @@ def card_points(rules: Struct, grid: Grid) -> int:
     """The points of the cards that do not cancel, with the bonus for sets."""
     points = 0
     if rules.across_columns:
+        seldom()
         _, saved, bonus = survey_ranks(rules, grid)
         points = bonus - saved
     for column in range(rules.columns):
@@ -69,15 +71,16 @@ def card_points(rules: Struct, grid: Grid) -> int:
 
 
 @inline
-def points_in_column(rules: Struct, grid: Grid, column: int, cancelled: int) -> int:
-    """Of its cards that do not cancel. `cancelled` is from `survey`."""
-    if not rules.across_columns:
-        return int(rules.column_points[column_of(rules, grid, column)])
-    points = 0
-    for row in range(rules.rows):
-        cell = row * rules.columns + column
-        points += rules.points[grid[cell] & 15] * (~cancelled >> cell & 1)
-    return points
+def points_in_column(rules: Struct, grid: Grid, column: int) -> int:
+    """Of its cards that do not cancel."""
+    points = rules.column_points[column_of(rules, grid, column)] + 0
+    if rules.across_columns:
+        seldom()
+        cancelled = survey_ranks(rules, grid)[0]
+        for row in range(rules.rows):
+            cell = row * rules.columns + column
+            points -= rules.points[grid[cell] & 15] * (cancelled >> cell & 1)
+    return int(points)
 
 
 @inline
@@ -122,6 +125,7 @@ def cost_change(rules: Struct, grid: Grid, column: int, row: int, card: int) -> 
     new = with_card(old, row, card)
     change = rules.column_points[new] - rules.column_points[old]
     if rules.across_columns:
+        seldom()
         change += change_across_columns(rules, grid, row * rules.columns + column, card)
     if _may_be_in_block(rules, grid, column, old) or _may_be_in_block(rules, grid, column, new):
         change += block_cost(rules) * (blocks_with(rules, grid, column, row, card) - blocks(rules, grid))
@@ -135,6 +139,7 @@ def cost_changes(rules: Struct, grid: Grid, column: int, row: int, near_block: b
     after = rules.points_with[row, middle if row == 0 else top, middle if row == 2 else bottom]
     changes = load(after, 0, SYMBOLS) - rules.column_points[top, middle, bottom]
     if rules.across_columns:
+        seldom()
         changes = changes + changes_across_columns(rules, grid, row * rules.columns + column)
     if near_block and block_cost(rules):
         return changes + _blocks_gained(rules, grid, column, row) * block_cost(rules)
@@ -170,6 +175,7 @@ def survey(rules: Struct, grid: Grid) -> tuple[int, int, int, int]:
     if upper & upper >> 1 & left:
         cost += block_cost(rules) * blocks(rules, grid)
     if rules.across_columns:
+        seldom()
         across, saved, bonus = survey_ranks(rules, grid)
         cost, cancelled = cost + bonus - saved, cancelled | across
     return cost, cancelled, upper | upper << width, left | left << 1

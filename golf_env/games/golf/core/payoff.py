@@ -3,6 +3,7 @@
 from typing import Any
 
 from golf_env.compiled import Struct, inline
+from golf_env.compiled.seldom import seldom
 from golf_env.games.golf.core.grid import blocks, card_points
 from golf_env.games.golf.core.state import NOBODY, Grid
 
@@ -25,6 +26,7 @@ def write_scores(rules: Struct, grids: Grid, went_out: int, scores: Any) -> None
     for seat in range(rules.players):
         scores[seat] += penalties
     if rules.scores_going_out and went_out != NOBODY:
+        seldom()
         scores[went_out] = _after_going_out(rules, went_out, scores)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.lanes import Lanes, counting, equal, lanes_of, larger
+from golf_env.compiled.seldom import seldom
 from golf_env.games.golf.core.grid import column_of, cost_changes, survey
 from golf_env.games.golf.core.moves import replaceable
 from golf_env.games.golf.core.state import UNKNOWN, Grid
@@ -20,18 +21,34 @@ class Gains(NamedTuple):
 
 
 @inline
+def _with_cell(most: tuple[Lanes, Lanes], changes: Lanes, card: int, mean: float) -> tuple[Lanes, Lanes]:
+    """The largest gains on unknown and on known cards, with one more cell, which holds `card`, counted."""
+    gain, hidden = 0 - changes, np.float32(card == UNKNOWN)
+    return larger(most[0], (gain + mean) * hidden), larger(most[1], gain * (np.float32(1) - hidden))
+
+
+@inline
 def find_gains(rules: Struct, grid: Grid, face_up: int, mean: float, corners: int) -> Gains:
     """`corners` has a bit for each cell that matches in both its row and its column. Blocks need one."""
-    on_unknown = on_known = lanes_of(0)
-    allowed = replaceable(rules, face_up)
-    for column in range(rules.columns):
-        cards = column_of(rules, grid, column)
-        for row in range(3):
-            if allowed >> row * rules.columns + column & 1:
-                gain = 0 - cost_changes(rules, grid, column, row, corners != 0)
-                hidden = np.float32(cards[row] == UNKNOWN)
-                on_unknown = larger(on_unknown, (gain + mean) * hidden)
-                on_known = larger(on_known, gain * (np.float32(1) - hidden))
+    most = lanes_of(0), lanes_of(0)
+    if rules.across_columns or rules.keeps_face_up:  # otherwise the loop below is compiled without either
+        seldom()
+        for place in range(rules.cells):
+            column, row = divmod(place, rules.rows)
+            cell = row * rules.columns + column
+            if replaceable(rules, face_up) >> cell & 1:
+                most = _with_cell(
+                    most, cost_changes(rules, grid, column, row, corners != 0), grid[cell] & 15, mean
+                )
+    else:
+        for column in range(rules.columns):
+            cards = column_of(rules, grid, column)
+            for row in range(3):
+                if row < rules.rows:
+                    most = _with_cell(
+                        most, cost_changes(rules, grid, column, row, corners != 0), cards[row], mean
+                    )
+    on_unknown, on_known = most
     real = 1 - equal(counting(), UNKNOWN)
     return Gains(on_unknown * real, on_known * real, larger(on_unknown, on_known) * real)
 

@@ -80,7 +80,6 @@ def write_sketch(
     """
     rows, width, cells, order = rules.rows & 3, rules.columns & 7, rules.cells, local(_SORTED)
     _sort_columns(rules, grid, face_up, order.keys)
-    known_cost, cancelled, in_column, in_row = survey(rules, grid)
     at_columns = at + cells * PER_CELL
     for index in range(width):
         column, upside_down = order.keys[index] & 7, order.keys[index] >> 3 & 1
@@ -90,10 +89,11 @@ def write_sketch(
                 cell = ((rows - 1 - step if upside_down else step) * width + column) & 31
                 order.cells[index * rows + step], order.cards[index * rows + step] = cell, grid[cell]
                 unknown += grid[cell] == UNKNOWN
-        points = np.float32(points_in_column(rules, grid, column, cancelled))
+        points = np.float32(points_in_column(rules, grid, column))
         put(out, at_columns + index, (points + np.float32(unknown) * odds.mean) * PER_POINT)
         put(out, at_columns + width + index, (column > 0) & (column < width - 1))
 
+    known_cost, cancelled, in_column, in_row = survey(rules, grid)
     gains = find_gains(rules, grid, face_up, odds.mean, in_column & in_row)
     unknown = 0
     for first in range(0, cells, WIDTH):
