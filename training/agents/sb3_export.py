@@ -14,15 +14,16 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from golf_env import InputError, Rules, load_rules
+from golf_env import InputError, Rules
+from golf_env.arrays import Indices
 from golf_env.errors import brief
 from golf_env.files import PathLike, parse_table, read_bytes
-from golf_env.games import RulesLike, engine_for
+from golf_env.games import RulesLike, engine_for, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Encoding
 from golf_env.settings import choose
 from golf_training.agents.export import export_agent
-from golf_training.networks import OneHot
+from golf_training.token_layer import TokenLayer
 
 MAX_ZIP_BYTES = 2**30  # it also holds the optimiser's state, which is never read
 MAX_UNZIPPED_BYTES = 256 * 2**20
@@ -39,10 +40,10 @@ _BY_HAND = "If you trust it, load it yourself and pass its actor to golf_trainin
 
 
 def export_sb3_zip(
-    zip_path: PathLike, rules: RulesLike, out: PathLike, encoding: str = DEFAULT_ENCODING
+    zip_path: PathLike, rules: RulesLike, out: PathLike, encoding: str = DEFAULT_ENCODING, **options: Any
 ) -> None:
     """Write the actor of a MaskablePPO, PPO or A2C `MlpPolicy`, whose logits become the scores."""
-    rules = load_rules(rules)
+    rules = rules_for(export_sb3_zip, rules, options)
     encoding = choose("encoding", encoding, engine_for(rules).encodings)
     chosen = engine_for(rules).encoding(encoding)
     content = read_bytes(zip_path, MAX_ZIP_BYTES)
@@ -56,8 +57,17 @@ def export_sb3_zip(
         raise InputError(f"Cannot export {zip_path}. {error}") from None
     layers = [layer for linear in linears for layer in (linear, activation())]
     if (sizes := chosen.layout.sizes) is not None:
-        layers.insert(0, OneHot(sizes))  # as stable-baselines3 reads a MultiDiscrete space
+        layers[0] = _on_tokens(linears[0], sizes)
     export_agent(nn.Sequential(*layers[:-1]), rules, out, encoding=encoding)
+
+
+def _on_tokens(linear: nn.Linear, sizes: Indices) -> TokenLayer:
+    """stable-baselines3 reads a MultiDiscrete space as one-hots. The first token's rows carry the bias."""
+    layer = TokenLayer(sizes, linear.out_features)
+    with torch.no_grad():
+        layer.weight.copy_(linear.weight.T)
+        layer.weight[: sizes[0]] += linear.bias
+    return layer
 
 
 def _read(content: bytes) -> tuple[dict[str, Any], dict[str, Tensor]]:
