@@ -28,7 +28,7 @@ from golf_training.algorithms import learner_class
 from golf_training.algorithms.base import Learner
 from golf_training.runs.config import TrainConfig, saved_config
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2  # in 1, a game of Golf had no last turns. `Engine.adopt` reads both
 _HEADER = "golf_env.checkpoint"
 
 

@@ -47,7 +47,7 @@ def with_header(**changes):
         (lambda: b"", "damaged"),
         (lambda: FIXTURE.read_bytes()[:-1], "damaged"),
         (lambda: safetensors.numpy.save({"weight": np.zeros(1)}), "not from golf-env"),
-        (lambda: with_header(format=2), "newer version"),
+        (lambda: with_header(format=3), "newer version"),
         (lambda: with_header(steps="many"), "damaged"),
         (lambda: with_header(config={"algo": "alphazero"}), "Unknown algorithm"),
         (lambda: with_header(parts={"weights": {"a": {"$tensor": "absent"}}}), "damaged"),

@@ -3,13 +3,15 @@
 import shutil
 import signal
 
+import numpy as np
 import pytest
 import torch
 
 from golf_env import InputError, load_rules
 from golf_env.agents.base import GreedyAgent
 from golf_env.agents.champions import champion_path
-from golf_training import Interrupted, find_checkpoint, list_checkpoints, read_metrics, train
+from golf_env.games import engine_for
+from golf_training import Checkpoint, Interrupted, find_checkpoint, list_checkpoints, read_metrics, train
 from golf_training.runs.folder import RunFolder
 from golf_training.runs.loop import Loop
 from tests.support import FIXTURES
@@ -133,3 +135,16 @@ def test_a_run_of_the_first_release_resumes(tmp_path):
     assert train(out=run, resume=True, rules="mini").steps >= 400
     assert margins(run)[: len(before)] == before and len(margins(run)) == 4
     assert read_metrics(run)[: len(rows)] == rows
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_replay_of_each_format_resumes(tmp_path, version):
+    stored, folder = Checkpoint.open(FIXTURES / f"checkpoint-dqn-v{version}.safetensors"), RunFolder(tmp_path)
+    folder.describe(stored.config)
+    folder.checkpoints.mkdir(exist_ok=True)
+    shutil.copy(stored, folder.latest)
+    saved, replay = stored.read("training")["learner"]["replay"], Loop(stored.config, folder).learner.replay
+    fields = engine_for(MINI).fields(replay.states)
+    assert len(replay) and np.array_equal(fields["player"], saved["players"])
+    assert fields["last_turns"].any() == (version == 2)
+    assert train(out=tmp_path, resume=True).steps == 128 > stored.steps
