@@ -37,6 +37,12 @@ def deck_in(options: Mapping[str, Any] | None) -> Any:
     return (options or {}).get("deck")
 
 
+def refuse_frameskip(options: Mapping[str, Any]) -> None:
+    """TorchRL's GymEnv always sends it, and drops it only on this very error."""
+    if "frameskip" in options:
+        raise TypeError("SingleSeatEnv got an unexpected keyword argument 'frameskip'")
+
+
 def reset_needed(call: str) -> ResetNeeded:
     return ResetNeeded(f"No game is in progress. Call reset() before {call}().")
 

@@ -75,8 +75,7 @@ class SingleSeatEnv(gymnasium.Env[Observations, int | np.integer[Any]]):
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        if "frameskip" in options:  # TorchRL's GymEnv always sends it, and drops it only on this very error
-            raise TypeError("SingleSeatEnv got an unexpected keyword argument 'frameskip'")
+        common.refuse_frameskip(options)
         options |= {
             "reward": reward,
             "encoding": encoding,

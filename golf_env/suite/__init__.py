@@ -5,6 +5,7 @@ from typing import Any
 import gymnasium
 
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv
+from golf_env.adapters.common import refuse_frameskip
 from golf_env.settings import choose
 from golf_env.suite.catalogue import TASKS
 from golf_env.suite.protocol import BudgetSpent, Task, TrainingTask
@@ -30,6 +31,7 @@ def register_tasks() -> None:
 
 
 def _make(name: str, **options: Any) -> SingleSeatEnv:
+    refuse_frameskip(options)
     return SingleSeatEnv(**task(name).arguments(**options))
 
 

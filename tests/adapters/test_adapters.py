@@ -315,9 +315,10 @@ def test_stable_baselines_learners_run():
         assert learner.ep_info_buffer
 
 
-def test_frameskip_is_refused_in_the_words_that_torchrl_waits_for():
+@pytest.mark.parametrize("name", ["golf/mini-v0", "golf/suite-basic-v0"])
+def test_frameskip_is_refused_in_the_words_that_torchrl_waits_for(name):
     with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
-        gymnasium.make("golf/mini-v0", frameskip=1)
+        gymnasium.make(name, frameskip=1)
 
 
 @pytest.mark.parametrize("preset", ["four-card", "skip-bo"])
