@@ -21,7 +21,7 @@ Environment = TypeVar("Environment")
 GAMES = 10_240  # that a score is made from
 OPPONENT = "greedy"
 _TRAINING, _SCORING = range(2)  # families of deals
-_FREE_ARGUMENTS = ("render_mode", "on_illegal", "autoreset_mode", "threads")
+_FREE_ARGUMENTS = ("render_mode", "on_illegal", "autoreset_mode")
 
 
 class BudgetSpent(InputError):
@@ -120,6 +120,9 @@ class TrainingTask:
 
     def __repr__(self) -> str:
         return f"<training on {self.id}: {self.spent:,} of {self.steps:,} steps spent>"
+
+    def __deepcopy__(self, memo: object) -> "TrainingTask":
+        return self  # so that a copy of an environment spends the same budget
 
     @property
     def progress(self) -> float:

@@ -1,5 +1,6 @@
 """The suite's tasks: their environments, budgets and scores."""
 
+import copy
 import dataclasses
 import hashlib
 import json
@@ -12,7 +13,7 @@ from gymnasium.utils.env_checker import check_env
 
 from golf_env import AgentError, InputError, suite
 
-every_task = pytest.mark.parametrize("task", map(suite.task, suite.tasks()), ids=suite.tasks())
+every_task = pytest.mark.parametrize("task", [*map(suite.task, suite.tasks())], ids=suite.tasks())
 
 # Everything that a task's id stands for. A change to one of these is a new version of the task.
 DIGESTS = {}
@@ -106,7 +107,7 @@ def test_the_budget_is_shared_and_never_overshot():
         envs.step(envs.action_masks().argmax(axis=1))
     with pytest.raises(suite.BudgetSpent):
         envs.step(envs.action_masks().argmax(axis=1))
-    env.step(env.action_masks().argmax())
+    copy.deepcopy(env).step(env.action_masks().argmax())
     assert (training.spent, training.progress) == (9, 1)
 
 

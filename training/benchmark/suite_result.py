@@ -50,7 +50,12 @@ class SuiteResult(BenchResult):
             for job, run in self.finished
             if run.observation != suite.task(job.rules_name).encoding
         )
-        return [*(sentence for sentence, holds in departures.items() if holds), *mixed, *shown]
+        uncounted = dict.fromkeys(
+            f"{job.algorithm} took no step that its task could count, so nothing held it to the budget."
+            for job, run in self.finished
+            if not run.curve[-1].steps
+        )
+        return [*(sentence for sentence, holds in departures.items() if holds), *mixed, *shown, *uncounted]
 
     @property
     def title(self) -> str:

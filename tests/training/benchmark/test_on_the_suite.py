@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 
+import gymnasium
 import pytest
 import torch
 
@@ -67,10 +68,23 @@ def test_the_task_counts_the_steps_and_the_last_model_is_scored(tmp_path, no_pic
         "unseen rules on house",
     ):
         assert words in page
+    assert "took no step" not in page
     with pytest.raises(InputError, match="Only a TorchAgent"):
         result.agent("switching", "basic")
     again = bench(config | {"keep_agents": False}, tmp_path / "out", backend="serial")
     assert (again.ran, again.summary()) == (0, result.summary())
+
+
+def on_the_side(task, seed):
+    envs = gymnasium.make_vec(task.id, 2 * task.steps)
+    envs.reset()
+    envs.step(envs.action_masks().argmax(axis=1))
+    yield "greedy"
+
+
+def test_steps_that_the_task_cannot_count_depart_from_the_protocol(tmp_path, no_pictures):
+    result = bench(SMALL | {"algorithms": on_the_side, "seeds": 1}, tmp_path, backend="serial")
+    assert "on_the_side took no step that its task could count" in result.departures[-1]
 
 
 def yields_nothing(task, seed):
