@@ -92,7 +92,10 @@ class NeuralAgent(Agent):
         return twin
 
     def act_batch(self, positions: Positions) -> Indices:
-        scores = self._run_in_chunks("scores", positions, remember=self.remembers)
+        if self.remembers:
+            scores = self._run_in_chunks("scores", positions, remember=True)
+        else:
+            scores = self.scores(positions)  # which a subclass may have changed
         return draw_actions(scores, self._generator) if self.info.sampled else scores.argmax(axis=1)
 
     def probabilities(self, positions: Positions) -> Doubles:

@@ -5,7 +5,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import onnx
@@ -17,7 +17,7 @@ from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, UNSEALED, Agen
 from golf_env.agents.neural import Feed
 from golf_env.agents.value_shortcut import add_value_shortcut
 from golf_env.files import PathLike, write_atomically
-from golf_env.games import RulesLike
+from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import Signature, uncompiled
@@ -58,6 +58,7 @@ def export_agent(
     scores: Literal["points", "ranking"] = "ranking",
     state_size: int | None = None,
     sample: bool = False,
+    **options: Any,
 ) -> None:
     """Write a torch module as an agent file, which never gives an illegal action the highest score.
 
@@ -66,9 +67,10 @@ def export_agent(
 
     With `state_size` it has a memory: it also takes a `state` of shape (n, state_size), zeros at the start
     of a game, and returns the next one last. With `sample`, moves are drawn from the softmax of the scores.
+    `options` change the rules.
     """
     signature, any_rules = Signature(network, state_size), getattr(network, "any_rules", None) is True
-    info = AgentInfo.checked(rules, encoding, scores, sample, any_rules)
+    info = AgentInfo.checked(rules_for(export_agent, rules, options), encoding, scores, sample, any_rules)
     module = _AgentInterface(_plain_copy(network), signature).cpu().float().eval()
     feed = _sample_positions(info)
 

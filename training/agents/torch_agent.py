@@ -17,7 +17,7 @@ from golf_env.agents.custom import blaming
 from golf_env.agents.network import MAX_STATE
 from golf_env.agents.neural import Feed, NeuralAgent
 from golf_env.errors import brief
-from golf_env.games import RulesLike
+from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.settings import check_whole
 from golf_training.agents.precision import matmul_precision
@@ -97,11 +97,10 @@ class TorchAgent(NeuralAgent):
         state_size: int | None = None,
         sample: bool = False,
         seed: int | None = 0,
+        **options: Any,
     ) -> None:
-        info, self._signature = (
-            AgentInfo.checked(rules, encoding, scores, sample),
-            Signature(network, state_size),
-        )
+        info = AgentInfo.checked(rules_for(TorchAgent, rules, options), encoding, scores, sample)
+        self._signature = Signature(network, state_size)
         size = self._signature.state_size
         super().__init__(name, info.rules, info, (size,) if size else None, seed)
         self.network, self.encoding, self.state_size = network, info.encoding, size

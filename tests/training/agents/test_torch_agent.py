@@ -53,6 +53,27 @@ def test_a_network_plays_without_dropout_and_keeps_its_modes_and_statistics():
     np.testing.assert_allclose(played, np.where(masks, expected, -np.inf), atol=1e-6)
 
 
+def test_a_subclass_moves_by_its_own_scores():
+    class Last(TorchAgent):
+        def scores(self, positions):
+            return positions.action_masks() * np.arange(RULES.num_actions)
+
+    network = nn.Linear(FEATURES, RULES.num_actions)
+    network.bias.data[0] = 100
+    positions = BatchEnv(RULES, 4, seed=0).positions()
+    assert TorchAgent(network, RULES).act_batch(positions).tolist() == [0] * 4
+    assert Last(network, RULES).act_batch(positions).tolist() == [1] * 4
+
+
+def test_the_rules_of_a_network_take_options(tmp_path):
+    network = nn.Linear(FEATURES, RULES.num_actions)
+    assert TorchAgent(network, "mini", holes=2).rules == RULES
+    with pytest.raises(InputError, match="Did you mean 'state_size'"):
+        export_agent(network, "mini", tmp_path / "agent.onnx", state_sise=2)
+    with pytest.raises(InputError, match="fails on observations"):
+        export_agent(network, "mini", tmp_path / "agent.onnx", players=3)
+
+
 def test_a_compiled_network_with_memory_plays_the_same_live_in_a_file_and_alone(tmp_path, tf32):
     torch.manual_seed(0)
     tokens, path = BatchEnv(RULES, 1, encoding="table").layout.size, tmp_path / "agent.onnx"
