@@ -232,7 +232,8 @@ def test_an_agent_that_does_not_fit_the_default_brings_its_own_rules(tmp_path, m
     with pytest.warns(UserWarning):
         assert golf_env.exploit(champion_path(mini), max_turns=1).rules.shape() == mini.shape()
     monkeypatch.setattr(sys, "stdin", io.StringIO(""))
-    assert "the rules that it learnt on" in golf("play", "--vs", agent, "--save", tmp_path / "game.json").out
+    shown = golf("play", "--vs", agent, "--save", tmp_path / "game.json").out
+    assert "the rules that it learnt on" in " ".join(shown.split())  # the path decides where it wraps
     assert golf_env.Record.load(tmp_path / "game.json").rules.shape() == six.shape()
 
 
