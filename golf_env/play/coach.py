@@ -2,8 +2,8 @@
 
 import functools
 import threading
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,8 @@ class RankedMove:
     text: str
     points: float | None  # the margin over the others that the mover expects from the hole
     loss: float | None  # how much less that is than after the best move
+    # Facts of the position that follow "This move". They are not the judge's own reasons.
+    reason: str = field(default="", compare=False)
 
 
 _retracing = threading.Lock()  # a coach may serve several tables, and its agent follows one game
@@ -126,29 +128,36 @@ class Coach:
     def rank(self, view: Any, history: History | None = None) -> list[RankedMove]:
         """The legal moves of the seat whose view this is, best first. `history` led to that view."""
         require_turn(view)
+        names = history.record.names if history else None
         if not self._remembers:
-            return self.ranked(view, self._scores_of(view))
+            return self.ranked(view, self._scores_of(view), names=names)
         if history is None:
             raise InputError(f"{self.name} remembers, so to judge a view it needs the history of the game.")
         with _retracing:
             retrace(self.agent, history, view.seat)
-            return self.ranked(view, self._scores_of(view))
+            return self.ranked(view, self._scores_of(view), names=names)
 
     def _scores_of(self, view: Any) -> Floats:
         scores: Floats = self.scores(self.agent.position(view))[0]
         return scores
 
-    def ranked(self, view: Any, scores: Floats, played: int | None = None) -> list[RankedMove]:
+    def ranked(
+        self, view: Any, scores: Floats, played: int | None = None, names: Sequence[str] | None = None
+    ) -> list[RankedMove]:
         """As `rank`, from a row of `scores`. Of moves with one effect it lists `played`, or the best."""
         alike: dict[Hashable, int] = {}
         for action in sorted(view.legal_actions, key=lambda action: -scores[action]):
             if (effect := self._presenter.effect(view, action)) not in alike or action == played:
                 alike[effect] = action
+        actions = [
+            action
+            for place, action in enumerate(alike.values())
+            if not self._picks_one or not place or action == played
+        ]
+        names = names or [f"player {seat + 1}" for seat in range(self.rules.players)]
         best, moves = float(scores.max()), []
-        for place, action in enumerate(alike.values()):
-            if self._picks_one and place and action != played:
-                continue
+        for action, reason in zip(actions, self._presenter.reasons(view, actions, names), strict=True):
             points = float(scores[action])
             figures = (round(points, 3) + 0.0, round(best - points, 3)) if self.in_points else (None, None)
-            moves.append(RankedMove(action, self._presenter.describe(view, action), *figures))
+            moves.append(RankedMove(action, self._presenter.describe(view, action), *figures, reason))
         return moves

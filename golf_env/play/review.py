@@ -32,6 +32,7 @@ class Decision:
     loss: float | None  # in points; None if the coach only ranks
     mistake: bool  # it lost at least MISTAKE points or, if the coach only ranks, was not its choice
     options: list[RankedMove]  # best first
+    reason: str = ""  # for a mistake, a sentence on what the two moves do
 
     def __repr__(self) -> str:
         advice = "" if self.played == self.best else f"; the coach would {self.best.text}"
@@ -152,12 +153,20 @@ def _rate_decisions(history: History, coach: Coach, span: range) -> list[Decisio
     decisions = []
     for row, hole, scores in zip(rows.tolist(), holes.tolist(), all_scores, strict=True):
         seat, action = history.players[row], record.moves[row]
-        options = coach.ranked(history.view(seat, row), scores, action)
+        options = coach.ranked(history.view(seat, row), scores, action, record.names)
         played = next(option for option in options if option.action == action)
         differs = played != options[0] and scores[action] < scores.max()
         mistake = bool(differs if played.loss is None else played.loss >= MISTAKE)
-        decisions.append(Decision(row + 1, hole, seat, played, options[0], played.loss, mistake, options))
+        best = options[0]
+        reason = _contrast(played, best) if mistake else ""
+        decisions.append(Decision(row + 1, hole, seat, played, best, played.loss, mistake, options, reason))
     return decisions
+
+
+def _contrast(played: RankedMove, best: RankedMove) -> str:
+    if played.reason == best.reason:
+        return f"Either move {best.reason}."
+    return f"It {played.reason}. The coach's move {best.reason}."
 
 
 def _measure_luck(history: History, value: ValueFunction) -> NDArray[np.float64]:

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,10 +113,37 @@ def _flags(bits: int, count: int) -> tuple[bool, ...]:
     return tuple(bool(bits >> index & 1) for index in range(count))
 
 
+class Showing(NamedTuple):
+    """A grid in play, by its known cards alone."""
+
+    cancelled: tuple[bool, ...]
+    points: int  # with the bonuses for its own blocks and sets
+    blocks: int
+    set_bonus: int
+
+
+def _known(rules: GolfRules, grid: Sequence[str | None]) -> Grid:
+    ranks = rules.ranks
+    return _padded([UNKNOWN if rank is None else ranks.index(rank) for rank in grid])
+
+
+@functools.lru_cache(maxsize=1024)
+def showing(rules: GolfRules, grid: tuple[str | None, ...]) -> Showing:
+    cancelled, blocks, bonus, _, set_bonus, columns = _terms(rules, _known(rules, grid)).item()
+    points = sum(columns.tolist()) + bonus + set_bonus
+    return Showing(_flags(cancelled, rules.cells), points, blocks.bit_count(), set_bonus)
+
+
+def scores_showing(rules: GolfRules, grids: Sequence[Sequence[str | None]]) -> list[int]:
+    """What each seat would score if unknown cards were worth nothing, before any scoring for going out."""
+    scores = np.zeros(rules.players, np.int64)
+    _write_scores(_packed(rules), np.array([_known(rules, grid) for grid in grids]), NOBODY, scores)
+    return [int(score) for score in scores]
+
+
 def score_known(rules: GolfRules, grid: Sequence[str | None]) -> tuple[tuple[bool, ...], int]:
-    """Of a grid in play: which of the known cards cancel, and the points of the others."""
-    terms = _terms(rules, _padded([UNKNOWN if rank is None else rules.ranks.index(rank) for rank in grid]))
-    return _flags(terms["cancelled"], rules.cells), int(terms["columns"].sum())
+    """Of a grid in play: which of the known cards cancel, and what it scores by itself."""
+    return showing(rules, tuple(grid))[:2]
 
 
 def score_grids(

@@ -44,6 +44,14 @@ class Presenter(ABC):
     def describe(self, view: Any, action: int) -> str:
         """A legal move as advice to the seat to act, whose view this is: `take the 5`."""
 
+    @abstractmethod
+    def reasons(self, view: Any, actions: Sequence[int], names: Sequence[str]) -> list[str]:
+        """For each legal move of the seat to act, a few true words that follow "This move"."""
+
+    def running_scores(self, view: Any, *, public: bool = False) -> list[int] | None:
+        """By seat, the score of the cards that the viewer knows or, if `public`, of those face up."""
+        return None
+
     def effect(self, view: Any, action: int) -> Hashable:
         """Equal for legal moves that come to the same thing, which the coach then treats as one."""
         return action

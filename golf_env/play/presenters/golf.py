@@ -12,9 +12,10 @@ from golf_env.games.golf.bots import write_greedy_scores
 from golf_env.games.golf.core.state import DISCARD, DRAW, KNOCK, REPLACE, TAKE
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.golf.score import ScoredGrid, score_grids
+from golf_env.games.golf.score import ScoredGrid, score_grids, scores_showing
 from golf_env.play.presenters.base import HoleResult, Presenter
-from golf_env.play.presenters.card_words import a_card, spoken
+from golf_env.play.presenters.card_words import a_card, listed, spoken
+from golf_env.play.presenters.golf_reasons import GolfReasons
 
 _TIE_BREAK = 1e-4  # puts greedy's own move first among those that cost the same
 
@@ -25,8 +26,7 @@ def cell_name(rules: GolfRules, cell: int) -> str:
 
 
 def _plurals(ranks: Iterable[str]) -> str:
-    *others, last = [f"{spoken(rank)}s" for rank in ranks]
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed(f"{spoken(rank)}s" for rank in ranks)
 
 
 class GolfPresenter(Presenter):
@@ -43,6 +43,16 @@ class GolfPresenter(Presenter):
         if flips:
             return f"discard {held} and flip {place}" if view.phase == "drawn" else f"flip {place}"
         return f"put {held} on {place}" + f", for the {spoken(old)}" * (old is not None)
+
+    def reasons(self, view: GolfView, actions: Sequence[int], names: Sequence[str]) -> list[str]:
+        return list(map(GolfReasons(self.rules, view, names).of, actions))
+
+    def running_scores(self, view: GolfView, *, public: bool = False) -> list[int]:
+        grids = [
+            [rank if up or not public else None for rank, up in zip(grid, face_up, strict=True)]
+            for grid, face_up in zip(view.grids, view.face_up, strict=True)
+        ]
+        return scores_showing(self.rules, grids)
 
     def narrate(
         self, before: GolfView, action: int, after: GolfView, hole: HoleResult | None, name: str

@@ -9,8 +9,9 @@ from golf_env.games.skipbo.core.state import NUMBERS, PASS
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.rules import SkipBoRules
 from golf_env.play.presenters.base import HoleResult, Presenter
-from golf_env.play.presenters.card_words import a_card, spoken
+from golf_env.play.presenters.card_words import counted
 from golf_env.play.presenters.skipbo_actions import WILD, Move, read_move
+from golf_env.play.presenters.skipbo_reasons import SkipBoReasons, a_card_name, card_name
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,8 @@ class StockLeft:
     size: int
 
 
-def card_name(rules: SkipBoRules, rank: str | None) -> str:
-    return "wild card" if rank == WILD else spoken(rank and rules.face(rank))
-
-
 def _cards(count: int) -> str:
-    return f"{count} card{'s' * (count != 1)}"
+    return counted(count, "card")
 
 
 class SkipBoPresenter(Presenter):
@@ -35,6 +32,9 @@ class SkipBoPresenter(Presenter):
 
     def describe(self, view: SkipBoView, action: int) -> str:
         return "pass" if action == PASS else self._phrase(view, read_move(view, action), "play", "discard")
+
+    def reasons(self, view: SkipBoView, actions: Sequence[int], names: Sequence[str]) -> list[str]:
+        return list(map(SkipBoReasons(self.rules, view, names).of, actions))
 
     def effect(self, view: SkipBoView, action: int) -> Hashable:
         if action == PASS:
@@ -73,7 +73,7 @@ class SkipBoPresenter(Presenter):
         return len(after.hand) > len(before.hand) - from_hand
 
     def _a(self, rank: str | None) -> str:
-        return "a wild card" if rank == WILD else a_card(rank and self.rules.face(rank))
+        return a_card_name(self.rules, rank)
 
     def _phrase(self, view: SkipBoView, move: Move, play: str, discard: str) -> str:
         if move.kind == "discard":

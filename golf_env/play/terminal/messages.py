@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import textwrap
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -12,7 +13,7 @@ from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.play.review import Decision, Review
 from golf_env.play.terminal.screen import Lines, shortened
 
-_NAME_WIDTH = 16
+_NAME_WIDTH, _ASIDE_WIDTH = 16, 79
 
 
 def columns(rows: Sequence[Sequence[str]], align: str, styles: Sequence[str] = ()) -> Lines:
@@ -23,6 +24,23 @@ def columns(rows: Sequence[Sequence[str]], align: str, styles: Sequence[str] = (
         gaps = [" " * (width - Text(cell).cell_len) for cell, width in zip(row, widths, strict=True)]
         cells = [c + gap if side == "<" else gap + c for c, gap, side in zip(row, gaps, align, strict=False)]
         lines.append(Text("  ".join(cells).rstrip(), styles[index] if index < len(styles) else ""))
+    return lines
+
+
+def indented(text: str, indent: int) -> Lines:
+    """An aside under a line."""
+    return [Text(" " * indent + line, "dim") for line in textwrap.wrap(text, _ASIDE_WIDTH - indent)]
+
+
+def with_reasons(table: Lines, reasons: Sequence[str], width: int) -> Lines:
+    """A heading and a row for each move. The reasons go beside the rows if all fit, and else under each."""
+    heading, *rows = table
+    edge = max(line.cell_len for line in table) + 2
+    beside = all(edge + Text(reason).cell_len <= width for reason in reasons)
+    lines = [heading]
+    for row, reason in zip(rows, reasons, strict=True):
+        gap = " " * (edge - row.cell_len)
+        lines += [Text.assemble(row, gap, (reason, "dim"))] if beside else [row, *indented(reason, 10)]
     return lines
 
 
@@ -93,4 +111,5 @@ def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str
                     "    coach: " if each.loss is None else "    better: ", (each.best.text, "green")
                 )
             )
+            lines += indented(each.reason, 4)
     return lines

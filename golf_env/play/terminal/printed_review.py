@@ -9,7 +9,7 @@ from golf_env.errors import InputError
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
 from golf_env.play.review import Review
-from golf_env.play.terminal.messages import columns, decision_list, review_summary
+from golf_env.play.terminal.messages import columns, decision_list, review_summary, with_reasons
 from golf_env.play.terminal.program import is_plain
 from golf_env.play.terminal.screen import Lines
 from golf_env.play.terminal.screens import screen_for
@@ -58,7 +58,8 @@ def print_decision(console: Console, record: Record, review: Review, number: int
     for move in decision.options:
         figures = [] if move.points is None else [f"{move.points:+.2f}", f"{move.loss:.2f}"]
         rows.append([move.text, *figures, "<- played" * (move == decision.played)])
-    ranking = columns(rows, "<>><", ["dim", "green"])
+    reasons = [move.reason for move in decision.options]
+    ranking = with_reasons(columns(rows, "<>><", ["dim", "green"]), reasons, console.width)
     _print(console, [*table, Text(), *ranking, Text(review.coach_description, "dim")])
 
 

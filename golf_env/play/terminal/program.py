@@ -18,10 +18,17 @@ from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents
 from golf_env.play.session import Session, new_record_path
-from golf_env.play.terminal.messages import columns, review_summary, scorecard, shell_command, story
+from golf_env.play.terminal.messages import (
+    columns,
+    review_summary,
+    scorecard,
+    shell_command,
+    story,
+    with_reasons,
+)
 from golf_env.play.terminal.screens import screen_for
 
-HINTS_SHOWN = 6
+HINTS_SHOWN = 4
 MAX_LINE = 200
 _COMMANDS = [
     ("h", "hint: the best moves; `hint all` ranks every one"),
@@ -244,7 +251,9 @@ class Terminal:
             figures = [] if move.points is None else [f"{move.points:+.2f}", f"{move.loss:.2f}" * (place > 1)]
             rows.append([f"{place}.", self.screen.command(view, move.action), move.text, *figures])
         more = f" `hint all` lists all {len(moves)} moves." * (len(shown) < len(moves))
-        self._say(*columns(rows, "><<>>", ["dim", "green"]), Text(self.coach.description + more, "dim"), "")
+        table, reasons = columns(rows, "><<>>", ["dim", "green"]), [move.reason for move in shown]
+        self._say(*with_reasons(table, reasons, self.console.width))
+        self._say(Text(self.coach.description + more, "dim"), "")
 
     def _show_help(self) -> None:
         self._say(*columns([*self.screen.commands(), *_COMMANDS], "<<"), "", self.screen.legend(), "")

@@ -11,6 +11,7 @@ from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.score import ScoredGrid, score_known
 from golf_env.play.presenters.base import HoleResult, Narration
+from golf_env.play.presenters.golf import GolfPresenter
 from golf_env.play.terminal.card_art import large_card, small_card
 from golf_env.play.terminal.golf import commands
 from golf_env.play.terminal.screen import Lines, Screen, fits, shortened, side_by_side
@@ -53,7 +54,7 @@ class GolfScreen(Screen):
         for large in (True, False):
             if fits(row := [*own, *panels(others, large)], width):
                 return [title, Text(), *side_by_side(row, width)]
-        above = [title, *side_by_side(panels(others, False), width), Text()]
+        above = [title, *side_by_side(panels(others, False), width)]
         # The card in hand is always allowed for, so that the layout does not change in mid-turn.
         if height is not None and len(above) + max(len(own[0]), _PILES_HEIGHT) > height:
             own = [self._small_own(view, played.get(view.seat)), self._small_piles(view)]
@@ -73,7 +74,8 @@ class GolfScreen(Screen):
         ]
         style = "bold cyan" if seat == view.seat else "bold"
         if not large:
-            return [self._name(seat, f" ({view.totals[seat]})", style, large), *self._grid(cards, large)]
+            name = self._name(seat, f" ({view.totals[seat]})", style, large)
+            return [name, *self._grid(cards, large), self._showing(view, seat, indent=1)]
         letters = "".join(f"{letter:>4}  " for letter in ascii_lowercase[: self.rules.columns]).rstrip()
         return [
             self._name(seat, f" ({view.totals[seat]})", style, large),
@@ -84,7 +86,7 @@ class GolfScreen(Screen):
 
     def _small_own(self, view: GolfView, played: int | None) -> Lines:
         """Small cards, with the letters and numbers that commands use."""
-        name, *rows = self._seat(view, view.seat, played, large=False)
+        name, *rows, _ = self._seat(view, view.seat, played, large=False)
         letters = "".join(f"{letter:>3} " for letter in ascii_lowercase[: self.rules.columns])
         return [
             Text.assemble("  ", name),
@@ -93,9 +95,9 @@ class GolfScreen(Screen):
             self._showing(view, view.seat),
         ]
 
-    def _showing(self, view: GolfView, seat: int) -> Text:
-        _, points = score_known(self.rules, view.grids[seat])
-        return Text(f"   {'known' if self.has_secrets else 'showing'} {points}", "dim")
+    def _showing(self, view: GolfView, seat: int, indent: int = 3) -> Text:
+        points = GolfPresenter(self.rules).running_scores(view)[seat]
+        return Text(f"{' ' * indent}{'known' if self.has_secrets else 'showing'} {points}", "dim")
 
     def _small_piles(self, view: GolfView) -> Lines:
         stock = self._small(_Card(None, False)) if view.stock_size else "    "
@@ -194,6 +196,7 @@ class GolfScreen(Screen):
     def legend(self) -> str:
         notes = [
             "A cell is a column's letter and a row's number. The total so far follows each name.",
+            "Under each grid is the score of the cards that you can see.",
             "X is a joker." * ("X" in self.rules.ranks),
             "<7> has cancelled." * (self.rules.cancel != "none"),
             "(7) lies face down, but you know it." * self.has_secrets,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from golf_env.games.skipbo.core.state import FROM_DISCARDS, FROM_HAND, STOCK
+from golf_env.games.skipbo.core.state import DISCARDING, FROM_DISCARDS, FROM_HAND, PASS, STOCK
 from golf_env.games.skipbo.core.view import Pile, SkipBoView
 from golf_env.games.skipbo.rules import PILES, SkipBoRules
 from golf_env.play.presenters.base import HoleResult, Narration
@@ -39,6 +39,12 @@ def _caption(text: str) -> Text:
     return Text(f"{text:>4}", "dim")
 
 
+def _changed(recent: Sequence[Narration], seat: int) -> set[int]:
+    """The sources that a seat has played from or discarded on."""
+    moves = [divmod(move.action, PILES) for move in recent if move.seat == seat and move.action != PASS]
+    return {FROM_DISCARDS + pile if source >= DISCARDING else source for source, pile in moves}
+
+
 class SkipBoScreen(Screen):
     rules: SkipBoRules
     long_turns = True
@@ -57,27 +63,28 @@ class SkipBoScreen(Screen):
             f" p{p + 1:<{_PILE - 2}}" for p in range(PILES)
         )
         header = Text.assemble((f"{title:<{_NAME}}", "bold"), (heads.rstrip(), "dim"))
-        others = [self._other(view, (view.seat + step) % rules.players) for step in range(1, rules.players)]
+        seats = [(view.seat + step) % rules.players for step in range(1, rules.players)]
+        others = [self._other(view, seat, _changed(recent, seat)) for seat in seats]
         return [header, *others, Text(), *self._centre(view), Text(), *self._own(view, width)]
 
     def _name(self, view: SkipBoView, seat: int, style: str) -> Text:
         total = f" ({view.totals[seat]})" * bool(self.rules.target)
         return Text.assemble((shortened(self.names[seat], _NAME - 1 - len(total)), style), total)
 
-    def _other(self, view: SkipBoView, seat: int) -> Text:
-        stock = self._small(view.stock_tops[seat]) + f" x{view.stock_sizes[seat]}"
+    def _other(self, view: SkipBoView, seat: int, changed: set[int]) -> Text:
+        stock = self._small(view.stock_tops[seat], STOCK in changed) + f" x{view.stock_sizes[seat]}"
         line = _padded(self._name(view, seat, "bold"), _NAME) + _padded(stock, _STOCK)
         line += f"{view.hand_sizes[seat]:>3}".ljust(_HAND)
-        for pile in view.discards[seat]:
-            line += _padded(self._spread(pile, _PILE - 1), _PILE)
+        for source, pile in enumerate(view.discards[seat], FROM_DISCARDS):
+            line += _padded(self._spread(pile, _PILE - 1, source in changed), _PILE)
         line.rstrip()
         return line
 
-    def _spread(self, pile: Pile, width: int) -> Text:
+    def _spread(self, pile: Pile, width: int, marked: bool = False) -> Text:
         """The top card, then as many of those under it as fit, then how many more there are."""
         buried = pile[-2::-1]
         for shown in range(len(buried), -1, -1):
-            text = self._small(pile[-1] if pile else None)
+            text = self._small(pile[-1] if pile else None, marked)
             text += " ".join(self.rules.face(rank) for rank in buried[:shown])
             text.append(f"+{len(buried) - shown}" * (shown < len(buried)), "dim")
             if text.cell_len <= width:
@@ -131,8 +138,9 @@ class SkipBoScreen(Screen):
         face, edge = (self.rules.face(rank), "") if rank else ("", "dim")
         return large_card(face, _ink(rank), plain=self.plain, marked=marked, edge=edge)
 
-    def _small(self, rank: str | None) -> Text:
-        return small_card(self.rules.face(rank) if rank else "", _ink(rank), plain=self.plain)
+    def _small(self, rank: str | None, marked: bool = False) -> Text:
+        face, sides = self.rules.face(rank) if rank else "", "{}" if marked else "[]"
+        return small_card(face, _ink(rank), plain=self.plain, marked=marked, sides=sides)
 
     def hole(self, result: HoleResult, width: int) -> Lines:
         panels = [
@@ -173,5 +181,5 @@ class SkipBoScreen(Screen):
         return (
             f"{wild} is wild, and {wild}=5 stands for a 5. A double edge marks a card that you can play. "
             "x30 counts a stock pile. After or below a discard pile's top card come those under it, and +2 "
-            "means two more."
+            "means two more. { 7} marks a pile that its owner changed in their last turn."
         )
