@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     class AnyView(GolfView, SkipBoView):
         """Which view a game gives is known only when it runs, so editors are offered the fields of each."""
 
-        discards: Any  # type: ignore[misc]
+        discards: Any
 
 else:
     AnyView = GolfView | SkipBoView

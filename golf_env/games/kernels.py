@@ -209,7 +209,7 @@ class Kernels:
     resume_one: Callable[..., int]
     start_many: Callable[..., None]
     advance_many: Callable[..., int]
-    observers: Callable[[Callable[..., None]], Observers]
+    observers: Callable[[Callable[..., Any]], Observers]
 
 
 def _named(prefix: str, compile_as: Callable[[Any], Any]) -> Callable[[Any], Any]:

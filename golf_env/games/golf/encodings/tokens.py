@@ -38,7 +38,7 @@ def _facts(rules: GolfRules) -> Slices:
     card, players = len(rules.ranks) + 1, rules.players
     seats = {"player": (1, players), "leader": (1, players), "went_out": (1, players + 1)}
     counts = {name: (1, values) for name, values in _COUNTS.items()}
-    return {"held": (1, card), "discard": (1, card), "phase": (1, len(PHASES))} | seats | counts
+    return {"held": (1, card), "discard": (1, card), "phase": (1, len(PHASES)), **seats, **counts}
 
 
 def _raw(rules: GolfRules) -> Slices:
