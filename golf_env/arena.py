@@ -86,7 +86,7 @@ class Arena:
         if self.shaping:
             self._progress = batch.engine.progress(batch.states)
         moving = batch.all_games if games is None else games
-        players = batch.players[moving] if self._has_listeners() else None
+        players = batch.players[moving] if self.has_listeners() else None
         outcome = moved = batch.advance(moving, actions)
         self._untold = None if players is None else (moving, players, np.array(actions, np.int64))
         if games is not None:
@@ -115,7 +115,7 @@ class Arena:
         batch = self.batch
         if total is None:
             total = batch.blank_outcome()
-        has_listeners = self._has_listeners()
+        listening = self.has_listeners()
         while True:
             movers = self.seating[games, batch.players[games]]
             games, movers = games[movers != CALLER], movers[movers != CALLER]
@@ -125,7 +125,7 @@ class Arena:
             for index in np.unique(movers):
                 mine = movers == index
                 actions[mine] = self.agents[index].act_batch(batch.positions(games[mine]))
-            players = batch.players[games] if has_listeners else None
+            players = batch.players[games] if listening else None
             outcome = batch.advance(games, actions)
             if players is not None:
                 self._inform(games, players, actions)
@@ -136,7 +136,7 @@ class Arena:
                 total.scores[ended] = outcome.scores[outcome.hole_ended]
                 games = games[~outcome.done]
 
-    def _has_listeners(self) -> bool:
+    def has_listeners(self) -> bool:
         return any(agent.listens for agent in self.agents)
 
     def _inform(self, games: Indices, players: Indices, actions: Indices) -> None:

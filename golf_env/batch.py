@@ -177,7 +177,7 @@ class BatchEnv:
 
         `decks` may hold, for each, a `deck` as `Game` takes it.
         """
-        rows = self._rows(games, distinct=True)
+        rows, chosen = self._rows(games, distinct=True), seeds is not None
         seeds = (
             next_seeds(self.engine.fields(self.states)["seed"][rows])
             if seeds is None
@@ -185,6 +185,8 @@ class BatchEnv:
         )
         self._deal(rows, seeds, decks)
         self._slots.forget(rows)
+        if chosen:
+            self._look_for_copies()
 
     def _deal(self, rows: Indices, seeds: NDArray[np.uint64], decks: Sequence[Any]) -> None:
         self.engine.kernels.start_many(self.engine.packed, self.states, rows, seeds)
@@ -198,7 +200,7 @@ class BatchEnv:
         rows = self.all_games if games is None else self._rows(games)
         if seats is not None:
             seats = _within(as_integers(seats, len(rows), "seat"), self.rules.players, "seat")
-        return Positions(self.engine, self.states, rows, seats, slots=self._slots)
+        return Positions(self.engine, self.states, rows, seats, slots=self._slots, copies=self._copies)
 
     def view(self, game: int, seat: int | None = None) -> AnyView:
         """What a seat knows in one game. By default, the seat to act."""
@@ -219,7 +221,12 @@ class BatchEnv:
             raise InputError("This state is damaged, or is not from these rules.")
         self.states[:] = adopted
         self._slots.forget()
+        self._look_for_copies()
         return self.observe()
+
+    def _look_for_copies(self) -> None:
+        seeds = np.sort(self.seeds)
+        self._copies = bool((seeds[1:] == seeds[:-1]).any())
 
     def _rows(self, games: ArrayLike, distinct: bool = False) -> Indices:
         if games is self.all_games:

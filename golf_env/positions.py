@@ -30,10 +30,12 @@ class Positions:
         seats: Indices | None = None,
         *,
         slots: Slots | None = None,
+        copies: bool = True,
     ) -> None:
+        """`copies` says whether one game may lie in several rows, which takes time to look for."""
         self.rules = engine.rules
         self._engine, self._states, self._rows, self._seats = engine, states, rows, seats
-        self._slots = slots
+        self._slots, self._copies = slots, copies
 
     @classmethod
     def from_view(cls, engine: Engine, view: View, slots: Slots | None = None) -> "Positions":
@@ -50,7 +52,7 @@ class Positions:
         if np.ndim(self._rows[which]) > 1:
             raise InputError("Choose positions with a slice or a flat array.")
         rows, seats = np.ascontiguousarray(self._rows[which]), np.ascontiguousarray(self.seats[which])
-        return Positions(self._engine, self._states, rows, seats, slots=self._slots)
+        return Positions(self._engine, self._states, rows, seats, slots=self._slots, copies=self._copies)
 
     @property
     def seats(self) -> Indices:
@@ -95,7 +97,7 @@ class Positions:
         """Uniform legal moves. A seed repeats them at the same point of a game, but not in its copies."""
         self._require_turns()
         actions = np.empty(len(self), np.int64)
-        seen = np.zeros(4 << len(self).bit_length(), np.uint64)
+        seen = np.zeros(4 << len(self).bit_length() if self._copies else 0, np.uint64)
         choose_at_random(self._states, self._rows, np.uint64(check_seed(seed)), seen, actions)
         return actions
 

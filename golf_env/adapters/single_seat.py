@@ -19,6 +19,8 @@ from golf_env.games.kernels import REWARDS
 from golf_env.games.mixed import MixedRules
 from golf_env.settings import check_seed
 
+Step = tuple[Observations, float, bool, bool, dict[str, Any]]
+
 
 class _OneGame(BatchEnv):
     """A batch of one, played by a `Game`, which keeps the holes and the shuffles."""
@@ -51,6 +53,35 @@ class _OneSeat(SeatBatch):
     def _random_moves(self, games: Indices) -> ArrayLike:
         """Drawn in another way than in a batch, and a released id keeps its games."""
         return self.random.choice(self.batch.game.legal_actions())
+
+    def step_plainly(self, action: int) -> Step | None:
+        """A legal step without arrays, which cost one game five times the work. None if more is involved."""
+        batch, game, arena, seat = self.batch, self.batch.game, self._arena, int(self.seats[0])
+        more = self._limit or arena.shaping or self.render_mode == "human" or arena.has_listeners()
+        if more or not (0 <= action < self.rules.num_actions and self._masks[0, action]):
+            return None
+        if self.before_steps:
+            self.before_steps(1)
+        reward, self._owed[0], self._started = float(self._owed[0]), 0, False
+        while True:
+            game.step(action)
+            batch.take_up(game)
+            if game.hole_ended:
+                reward, self._scores[0] = reward + game.rewards(self.reward)[seat], game.holes[-1]
+            if game.over or game.player == seat:
+                break
+            action = int(arena.agents[arena.seating[0, game.player]].act_batch(batch.positions())[0])
+        seen = game.observe(seat)
+        self._masks[0], self._started = seen["action_mask"], True
+        info = {"action_mask": seen["action_mask"], "illegal_action": False, "seat": seat}
+        return seen["observation"], reward, game.over, False, info | common.standings(game)[seat]
+
+    def step_fully(self, action: int) -> Step:
+        if abs(action) > self.rules.num_actions:
+            self.batch.game.step(action)  # it refuses in its own words what may not even fit in an array
+        rewards, terminated, truncated, illegal = self.move(np.array([action]))
+        observations, infos = self.observe(illegal)
+        return observations[0], rewards.item(), terminated.item(), truncated.item(), infos_by_game(infos)[0]
 
 
 class SingleSeatEnv(gymnasium.Env[Observations, int | np.integer[Any]]):
@@ -115,22 +146,14 @@ class SingleSeatEnv(gymnasium.Env[Observations, int | np.integer[Any]]):
         self._np_random, self._ended = self.games.random, False
         return observations[0], infos_by_game(infos)[0]
 
-    def step(self, action: int | np.integer[Any]) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+    def step(self, action: int | np.integer[Any]) -> Step:
         if self._ended:
             raise common.reset_needed("step")
         self.games.require_games("step")
-        if abs(action := as_action(action)) > self.rules.num_actions:
-            self.game.step(action)  # it refuses in its own words what may not even fit in an array
-        rewards, terminated, truncated, illegal = self.games.move(np.array([action]))
-        observations, infos = self.games.observe(illegal)
-        self._ended = bool(terminated[0] or truncated[0])
-        return (
-            observations[0],
-            float(rewards[0]),
-            bool(terminated[0]),
-            bool(truncated[0]),
-            infos_by_game(infos)[0],
-        )
+        action = as_action(action)
+        step = self.games.step_plainly(action) or self.games.step_fully(action)
+        self._ended = step[2] or step[3]
+        return step
 
     def action_masks(self) -> Flags:
         """The learner's legal actions, as MaskablePPO asks for them."""

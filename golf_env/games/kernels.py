@@ -187,11 +187,16 @@ def _is_repeat(seed: np.uint64, seen: NDArray[np.uint64]) -> bool:
 def choose_at_random(
     states: Bytes, rows: Indices, key: np.uint64, seen: NDArray[np.uint64], actions: Indices
 ) -> None:
-    """A uniform legal move from `key`, the game's seed and its number of moves, and in a copy its row."""
+    """A uniform legal move from `key`, the game's seed and its number of moves, and in a copy its row.
+
+    Without room in `seen`, only a game that follows its twin is taken for a copy.
+    """
+    previous = np.uint64(0)
     for index, row in enumerate(rows):
         game = struct_at(states, row, HEADER)
         low, high = count_bits(game.legal[0]), count_bits(game.legal[1])
-        copy = (row + 1) * _is_repeat(game.seed, seen)
+        repeat = _is_repeat(game.seed, seen) if len(seen) else (game.seed == previous) & (index > 0)
+        copy, previous = (row + 1) * repeat, game.seed
         pick = below(stream(key ^ game.seed, ~game.moves - 1 - (copy << 40)), low + high)
         if pick < low:
             actions[index] = nth_bit(game.legal[0], pick)

@@ -49,7 +49,7 @@ def test_a_mix_must_have_one_shape():
 
 def test_copies_of_one_position_are_played_out_differently_at_random():
     batch, agent = BatchEnv("nine-card", 256), load_agent("random", "nine-card")
-    batch.set_state(np.tile(Game("nine-card", 3).state, (256, 1)))
+    batch.set_state(np.tile([Game("nine-card", seed).state for seed in (3, 4)], (128, 1)))
     for _ in range(14):
         batch.step(agent.act_batch(batch.positions()))
     assert len(np.unique(batch.states, axis=0)) == 256
