@@ -17,6 +17,8 @@ from golf_env.games.golf.recipes import RECIPES
 from golf_env.games.golf.score import ScoredGrid
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.parallel.backends import open_backend
+from golf_env.play.advice import Advice, advise
+from golf_env.play.saved_games import SavedGames
 from golf_env.positions import Positions
 from golf_env.record import Record, Seat
 from golf_env.scoring import explain_score, score
@@ -26,6 +28,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "RECIPES",
+    "Advice",
     "Agent",
     "AgentError",
     "BatchEnv",
@@ -42,6 +45,7 @@ __all__ = [
     "Positions",
     "Record",
     "Rules",
+    "SavedGames",
     "ScoredGrid",
     "Seat",
     "SingleSeatEnv",
@@ -49,6 +53,7 @@ __all__ = [
     "Solution",
     "Standings",
     "TableEnv",
+    "advise",
     "encode",
     "env",
     "evaluate",

@@ -10,7 +10,7 @@ from golf_env.arrays import Floats, Indices, Masks
 from golf_env.errors import IllegalAction, InputError
 from golf_env.game import Game, illegal_action, reward_index
 from golf_env.games import AnyView
-from golf_env.games.base import DEFAULT_ENCODING, Rules
+from golf_env.games.base import DEFAULT_ENCODING, Engine, Rules
 from golf_env.games.kernels import ALL_LEGAL
 from golf_env.games.mixed import MixedRules, engine_for_any
 from golf_env.games.rng import next_seeds, spawn_seeds
@@ -71,8 +71,22 @@ class BatchEnv:
         encoding: str = DEFAULT_ENCODING,
         **options: Any,
     ) -> None:
-        self.engine = engine_for_any(BatchEnv, rules, options)
-        self.rules = self.engine.rules
+        self._allocate(engine_for_any(BatchEnv, rules, options), num_games, seed, reward, encoding)
+        self.restart(self.all_games, spawn_seeds(self._seed, self.num_games))
+
+    @classmethod
+    def undealt(
+        cls, engine: Engine, num_games: int, seed: int, reward: str | None, encoding: str
+    ) -> "BatchEnv":
+        """A batch whose `states` the caller must fill before anything else is done with it."""
+        batch = object.__new__(cls)
+        batch._allocate(engine, num_games, seed, reward, encoding)
+        return batch
+
+    def _allocate(
+        self, engine: Engine, num_games: int, seed: int | None, reward: str | None, encoding: str
+    ) -> None:
+        self.engine, self.rules = engine, engine.rules
         self.num_games = check_whole("The number of games", num_games, 1, MAX_GAMES)
         self.encoding = encoding
         self.layout = self.engine.encoding(encoding).layout
@@ -92,7 +106,6 @@ class BatchEnv:
         self.states = np.zeros((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
         self._slots = Slots(self.num_games, self.rules.players)
         self._seed, self._resets = check_seed(seed), 0
-        self.restart(self.all_games, spawn_seeds(self._seed, self.num_games))
 
     def __len__(self) -> int:
         return self.num_games

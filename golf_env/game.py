@@ -43,6 +43,7 @@ class Game:
         self.seed = check_seed(seed)
         self.holes: list[list[int]] = []  # for each finished hole, each seat's score
         self.revealed: list[list[list[str]]] = []  # for each finished hole, each seat's cards
+        self.history: list[tuple[int, int]] = []  # the player and the action of each move so far
         if not isinstance(shuffles, Iterable):
             raise InputError(f"Expected a list of shuffles, not {brief(shuffles)}.")
         self._script = [rank_indices(order, self.rules.ranks) for order in shuffles]
@@ -50,6 +51,21 @@ class Game:
         self.state = np.empty(self.engine.state_size, np.uint8)  # holds hidden cards: not for agents
         self._status = self.engine.kernels.start_one(self.engine.packed, self.state, np.uint64(self.seed))
         self._shuffle(None if deck is None else rank_indices(deck, self.rules.ranks))
+
+    @classmethod
+    def from_view(
+        cls,
+        rules: RulesLike,
+        view: View,
+        seed: int | None = None,
+        *,
+        encoding: str = DEFAULT_ENCODING,
+        **options: Any,
+    ) -> "Game":
+        """A game that could lie behind a view, with a future of its own. Its lists of the past are empty."""
+        game = cls(rules_for(cls.from_view, rules, options), seed, encoding=encoding)
+        game._imagine(view)
+        return game
 
     def __repr__(self) -> str:
         stage = "over" if self.over else f"seat {self.player} to act"
@@ -105,6 +121,7 @@ class Game:
         status = engine.kernels.play_one(engine.packed, self.state, action) if 0 <= action < 128 else ILLEGAL
         if status == ILLEGAL:
             raise illegal_action(engine, self.state, action)
+        self.history.append((self._status & PLAYER_BITS, action))
         self._status = status
         if status & HOLE_ENDED:
             self.holes.append(engine.fields(self.state)["scores"][: self.rules.players].tolist())
@@ -115,7 +132,7 @@ class Game:
             except InputError:
                 assert before is not None
                 self.state[:], self._status, holes, orders = before
-                del self.holes[holes:], self.revealed[holes:], self._orders[orders:]
+                del self.holes[holes:], self.revealed[holes:], self._orders[orders:], self.history[-1]
                 raise
 
     def rewards(self, reward: str | None = None) -> list[float]:
@@ -146,7 +163,7 @@ class Game:
         """The same game, hidden cards and future shuffles included."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
-        twin.state, twin._orders = self.state.copy(), self._orders.copy()
+        twin.state, twin._orders, twin.history = self.state.copy(), self._orders.copy(), self.history.copy()
         twin.holes, twin.revealed = (
             [scores.copy() for scores in self.holes],
             [[grid.copy() for grid in hole] for hole in self.revealed],
@@ -159,10 +176,13 @@ class Game:
         """A game that looks the same to `seat`, with all else dealt afresh, later holes too."""
         twin = self.copy()
         twin.seed = check_seed(seed)
-        twin.state = self.engine.imagine(self.view(seat), twin.seed)
-        twin._script, twin._orders = [], []
-        twin._status &= ~HOLE_ENDED
+        twin._imagine(self.view(seat))
         return twin
+
+    def _imagine(self, view: View) -> None:
+        self.state, self._script, self._orders = self.engine.imagine(view, self.seed), [], []
+        fields = self.engine.fields(self.state)
+        self._status = int(fields["player"]) | OVER * bool(fields["over"])
 
     def _seat(self, seat: int) -> int:
         if type(seat) is int and 0 <= seat < self.rules.players:

@@ -1,6 +1,6 @@
 """Many decisions at once, as a batched agent is shown them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,11 @@ from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
 from golf_env.games.kernels import choose_at_random, write_masks
 from golf_env.games.tree import Keys, Tree
-from golf_env.settings import check_seed
+from golf_env.settings import check_seed, check_whole
 from golf_env.slots import Slots
+
+if TYPE_CHECKING:
+    from golf_env.batch import BatchEnv
 
 
 class NoPast(InputError):
@@ -85,6 +88,28 @@ class Positions:
         masks = np.empty((len(self), engine.num_actions), np.int8)
         chosen.kernels.many(engine.packed, self._states, self._rows, self.seats, observations, masks)
         return observations, masks
+
+    def imagine(
+        self,
+        copies: int = 1,
+        seed: int | None = None,
+        *,
+        reward: str | None = None,
+        encoding: str = DEFAULT_ENCODING,
+    ) -> "BatchEnv":
+        """Games that could lie behind the positions: row `i * copies + j` is world `j` of position `i`.
+
+        A world follows from what its seat knows, `seed` and `j` alone, and has a future of its own.
+        """
+        from golf_env.batch import MAX_GAMES, BatchEnv
+
+        engine, seed = self._engine, check_seed(seed)
+        games = len(self) * check_whole("copies", copies, 1, MAX_GAMES)
+        batch = BatchEnv.undealt(engine, games, seed, reward, encoding)
+        engine.write_worlds(
+            engine.packed, self._states, self._rows, self.seats, np.uint64(seed), batch.states
+        )
+        return batch
 
     def action_masks(self) -> Masks:
         """Each seat's legal actions: none unless it is to act, since a mask can give a hand away."""

@@ -9,6 +9,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from golf_env import __version__
+from golf_env.cli.advise import advise_on
 from golf_env.cli.deck import deck
 from golf_env.cli.evaluate import evaluate_agent
 from golf_env.cli.exploit import exploit_agent
@@ -53,6 +54,7 @@ def build_app() -> typer.Typer:
     app.command()(play)
     app.command("review")(review_record)
     app.command("games")(list_games)
+    app.command("advise")(advise_on)
     app.command()(rules)
     app.command()(score)
     app.command()(deck)

@@ -1,7 +1,6 @@
 """`golf score`."""
 
 import dataclasses
-import re
 from typing import Annotated
 
 import typer
@@ -9,6 +8,7 @@ import typer
 from golf_env.cli.options import JsonOption, PlayersOption, RulesOption, SetOption, print_json, rule_changes
 from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET, load_rules
+from golf_env.games.cards import typed_rows
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.scoring import explain_score
@@ -35,7 +35,7 @@ def score(
     if not 2 <= len(grids) <= MAX_PLAYERS:
         raise InputError(f"Give one grid for each of 2 to {MAX_PLAYERS} players, not {len(grids)}. {_HOW}")
     chosen = load_rules(rules, **{"players": len(grids)} | rule_changes(players, assignments))
-    scored = explain_score(chosen, [_rows(grid) for grid in grids], went_out=went_out)
+    scored = explain_score(chosen, [typed_rows(grid) for grid in grids], went_out=went_out)
     if as_json:
         print_json(
             {
@@ -49,8 +49,3 @@ def score(
     print(f"Cards in brackets cancel, and * marks a block{' or a set' * any(grid.sets for grid in scored)}.")
     if went_out is None and isinstance(chosen, GolfRules) and chosen.scores_going_out:
         print("These rules score going out. If somebody did, give their seat with --went-out.")
-
-
-def _rows(grid: str) -> list[list[str]]:
-    rows = (row.replace(",", " ").split() for line in grid.splitlines() for row in re.split("[/|;]", line))
-    return [row for row in rows if row]

@@ -145,6 +145,7 @@ class Engine(ABC):
     chance: Chance | None = None  # for a game whose luck can be measured
     first_state_type: np.dtype[np.void] | None = None  # the first release's, if fields were added since
     greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)
+    write_worlds: Callable[..., None]  # (packed, states, rows, seats, key, worlds): see worlds.py
 
     def __init__(
         self, rules: Rules, packed: Bytes, state_type: np.dtype[np.void], encodings: Mapping[str, Encoding]
@@ -190,7 +191,7 @@ class Engine(ABC):
         """
         state = np.zeros(self.state_size, np.uint8)
         try:
-            self.write_view(view, seed, state)
+            self.write_view(view, state)
             possible = self.are_valid(state[None])
         except InputError:
             raise
@@ -198,11 +199,15 @@ class Engine(ABC):
             possible = False
         if not possible:
             raise InputError("No game of these rules gives this view.")
-        return state
+        if seed is None:
+            return state
+        world, seats = np.empty((1, self.state_size), np.uint8), np.array([view.seat], np.int64)
+        self.write_worlds(self.packed, state[None], np.zeros(1, np.int64), seats, np.uint64(seed), world)
+        return world.reshape(-1)
 
     @abstractmethod
-    def write_view(self, view: Any, seed: int | None, state: Bytes) -> None:
-        """Do the work of `imagine` in a zeroed state."""
+    def write_view(self, view: Any, state: Bytes) -> None:
+        """Fill a zeroed state that gives this view, with the hidden cards in any order that is possible."""
 
     @abstractmethod
     def are_valid(self, states: Bytes) -> bool:

@@ -46,6 +46,12 @@ def parse_rank(card: object) -> str:
     raise InputError(f"Unknown rank {brief(card)}. Ranks are A, 2 to 10, J, Q, K and X, or 0 to 12 and S.")
 
 
+def typed_rows(grid: str) -> list[list[str]]:
+    """The cards of `5 K 2/5 9 X`, by row."""
+    rows = (row.replace(",", " ").split() for line in grid.splitlines() for row in re.split("[/|;]", line))
+    return [row for row in rows if row]
+
+
 def rank_indices(cards: object, ranks: Sequence[str]) -> list[int]:
     """The position in `ranks` of each of a user's cards."""
     if isinstance(cards, str | bytes | Mapping) or not isinstance(cards, Iterable):

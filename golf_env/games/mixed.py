@@ -58,6 +58,7 @@ class MixedEngine(Engine):
         super().__init__(variants[0], largest.packed, largest.state_type, encodings)
         self.variants = tuple(variants)
         self.kernels, self.greedy = largest.kernels, largest.greedy  # type: ignore[misc]
+        self.write_worlds = largest.write_worlds
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.variants,)

@@ -125,10 +125,12 @@ class Coach:
             judged.clear()
         return scores[positions]
 
-    def rank(self, view: Any, history: History | None = None) -> list[RankedMove]:
+    def rank(
+        self, view: Any, history: History | None = None, names: Sequence[str] | None = None
+    ) -> list[RankedMove]:
         """The legal moves of the seat whose view this is, best first. `history` led to that view."""
         require_turn(view)
-        names = history.record.names if history else None
+        names = history.record.names if history else names
         if not self._remembers:
             return self.ranked(view, self._scores_of(view), names=names)
         if history is None:

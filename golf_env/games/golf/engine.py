@@ -6,6 +6,7 @@ from golf_env.arrays import Bytes
 from golf_env.games.base import Engine
 from golf_env.games.encoding import Encoding
 from golf_env.games.golf import bots
+from golf_env.games.golf.core import worlds
 from golf_env.games.golf.core.moves import KERNELS
 from golf_env.games.golf.core.state import pack_rules, state_type
 from golf_env.games.golf.core.validity import count_invalid
@@ -55,14 +56,14 @@ class GolfEngine(Engine):
         cards = sum(rules.pack.values())
         super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
         self.first_state_type = state_type(cards, first_release=True)
-        self.greedy = bots.greedy
+        self.greedy, self.write_worlds = bots.greedy, worlds.imagine
         self.chance = GolfChance(rules, self.packed, self.state_size, encodings)
 
     def view(self, state: Bytes, seat: int) -> GolfView:
         return read_view(self.rules, self.fields(state)[()], seat)
 
-    def write_view(self, view: GolfView, seed: int | None, state: Bytes) -> None:
-        write_view(self.rules, view, seed, self.fields(state)[()])
+    def write_view(self, view: GolfView, state: Bytes) -> None:
+        write_view(self.rules, view, self.fields(state)[()])
         derive_the_rest(self.packed, state)
 
     def are_valid(self, states: Bytes) -> bool:

@@ -9,6 +9,7 @@ from golf_env.errors import InputError
 from golf_env.games.base import Engine
 from golf_env.games.encoding import Encoding
 from golf_env.games.skipbo import bots
+from golf_env.games.skipbo.core import worlds
 from golf_env.games.skipbo.core.moves import KERNELS
 from golf_env.games.skipbo.core.state import GAME, pack_rules
 from golf_env.games.skipbo.core.validity import count_invalid
@@ -35,13 +36,13 @@ class SkipBoEngine(Engine):
             "raw": Encoding(tokens.raw_layout(rules), 255, _RAW),
         }
         super().__init__(rules, pack_rules(rules), GAME, encodings)
-        self.greedy = bots.greedy
+        self.greedy, self.write_worlds = bots.greedy, worlds.imagine
 
     def view(self, state: Bytes, seat: int) -> SkipBoView:
         return read_view(self.rules, self.fields(state)[()], seat)
 
-    def write_view(self, view: SkipBoView, seed: int | None, state: Bytes) -> None:
-        write_view(self.rules, view, seed, self.fields(state)[()])
+    def write_view(self, view: SkipBoView, state: Bytes) -> None:
+        write_view(self.rules, view, self.fields(state)[()])
         derive_the_rest(state)
 
     def are_valid(self, states: Bytes) -> bool:

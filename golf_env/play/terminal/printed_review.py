@@ -1,4 +1,4 @@
-"""A review, printed."""
+"""A review or a piece of advice, printed."""
 
 from collections.abc import Sequence
 
@@ -6,6 +6,8 @@ from rich.console import Console
 from rich.text import Text
 
 from golf_env.errors import InputError
+from golf_env.games.base import Rules
+from golf_env.play.advice import Advice
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
 from golf_env.play.review import Review
@@ -61,6 +63,15 @@ def print_decision(console: Console, record: Record, review: Review, number: int
     reasons = [move.reason for move in decision.options]
     ranking = with_reasons(columns(rows, "<>><", ["dim", "green"]), reasons, console.width)
     _print(console, [*table, Text(), *ranking, Text(review.coach_description, "dim")])
+
+
+def print_advice(console: Console, rules: Rules, names: Sequence[str], advice: Advice) -> None:
+    """The table as it was understood, and every move ranked."""
+    _, *table = screen_for(rules, names, is_plain(console)).table(advice.view, [], console.width)
+    description, headings, rows = advice.as_table()
+    ranking = columns([row[:-1] for row in (headings, *rows)], "<>>", ["dim", "green"])
+    ranking = with_reasons(ranking, [move.reason for move in advice.moves], console.width)
+    _print(console, [*table, Text(), *ranking, Text(description, "dim")])
 
 
 def _print(console: Console, lines: Lines) -> None:

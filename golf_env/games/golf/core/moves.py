@@ -190,7 +190,7 @@ def resurvey(rules: Struct, game: Struct, seat: int) -> None:
 @inline
 def _deal(rules: Struct, game: Struct) -> None:
     for seat in range(rules.players):
-        game.face_up[seat] = game.placed[seat] = game.last_turns[seat, ACTION] = 0
+        game.face_up[seat] = game.placed[seat] = game.outlasted[seat] = game.last_turns[seat, ACTION] = 0
         for cell in range(MAX_CELLS):
             game.grids[seat, cell] = game.known[seat, PUBLIC, cell] = game.known[seat, OWNER, cell] = UNKNOWN
         for cell in range(rules.cells):
@@ -233,6 +233,7 @@ def _replace(rules: Struct, game: Struct, action: int) -> None:
     game.known[seat, OWNER, cell] = game.held
     game.known[seat, PUBLIC, cell] = game.held if game.phase == TAKEN else UNKNOWN
     game.placed[seat] |= 1 << cell
+    game.outlasted[seat] &= ~(1 << cell)
     game.face_up[seat] = face_up_after(rules, game, action)
     if rules.place_face_up:
         turn_up(game, seat, cell)
@@ -268,6 +269,8 @@ def _recycle_discards(rules: Struct, game: Struct) -> None:
         game.pile[game.stock + index] = game.pile[index]
         game.unseen[game.pile[index]] += 1
     game.pile[0], game.discards = top, 1
+    for seat in range(rules.players):
+        game.outlasted[seat] = (1 << rules.cells) - 1
     request_shuffle(game, game.stock, rules.cards)
 
 

@@ -82,7 +82,7 @@ RULES = np.dtype(
 )
 
 
-_ADDED = ("last_turns",)  # since the first release, whose saved states still open
+_ADDED = ("outlasted", "last_turns")  # since the first release, whose saved states still open
 
 
 def state_type(cards: int, first_release: bool = False) -> np.dtype[np.void]:
@@ -99,6 +99,7 @@ def state_type(cards: int, first_release: bool = False) -> np.dtype[np.void]:
         ("unseen", "i2", SYMBOLS),  # by rank, the cards whose place is not public
         ("face_up", "i4", MAX_PLAYERS),  # a bit per cell
         ("placed", "i4", MAX_PLAYERS),  # a bit per cell
+        ("outlasted", "i4", MAX_PLAYERS),  # a bit per cell whose card has lain there since a reshuffle
         ("known", "i1", (MAX_PLAYERS, 2, MAX_CELLS)),  # [seat, PUBLIC or OWNER]: all that observers read
         ("surveys", "i4", (MAX_PLAYERS, 2, 3)),  # of each known grid, since it is read more than changed
         ("grids", "i1", (MAX_PLAYERS, MAX_CELLS)),

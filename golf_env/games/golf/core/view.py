@@ -1,6 +1,5 @@
 """What a seat knows as a plain value, and back from that to a state."""
 
-import random
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -46,6 +45,9 @@ class GolfView:
     went_out: int | None
     legal_actions: tuple[int, ...]
     last_turns: tuple[LastTurn | None, ...] = ()  # by seat; None before its first turn
+    # A reshuffle tells which cards are not in the stock. Both of these are empty until there is one.
+    outlasted: tuple[tuple[bool, ...], ...] = ()  # the card has lain there since before the last reshuffle
+    outlasted_ranks: tuple[str, ...] = ()  # of those that the seat does not know, sorted
 
 
 def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
@@ -63,6 +65,12 @@ def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
         return tuple([seats if shown != UNKNOWN else (owner,) * (own != UNKNOWN) for shown, own in pairs])
 
     grids = [known[owner][OWNER if owner == seat else PUBLIC] for owner in seats]
+    outlasted: tuple[tuple[bool, ...], ...] = ()
+    outlasting: list[int] = []
+    if game["outlasted"].any():
+        outlasted = flags("outlasted")
+        unknown = np.array(outlasted) & (np.array(grids) == UNKNOWN)
+        outlasting = sorted(game["grids"][: rules.players, : rules.cells][unknown].tolist())
     return GolfView(
         seat=seat,
         player=player,
@@ -84,27 +92,31 @@ def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
             LastTurn(action, bool(took), names[card]) if action else None
             for action, took, card in game["last_turns"][: rules.players].tolist()
         ),
+        outlasted=outlasted,
+        outlasted_ranks=tuple([names[card] for card in outlasting]),
     )
 
 
-def write_view(rules: GolfRules, view: GolfView, seed: int | None, game: Any) -> None:
+def write_view(rules: GolfRules, view: GolfView, game: Any) -> None:
     """Fill a zeroed state from a view, up to `derive_the_rest`."""
     _check_fits(rules, view)
     index = {rank: card for card, rank in enumerate(rules.ranks)}
     seen = [rank for rank in (*sum(view.grids, ()), *view.discards, view.held) if rank is not None]
     pack = [index[rank] for rank in Counter(rules.pack).elements()]
-    hidden = cards_left(pack, [index[rank] for rank in seen], rules.ranks)
-    if seed is not None:
-        random.Random(seed).shuffle(hidden)
+    outlasting = [index[rank] for rank in view.outlasted_ranks]
+    hidden = cards_left(pack, [index[rank] for rank in seen] + outlasting, rules.ranks)
 
-    def card_or_hidden(rank: str | None) -> int:
-        return hidden.pop() if rank is None else index[rank]
+    def card_or_hidden(rank: str | None, outlasted: bool = False) -> int:
+        return (outlasting if outlasted else hidden).pop() if rank is None else index[rank]
 
     public = [index[rank] for rank in view.discards]
     game["pile"][: len(public)] = public
     game["grids"] = game["known"] = game["held"] = UNKNOWN
     for owner, grid in enumerate(view.grids):
-        cards, knowers = [card_or_hidden(rank) for rank in grid], view.known_by[owner]
+        outlasted = view.outlasted[owner] if view.outlasted else (False,) * rules.cells
+        cards = [card_or_hidden(*each) for each in zip(grid, outlasted, strict=True)]
+        knowers = view.known_by[owner]
+        game["outlasted"][owner] = sum(old << cell for cell, old in enumerate(outlasted))
         game["grids"][owner, : rules.cells] = cards
         for whose, needed in ((OWNER, 1), (PUBLIC, 2)):
             known = [card if len(by) >= needed else UNKNOWN for card, by in zip(cards, knowers, strict=True)]
@@ -131,7 +143,7 @@ def write_view(rules: GolfRules, view: GolfView, seed: int | None, game: Any) ->
     )
     game["went_out"] = NOBODY if view.went_out is None else view.went_out
     game["totals"][: rules.players] = view.totals
-    game["seed"], game["shuffles"], game["over"] = seed or 0, 1, view.phase == "over"
+    game["shuffles"], game["over"] = 1 + bool(view.outlasted), view.phase == "over"
 
 
 def _check_fits(rules: GolfRules, view: GolfView) -> None:

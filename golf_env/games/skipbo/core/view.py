@@ -1,6 +1,5 @@
 """What a seat knows as a plain value, and back from that to a state."""
 
-import random
 from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
@@ -42,6 +41,7 @@ class SkipBoView:
     totals: tuple[int, ...]
     over: bool
     legal_actions: tuple[int, ...]
+    reshuffled: tuple[str, ...] = ()  # sorted: the cards set aside that the draw pile was made of, if it was
 
 
 def named(cards: Any) -> tuple[str, ...]:
@@ -55,6 +55,7 @@ def _sorted_ranks(copies: Any) -> tuple[str, ...]:
 def read_view(rules: SkipBoRules, game: Any, seat: int) -> SkipBoView:
     seats, player = range(rules.players), int(game["player"])
     sizes, edges = game["stock_sizes"][: rules.players].tolist(), game["edges"].tolist()
+    reshuffled = game["shuffles"] > 1 and game["draw"] < CARDS
     return SkipBoView(
         seat=seat,
         player=player,
@@ -71,10 +72,11 @@ def read_view(rules: SkipBoRules, game: Any, seat: int) -> SkipBoView:
         totals=tuple(game["totals"][: rules.players].tolist()),
         over=bool(game["over"]),
         legal_actions=tuple(legal_actions(game)) if player == seat else (),
+        reshuffled=named(np.sort(game["pile"][game["shuffle_start"] :])) if reshuffled else (),
     )
 
 
-def write_view(rules: SkipBoRules, view: SkipBoView, seed: int | None, game: Any) -> None:
+def write_view(rules: SkipBoRules, view: SkipBoView, game: Any) -> None:
     """Fill a zeroed state from a view, up to `derive_the_rest`."""
     _check_fits(rules, view)
 
@@ -90,8 +92,9 @@ def write_view(rules: SkipBoRules, view: SkipBoView, seed: int | None, game: Any
         max(size - 1, 0) for size in view.stock_sizes
     ):
         raise InputError("This view is not from these rules: it differs in its number of cards.")
-    if seed is not None:
-        random.Random(seed).shuffle(hidden)
+    if recycled := cards(view.reshuffled):  # the cards at the front are left for the draw pile
+        may_be_drawn = list((Counter(recycled) & Counter(hidden)).elements())
+        hidden = may_be_drawn + cards_left(hidden, may_be_drawn, _RANKS)
 
     def deal(count: int) -> list[int]:
         return [hidden.pop() for _ in range(count)]
@@ -111,7 +114,10 @@ def write_view(rules: SkipBoRules, view: SkipBoView, seed: int | None, game: Any
         game[name][: rules.players] = getattr(view, name)
     for name in ("player", "hole", "turn", "over"):
         game[name] = getattr(view, name)
-    game["seed"], game["shuffles"] = seed or 0, 1
+    game["shuffles"] = 1 + bool(recycled)
+    if recycled:
+        game["shuffle_start"] = start = CARDS - len(recycled)
+        game["pile"][start : game["draw"]] = cards_left(recycled, hidden, _RANKS)
 
 
 def _check_fits(rules: SkipBoRules, view: SkipBoView) -> None:

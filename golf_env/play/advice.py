@@ -1,0 +1,157 @@
+"""The coach's advice on one position, from a game or from a real table."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress
+
+from golf_env.agents import AgentLike
+from golf_env.arrays import Doubles
+from golf_env.display import Table, Tabular
+from golf_env.errors import InputError, brief
+from golf_env.evaluation.luck_correction import value_name
+from golf_env.evaluation.rollouts import roll_out
+from golf_env.evaluation.statistics import ROUNDING, Estimate
+from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
+from golf_env.games.kernels import MAX_PLAYERS
+from golf_env.play.coach import Coach
+from golf_env.play.typed_position import typed_view
+from golf_env.settings import check_seed, check_whole
+
+MAX_ROLLOUTS = 1_000_000
+
+Interval = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class AdvisedMove:
+    """The figures are in points, and None where the coach only ranks. Only rollouts give 95% intervals."""
+
+    action: int
+    text: str
+    reason: str  # facts of the position that follow "This move"
+    margin: float | None  # over the mean of the others, from this hole
+    loss: float | None  # how much less that is than after the best move
+    margin_ci: Interval | None = None
+    loss_ci: Interval | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Advice(Tabular):
+    moves: list[AdvisedMove]  # best first
+    view: Any  # the position as it was understood
+    coach: str
+    description: str  # of how the moves were judged
+    rollouts: int = 0  # of each move
+    seed: int | None = None  # of the rollouts
+
+    def as_table(self) -> Table:
+        def figure(mean: float | None, interval: Interval | None, form: str) -> str:
+            spread = "" if interval is None else f" +/- {(interval[1] - interval[0]) / 2:.2f}"
+            return f"{mean:{form}}{spread}"
+
+        if self.moves[0].margin is None:
+            return Table(self.description, ("Move", "It"), [(move.text, move.reason) for move in self.moves])
+        rows = [
+            (
+                move.text,
+                figure(move.margin, move.margin_ci, "+.2f"),
+                figure(move.loss, move.loss_ci, ".2f") if place else "",
+                move.reason,
+            )
+            for place, move in enumerate(self.moves)
+        ]
+        return Table(self.description, ("Move", "Margin", "Loses", "It"), rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        report = dataclasses.asdict(self)
+        for move in report["moves"] * (not self.rollouts):
+            del move["margin_ci"], move["loss_ci"]
+        return report
+
+
+def advise(
+    position: Any,
+    rules: RulesLike = DEFAULT_PRESET,
+    *,
+    discard: Any = None,
+    drawn: Any = None,
+    taken: Any = None,
+    seen: Any = None,
+    went_out: int | None = None,
+    turn: int | None = None,
+    coach: Coach | AgentLike | None = None,
+    names: Sequence[str] | None = None,
+    rollouts: int = 0,
+    seed: int | None = None,
+    progress: bool | Callable[[int], object] = False,
+    **options: Any,
+) -> Advice:
+    """Rank the moves of the seat whose view `position` is, or of the first of a list of typed grids.
+
+    `typed_view` tells how grids and cards are written. With `rollouts`, the coach plays each move out that
+    many times. `progress` shows a bar, or is a function that is told how many are done.
+    """
+    told = dict(discard=discard, drawn=drawn, taken=taken, seen=seen, went_out=went_out, turn=turn)  # noqa: C408
+    rollouts, seed = check_whole("rollouts", rollouts, 0, MAX_ROLLOUTS), check_seed(seed)
+    if hasattr(position, "legal_actions") and hasattr(position, "seat"):
+        if extra := [name for name, given in told.items() if given is not None]:
+            raise InputError(f"A view says all that its seat knows, so it takes no {extra[0]}.")
+        view, rules = position, rules_for(advise, rules, {"players": len(position.totals)} | options)
+    elif isinstance(position, list | tuple) and 2 <= len(position) <= MAX_PLAYERS:
+        rules = rules_for(advise, rules, {"players": len(position)} | options)
+        view = typed_view(rules, position, **told)
+    else:
+        raise InputError(
+            f"Give a view, or a grid for each of 2 to {MAX_PLAYERS} players, not {brief(position)}."
+        )
+    if names is not None and len(names) != rules.players:
+        raise InputError(f"Expected {rules.players} names, one for each seat, not {brief(names)}.")
+    judge = coach if isinstance(coach, Coach) else Coach(rules, coach)
+    if judge.rules != rules:
+        raise InputError("That coach is for other rules. Give its rules too.")
+    ranked = judge.rank(view, names=names)
+    moves = [AdvisedMove(each.action, each.text, each.reason, each.points, each.loss) for each in ranked]
+    if not rollouts:
+        return Advice(moves, view, judge.name, judge.description)
+
+    value, screen = judge.value_network, Console(stderr=True)
+    with Progress(
+        console=screen, transient=True, disable=progress is not True or not _can_draw(screen)
+    ) as bar:
+        task = bar.add_task("Playing out", total=rollouts)
+        tell = progress if callable(progress) else lambda done: bar.update(task, completed=done)
+        results = roll_out(judge.agent, view, [move.action for move in moves], rollouts, seed, value, tell)
+    luck = f", with the luck taken out by {value_name(value)}" * (value is not None)
+    description = f"Each move was played out {rollouts:,} times by {judge.name}{luck}. Intervals are 95%."
+    return Advice(_by_results(moves, results), view, judge.name, description, rollouts, seed)
+
+
+def _can_draw(screen: Console) -> bool:
+    return screen.is_terminal or screen.is_jupyter
+
+
+def _by_results(moves: Sequence[AdvisedMove], results: Doubles) -> list[AdvisedMove]:
+    order = (-results.mean(axis=1)).argsort(kind="stable").tolist()
+    advised = []
+    for index in order:
+        (margin, margin_ci), (loss, loss_ci) = map(
+            _figures, (results[index], results[order[0]] - results[index])
+        )
+        advised.append(
+            dataclasses.replace(moves[index], margin=margin, margin_ci=margin_ci, loss=loss, loss_ci=loss_ci)
+        )
+    return advised
+
+
+def _figures(results: Doubles) -> tuple[float, Interval]:
+    """To three places. An interval is rounded outwards, so that one without width still holds the truth."""
+    estimate = Estimate.of(results)
+    mean, (low, high) = round(estimate.mean, 3) + 0.0, estimate.interval
+    if math.isinf(low):
+        return mean, (low, high)
+    return mean, (math.floor((low - ROUNDING) * 1000) / 1000, math.ceil((high + ROUNDING) * 1000) / 1000)

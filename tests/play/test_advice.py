@@ -1,0 +1,141 @@
+import numpy as np
+import pytest
+
+import golf_env
+from golf_env import Game, InputError, advise
+from golf_env.play.coach import Coach
+from golf_env.play.typed_position import typed_view
+from tests.support.cli import golf, golf_json, refusal
+from tests.support.records import played
+
+MINE, THEIRS = "? 5 ?/K 5 ?/? ? ?", "? ? ?/? 9 ?/? ? ?"
+MINI = golf_env.load_rules("mini")
+
+
+def as_typed(rules, view):
+    """What the player to move would tell of a real game."""
+    seats = [(view.seat + step) % rules.players for step in range(rules.players)]
+    grids = [
+        " ".join(
+            "?" if rank is None else rank if up else f"({rank})"
+            for rank, up in zip(view.grids[seat], view.face_up[seat], strict=True)
+        )
+        for seat in seats
+    ]
+    told = {"seen": view.discards[:-1], "discard": view.discards[-1] if view.discards else None}
+    told |= {view.phase: view.held} if view.held else {}
+    return grids, told | {"went_out": None if view.went_out is None else seats.index(view.went_out)}
+
+
+@pytest.mark.parametrize(
+    ("preset", "players"),
+    [("nine-card", 2), ("eight-card", 3), ("four-card", 3), ("play-nine", 4), ("mini", 2)],
+)
+def test_any_position_of_a_real_game_can_be_typed_in(preset, players):
+    rules = golf_env.load_rules(preset, players=players, holes=1)
+    for agent in ("greedy", "random"):
+        for game in played(rules, agent, moves=60).replay():
+            if (view := game.view(game.player)).phase == "over":
+                continue
+            grids, told = as_typed(rules, view)
+            typed = typed_view(rules, grids, **told)
+            assert typed.turn <= view.turn and typed.grids[0] == view.grids[view.seat]
+            for field in ("phase", "legal_actions", "stock_size", "held", "discards"):
+                assert getattr(typed, field) == getattr(view, field)
+            assert (
+                typed_view(rules, grids, **told, turn=view.turn).leader == (view.leader - view.seat) % players
+            )
+
+
+def test_golf_advise_ranks_the_moves_in_points():
+    first, second = golf_json("advise", MINE, THEIRS, "--discard", "king")["moves"]
+    assert (first["action"], first["text"], first["reason"]) == (
+        1,
+        "take the king",
+        "can complete a pair of kings",
+    )
+    assert (
+        first["margin"] - second["margin"] == pytest.approx(second["loss"], abs=2e-3)
+        and "margin_ci" not in first
+    )
+    moves = golf_json("advise", MINE, THEIRS, "--drawn", "9h", "--seen", "q, 2", "--seen", "3")["moves"]
+    assert len(moves) == 15 and [m["margin"] for m in moves] == sorted(
+        (m["margin"] for m in moves), reverse=True
+    )
+    text = golf("advise", MINE, THEIRS, "--drawn", 9).out
+    assert "gives Seat 1 a 9 for a pair" in " ".join(text.split()) and max(map(len, text.splitlines())) <= 80
+
+
+def test_a_view_and_lists_of_cards_do_as_well():
+    game = Game("six-card", 0, players=3)
+    advice = advise(game.view(0), "six-card")
+    assert [(m.action, m.margin) for m in advice.moves] == [
+        (m.action, m.points) for m in Coach(game.rules).rank(game.view(0))
+    ]
+    assert "flip" in repr(advice)
+    rows = advise([[[None, 4], ["k", "?"]], [None, None, 9, None]], "mini", discard=9)
+    assert rows == advise(["? 4/K ?", "? ?/9 ?"], "mini", discard="9")
+    assert advise(["? ?/3 K", "? ?/? ?"], "four-card", discard=9).view.face_up[0] == (False,) * 4
+    assert advise(Game("skip-bo", 0).view(0), "skip-bo", coach="greedy").moves[0].margin is None
+    with pytest.raises(InputError, match="takes no discard"):
+        advise(game.view(0), "six-card", discard=7)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([MINE], "one grid for each"),
+        ([MINE, THEIRS], "--discard"),
+        ([MINE, "? ?/? ?", "--discard", 7], "rows of grid 2 have 2, 2"),
+        ([MINE, THEIRS, "--discard", 5, "--seen", "5 5"], "Too many of rank 5: 5 given"),
+        ([MINE, THEIRS, "--discard", "Z"], "Unknown rank 'Z'"),
+        ([MINE, THEIRS, "--drawn", 2, "--taken", 3], "holds one card"),
+        ([MINE, "(4) ? ?/? ? ?/? ? ?", "--discard", 7], "cannot be known"),
+        ([MINE, "A 2 3/4 6 7/8 9 J", "--discard", 7], "the hole is over"),
+        ([MINE, THEIRS, "--discard", 7, "--turn", 2], "--turn must be a whole number from 6"),
+        ([MINE, THEIRS, "--discard", 7, "--rollouts", -1], "rollouts must be"),
+        ([MINE, THEIRS, "--discard", 7, "--rules", "skip-bo"], "Only a position of Golf"),
+        (["K K/4 4", "? ?/? ?", "--discard", 9, "--rules", "mini"], "every card face up"),
+        (["K ?/? ?", "4 ?/? ?", "--discard", 9, "--rules", "mini", "--went-out", 1], "nobody may knock"),
+        (
+            ["K ?/? ?", "? ?/? ?", "--discard", 9, "--rules", "mini", "--seen", "K K K 4 4 4 9 9 9"],
+            "none is left",
+        ),
+        (["K 4 ?/? ? ?", "4 ? ?/? ? ?", "--discard", 9, "--rules", "six-card"], "grid 2 shows 1"),
+    ],
+)
+def test_an_impossible_position_is_refused_with_the_cause(arguments, cause):
+    assert cause in refusal("advise", *arguments)
+
+
+def test_rollouts_agree_with_the_solver_within_their_intervals():
+    optimal, coach, inside, widths = golf_env.load_agent("optimal", MINI), Coach(MINI), [], []
+    for seed in range(12):
+        view = (game := played(MINI, "random", seed, moves=seed).game).view(game.player)
+        exact, (grids, told) = optimal.scores(optimal.position(view))[0], as_typed(MINI, view)
+        for move in advise(grids, MINI, **told, turn=view.turn, coach=coach, rollouts=200, seed=seed).moves:
+            inside.append(move.margin_ci[0] <= exact[move.action] <= move.margin_ci[1])
+            widths.append(move.margin_ci[1] - move.margin_ci[0])
+    print(np.mean(inside), np.mean(widths), len(inside))
+    assert np.mean(inside) > 0.85
+    assert np.mean(widths) < 0.4  # with the luck left in, it is about 2
+
+
+def test_rollouts_repeat_with_a_seed_and_tell_their_progress():
+    arguments = [
+        "advise",
+        "? 4/K ?",
+        "? ?/9 ?",
+        "--discard",
+        9,
+        "--rules",
+        "mini",
+        "--rollouts",
+        20,
+        "--seed",
+    ]
+    assert golf_json(*arguments, 1) == golf_json(*arguments, 1) != golf_json(*arguments, 2)
+    assert "+/-" in golf(*arguments, 1).out
+    done = []
+    advise(["? 4/K ?", "? ?/9 ?"], "mini", discard=9, rollouts=300, progress=done.append)
+    assert done == [256, 300]
