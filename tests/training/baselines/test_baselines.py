@@ -11,6 +11,7 @@ from sb3_contrib import MaskablePPO
 
 import golf_env
 from golf_env import suite
+from golf_env.games.golf.core.state import KNOCK
 from golf_env.parallel.user_code import load_function
 from golf_training import export_agent
 from golf_training.baselines import BASELINES
@@ -76,6 +77,7 @@ def test_a_recurrent_agent_plays_alike_through_predict_as_a_file_and_one_game_at
     torch.manual_seed(0)
     network = RecurrentPolicy(task.layout.sizes, task.rules.num_actions, GRUSettings())
     network.recall.weight.data *= 30  # so that its moves hang on its memory
+    network.actor[-1].bias.data[KNOCK] = -100  # and its games last long enough to show it
     export_agent(network, task.rules, file, encoding="table", state_size=64)
     model, agent = Recalling(network), golf_env.load_agent(file)
     env, forgetful = gymnasium.make(task.id).unwrapped, 0
