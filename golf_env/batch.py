@@ -106,6 +106,7 @@ class BatchEnv:
         self.states = np.zeros((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
         self._slots = Slots(self.num_games, self.rules.players)
         self._seed, self._resets = check_seed(seed), 0
+        self._copies = True  # whether one game may lie in several rows
 
     def __len__(self) -> int:
         return self.num_games
