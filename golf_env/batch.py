@@ -1,6 +1,7 @@
 """Many games, stepped by one compiled call."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -97,16 +98,20 @@ class BatchEnv:
             raise InputError(f"{self.num_games:,} games need {size / 2**30:.0f} GiB, and the limit is 8 GiB.")
         self._reward = reward_index(self.engine, reward)
         self.all_games = np.arange(self.num_games)
-        self._out = BatchStep(
-            np.zeros((self.num_games, self.layout.size), self.layout.dtype),
-            np.zeros((self.num_games, self.rules.num_actions), np.int8),
-            np.zeros(self.num_games, np.int64),
-            *Outcome.blank(self.num_games, self.rules.players),
-        )
-        self.states = np.zeros((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
+        self.states = np.empty((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
         self._slots = Slots(self.num_games, self.rules.players)
         self._seed, self._resets = check_seed(seed), 0
         self._copies = True  # whether one game may lie in several rows
+
+    @cached_property
+    def _out(self) -> BatchStep:
+        """Made when first needed, since imagined games are often never observed."""
+        return BatchStep(
+            np.zeros((self.num_games, self.layout.size), self.layout.dtype),
+            np.zeros((self.num_games, self.rules.num_actions), np.int8),
+            np.zeros(self.num_games, np.int64),
+            *self.blank_outcome(),
+        )
 
     def __len__(self) -> int:
         return self.num_games

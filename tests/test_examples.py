@@ -61,3 +61,7 @@ def test_onnxruntime_agent_needs_no_torch(tmp_path):
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert len(json.loads(done.stdout.partition(":")[2])) == 2
+
+
+def test_search_agent(run):
+    assert number_after("Margin over greedy:", run("search_agent.py")) > 0.5

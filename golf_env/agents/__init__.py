@@ -16,6 +16,7 @@ from golf_env.agents.network import NetworkAgent
 from golf_env.agents.neural import check_fit
 from golf_env.agents.optimal import OptimalAgent
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
+from golf_env.agents.search import SEARCH, load_search
 from golf_env.errors import unknown
 from golf_env.files import user_path
 from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
@@ -33,6 +34,7 @@ BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "greedy": lambda rules, seed: GreedyAgent(rules),
     "champion": lambda rules, seed: load_champion(rules),
     "generalist": lambda rules, seed: load_generalist(rules),
+    SEARCH: lambda rules, seed: load_search(rules),
     "optimal": lambda rules, seed: OptimalAgent(rules),
     **{level: functools.partial(LevelAgent, level) for level in LAPSES},
 }
@@ -46,8 +48,11 @@ def load_agent(
     """An agent that plays `rules`, with `options` on top. By default, those that it was trained on.
 
     `agent` is a name, an agent file, a run folder, a checkpoint, the result of `train`, `module:factory`,
-    or an object with `act` or `act_batch`.
+    or an object with `act` or `act_batch`. `search` also takes `depth`.
     """
+    if "depth" in options and isinstance(agent, str) and as_name(agent) == SEARCH:
+        depth = options.pop("depth")
+        return load_search(load_rules(DEFAULT_PRESET if rules is None else rules, **options), depth)
     if rules is None:
         rules = own_rules(agent) or DEFAULT_PRESET
     if options or not isinstance(rules, Rules):

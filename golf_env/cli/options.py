@@ -42,7 +42,9 @@ def number_option(name: str, help: str) -> Any:
     return typer.Option(name, parser=parse, metavar="X", help=help)
 
 
-AGENT_HELP = "random, greedy, champion, generalist, optimal, an agent file, a run folder or module:factory."
+AGENT_HELP = (
+    "random, greedy, champion, search, generalist, optimal, an agent file, a run folder or module:factory."
+)
 
 RulesOption = Annotated[str, typer.Option("--rules", metavar="RULES", help="A preset or a TOML file.")]
 OwnRulesOption = Annotated[

@@ -67,6 +67,11 @@ class Rules(Tabular):
         return self.default_reward == "win"
 
     @property
+    def has_private_cards(self) -> bool:
+        """Whether, between turns, one player can know a card that another does not."""
+        return True
+
+    @property
     @abstractmethod
     def num_actions(self) -> int: ...
 

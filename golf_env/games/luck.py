@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Floats, Indices
+from golf_env.arrays import Bytes, Doubles, Floats, Indices
 
 
 class Branches(NamedTuple):
@@ -30,6 +30,15 @@ class Branches(NamedTuple):
         return Branches(self.states[:count], self.origins[:count], self.seats[:count], self.weights[:count])
 
 
+class Outcomes(NamedTuple):
+    """Every way in which some moves could turn out. These positions can be asked about in their turn."""
+
+    states: Bytes
+    origins: Indices  # which of the moves. One that ends the hole has no outcomes here
+    chances: Doubles
+    settled: Doubles  # for each move that ends the hole, the margin that its maker can expect
+
+
 class Chance(ABC):
     """The caller has checked the rows and actions."""
 
@@ -40,6 +49,17 @@ class Chance(ABC):
     @abstractmethod
     def of_deals(self, states: Bytes, rows: Indices) -> Branches:
         """The branches of holes just dealt."""
+
+    @abstractmethod
+    def outcomes(self, states: Bytes, actions: Indices) -> Outcomes:
+        """Of one move in each state."""
+
+    @abstractmethod
+    def keep_to_mover(self, states: Bytes) -> None:
+        """Let the other seats forget their private cards, so that the odds are those of the seat to act.
+
+        After this, a state is fit only for that seat to observe.
+        """
 
     @abstractmethod
     def observe_for_value(self, encoding: str, states: Bytes, seats: Indices, out: Floats) -> bool:

@@ -35,6 +35,16 @@ def shuffle(cards: NDArray[np.int8], key: np.uint64) -> None:
         cards[last], cards[other] = cards[other], cards[last]
 
 
+@inline
+def quick_shuffle(cards: NDArray[np.int8], key: np.uint64) -> None:
+    """Two cards for each random number. Deals keep `shuffle`, since their order for a seed must stand."""
+    for last in range(len(cards) - 1, 0, -2):
+        bits = stream(key, last)
+        for place, half in ((last, bits), (last - 1, bits << np.uint64(32))):
+            one, other = np.uint64(place), np.uint64(below(half, place + 1))
+            cards[one], cards[other] = cards[other], cards[one]
+
+
 @kernel
 def _fill_seeds(key: np.uint64, first: int, seeds: NDArray[np.uint64]) -> None:
     for index in range(len(seeds)):

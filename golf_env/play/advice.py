@@ -9,14 +9,15 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress
 
-from golf_env.agents import AgentLike
+from golf_env.agents import AgentLike, load_agent
 from golf_env.arrays import Doubles
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError, brief
 from golf_env.evaluation.luck_correction import value_name
 from golf_env.evaluation.rollouts import roll_out
 from golf_env.evaluation.statistics import ROUNDING, Estimate
-from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
+from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for, tree_for
+from golf_env.games.base import Rules
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.coach import Coach
 from golf_env.play.typed_position import typed_view
@@ -94,7 +95,8 @@ def advise(
     """Rank the moves of the seat whose view `position` is, or of the first of a list of typed grids.
 
     `typed_view` tells how grids and cards are written. With `rollouts`, the coach plays each move out that
-    many times. `progress` shows a bar, or is a function that is told how many are done.
+    many times: by default `optimal`, where the game can be solved. `progress` shows a bar, or is a function
+    that is told how many are done.
     """
     told = dict(discard=discard, drawn=drawn, taken=taken, seen=seen, went_out=went_out, turn=turn)  # noqa: C408
     rollouts, seed = check_whole("rollouts", rollouts, 0, MAX_ROLLOUTS), check_seed(seed)
@@ -120,15 +122,24 @@ def advise(
         return Advice(moves, view, judge.name, judge.description)
 
     value, screen = judge.value_network, Console(stderr=True)
+    player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent
     with Progress(
         console=screen, transient=True, disable=progress is not True or not _can_draw(screen)
     ) as bar:
         task = bar.add_task("Playing out", total=rollouts)
         tell = progress if callable(progress) else lambda done: bar.update(task, completed=done)
-        results = roll_out(judge.agent, view, [move.action for move in moves], rollouts, seed, value, tell)
+        results = roll_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
     luck = f", with the luck taken out by {value_name(value)}" * (value is not None)
-    description = f"Each move was played out {rollouts:,} times by {judge.name}{luck}. Intervals are 95%."
-    return Advice(_by_results(moves, results), view, judge.name, description, rollouts, seed)
+    description = f"Each move was played out {rollouts:,} times by {player.name}{luck}. Intervals are 95%."
+    return Advice(_by_results(moves, results), view, player.name, description, rollouts, seed)
+
+
+def _is_solvable(rules: Rules) -> bool:
+    try:
+        tree_for(rules)
+    except InputError:
+        return False
+    return True
 
 
 def _can_draw(screen: Console) -> bool:

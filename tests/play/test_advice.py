@@ -109,16 +109,15 @@ def test_an_impossible_position_is_refused_with_the_cause(arguments, cause):
 
 
 def test_rollouts_agree_with_the_solver_within_their_intervals():
-    optimal, coach, inside, widths = golf_env.load_agent("optimal", MINI), Coach(MINI), [], []
+    optimal, inside, widths = golf_env.load_agent("optimal", MINI), [], []
     for seed in range(12):
         view = (game := played(MINI, "random", seed, moves=seed).game).view(game.player)
         exact, (grids, told) = optimal.scores(optimal.position(view))[0], as_typed(MINI, view)
-        for move in advise(grids, MINI, **told, turn=view.turn, coach=coach, rollouts=200, seed=seed).moves:
+        for move in advise(grids, MINI, **told, turn=view.turn, rollouts=200, seed=seed).moves:
             inside.append(move.margin_ci[0] <= exact[move.action] <= move.margin_ci[1])
             widths.append(move.margin_ci[1] - move.margin_ci[0])
-    print(np.mean(inside), np.mean(widths), len(inside))
     assert np.mean(inside) > 0.85
-    assert np.mean(widths) < 0.4  # with the luck left in, it is about 2
+    assert np.mean(widths) < 0.3  # which needs the luck taken out
 
 
 def test_rollouts_repeat_with_a_seed_and_tell_their_progress():
@@ -137,5 +136,5 @@ def test_rollouts_repeat_with_a_seed_and_tell_their_progress():
     assert golf_json(*arguments, 1) == golf_json(*arguments, 1) != golf_json(*arguments, 2)
     assert "+/-" in golf(*arguments, 1).out
     done = []
-    advise(["? 4/K ?", "? ?/9 ?"], "mini", discard=9, rollouts=300, progress=done.append)
+    advise(["? 4/K ?", "? ?/9 ?"], "mini", discard=9, coach="greedy", rollouts=300, progress=done.append)
     assert done == [256, 300]

@@ -57,7 +57,7 @@ class GolfEngine(Engine):
         super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
         self.first_state_type = state_type(cards, first_release=True)
         self.greedy, self.write_worlds = bots.greedy, worlds.imagine
-        self.chance = GolfChance(rules, self.packed, self.state_size, encodings)
+        self.chance = GolfChance(rules, self.packed, self.state_type, encodings)
 
     def view(self, state: Bytes, seat: int) -> GolfView:
         return read_view(self.rules, self.fields(state)[()], seat)

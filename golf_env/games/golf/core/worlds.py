@@ -10,7 +10,7 @@ from golf_env.compiled import Struct, inline
 from golf_env.games.golf.core.knowledge import known_grid
 from golf_env.games.golf.core.moves import resurvey
 from golf_env.games.golf.core.state import DRAWN, GAME, OWNER, RULES, UNKNOWN
-from golf_env.games.rng import shuffle, stream
+from golf_env.games.rng import quick_shuffle, stream
 from golf_env.games.worlds import build_imaginer, digest, lay_out_pools
 
 _OUTLASTED, _STOCK = range(2)
@@ -43,8 +43,8 @@ def _gather(rules: Struct, game: Struct, seat: int, hidden: Struct) -> None:
 @inline
 def _deal(rules: Struct, game: Struct, seat: int, hidden: Struct, key: np.uint64) -> None:
     old, new = hidden.first, hidden.split
-    shuffle(game.pile[old:new], stream(key, -1))
-    shuffle(game.pile[new : rules.cards], key)
+    quick_shuffle(game.pile[old:new], stream(key, -1))
+    quick_shuffle(game.pile[new : rules.cards], key)
     for owner in range(rules.players):
         known, changed = known_grid(game, seat, owner), False
         for cell in range(rules.cells):

@@ -9,8 +9,8 @@ import numpy as np
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.games.encoding import Encoding
-from golf_env.games.golf.core.moves import ends_hole, play, resurvey
-from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, RULES, UNKNOWN
+from golf_env.games.golf.core.moves import KERNELS, ends_hole, play, resurvey
+from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, PUBLIC, RULES, UNKNOWN
 from golf_env.games.golf.encodings import afterstates, general
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
@@ -24,8 +24,8 @@ from golf_env.games.golf.luck.unseen import (
     revealed_place,
 )
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.kernels import rules_for_game
-from golf_env.games.luck import Branches, Chance
+from golf_env.games.kernels import MARGIN, rules_for_game
+from golf_env.games.luck import Branches, Chance, Outcomes
 
 
 @inline
@@ -113,10 +113,14 @@ WRITE_POSITIONS = {"afterstates": _position_writer(afterstates), "general": _pos
 
 class GolfChance(Chance):
     def __init__(
-        self, rules: GolfRules, packed: Bytes, state_size: int, encodings: Mapping[str, Encoding]
+        self,
+        rules: GolfRules,
+        packed: Bytes,
+        state_type: np.dtype[np.void],
+        encodings: Mapping[str, Encoding],
     ) -> None:
         self._rules, self._packed = rules, packed
-        self._state_size, self._encodings = state_size, encodings
+        self._state_type, self._state_size, self._encodings = state_type, state_type.itemsize, encodings
 
     def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> tuple[Branches, Floats]:
         out = Branches.blank(len(rows) * len(self._rules.ranks), self._state_size)
@@ -129,6 +133,31 @@ class GolfChance(Chance):
         out = Branches.blank(len(rows) * shown * len(rules.ranks), self._state_size)
         spare = np.empty(self._state_size, np.uint8)
         return out.first(_branch_deals(self._packed, states, rows, tuple(out), spare))
+
+    def outcomes(self, states: Bytes, actions: Indices) -> Outcomes:
+        rows, movers = np.arange(len(states)), self._fields(states)["player"]
+        branches, luck = self.of_moves(states, rows, actions)
+        branched = self._fields(branches.states)
+        branched["shuffles"] += branched["shuffle_stop"] > 0  # the order of a stock never counts here
+        branched["shuffle_stop"] = 0
+        played, margins, (over, ended) = states.copy(), np.zeros_like(luck), np.zeros((2, len(rows)), bool)
+        report = (margins, over, ended, np.zeros(luck.shape, np.int32))
+        KERNELS.advance_many(self._packed, played, rows, actions, MARGIN, report)
+        certain = np.flatnonzero(~ended & (np.bincount(branches.origins, minlength=len(rows)) == 0))
+        return Outcomes(
+            np.concatenate([branches.states, played[certain]]),
+            np.concatenate([branches.origins, certain]),
+            np.concatenate([(branches.weights > 0) - branches.weights, np.ones(len(certain))]),
+            (margins - luck)[rows, movers].astype(np.float64),
+        )
+
+    def keep_to_mover(self, states: Bytes) -> None:
+        games = self._fields(states)
+        others = np.arange(games["known"].shape[1]) != games["player"][:, None]
+        games["known"][others, OWNER] = games["known"][others, PUBLIC]
+
+    def _fields(self, states: Bytes) -> Any:
+        return states.view(self._state_type)[:, 0]
 
     def observe_for_value(self, encoding: str, states: Bytes, seats: Indices, out: Floats) -> bool:
         if encoding in WRITE_POSITIONS:

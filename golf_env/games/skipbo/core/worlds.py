@@ -7,7 +7,7 @@ Once the piles set aside have been shuffled into a new draw pile, it holds only 
 import numpy as np
 
 from golf_env.compiled import Struct, inline
-from golf_env.games.rng import shuffle, stream
+from golf_env.games.rng import quick_shuffle, stream
 from golf_env.games.skipbo.core.moves import find_legal
 from golf_env.games.skipbo.core.state import GAME, MAX_STOCK, RANKS, RULES
 from golf_env.games.skipbo.rules import CARDS, PILES
@@ -49,9 +49,9 @@ def _gather(rules: Struct, game: Struct, seat: int, hidden: Struct) -> None:
 @inline
 def _deal(rules: Struct, game: Struct, seat: int, hidden: Struct, key: np.uint64) -> None:
     position = hidden.first
-    shuffle(game.pile[hidden.split :], key)
+    quick_shuffle(game.pile[hidden.split :], key)
     if game.shuffles > 1:
-        shuffle(game.pile[position : game.draw], stream(key, -1))
+        quick_shuffle(game.pile[position : game.draw], stream(key, -1))
     for owner in range(rules.players):
         for depth in range(game.stock_sizes[owner] - 1):
             game.stocks[owner, depth] = game.pile[position]

@@ -1,0 +1,151 @@
+"""The agent `search`: the champion, looking ahead."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env.agents.base import Agent
+from golf_env.agents.champions import load_champion
+from golf_env.arrays import Bytes, Doubles, Floats, Indices
+from golf_env.games import engine_for
+from golf_env.games.base import Rules
+from golf_env.positions import Positions
+from golf_env.settings import check_whole
+
+SEARCH = "search"
+DEFAULT_DEPTH, MAX_DEPTH = 2, 3
+
+_CANDIDATES, _WITHIN = 3, 0.6  # moves looked into, and how many points they may be behind the champion's best
+_ALIKE = 1e-4  # moves whose scores are this close mirror each other
+_TRUST = 0.75  # the weight of a look ahead against the estimate that it refines: their errors partly cancel
+_WORLDS, _FORFEIT = 4, 1000.0
+
+
+def load_search(rules: Rules, depth: int = DEFAULT_DEPTH) -> Agent:
+    depth = check_whole("depth", depth, 1, MAX_DEPTH)
+    return TurnSearch(rules) if engine_for(rules).chance is None else Expectimax(rules, depth)
+
+
+class _Search(Agent):
+    """It looks only into games imagined from a fixed seed, so a move follows from its seat's view alone."""
+
+    self_contained = True
+    _chunk: int  # positions searched at once
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(SEARCH, rules)
+        self._champion, self._engine = load_champion(rules), engine_for(rules)
+        self.trained_rules = self._champion.trained_rules
+
+    def act_batch(self, positions: Positions) -> Indices:
+        return self.scores(positions).argmax(axis=1)
+
+    def scores(self, positions: Positions) -> Floats:
+        scores = self._champion.scores(positions)
+        open_rows = np.flatnonzero(np.isfinite(scores).sum(axis=1) > 1)
+        for first in range(0, len(open_rows), self._chunk):
+            rows = open_rows[first : first + self._chunk]
+            scores[rows] += self._corrections(positions[rows], scores[rows])
+        return scores
+
+    @abstractmethod
+    def _corrections(self, positions: Positions, scores: Floats) -> NDArray[Any]:
+        """What to add to each of the champion's scores."""
+
+
+class Expectimax(_Search):
+    """Weighs every card that the best few moves could show, and the champion's replies, `depth` moves deep.
+
+    It follows the opponent's turn only between two players with no private cards. Otherwise it would have
+    to guess at others' cards and aims, of which the network has learnt more, so it stops when its turn ends.
+    """
+
+    _chunk = 16
+
+    def __init__(self, rules: Rules, depth: int) -> None:
+        super().__init__(rules)
+        self.depth, self._private = depth, rules.has_private_cards
+        self._follows_opponent = rules.players == 2 and not self._private
+
+    def values(self, positions: Positions) -> Floats:
+        return self._champion.values(positions)
+
+    def _corrections(self, positions: Positions, scores: Floats) -> Doubles:
+        order = (-scores).argsort(axis=1, kind="stable")
+        ranked = np.take_along_axis(scores, order, axis=1).clip(min=-1e9)
+        is_new = -np.diff(ranked, axis=1, prepend=np.inf) > _ALIKE
+        groups = is_new.cumsum(axis=1) - 1
+        chosen = is_new & (groups < _CANDIDATES) & (ranked[:, :1] - ranked <= _WITHIN)
+        rows, places = np.nonzero(chosen & (chosen.sum(axis=1, keepdims=True) > 1))
+        corrections = np.zeros(scores.shape)
+        if not len(rows):
+            return corrections
+        states, before = positions[rows].imagine(1, seed=0).states, ranked[rows, places]
+        assert self._engine.chance is not None
+        self._engine.chance.keep_to_mover(states)
+        change = self._refined(states, order[rows, places], before, self.depth) - before
+        by_group = np.zeros(scores.shape)
+        by_group[rows[places == 0]] = change[
+            places == 0, None
+        ]  # the other moves stay as far behind the first
+        by_group[rows, groups[rows, places]] = change
+        np.put_along_axis(corrections, order, np.take_along_axis(by_group, groups, axis=1), axis=1)
+        return corrections
+
+    def _refined(self, states: Bytes, actions: Indices, scores: Floats, depth: int) -> Doubles:
+        """What each move is worth to its maker, given the champion's score for it."""
+        engine = self._engine
+        assert engine.chance is not None
+        movers = self._movers(states)
+        after, origins, chances, settled = engine.chance.outcomes(states, actions)
+        values = self._worth(after, movers[origins], depth - 1)
+        ahead = np.bincount(origins, chances * values, len(states)).astype(np.float64)
+        refined = _TRUST * ahead + (1 - _TRUST) * scores
+        ends = np.bincount(origins, minlength=len(states)) == 0
+        refined[ends] = (scores if self._private else settled)[ends]
+        return refined
+
+    def _worth(self, states: Bytes, seats: Indices, depth: int) -> Doubles:
+        """What each position is worth to a seat that has just moved."""
+        own = self._movers(states) == seats
+        followed, values = own | self._follows_opponent, np.empty(len(states))
+        if len(rows := np.flatnonzero(~followed)):
+            values[rows] = self._champion.values(Positions(self._engine, states, rows, seats[rows]))
+        if len(rows := np.flatnonzero(followed)):
+            scores = self._champion.scores(Positions(self._engine, states, rows))
+            best = scores.max(axis=1)
+            if depth:
+                best = self._refined(states[rows], scores.argmax(axis=1), best, depth)
+            values[rows] = np.where(own[rows], best, -best)
+        return values
+
+    def _movers(self, states: Bytes) -> Indices:
+        movers: Indices = self._engine.fields(states)["player"].astype(np.int64)
+        return movers
+
+
+class TurnSearch(_Search):
+    """For a game whose chance is not laid open, but which measures progress.
+
+    `greedy` finishes the turn after each move, in a few imagined games. The champion then chooses among
+    the moves that make about as much progress as any.
+    """
+
+    _chunk = 64
+    scores_are_points = False
+
+    def _corrections(self, positions: Positions, scores: Floats) -> Doubles:
+        engine, (rows, actions) = self._engine, np.nonzero(np.isfinite(scores))
+        worlds, seats = positions[rows].imagine(_WORLDS, seed=0), positions.seats[rows].repeat(_WORLDS)
+        games, moves, won = worlds.all_games, actions.repeat(_WORLDS), np.zeros(len(worlds), bool)
+        while len(games):
+            outcome = worlds.advance(games, moves)
+            won[games] = outcome.hole_ended & (outcome.scores[np.arange(len(games)), seats[games]] > 0)
+            games = games[~outcome.hole_ended & (worlds.players[games] == seats[games])]
+            moves = worlds.positions(games).greedy_actions()
+        made = engine.progress(worlds.states)[worlds.all_games, seats]
+        progress = np.full(scores.shape, -np.inf)
+        progress[rows, actions] = np.where(won, _FORFEIT, made).reshape(-1, _WORLDS).mean(axis=1)
+        return -_FORFEIT * (progress.max(axis=1, keepdims=True) - progress > 0.5)

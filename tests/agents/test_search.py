@@ -1,0 +1,84 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import golf_env
+from golf_env import BatchEnv, Game, InputError, load_agent
+from tests.support.cases import THIN_STOCK
+from tests.support.cli import golf_json
+from tests.support.records import played
+
+MINI = golf_env.load_rules("mini")
+
+
+def in_play(rules, games, steps, agent="greedy"):
+    batch, player = BatchEnv(rules, games, seed=0), load_agent(agent, rules)
+    for _ in range(steps):
+        batch.step(player.act_batch(batch.positions()))
+    return batch
+
+
+def test_on_mini_it_loses_less_to_perfect_play_than_the_champion():
+    positions = in_play(MINI, 800, 25, "champion").positions()
+    exact = load_agent("optimal", MINI).scores(positions)
+    champion, shallow, deep = (
+        (exact.max(axis=1) - exact[np.arange(len(exact)), agent.act_batch(positions)]).mean()
+        for agent in (
+            load_agent("champion", MINI),
+            load_agent("search", "mini", depth=1),
+            load_agent("search", MINI),
+        )
+    )
+    assert max(shallow, deep) < champion
+
+
+@pytest.mark.parametrize("preset", ["six-card", "four-card"])
+def test_the_outcomes_of_a_move_have_the_odds_of_imagined_games(preset):
+    rules = golf_env.load_rules(preset, **THIN_STOCK, holes=1)
+    game, chance = Game(rules, 0), Game(rules, 0).engine.chance
+    while game.view(0).phase == "opening":
+        game.step(game.legal_actions()[0])
+    states = game.state[None].copy()
+    chance.keep_to_mover(states)
+    after, origins, chances, _ = chance.outcomes(states, np.zeros(1, np.int64))
+    worlds = load_agent("greedy", rules).position(game.view(0)).imagine(4000, seed=0)
+    worlds.advance(worlds.all_games, np.zeros(len(worlds), int))
+    drawn = np.bincount(worlds.field("held"), minlength=len(rules.ranks)) / len(worlds)
+    assert chances.sum() == pytest.approx(1) and not origins.any()
+    assert chances == pytest.approx(drawn[game.engine.fields(after)["held"]], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        golf_env.load_rules("nine-card", players=4),
+        golf_env.load_rules("four-card"),
+        golf_env.load_rules("six-card", **THIN_STOCK, flip_turn=True, out_penalty=5),
+        golf_env.load_rules("skip-bo"),
+    ],
+    ids=golf_env.Rules.brief,
+)
+def test_its_scores_follow_from_its_view_alone(rules):
+    search, champion = load_agent("search", rules), load_agent("champion", rules)
+    positions = in_play(rules, 60, 41).positions()
+    scores = search.scores(positions)
+    assert (np.isfinite(scores) == positions.action_masks()).all()
+    assert (scores != champion.scores(positions)).any()
+    disguised = positions.imagine(seed=5).positions()
+    assert pickle.loads(pickle.dumps(search)).scores(disguised) == pytest.approx(scores, abs=1e-3)
+
+
+def test_in_skip_bo_it_never_ends_a_turn_that_could_play_its_stock_card():
+    positions = in_play(rules := golf_env.load_rules("skip-bo"), 400, 60, "champion").positions()
+    playable = positions[positions.action_masks()[:, :4].any(axis=1)]
+    assert len(playable) > 20 and (load_agent("search", rules).act_batch(playable) < 72).all()
+
+
+def test_it_is_an_agent_and_a_judge_in_the_shell(tmp_path):
+    assert golf_json("eval", "search", "--rules", "mini", "--games", 4)["games"] == 4
+    played(MINI, "random").save(path := tmp_path / "game.json")
+    report = golf_json("review", path, "--coach", "search")
+    assert report["coach"] == "search" and report["seats"][0]["error_rate"] > 0
+    with pytest.raises(InputError, match="depth must be"):
+        load_agent("search", MINI, depth=9)
