@@ -30,7 +30,8 @@ SEED, SETS = 2026, 20
 SPECIALIST_STEPS = 3_000_000
 MOST_BEHIND, FAR_BEHIND, MOST_FAR_BEHIND = 0.25, 0.5, 2
 SPECIALISED_SETS, SHORT_SECONDS, LONG_SECONDS = 3, 10, 60
-TIMING_STEPS = 300_000
+TIMING_STEPS, RECIPE_STEPS = 300_000, 600_000  # the second is a small part of a minute's
+NEW_PRESETS = ("crazy-nines", "play-nine")
 HOLES, HOLES_AGAINST_GREEDY = 2400, 600
 
 
@@ -94,6 +95,21 @@ def specialising(agent: Path, rules: Rules, folder: Path) -> dict[str, Any]:
     return {"steps": steps, "margin": match(short, long, rules, 2 * HOLES, folder)}
 
 
+def recipes(agent: Path, folder: Path) -> dict[str, dict[str, Estimate]]:
+    """Margins over `greedy` on the named house rules, of the generalist and of a short run from scratch."""
+    named = {name: golf_env.load_rules(name, holes=1) for name in NEW_PRESETS} | {
+        name: golf_env.load_rules(recipe.preset, holes=1, **recipe.options)
+        for name, recipe in golf_env.RECIPES.items()
+    }
+    return {
+        name: {
+            "generalist": match(agent, "greedy", rules, HOLES, folder),
+            "td": match(trained(rules, folder, RECIPE_STEPS)[0], "greedy", rules, HOLES, folder),
+        }
+        for name, rules in named.items()
+    }
+
+
 def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
     specialists = [trained(rules, folder, SPECIALIST_STEPS)[0] for rules in sets]
     rows = [
@@ -109,7 +125,9 @@ def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
     mean = Estimate(sum(margin.mean for margin in margins) / len(rows), half_width)
     far_behind = sum(margin.mean < -FAR_BEHIND for margin in margins)
     specialised = [specialising(agent, rules, folder) for rules in sets[:SPECIALISED_SETS]]
+    named = recipes(agent, folder)
     targets = {
+        "td beats greedy on every recipe": all(row["td"].interval[0] > 0 for row in named.values()),
         "beats greedy on every set": all(row["greedy"].interval[0] > 0 for row in rows),
         f"trails the specialists by at most {MOST_BEHIND}": mean.mean >= -MOST_BEHIND,
         f"trails by more than {FAR_BEHIND} on at most {MOST_FAR_BEHIND}": far_behind <= MOST_FAR_BEHIND,
@@ -117,7 +135,7 @@ def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
             row["margin"].interval[1] >= 0 for row in specialised
         ),
     }
-    return {"sets": rows, "mean": mean, "specialised": specialised, "targets": targets}
+    return {"sets": rows, "mean": mean, "specialised": specialised, "recipes": named, "targets": targets}
 
 
 def show(sets: list[Rules], report: dict[str, Any]) -> None:
@@ -139,6 +157,8 @@ def show(sets: list[Rules], report: dict[str, Any]) -> None:
     print(
         Table("\nSpecialising it", ["set", "steps from it", "from scratch", "margin"], rows).as_text(), "\n"
     )
+    rows = [[name, *(margin.brief() for margin in row.values())] for name, row in report["recipes"].items()]
+    print(Table("Over greedy", ["rules", "generalist", f"td, {RECIPE_STEPS:,} steps"], rows).as_text(), "\n")
     for target, met in report["targets"].items():
         print("met:   " if met else "MISSED:", target)
 
