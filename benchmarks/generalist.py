@@ -88,9 +88,12 @@ def match(agent: Path, opponent: Path | str, rules: Rules, holes: int, folder: P
 
 
 def specialising(agent: Path, rules: Rules, folder: Path) -> dict[str, Any]:
-    """Seconds are turned into steps, so that other work on the machine changes neither side."""
+    """Seconds are turned into steps, so that other work on the machine changes neither side.
+
+    Where the specialist took more than the minute, it stands in.
+    """
     speeds = trained(rules, folder, TIMING_STEPS, agent)[1], trained(rules, folder, SPECIALIST_STEPS)[1]
-    steps = round(speeds[0] * SHORT_SECONDS), round(speeds[1] * LONG_SECONDS)
+    steps = round(speeds[0] * SHORT_SECONDS), max(round(speeds[1] * LONG_SECONDS), SPECIALIST_STEPS)
     short, long = trained(rules, folder, steps[0], agent)[0], trained(rules, folder, steps[1])[0]
     return {"steps": steps, "margin": match(short, long, rules, 2 * HOLES, folder)}
 

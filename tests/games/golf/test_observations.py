@@ -188,4 +188,4 @@ def test_each_general_row_has_the_cost_and_best_gain_of_its_move(rules):
 
 def test_general_has_the_same_widths_under_all_rules():
     shapes = [golf_env.BatchEnv(rules, 1, encoding="general").layout.shapes for rules in RULES]
-    assert {(*it["context"], *it["now"], it["moves"][1]) for it in shapes} == {(228, 112, 106)}
+    assert {(*it["context"], *it["now"], it["moves"][1]) for it in shapes} == {(252, 124, 120)}

@@ -74,7 +74,7 @@ _CONTEXT = _AT_NEAREST + BRIEF_SIZE
 _STANDING = offsets("gift cast_offs next_discard out_risk out_cost final_lead is_final", after=ROW)
 _MOVE = offsets(
     "draws knocks goes_out ends_hole gain flips flip_hope flip_matches hidden_in_column middle_row "
-    "inner_column lines",
+    "inner_column lines known_beside points_beside",
     after=ROW + _STANDING,
 )
 _NOW = offsets("to_act next_to_act last_turn seats_away swing swing_over_a_draw", after=ROW + _STANDING)
@@ -293,10 +293,16 @@ def _write_place(rules: Struct, grid: Grid, action: int, cells: Struct, out: Flo
     put(out, _MOVE.flips, flips)
     put(out, _MOVE.flip_hope, flips * cells.hope[cell] * 0.3)
     put(out, _MOVE.flip_matches, flips * cells.matches[cell] * 0.5)
-    put(out, _MOVE.hidden_in_column, flips * hidden * 0.5)
-    put(out, _MOVE.middle_row, flips and rules.rows == 3 and row == 1)
-    put(out, _MOVE.inner_column, flips and 0 < column < rules.columns - 1)
-    put(out, _MOVE.lines, flips * lines * 0.3)
+    put(out, _MOVE.hidden_in_column, has_cell * hidden * 0.5)
+    put(out, _MOVE.middle_row, has_cell and rules.rows == 3 and row == 1)
+    put(out, _MOVE.inner_column, has_cell and 0 < column < rules.columns - 1)
+    put(out, _MOVE.lines, has_cell * lines * 0.3)
+    known, points = 0, _ZERO
+    for other in (cell - rules.columns, cell + rules.columns):
+        if flips and 0 <= other < rules.cells and grid[other] != UNKNOWN:
+            known, points = known + 1, max(points, cells.points[other])
+    put(out, _MOVE.known_beside, known)
+    put(out, _MOVE.points_beside, points * 0.2)
 
 
 @inline

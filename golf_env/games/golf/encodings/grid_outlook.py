@@ -10,7 +10,7 @@ import numpy as np
 from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.bits import count_bits, nth_bit
-from golf_env.compiled.lanes import Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
+from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
 from golf_env.compiled.transfers import store
 from golf_env.games.golf.core.grid import block_cost, cost_changes, survey
 from golf_env.games.golf.core.knowledge import rank_points
@@ -33,8 +33,9 @@ _SUMS = offsets(
     after=_BRIEF,
 )
 _SHAPES = offsets("line_1 line_2 line_3 square_1 square_2 square_3", after=_BRIEF + _SUMS)
-_LISTED_KNOWN, _LISTED_HIDDEN = 6, 3
-_AT_KNOWN = len(_BRIEF + _SUMS + _SHAPES)
+_LISTED_KNOWN, _LISTED_HIDDEN = 5, 3
+_AT_NEIGHBOURS = len(_BRIEF + _SUMS + _SHAPES)
+_AT_KNOWN = _AT_NEIGHBOURS + WIDTH
 _AT_HIDDEN = _AT_KNOWN + 4 * _LISTED_KNOWN
 BRIEF_SIZE, OUTLOOK_SIZE = len(_BRIEF), _AT_HIDDEN + 2 * _LISTED_HIDDEN
 
@@ -121,6 +122,38 @@ def _write_prospects(
             squares = _add_shape(grid, square, fixed, -block_cost(rules), cells, squares)
     _write_shapes(chance, lines, out, at + _SHAPES.line_1)
     _write_shapes(chance, squares, out, at + _SHAPES.square_1)
+
+
+@inline
+def _kind(cell: int, hidden: int, cancelled: int, cells: Struct, first: int, step: int) -> Lanes:
+    """How far a cell is hidden, cancelled, low and high: in the lanes `first`, shifted by `step` for each."""
+    if (hidden | cancelled) >> cell & 1:
+        return bits_at(first << step * (cancelled >> cell & 1), counting())
+    high = min(max(cells.points[cell] * PER_POINT, _ZERO), _ONE)
+    return (
+        bits_at(first << 2 * step, counting()) * (_ONE - high) + bits_at(first << 3 * step, counting()) * high
+    )
+
+
+@inline
+def _write_columns(rules: Struct, hidden: int, cancelled: int, cells: Struct, out: Floats, at: int) -> None:
+    """Columns by their hidden cards, and a table of how often each kind of cell has each above or below it.
+
+    The table counts from the middle row, or from both of two rows.
+    """
+    census = neighbours = lanes_of(0)
+    for column in range(rules.columns):
+        census = census + equal(counting() + 1, count_bits(hidden & _first_column(rules) << column))
+        middle = column + rules.columns
+        for side in range(2 * (rules.rows > 1)):
+            if rules.rows == 3:
+                cell, other = middle, column + 2 * side * rules.columns
+            else:
+                cell, other = middle - side * rules.columns, column + side * rules.columns
+            in_rows = _kind(cell, hidden, cancelled, cells, 0x000F, 4)
+            neighbours = neighbours + in_rows * _kind(other, hidden, cancelled, cells, 0x1111, 1)
+    store(out, at + _SUMS.one_hidden, 3, census * 0.5)
+    store(out, at + _AT_NEIGHBOURS, WIDTH, neighbours * 0.5)
 
 
 @inline
@@ -218,10 +251,7 @@ def write_outlook(
 
     store(out, at + _SUMS.known_down, 6, sums * 0.15)
     store(out, at + _SUMS.over_minus_2, 6, over * (counting() * 0.03 + 0.05))
-    census = lanes_of(0)
-    for column in range(rules.columns):
-        census = census + equal(counting() + 1, count_bits(unknown & _first_column(rules) << column))
-    store(out, at + _SUMS.one_hidden, 3, census * 0.5)
+    _write_columns(rules, unknown & ~face_up, cancelled, cells, out, at)
     put(out, at + _SUMS.idle_in_column, count_bits(in_column & ~cancelled) * 0.3)
     put(out, at + _SUMS.alike_in_row, count_bits(in_row) * 0.3)
     put(out, at + _SUMS.alike_anywhere, total(larger(held - 1, 0)) * 0.3)
