@@ -23,15 +23,21 @@ def champion_rules(path: Path) -> Rules:
     return load_rules(preset, players=players.removesuffix("p"))
 
 
-def champion_path(rules: Rules) -> Path | None:
-    """The specialist trained on `rules`, or else the generalist, or without that the nearest that fits."""
+def nearest_specialist(rules: Rules) -> Path | None:
+    """Of those that fit `rules`, the one trained on the most similar options."""
     candidates = []
     for path in CHAMPIONS.glob(f"*-{rules.players}p.onnx"):
         trained = champion_rules(path)
         if trained.shape() == rules.shape():
             candidates.append((options_apart(trained, rules), path))
-    apart, nearest = min(candidates, default=(1, None))
-    return GENERALIST if apart and has_generalist(rules) else nearest
+    return min(candidates)[1] if candidates else None
+
+
+def champion_path(rules: Rules) -> Path | None:
+    """The specialist trained on `rules`, or else the generalist, or without that the nearest that fits."""
+    path = nearest_specialist(rules)
+    is_own = path is not None and not options_apart(champion_rules(path), rules)
+    return GENERALIST if has_generalist(rules) and not is_own else path
 
 
 def load_champion(rules: Rules) -> NetworkAgent:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from golf_env import Agent, Rules, load_agent
 from golf_env.agents import NetworkAgent
-from golf_env.agents.champions import champion_path
+from golf_env.agents.champions import champion_path, nearest_specialist
 from golf_env.evaluation.exploitability import TrainedResponse
 from golf_env.evaluation.match import evaluate
 from golf_env.files import PathLike, write_atomically
@@ -50,7 +50,8 @@ def train_response(
         return evaluate(agent, target, rules, games=max(games // 2, 1), seed=seeds.periodic).margin.mean
 
     report("Choosing an agent to start from")
-    at_hand = [target, *([load_agent(CHAMPION, rules)] if champion_path(rules) else [])]
+    shipped = nearest_specialist(rules) or champion_path(rules)  # a specialist's small network trains faster
+    at_hand = [target, *([NetworkAgent.from_file(shipped, rules, CHAMPION)] if shipped else [])]
     start_from = learner_class(algo).start_from
     models = {it.model: it for it in reversed(at_hand) if isinstance(it, NetworkAgent) and start_from(it)}
     trials = {agent: trial(agent) for agent in models.values()}

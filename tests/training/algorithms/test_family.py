@@ -93,7 +93,7 @@ def test_td_reads_general_where_afterstates_is_blind(cancel, encoding):
 @pytest.mark.usefixtures("without_export")
 def test_training_from_the_generalist_starts_with_its_play(tmp_path):
     rules = load_rules("four-card", players=3, flip_turn=True)
-    settings = {"rules": rules, "init": "generalist", "steps": 1, "evaluations": 0, "final_games": 0}
+    settings = {"rules": rules, "init": "generalist", "steps": 200, "evaluations": 0, "final_games": 0}
     golf_training.train(settings, out=tmp_path, params={"learning_rate": 0, "games": 4})
     started, positions = (
         golf_training.find_checkpoint(tmp_path).load_agent(),
