@@ -57,7 +57,7 @@ def review_record(
             raise InputError("Choose --web or --json.")
         from golf_env.play.web import serve
 
-        return serve(record.rules, coach=coach, review=record, **server)
+        return serve(record.rules, coach=coach, review=record, review_path=file, **server)
     with stray_prints_aside():
         rated = review(record, Coach(record.rules, coach))
     SavedGames().note_review(file, rated)

@@ -68,6 +68,9 @@ class History:
         """Move `number`, counting from 1, as `seat` may know it."""
         mover, action = self.players[number - 1], self.record.moves[number - 1]
         before, after, hole = self.view(seat, number - 1), self.view(seat, number), self.hole_ends.get(number)
+        if hole is not None:
+            cards = self.record.game.engine.revealed(self._state(number - 1))
+            before = self.presenter.in_hindsight(before, self.view(mover, number - 1), cards)
         text = self.presenter.narrate(before, action, after, hole, self.record.seats[mover].name)
         return Narration(number, mover, action, text, hole)
 

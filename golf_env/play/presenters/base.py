@@ -60,6 +60,13 @@ class Presenter(ABC):
     def narrate(self, before: Any, action: int, after: Any, hole: HoleResult | None, name: str) -> str:
         """A move by `name`, in the past tense, from one seat's views and the hole that it ended, if any."""
 
+    def in_hindsight(self, before: Any, movers: Any, cards: list[list[str]]) -> Any:
+        """The view `before` a hole's last move, with what that move and the scoring then showed to all.
+
+        `movers` is the mover's view of the same position, and `cards` are every seat's in it.
+        """
+        return before
+
     @abstractmethod
     def shows_card(self, before: Any, action: int, after: Any) -> bool:
         """Whether a move that did not end the hole showed a new card to the seat whose views these are."""

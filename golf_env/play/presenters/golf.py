@@ -1,5 +1,6 @@
 """Golf's moves and scores in words. A cell is named by its column's letter and its row's number: b2."""
 
+import dataclasses
 from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 from typing import Any
@@ -72,7 +73,7 @@ class GolfPresenter(Presenter):
         # Once a hole ends, `after` shows the next deal.
         grid = hole.details[before.player].cards if hole else after.grids[before.player]
         top = None if hole else after.discards[-1]
-        discarded = f"discarded the {spoken(top or before.held or 'drawn card')}"
+        discarded = f"discarded the {spoken(top or before.held)}"
         if action == DISCARD:
             return discarded
         flips, cell = divmod(action - REPLACE, self.rules.cells)
@@ -83,6 +84,9 @@ class GolfPresenter(Presenter):
         old = top or before.grids[before.player][cell]
         new = "it face down" if grid[cell] is None else f"the {spoken(grid[cell])}"
         return f"put {new} on {place}" + f", discarding {a_card(old)}" * (old is not None)
+
+    def in_hindsight(self, before: GolfView, movers: GolfView, cards: list[list[str]]) -> GolfView:
+        return dataclasses.replace(before, held=movers.held, grids=tuple(map(tuple, cards)))
 
     def shows_card(self, before: GolfView, action: int, after: GolfView) -> bool:
         if action in (DRAW, TAKE, KNOCK):

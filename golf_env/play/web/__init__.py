@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from golf_env.errors import require_extra
+from golf_env.files import PathLike
 from golf_env.games.base import Rules
 from golf_env.play.session import Session
 from golf_env.record import Record, Seat
@@ -19,6 +20,7 @@ def serve(
     seed: int | None = None,
     session: Session | None = None,
     review: Record | None = None,
+    review_path: PathLike | None = None,
     host: str = DEFAULT_HOST,
     port: int | None = None,
     open_browser: bool = True,
@@ -27,6 +29,7 @@ def serve(
 
     The start screen opens on `rules` and `seats`, and offers `agents` beside the built-in opponents.
     With a `session` to carry on or a record to `review`, the browser opens on that instead.
+    `review_path` is where that record was read from.
     """
     require_extra("web", "Playing in a browser", "starlette", "uvicorn")
     from golf_env.play.web.app import build_app
@@ -41,5 +44,5 @@ def serve(
         if session is not None:
             page = f"#play/{lobby.add_session(session)}"
         elif review is not None:
-            page = f"#review/{lobby.add_record(review)}"
+            page = f"#review/{lobby.add_record(review, review_path)}"
         run(build_app(lobby), listener, page, open_browser)

@@ -17,16 +17,25 @@ from starlette.staticfiles import StaticFiles
 
 from golf_env.errors import InputError
 from golf_env.files import parse_table
+from golf_env.games.base import Rules
+from golf_env.play.web.advice import Question, RulesSource, advise_on, empty_table
+from golf_env.play.web.fields import BadField
 from golf_env.play.web.guards import OwnPageOnly
 from golf_env.play.web.lobby import Lobby, NoSuchGame
-from golf_env.play.web.menu import RulesChoice, Setup
+from golf_env.play.web.menu import NamedRules, RulesChoice, Setup
 from golf_env.play.web.room import Untimely
 from golf_env.settings import Whole, validate
 
 STATIC = Path(__file__).parent / "static"
 MAX_BODY_BYTES = 8192
+MAX_UPLOAD_BYTES = 2 * 2**20  # for a record. The longest game that the start screen deals takes far less
 
 _STATUSES = {NoSuchGame: 404, Untimely: 409}
+
+
+@dataclass(frozen=True)
+class Nothing:
+    """The body of a POST whose path says it all."""
 
 
 @dataclass(frozen=True)
@@ -40,21 +49,30 @@ class Move(Step):
 
 
 def _route(path: str, answer: Callable[..., Any], body: type | None = None) -> Route:
-    """A GET, or with `body` a POST of that dataclass. `answer` gets the path's parts, then the body."""
+    """A GET, or with `body` a POST of that dataclass, or of a file's text if it is `str`.
+
+    `answer` gets the path's parts, then the body.
+    """
 
     async def endpoint(request: Request) -> Response:
         try:
             arguments = list(request.path_params.values())
             if body is not None:
                 text = (await request.body()).decode(errors="replace")
-                arguments.append(validate(body, parse_table(text, json.loads, "Not valid JSON"), "field"))
+                arguments.append(text if body is str else _read(body, text))
             result = await run_in_threadpool(answer, *arguments)  # so one game's review stalls no other
         except InputError as error:
             message = str(error).encode(errors="replace").decode()  # JSON may carry lone surrogates
-            return JSONResponse({"error": message}, _STATUSES.get(type(error), 400))
+            field = {"field": error.field} if isinstance(error, BadField) else {}
+            return JSONResponse({"error": message} | field, _STATUSES.get(type(error), 400))
         return result if isinstance(result, Response) else JSONResponse(result)
 
-    return Route(path, endpoint, methods=["GET" if body is None else "POST"])
+    method, limit = "GET" if body is None else "POST", MAX_UPLOAD_BYTES if body is str else None
+    return Route(path, endpoint, methods=[method], max_body_size=limit)
+
+
+def _read(body: type, text: str) -> Any:
+    return validate(body, parse_table(text, json.loads, "Not valid JSON"), "field")
 
 
 def build_app(lobby: Lobby) -> Starlette:
@@ -64,14 +82,25 @@ def build_app(lobby: Lobby) -> Starlette:
         headers = {"Content-Disposition": 'attachment; filename="golf-game.json"'}
         return Response(lobby.replay(game).record.to_json(), media_type="application/json", headers=headers)
 
-    table, replay = lobby.table, lobby.replay
+    def rules_of(source: RulesSource) -> Rules:
+        return menu.read_rules(source.choice) if source.choice else replay(source.game).record.rules
+
+    table, replay, menu = lobby.table, lobby.replay, lobby.menu
     api = [
         _route("/lobby", lobby.describe),
-        _route("/preview", lobby.menu.preview, RulesChoice),
+        _route("/preview", menu.preview, RulesChoice),
+        _route("/house-rules", menu.keep, NamedRules),
+        _route("/house-rules/{id}/forget", lambda id, _: menu.forget(id), Nothing),
+        _route("/position", lambda source: empty_table(rules_of(source)), RulesSource),
+        _route("/advice", lambda asked: advise_on(asked, lobby.coach_for(rules_of(asked))), Question),
+        _route("/records", lobby.take_in, str),
         _route("/games", lambda setup: {"id": lobby.start(setup)}, Setup),
         _route("/games/{game}", lambda game: table(game).frame()),
         _route("/games/{game}/move", lambda game, move: table(game).move(move.step, move.action), Move),
         _route("/games/{game}/continue", lambda game, seen: table(game).proceed(seen.step), Step),
+        _route("/games/{game}/skip", lambda game, seen: table(game).skip(seen.step), Step),
+        _route("/games/{game}/take-back", lambda game, seen: table(game).take_back(seen.step), Step),
+        _route("/games/{game}/put-away", lambda game, _: lobby.put_away(game), Nothing),
         _route("/games/{game}/hint", lambda game: table(game).hint()),
         _route("/games/{game}/review", lambda game: replay(game).summary()),
         _route("/games/{game}/review/{step}", lambda game, step: replay(game).frame(step)),

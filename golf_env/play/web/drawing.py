@@ -1,7 +1,7 @@
 """What a game supplies to the browser's table. Its other half is static/games/<game>/table.js."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -18,10 +18,16 @@ class Option:
 
     name: str
     label: str
+    group: str = ""  # the heading that it stands under
+    example: str | None = None  # shown in an empty field
     choices: Mapping[str, str] | None = None  # each value's label
     least: int = 1
     most: int | None = None  # a limit below the engine's, so that no request makes a huge game
     parse: Callable[[str], Any] | None = None  # for a rule that is typed as text; None leaves it unset
+
+
+def unless_blank(text: str) -> str | None:
+    return text.strip() or None
 
 
 class Drawing(ABC):
@@ -29,6 +35,7 @@ class Drawing(ABC):
 
     options: ClassVar[tuple[Option, ...]]  # the first is the game's length, which is always on show
     max_players: ClassVar[int] = MAX_PLAYERS
+    has_positions: ClassVar[bool] = False  # whether one can be set up and put to the coach
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
@@ -48,9 +55,22 @@ class Drawing(ABC):
     def miniature(self) -> tuple[int, int]:
         """The rows and columns of cards in the start screen's picture of these rules."""
 
+    @property
+    def legend(self) -> list[str]:
+        """Sentences on what the cards' faces mean, where that is not plain."""
+        return []
+
     @abstractmethod
     def table(self, view: Any, *, public: bool) -> Json:
         """A position for table.js. If `public`, without what only the view's own seat knows."""
+
+    def changes_nothing(self, view: Any, action: int) -> bool:
+        """Whether a move leaves the mover's cards as they are. A hint lists it only if it is the best."""
+        return False
+
+    def open_hands(self, views: Iterable[Any]) -> Json:
+        """What a table gains from every seat's view, when no person has a secret to keep."""
+        return {}
 
     @abstractmethod
     def scored_table(self, hole: HoleResult, before: Any, action: int) -> Json:

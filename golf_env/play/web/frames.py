@@ -4,7 +4,7 @@ from golf_env.play.history import History
 from golf_env.play.seating import agent_seat
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.drawings import drawing_for
-from golf_env.play.web.menu import game_title
+from golf_env.play.web.titles import game_title
 
 LOG_LINES = 40
 
@@ -19,6 +19,7 @@ class Frames:
             "game": rules.game,
             "title": self.title,
             "about": rules.explain(),
+            "legend": self.drawing.legend,
             "lowest_wins": rules.lowest_wins,
             "seats": [
                 {"name": seat.name, "human": seat.human, "agent": seat.agent and agent_seat(seat.agent).name}
@@ -43,6 +44,7 @@ class Frames:
             "player": view.player,
             "legal": [],
             "last": None,
+            "recent": [] if scored else self._recent(position, seat),
             "round": {
                 "noun": history.presenter.hole_word.capitalize(),
                 "number": len(holes) + (not scored),
@@ -53,6 +55,14 @@ class Frames:
             "winners": game.winners if position == len(self.record.moves) else [],
         }
 
+    def unguarded(self, position: int, *, scored: bool = False) -> Json:
+        """As the seat to act knows it, with every hand. For a review, or a game that no person plays."""
+        frame = self.at(position, self.history.players[position], scored=scored)
+        if not scored:
+            views = (self.history.view(seat, position) for seat in range(len(self.record.seats)))
+            frame["table"] |= self.drawing.open_hands(views)
+        return frame
+
     def story(self, position: int, listener: int | None) -> Json:
         """The `last` move and the `log` up to it. With no listener, each as the other seats saw it."""
         numbers = range(max(position - LOG_LINES, 0) + 1, position + 1)
@@ -60,6 +70,17 @@ class Frames:
             return {"log": [], "last": None}
         mover, action = self.history.players[position - 1], self.record.moves[position - 1]
         return {"log": log, "last": {"seat": mover, "action": action, "text": log[-1]}}
+
+    def _recent(self, position: int, seat: int) -> list[Json]:
+        """The others' moves in this hole since `seat` last finished a turn."""
+        players, recent = self.history.players, list[Json]()
+        dealt = max((end for end in self.history.hole_ends if end <= position), default=0)
+        for at in reversed(range(dealt, position)):
+            if players[at] != seat:
+                recent.append({"seat": players[at], "action": self.record.moves[at]})
+            elif players[at + 1] != seat:
+                break
+        return recent
 
     def _line(self, number: int, listener: int | None) -> str:
         if listener is None:

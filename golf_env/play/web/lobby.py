@@ -1,27 +1,32 @@
-"""The games that one server holds."""
+"""The games that one server offers: those that it holds open, and every saved one."""
 
+import contextlib
+import hashlib
 import itertools
-import secrets
 import threading
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
 
 from golf_env.agents import Agent, load_agent
 from golf_env.errors import InputError
+from golf_env.files import PathLike, user_path
 from golf_env.games.base import Rules
 from golf_env.play.coach import Coach
-from golf_env.play.seating import arrange_seats, default_opponent
+from golf_env.play.saved_games import SavedGames
+from golf_env.play.seating import arrange_seats, default_opponent, own_agents
 from golf_env.play.session import Session, new_record_path
 from golf_env.play.web.drawing import Json
-from golf_env.play.web.menu import Menu, Setup, game_title
+from golf_env.play.web.game_list import address_of, describe_saved, find_saved
+from golf_env.play.web.menu import Menu, Setup
 from golf_env.play.web.playback import Replay
 from golf_env.play.web.room import Table, Untimely
+from golf_env.play.web.titles import game_title
 from golf_env.record import Record
 from golf_env.settings import MAX_SEED, check_seed
 
-MAX_GAMES = 32
-ABANDONED_AFTER = 1800  # seconds without a request. Then a game may give way to a new one; its file stays.
+MAX_GAMES = 32  # in memory. The others wait in their files.
 
 
 class NoSuchGame(InputError):
@@ -31,13 +36,27 @@ class NoSuchGame(InputError):
 @dataclass
 class _Entry:
     record: Record
+    path: Path | None
     table: Table | None = None
     replay: Replay | None = None
-    visited: float = field(default_factory=time.monotonic)
+    from_command_line: bool = False  # it stays open, since its file may lie anywhere
+    open_to_review: bool = False  # whether or not it is over
+    opened: str = field(default_factory=lambda: datetime.now().isoformat(timespec="seconds"))
+    first_step: int | None = None  # of its next table
 
     @property
-    def in_play(self) -> bool:
-        return self.table is not None and not self.record.game.over
+    def can_wait_in_its_file(self) -> bool:
+        return not self.from_command_line and not (self.table and self.table.session.warning)
+
+    def catch_up(self) -> None:
+        """An unfinished game may have gone on in a terminal. A page that missed it must not move."""
+        if self.path is None or self.record.game.over or self.open_to_review or not self.path.is_file():
+            return
+        if self.table is None or self.table.outdated:
+            with contextlib.suppress(InputError):  # a damaged file is no reason to lose the game in hand
+                self.record = Record.load(self.path)
+                self.first_step = self.table.step + 1 if self.table else self.first_step
+                self.table = None
 
 
 class Lobby:
@@ -46,7 +65,8 @@ class Lobby:
     def __init__(self, menu: Menu, coach: str | None = None, seed: int | None = None) -> None:
         self.menu, self._coach = menu, coach
         self._seeds = None if seed is None else itertools.count(check_seed(seed))
-        self._games: dict[str, _Entry] = {}
+        self._saved = SavedGames()
+        self._games: dict[str, _Entry] = {}  # the one that was last asked for is last
         self._lock = threading.RLock()
 
     def warm_up(self) -> None:
@@ -59,71 +79,113 @@ class Lobby:
         Session(Record(rules, seats), new_record_path()).warm_up()
 
     def describe(self) -> Json:
+        saved = describe_saved(self._saved)
+        listed = {game["id"] for game in saved["games"]}
         with self._lock:
-            entries = list(reversed(self._games.items()))
-        games = [
-            {
-                "id": id,
-                "title": game_title(entry.record.rules),
-                "names": entry.record.names,
-                "over": not entry.in_play,
-            }
-            for id, entry in entries
-        ]
-        return self.menu.describe() | {"games": games}
+            others = [_describe_unlisted(id, entry) for id, entry in self._games.items() if id not in listed]
+        return self.menu.describe() | saved | {"games": others + saved["games"]}
 
     def start(self, setup: Setup) -> str:
         rules, seats = self.menu.read(setup)
         with self._lock:
-            self._make_room()
             seed = None if self._seeds is None else next(self._seeds) & MAX_SEED
-            return self.add_session(Session.start(rules, seats, seed))
+        session = Session.start(rules, seats, seed)
+        session.save(durable=False)  # so that its address outlasts the server from the first card on
+        table = self._table_for(session)
+        return self._add(address_of(session.path), _Entry(session.record, session.path, table))
 
     def add_session(self, session: Session) -> str:
-        session.warm_up()
-        coach = self._coach_for(session.rules, session.agents.values())
-        return self._add(_Entry(session.record, table=Table(session, coach)))
+        entry = _Entry(session.record, session.path, self._table_for(session), from_command_line=True)
+        return self._add(address_of(session.path), entry)
 
-    def add_record(self, record: Record) -> str:
-        return self._add(_Entry(record, replay=Replay(record, self._coach_for(record.rules))))
+    def add_record(self, record: Record, path: PathLike | None = None) -> str:
+        """A game to review, finished or not, which was read from `path`."""
+        id = address_of(path) if path else hashlib.sha256(record.to_json().encode()).hexdigest()[:16]
+        file = user_path(path) if path else None
+        self.replay(self._add(id, _Entry(record, file, from_command_line=True, open_to_review=True)))
+        return id
+
+    def take_in(self, text: str) -> Json:
+        record = Record.from_json(text, "That file")
+        return {"id": address_of(self._saved.path_of(self._saved.take_in(record))), "over": record.game.over}
+
+    def put_away(self, id: str) -> Json:
+        """A game that is saved elsewhere, or nowhere, is only closed."""
+        with self._lock:
+            if path := find_saved(self._saved, id):
+                self._saved.put_away(path.stem)
+            else:
+                self._find(id)
+            self._games.pop(id, None)
+        return {}
 
     def table(self, id: str) -> Table:
-        if (table := self._find(id).table) is None:
-            raise NoSuchGame("That game is here only to be reviewed.")
-        return table
+        with self._lock:
+            entry = self._find(id)
+            if entry.table is None:
+                session = self._resume(entry)
+                entry.table = self._table_for(session, entry.first_step)
+                entry.record, entry.replay, entry.open_to_review = session.record, None, False
+            return entry.table
 
     def replay(self, id: str) -> Replay:
         entry = self._find(id)
-        if entry.in_play:
+        if not (entry.record.game.over or entry.open_to_review):
             raise Untimely(
                 "The review and the record show hidden cards, so they wait until the game is over."
             )
         if entry.replay is None:
-            entry.replay = Replay(entry.record, self.table(id).coach)
+            coach = entry.table.coach if entry.table else self.coach_for(entry.record.rules)
+            entry.replay = Replay(entry.record, coach)
+            if entry.path:
+                self._saved.note_review(entry.path, entry.replay.review)
         return entry.replay
 
-    def _coach_for(self, rules: Rules, others: Iterable[Agent] = ()) -> Coach:
+    def coach_for(self, rules: Rules, others: Iterable[Agent] = ()) -> Coach:
         """The command line's coach where it fits the rules. A coach always says who it is."""
         try:
             return Coach(rules, self._coach, others)
         except InputError:
             return Coach(rules, None, others)
 
+    def _table_for(self, session: Session, step: int | None = None) -> Table:
+        session.warm_up()
+        return Table(session, self.coach_for(session.rules, session.agents.values()), step)
+
+    def _resume(self, entry: _Entry) -> Session:
+        """Of the agents that its record names, only those of the command line are loaded."""
+        trusted = [agent for agent in own_agents(entry.record.seats) if agent in self.menu.own_agents]
+        lacks_agents = len(trusted) < len(own_agents(entry.record.seats))
+        if entry.path is None or (lacks_agents and (entry.record.game.over or entry.open_to_review)):
+            raise NoSuchGame("That game is here only to be reviewed.")
+        return Session.resume(entry.path, trusted)
+
     def _find(self, id: str) -> _Entry:
-        if (entry := self._games.get(id)) is None:
-            raise NoSuchGame("That game is not open here. `golf play --web --resume FILE` opens a saved one.")
-        entry.visited = time.monotonic()
+        with self._lock:
+            if (entry := self._games.pop(id, None)) is None:
+                if (path := find_saved(self._saved, id)) is None:
+                    raise NoSuchGame("That game is not among your saved games. It may have been put away.")
+                entry = _Entry(Record.load(path), path)
+            self._add(id, entry)
+            entry.catch_up()
         return entry
 
-    def _add(self, entry: _Entry) -> str:
+    def _add(self, id: str, entry: _Entry) -> str:
         with self._lock:
-            self._games[id := secrets.token_urlsafe(9)] = entry
+            idle = [other for other, held in self._games.items() if held.can_wait_in_its_file]
+            if len(self._games) >= MAX_GAMES and idle:
+                del self._games[idle[0]]
+            self._games[id] = entry
         return id
 
-    def _make_room(self) -> None:
-        if len(self._games) < MAX_GAMES:
-            return
-        id, entry = min(self._games.items(), key=lambda item: (item[1].in_play, item[1].visited))
-        if entry.in_play and time.monotonic() - entry.visited < ABANDONED_AFTER:
-            raise InputError(f"{MAX_GAMES} games are in play here. Finish one first.")
-        del self._games[id]
+
+def _describe_unlisted(id: str, entry: _Entry) -> Json:
+    """A game that is open, but not in the folder of saved games."""
+    return {
+        "id": id,
+        "title": game_title(entry.record.rules),
+        "names": entry.record.names,
+        "over": entry.record.game.over or entry.open_to_review,
+        "date": entry.opened,
+        "result": f"{', '.join(entry.record.names)} (not in your folder of games)",
+    }

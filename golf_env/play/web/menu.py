@@ -1,15 +1,15 @@
 """What the start screen offers. A request only ever picks from this: it names no file and no module."""
 
-import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from golf_env.agents.levels import has_levels
-from golf_env.errors import InputError, brief, unknown
+from golf_env.errors import unknown
 from golf_env.files import MAX_SETTINGS_BYTES, read_text
-from golf_env.games import load_rules, preset_path, presets
+from golf_env.games import preset_path
 from golf_env.games.base import Rules
+from golf_env.games.golf.recipes import RECIPES
 from golf_env.play.levels import Level, levels_for
 from golf_env.play.presenters import presenter_for
 from golf_env.play.seating import (
@@ -20,10 +20,13 @@ from golf_env.play.seating import (
     is_built_in,
     numbered,
 )
-from golf_env.play.web.drawing import Json, Option
-from golf_env.play.web.drawings import DRAWINGS, drawing_for
+from golf_env.play.web.drawing import Json
+from golf_env.play.web.drawings import drawing_for
+from golf_env.play.web.fields import describe_fields, read_fields
+from golf_env.play.web.kept_rules import forget, keep, kept_rules
+from golf_env.play.web.titles import name_among, preset_rules, recipe_rules, title_of
 from golf_env.record import Seat
-from golf_env.settings import Whole, check_whole
+from golf_env.settings import Whole
 
 HUMAN = "human"
 OWN_RULES, OWN_TITLE = "own", "House rules"
@@ -49,43 +52,18 @@ class Setup:
     seats: list[SeatChoice]
 
 
-@functools.cache
-def _presets() -> dict[str, Rules]:
-    """The usual game first, and the toy one last."""
-    loaded = {name: rules for name in presets() if (rules := load_rules(name)).game in DRAWINGS}
-    return dict(sorted(loaded.items(), key=lambda item: (item[0] != "nine-card", item[0] == "mini")))
-
-
-def preset_of(rules: Rules) -> str:
-    """The preset that these rules are, whatever the number of players and the length of the game."""
-
-    def essence(rules: Rules) -> Json:
-        length = drawing_for(rules).options[0].name
-        return rules.given_options() | {"players": None, length: None}
-
-    return next((name for name, preset in _presets().items() if essence(preset) == essence(rules)), OWN_RULES)
-
-
-def title_of(preset: str) -> str:
-    return (
-        OWN_TITLE
-        if preset == OWN_RULES
-        else preset.capitalize().replace("Skip-bo", "Skip-Bo").replace("Bo-", "Bo ")
-    )
-
-
-def game_title(rules: Rules) -> str:
-    """What a game in play is called. House rules still say which game they are for."""
-    preset = preset_of(rules)
-    return f"{title_of(rules.game)}, house rules" if preset == OWN_RULES else title_of(preset)
+@dataclass(frozen=True)
+class NamedRules:
+    name: str
+    choice: RulesChoice
 
 
 class Menu:
-    """The presets and built-in opponents, with the rules, agents and seats of the command line."""
+    """The presets, recipes, kept rules and built-in opponents, with what the command line adds."""
 
     def __init__(self, rules: Rules, agents: Sequence[str] = (), seats: Sequence[Seat] = ()) -> None:
-        self.rules, self.preset = rules, preset_of(rules)
-        self._rules = _presets() | {self.preset: rules}
+        self.rules, self.preset = rules, name_among(preset_rules(), rules) or OWN_RULES
+        self._rules = preset_rules() | {self.preset: rules}
         self.own_agents = [agent for agent in dict.fromkeys(agents) if not is_built_in(agent)]
         self._own = {f"own-{number}": agent for number, agent in enumerate(self.own_agents, 1)}
         ids = {agent: id for id, agent in self._own.items()}
@@ -99,12 +77,16 @@ class Menu:
     def describe(self) -> Json:
         return {
             "presets": [_describe_preset(name, rules) for name, rules in self._rules.items()],
+            "recipes": [
+                _describe_rules(name, rules, RECIPES[name].title) for name, rules in recipe_rules().items()
+            ],
+            "kept": _describe_kept(),
             "preset": self.preset,
             "seats": self._seats,
         }
 
     def preview(self, choice: RulesChoice) -> Json:
-        rules = self._read_rules(choice)
+        rules = self.read_rules(choice)
         default, note = default_opponent(rules)
         note = note or champion_caveat(rules)
         opponents = [
@@ -117,16 +99,22 @@ class Menu:
             )
         elif note is None and not has_levels(rules):
             note = "This game has no difficulty levels: Random, Greedy and Champion rise in strength."
-        return {"about": rules.explain(), "opponents": opponents, "note": (note or "").replace("`", "")}
+        words: Json = {"about": rules.explain(), "legend": drawing_for(rules).legend}
+        return words | {"opponents": opponents, "note": (note or "").replace("`", "")}
+
+    def keep(self, named: NamedRules) -> Json:
+        return {"id": keep(named.name, self.read_rules(named.choice)), "kept": _describe_kept()}
+
+    def forget(self, id: str) -> Json:
+        forget(id)
+        return {"kept": _describe_kept()}
 
     def read(self, setup: Setup) -> tuple[Rules, list[Seat]]:
-        rules = self._read_rules(RulesChoice(setup.preset, setup.options, len(setup.seats)))
+        rules = self.read_rules(RulesChoice(setup.preset, setup.options, len(setup.seats)))
         offered = [HUMAN, *self._opponents(rules)]
         for seat in setup.seats:
             if seat.agent not in offered:
                 raise unknown("opponent", seat.agent, offered)
-        if all(seat.agent != HUMAN for seat in setup.seats):
-            raise InputError("At least one player must be a person.")
         agents = {HUMAN: None, **self._own}
         seats = [Seat(seat.name.strip(), agents.get(seat.agent, seat.agent)) for seat in setup.seats]
         return rules, numbered(seats)
@@ -136,18 +124,13 @@ class Menu:
         levels = {level.name: _describe_level(level) for level in levels_for(rules)}
         return own | levels | {"greedy": "Greedy: a simple bot", "random": "Random: any legal move"}
 
-    def _read_rules(self, choice: RulesChoice) -> Rules:
-        if choice.preset not in self._rules:
-            raise unknown("preset", choice.preset, self._rules)
-        base, changes = self._rules[choice.preset], {}
-        options = {option.name: option for option in drawing_for(base).options}
-        for name, value in choice.options.items():
-            if name not in options:
-                raise unknown("house rule", name, options)
-            if value != _describe_option(options[name], base)["value"]:
-                changes[name] = _read_option(options[name], value)
-        chosen = base.given_options() | changes | {"players": choice.players}
-        return load_rules({name: value for name, value in chosen.items() if value is not None})
+    def read_rules(self, choice: RulesChoice) -> Rules:
+        offered = self._rules | recipe_rules()
+        if choice.preset not in offered:
+            offered |= {id: kept.rules for id, kept in kept_rules().items()}
+        if choice.preset not in offered:
+            raise unknown("preset", choice.preset, offered)
+        return read_fields(offered[choice.preset], choice.options, choice.players)
 
 
 def _describe_level(level: Level) -> str:
@@ -156,34 +139,28 @@ def _describe_level(level: Level) -> str:
 
 
 def _describe_preset(name: str, rules: Rules) -> Json:
-    drawing, summary = drawing_for(rules), "The rules that you gave on the command line."
-    if name != OWN_RULES:  # a preset's file opens with a comment that sums it up
-        summary = read_text(preset_path(name), MAX_SETTINGS_BYTES).partition("\n")[0].removeprefix("# ")
+    if name == OWN_RULES:
+        return _describe_rules(name, rules, OWN_TITLE, "The rules that you gave on the command line.")
+    first_line = read_text(preset_path(name), MAX_SETTINGS_BYTES).partition("\n")[
+        0
+    ]  # a comment that sums it up
+    return _describe_rules(name, rules, title_of(name), first_line.removeprefix("# "))
+
+
+def _describe_kept() -> list[Json]:
+    return [
+        _describe_rules(id, kept.rules, kept.name, "Your own rules.") for id, kept in kept_rules().items()
+    ]
+
+
+def _describe_rules(id: str, rules: Rules, title: str, summary: str = "") -> Json:
+    drawing = drawing_for(rules)
     return {
-        "id": name,
-        "title": title_of(name),
+        "id": id,
+        "title": title,
         "summary": summary,
         "max_seats": drawing.max_players,
         "miniature": drawing.miniature,
-        "options": [_describe_option(option, rules) for option in drawing.options],
+        "has_positions": drawing.has_positions,
+        "options": describe_fields(rules),
     }
-
-
-def _describe_option(option: Option, rules: Rules) -> Json:
-    value = getattr(rules, option.name) if option.name in rules.given_options() else ""
-    if isinstance(value, Mapping):
-        value = ", ".join(f"{key}={number}" for key, number in value.items())
-    elif isinstance(value, tuple):
-        value = " ".join(map(str, value))
-    elif option.choices:
-        value = str(value)
-    choices = option.choices and list(({value: value} | dict(option.choices)).items())
-    return {"name": option.name, "label": option.label, "value": value, "choices": choices}
-
-
-def _read_option(option: Option, value: object) -> object:
-    if not isinstance(value, str | int):
-        raise InputError(f"{option.label} cannot be {brief(value)}.")
-    if option.most is not None:
-        return check_whole(option.label, value, option.least, option.most)
-    return option.parse(str(value)) if option.parse else value

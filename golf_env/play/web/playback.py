@@ -5,6 +5,7 @@ import dataclasses
 from golf_env.play.coach import Coach
 from golf_env.play.history import History
 from golf_env.play.review import review
+from golf_env.play.web.advice import position_of
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.frames import Frames
 from golf_env.record import Record
@@ -16,8 +17,8 @@ class Replay:
 
     def __init__(self, record: Record, coach: Coach) -> None:
         self.record, self._history = record, History(record)
-        self.frames, self._review = Frames(self._history), review(record, coach)
-        self._decisions = {decision.number - 1: decision for decision in self._review.decisions}
+        self.frames, self.review = Frames(self._history), review(record, coach)
+        self._decisions = {decision.number - 1: decision for decision in self.review.decisions}
         self._steps: list[tuple[int, bool]] = []  # each one's position, and whether it shows the scoring
         for position in range(len(record.moves) + 1):
             if position in self._history.hole_ends:
@@ -26,12 +27,12 @@ class Replay:
                 self._steps.append((position, False))
 
     def summary(self) -> Json:
-        report = self._review.to_dict()
+        report = self.review.to_dict()
         step_of = {position + 1: step for step, (position, _) in enumerate(self._steps)}
         for decision in report["decisions"]:
             decision["step"] = step_of[decision["number"]]
             del decision["options"]
-        return report | {"steps": len(self._steps)}
+        return report | {"steps": len(self._steps), "winners": self.record.game.winners}
 
     def frame(self, step: object) -> Json:
         position, scored = self._steps[check_whole("step", step, 0, len(self._steps) - 1)]
@@ -39,9 +40,10 @@ class Replay:
         decision = None if scored else self._decisions.get(position)
         has_move = not scored and position < len(self.record.moves)
         return {
-            **self.frames.at(position, player, scored=scored),
+            **self.frames.unguarded(position, scored=scored),
             "last": self.frames.story(position, None)["last"],
             "scored": scored,
             "next": self._history.narrate(player, position + 1).text if has_move else None,
             "decision": decision and dataclasses.asdict(decision),
+            "position": decision and position_of(self._history.view(player, position)),
         }

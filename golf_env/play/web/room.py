@@ -6,6 +6,7 @@ from typing import Literal
 
 from golf_env.errors import InputError
 from golf_env.play.coach import Coach
+from golf_env.play.seating import is_built_in
 from golf_env.play.session import Session
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.frames import Frames
@@ -20,17 +21,18 @@ class Untimely(InputError):
 class Table:
     """Each change counts one `step`, and a request must quote the step that it saw."""
 
-    def __init__(self, session: Session, coach: Coach) -> None:
+    def __init__(self, session: Session, coach: Coach, step: int | None = None) -> None:
         self.session, self.coach = session, coach
         self.frames = Frames(session.history)
         self._lock = threading.RLock()
-        self._step = len(session.record.moves)
-        self._viewer = next(iter(session.humans), 0)
+        self.step = len(session.record.moves) if step is None else step
+        trained = [index for index, seat in enumerate(session.seats) if not is_built_in(seat.agent or "")]
+        self._viewer = next(iter(session.humans or trained), 0)
         self._shared = len(session.humans) > 1
         self._take_turns_looking = self._shared and self.frames.drawing.has_secrets
         self._looking = False  # the person to act has said that the screen is theirs
-        self._scoring = False  # a finished hole is on show
-        self._turn_to_player()
+        self._scoring = session.game.hole_ended  # a finished hole is on show
+        self._settle()
 
     @property
     def waiting(self) -> Waiting:
@@ -42,16 +44,27 @@ class Table:
             return "agent"
         return "handover" if self._take_turns_looking and not self._looking else "move"
 
+    @property
+    def outdated(self) -> bool:
+        """Whether the game's file has gained moves from elsewhere."""
+        with self._lock:
+            return self._stamp() != self._saved and not self.session.record.supersedes(self.session.path)
+
     def frame(self) -> Json:
         with self._lock:
             session, waiting, position = self.session, self.waiting, len(self.session.record.moves)
-            public = self._shared and waiting != "move"
+            scored, watching = waiting in ("scoring", "over"), not session.humans
+            if watching:
+                seen = self.frames.unguarded(position, scored=scored) | {"viewer": self._viewer}
+            else:
+                public = self._shared and waiting != "move"
+                seen = self.frames.at(position, self._viewer, scored=scored, public=public)
             return {
-                **self.frames.at(
-                    position, self._viewer, scored=waiting in ("scoring", "over"), public=public
-                ),
-                **self.frames.story(position, None if self._shared else self._viewer),
-                "step": self._step,
+                **seen,
+                **self.frames.story(position, None if self._shared or watching else self._viewer),
+                "watching": watching,
+                "take_back": self._take_back_terms(),
+                "step": self.step,
                 "waiting": waiting,
                 "legal": session.history.view(self._viewer).legal_actions if waiting == "move" else [],
                 "warning": session.warning,
@@ -77,15 +90,54 @@ class Table:
                 self._looking = True
             return self._next_frame()
 
+    def skip(self, step: int) -> Json:
+        """Let the bots, if only bots are playing, finish the hole."""
+        with self._lock:
+            if self.session.humans:
+                raise Untimely("Only a game between bots can be skipped through.")
+            self._expect(step, "agent")
+            while self.waiting == "agent":
+                self.session.play_agent()
+                self._after_move()
+            return self._next_frame()
+
+    def take_back(self, step: int) -> Json:
+        with self._lock:
+            self._expect(step, "move", "agent", "scoring", "handover")
+            self.session.take_back()
+            self.frames = Frames(self.session.history)  # it remembers what it has told
+            self._looking &= self.session.game.player == self._viewer
+            self._scoring = False
+            return self._next_frame()
+
     def hint(self) -> Json:
         with self._lock:
-            self._expect(self._step, "move")
+            self._expect(self.step, "move" if self.session.humans else "agent")
             history = self.session.history
-            moves = map(dataclasses.asdict, self.coach.rank(history.view(self._viewer), history))
-            return {"step": self._step, "moves": list(moves), "source": self.coach.description}
+            view = history.view(self.session.game.player)
+            best, *others = self.coach.rank(view, history)
+            worth_listing = [
+                move for move in others if not self.frames.drawing.changes_nothing(view, move.action)
+            ]
+            moves = [dataclasses.asdict(move) for move in (best, *worth_listing)]
+            return {"step": self.step, "moves": moves, "source": self.coach.description}
+
+    def _take_back_terms(self) -> Json | None:
+        """None until a person has moved, and once the game is over."""
+        session = self.session
+        if session.game.over or {*session.history.players[:-1]}.isdisjoint(session.humans):
+            return None
+        terms = session.take_back_terms
+        return {"kind": terms.kind, "why": terms.why}
+
+    def _stamp(self) -> int | None:
+        try:
+            return self.session.path.stat().st_mtime_ns
+        except OSError:
+            return None
 
     def _expect(self, step: int, *moments: Waiting) -> None:
-        if step != self._step:
+        if step != self.step:
             raise Untimely("The game has moved on since then.")
         if self.waiting not in moments:
             raise Untimely("The game is not waiting for that.")
@@ -95,11 +147,13 @@ class Table:
         self._scoring = game.hole_ended
         self._looking &= game.player == self._viewer and not game.hole_ended
 
-    def _turn_to_player(self) -> None:
+    def _settle(self) -> None:
         if self.waiting in ("move", "handover"):
             self._viewer = self.session.game.player
+        self.session.curtain_down = self.waiting == "handover"
+        self._saved = self._stamp()
 
     def _next_frame(self) -> Json:
-        self._step += 1
-        self._turn_to_player()
+        self.step += 1
+        self._settle()
         return self.frame()

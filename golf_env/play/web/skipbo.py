@@ -1,19 +1,21 @@
 """Skip-Bo, as the browser's table needs it."""
 
+from collections.abc import Iterable
+
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.rules import MAX_PLAYERS, PILES, SkipBoRules
 from golf_env.play.presenters.base import HoleResult
 from golf_env.play.presenters.skipbo_actions import read_move
-from golf_env.play.web.drawing import Drawing, Json, Option
+from golf_env.play.web.drawing import Drawing, Json, Option, unless_blank
 
 
 class SkipBoDrawing(Drawing):
     rules: SkipBoRules
     max_players = MAX_PLAYERS
     options = (
-        Option("target", "Play to", {"0": "1 round", "200": "200", "500": "500"}, least=0, most=1000),
-        Option("stock_cards", "Stock cards (blank: the usual)", parse=lambda text: text.strip() or None),
-        Option("deck", "Faces", {"skip-bo": "Skip-Bo", "54": "Three ordinary decks"}),
+        Option("target", "Play to", choices={"0": "1 round", "200": "200", "500": "500"}, least=0, most=1000),
+        Option("stock_cards", "Stock cards", example="The usual number", parse=unless_blank),
+        Option("deck", "Faces", choices={"skip-bo": "Skip-Bo", "54": "Three ordinary decks"}),
         Option("max_turns", "Most turns each in a round", most=300),
     )
 
@@ -29,6 +31,11 @@ class SkipBoDrawing(Drawing):
     def miniature(self) -> tuple[int, int]:
         return 1, PILES
 
+    @property
+    def legend(self) -> list[str]:
+        key = "A is 1, J 11 and Q 12. Kings and jokers (K) are wild."
+        return [key] * (self.rules.deck == "54")
+
     def table(self, view: SkipBoView, *, public: bool) -> Json:
         return {
             "faces": {rank: self.rules.face(rank) for rank in self.rules.ranks},
@@ -43,6 +50,9 @@ class SkipBoDrawing(Drawing):
             "draw_size": view.draw_size,
             "scoring": None,
         }
+
+    def open_hands(self, views: Iterable[SkipBoView]) -> Json:
+        return {"hands": [view.hand for view in views]}
 
     def scored_table(self, hole: HoleResult, before: SkipBoView, action: int) -> Json:
         building = [list(pile) for pile in before.building]

@@ -2,12 +2,15 @@
 
 from starlette.testclient import TestClient
 
-from golf_env import load_rules
+from golf_env import Record, Seat, load_agent, load_rules
+from golf_env.play.session import new_record_path
 from golf_env.play.web.app import build_app
+from golf_env.play.web.game_list import address_of
 from golf_env.play.web.lobby import Lobby
 from golf_env.play.web.menu import Menu
 
 ORIGIN = "http://127.0.0.1:8018"
+NAMES = ("Ann", "Bob", "Cleo", "Dev", "Eve", "Finn", "Gia", "Hugo")
 SEED = 7_654_321_987
 
 
@@ -51,3 +54,20 @@ class Tab:
     def finish(self):
         while self.frame["waiting"] != "over":
             self.advance()
+
+
+def saved_game(
+    preset, agents=(None, "greedy"), until=lambda game: game.over, player="greedy", seed=1, **options
+):
+    """A record in the folder of games, which `player` played in every seat, and its id in the browser."""
+    rules = load_rules(preset, players=len(agents), **options)
+    record = Record(rules, map(Seat, NAMES, agents), seed)
+    agent = load_agent(player, rules, seed)
+    while not until(record.game):
+        record.play(agent.act(record.game.view(record.game.player)))
+    record.save(path := new_record_path(), durable=False)
+    return record, address_of(path)
+
+
+def dealt(game):
+    return True

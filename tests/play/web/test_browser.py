@@ -1,66 +1,18 @@
 """Whole games in headless Chromium, by mouse and by keyboard."""
 
-import pytest
 from playwright.sync_api import expect
 
 from golf_env.play.history import History
 from golf_env.play.review import review
 from golf_env.record import Record
-from tests.play.web.browser import DESKTOP, PHONE, chromium, serving
-from tests.play.web.client import open_lobby
+from tests.play.web.browser import PHONE
+from tests.play.web.pages import cards, deal, prompt
 
-PATIENCE = 30_000  # milliseconds, for a busy machine
 MARKUP = "<img src=x><b>Al"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE)
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def open_tab(browser):
-    """Opens the start screen. A script error, or anything that the page's policy blocks, fails the test."""
-    context, errors = browser.new_context(), []
-    context.set_default_timeout(PATIENCE)
-    context.add_init_script("if (location.host) localStorage.pace = 'Instant'")
-    context.on("weberror", lambda error: errors.append(error.error))
-    context.on("console", lambda message: "Policy" in message.text and errors.append(message.text))
-
-    def open_tab(size=DESKTOP, motion="reduce"):
-        page = context.new_page()
-        page.set_viewport_size(size)
-        page.emulate_media(reduced_motion=motion)
-        page.goto(url)
-        return page
-
-    with serving(open_lobby()) as url:
-        yield open_tab
-        context.close()
-    assert errors == []
-
-
-def deal(page, preset, holes=1):
-    page.locator(f"input[value={preset}]").check()
-    page.get_by_label("Holes", exact=True).fill(str(holes))
-    page.get_by_role("button", name="Deal").click()
-
-
-def prompt(page):
-    """What the page asks for, once it is a person's turn."""
-    page.wait_for_selector(".felt:not([aria-busy]) ~ .prompt.yours")
-    return page.inner_text(".now")
-
-
-def cards(page):
-    prompt(page)
-    return page.locator(".felt .slot").evaluate_all("slots => slots.map(slot => slot.ariaLabel)")
-
-
-def test_a_whole_game_on_the_coachs_advice_and_its_review(open_tab, records):
-    page = open_tab()
+def test_a_whole_game_on_the_coachs_advice_and_its_review(site, records):
+    page = site.open()
     page.get_by_label("Seat 1 name").fill(MARKUP)
     deal(page, "nine-card", holes=2)
     prompt(page)
@@ -89,7 +41,7 @@ def test_a_whole_game_on_the_coachs_advice_and_its_review(open_tab, records):
     expect(page.locator(".now")).to_contain_text(f"Better: {report.worst(0)[0].best.text}")
     assert all(decision.number <= 2 for decision in report.worst(0))
     page.get_by_label("Move", exact=True).press("End")
-    expect(page.locator(".now")).to_have_text("Hole 2 is scored.")
+    expect(page.locator(".now")).to_contain_text("Hole 2 is scored.")
     cancelled = page.locator(".cancelled").count()
     assert cancelled == sum(sum(grid.cancelled) for grid in History(record).holes[-1].details) > 0
     with page.expect_download() as download:
@@ -97,8 +49,8 @@ def test_a_whole_game_on_the_coachs_advice_and_its_review(open_tab, records):
     assert Record.load(download.value.path()).moves == record.moves
 
 
-def test_a_reload_keeps_each_tabs_own_game(open_tab):
-    first, second = open_tab(motion="no-preference"), open_tab()
+def test_a_reload_keeps_each_tabs_own_game(site):
+    first, second = site.open(motion="no-preference"), site.open()
     deal(first, "eight-card")
     deal(second, "mini")
     untouched = cards(second)
@@ -112,8 +64,8 @@ def test_a_reload_keeps_each_tabs_own_game(open_tab):
         assert cards(page) == expected
 
 
-def test_pass_and_play_on_a_phone(open_tab):
-    page = open_tab(PHONE)
+def test_pass_and_play_on_a_phone(site):
+    page = site.open(PHONE)
     page.get_by_label("Seat 2 player").select_option("human")
     for _ in range(4):
         page.get_by_role("button", name="Add a player").click()
@@ -135,13 +87,14 @@ def test_pass_and_play_on_a_phone(open_tab):
     assert min(widths) >= 30 and max(widths[1:]) - min(widths[1:]) <= 1
 
 
-def test_a_whole_game_of_skip_bo_by_mouse_and_keyboard(open_tab, records):
-    page = open_tab(PHONE)
+def test_a_whole_game_of_skip_bo_by_mouse_and_keyboard(site, records):
+    page = site.open(PHONE)
     for _ in range(5):
         page.get_by_role("button", name="Add a player").click()
     page.locator("input[value=skip-bo]").check()
     expect(page.locator(".seats li")).to_have_count(6)
     expect(page.get_by_role("button", name="Add a player")).to_be_disabled()
+    expect(page.locator(".complaint")).to_contain_text("the usual opponent is Greedy")
     for seat in (6, 5, 4):
         page.get_by_role("button", name=f"Remove Seat {seat}").click()
     page.get_by_text("House rules").click()
@@ -154,6 +107,8 @@ def test_a_whole_game_of_skip_bo_by_mouse_and_keyboard(open_tab, records):
         page.keyboard.press("h")
         page.locator("[data-mark=Best]").dispatch_event("click")
         page.locator(".legal[data-mark=here]").dispatch_event("click")
+        if page.locator("dialog").count():  # the discard covers a card that could be played
+            page.keyboard.press("Enter")
 
     record = Record.load(next(records.iterdir()))
     history, (winner,) = History(record), record.game.winners

@@ -6,12 +6,13 @@ import pytest
 
 from golf_env.play.history import _packed
 from golf_env.play.web.frames import Frames
-from tests.play.web.client import SEED, Tab, client_for, open_lobby, setup
+from tests.play.web.client import SEED, Tab, client_for, dealt, open_lobby, saved_game, setup
 
 
 def responses(tab):
     paths = [tab.url + path for path in ("", "/hint", "/review", "/review/0", "/record")]
-    return [tab.client.get(path).text for path in (*paths, "/api/lobby")]
+    position = tab.client.post("/api/position", json={"game": tab.id})
+    return [position.text, *(tab.client.get(path).text for path in (*paths, "/api/lobby"))]
 
 
 def deal_the_unknown_afresh(table, monkeypatch):
@@ -46,6 +47,7 @@ def test_responses_are_the_same_whatever_the_hidden_cards(preset, options, monke
             with monkeypatch.context() as patch:
                 deal_the_unknown_afresh(table, patch)
                 assert responses(tab) == real
+            assert "hands" not in tab.frame["table"]
             moments.add(tab.frame["waiting"])
             tab.advance(choose)
         assert moments == {"agent", "move", "scoring"}
@@ -66,6 +68,7 @@ def test_a_shared_screen_shows_private_cards_only_to_their_owner():
             else:
                 looking, handovers = game.player if waiting == "handover" else None, handovers + 1
                 assert client.get(f"{tab.url}/hint").status_code == 409
+                assert table["showing"] in (None, [0, 0, 0])  # no card lies face up
             if waiting in ("handover", "agent"):
                 for seat in range(3):
                     view = game.view(seat)
@@ -89,3 +92,33 @@ def test_a_shared_screen_shows_a_hand_only_to_its_owner():
             moments.add(waiting)
             tab.advance(min)
         assert moments == {"handover", "move", "agent"}
+
+
+def test_taking_back_on_a_shared_screen_shows_nobody_elses_hand():
+    with client_for(open_lobby()) as client:
+        tab = Tab(client, setup("skip-bo", ["human", "human"]))
+        tab.advance()
+        hand = tab.frame["table"]["hand"]
+        tab.advance(max)  # a discard
+        frame = client.post(f"{tab.url}/take-back", json={"step": tab.frame["step"]}).json()
+        assert (frame["waiting"], frame["player"], frame["table"]["hand"]) == ("handover", 0, None)
+        tab.frame = frame
+        tab.advance()
+        assert tab.frame["table"]["hand"] == hand
+        tab.advance(max)
+        tab.advance()  # the other person looks
+        assert tab.frame["take_back"]["kind"] == "refused"
+        assert client.post(f"{tab.url}/take-back", json={"step": tab.frame["step"]}).status_code == 400
+        assert tab.reload() == tab.frame
+
+
+def test_a_sent_game_in_progress_keeps_its_secrets(records):
+    record, _ = saved_game("four-card", until=dealt, seed=SEED)
+    next(records.iterdir()).unlink()
+    with client_for(open_lobby()) as client:
+        sent = client.post(
+            "/api/records", content=record.to_json(), headers={"content-type": "application/json"}
+        )
+        url = f"/api/games/{sent.json()['id']}"
+        assert {client.get(url + path).status_code for path in ("/review", "/review/0", "/record")} == {409}
+        assert client.get(url).json()["table"]["grids"] == [list(grid) for grid in record.game.view(0).grids]

@@ -6,16 +6,18 @@ import socket
 
 import pytest
 
-from golf_env import load_rules
+from golf_env import RECIPES, load_rules
 from golf_env.agents.champions import CHAMPIONS
 from golf_env.errors import InputError
 from golf_env.games import presets
 from golf_env.play.session import Session
 from golf_env.play.web import lobby as lobby_module
-from golf_env.play.web.app import MAX_BODY_BYTES
+from golf_env.play.web.app import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
+from golf_env.play.web.drawings import drawing_for
 from golf_env.play.web.server import address, listen
 from golf_env.record import Record
-from tests.play.web.client import ORIGIN, Tab, client_for, open_lobby, setup
+from tests.play.web.client import ORIGIN, Tab, client_for, dealt, open_lobby, saved_game, setup
+from tests.support import ROOT
 
 JSON = {"content-type": "application/json"}
 
@@ -126,7 +128,6 @@ def test_an_agent_from_the_command_line_is_offered_without_its_path(tmp_path):
         setup("skip-bo", ["human"] * 7),
         setup("skip-bo", target=1001),
         setup("skip-bo", ["human", "casual"]),
-        setup(agents=["greedy", "greedy"]),
         setup() | {"seats": [{"name": "x" * 41, "agent": "human"}] * 2},
     ],
 )
@@ -148,28 +149,128 @@ def test_house_rules_name_their_game_and_warn_of_the_champions_training(client):
         Tab(client, setup("skip-bo", ("human", "greedy", "greedy"), stock_cards=1)).frame["title"]
         == "Skip-Bo, house rules"
     )
-    for knock in (False, True):
-        chosen = {"preset": "nine-card", "options": {"knock": knock}, "players": 2}
-        assert ("other rules" in client.post("/api/preview", json=chosen).json()["note"]) == knock
+    for options in ({}, {"stock_cards": "5"}):
+        chosen = {"preset": "skip-bo", "options": options, "players": 2}
+        assert ("other rules" in client.post("/api/preview", json=chosen).json()["note"]) == bool(options)
 
 
 def test_each_presets_own_values_are_accepted(client):
-    offered = client.get("/api/lobby").json()["presets"]
-    assert {preset["id"] for preset in offered} == set(presets())
+    lobby = client.get("/api/lobby").json()
+    rules = {name: load_rules(name) for name in presets()}
+    rules |= {name: load_rules(recipe.preset, **recipe.options) for name, recipe in RECIPES.items()}
+    offered = lobby["presets"] + lobby["recipes"]
+    assert sorted(preset["id"] for preset in offered) == sorted(rules)
     for preset in offered:
         options = {option["name"]: option["value"] for option in preset["options"]}
         preview = client.post("/api/preview", json={"preset": preset["id"], "options": options, "players": 2})
-        assert preview.json()["about"] == load_rules(preset["id"]).explain()
+        assert preview.json()["about"] == rules[preset["id"]].explain()
 
 
-def test_a_full_server_drops_only_a_finished_game(client, monkeypatch):
+def test_a_full_server_lets_games_wait_in_their_files(monkeypatch):
     monkeypatch.setattr(lobby_module, "MAX_GAMES", 2)
-    playing, finished = Tab(client, setup()), Tab(client, setup())
-    assert client.post("/api/games", json=setup()).status_code == 400
-    finished.finish()
-    Tab(client, setup())
-    assert client.get(finished.url).status_code == 404
-    assert playing.reload() == playing.frame
+    with client_for(lobby := open_lobby()) as client:
+        tabs = [Tab(client, setup()) for _ in range(3)]
+        for tab in tabs:
+            tab.advance(min)
+        assert [tab.reload() for tab in tabs] == [tab.frame for tab in tabs]
+        assert len(lobby._games) == 2
+
+
+def test_a_game_that_went_on_in_a_terminal_is_read_again(client, records):
+    tab = Tab(client, setup())
+    stale_move = tab.next_request(min)
+    Session.resume(next(records.iterdir())).play(0)
+    assert client.post(stale_move[0], json=stale_move[1]).status_code == 409
+    assert tab.reload()["moves"] == 1
+
+
+def test_a_record_loads_only_the_command_lines_agents(client):
+    agent = "golf_env.agents.base:RandomAgent"
+    (_, unfinished), (_, finished) = (
+        saved_game("mini", [None, agent], **how) for how in ({"until": dealt}, {})
+    )
+    assert "name it again" in client.get(f"/api/games/{unfinished}").json()["error"]
+    assert client.get(f"/api/games/{finished}").status_code == 404
+    assert client.get(f"/api/games/{finished}/review").json()["finished"]
+    own = str(CHAMPIONS / "mini-2p.onnx")
+    with client_for(open_lobby([own])) as later:
+        assert later.get(f"/api/games/{unfinished}").status_code == 400
+        assert later.get(f"/api/games/{saved_game('mini', [None, own], dealt)[1]}").status_code == 200
+
+
+def test_a_sent_record_may_be_large_but_not_huge(client):
+    record, id = saved_game("nine-card", holes=30)
+    assert len(record.to_json()) > MAX_BODY_BYTES
+    assert client.post("/api/records", content=record.to_json(), headers=JSON).json() == {
+        "id": id,
+        "over": True,
+    }
+    assert client.post("/api/records", content=b" " * (MAX_UPLOAD_BYTES + 1), headers=JSON).status_code == 413
+    assert "not a usable game record" in client.post("/api/records", json={}).json()["error"]
+
+
+def test_no_address_is_a_files_name(client, records):
+    saved_game("mini")
+    name = next(records.iterdir()).stem
+    assert client.get(f"/api/games/{name}/review").status_code == 404
+    assert client.post(f"/api/games/{name}/put-away", json={}).status_code == 404
+
+
+def test_only_a_game_between_bots_can_be_skipped_through(client):
+    tab = Tab(client, setup(agents=["greedy", "human"]))
+    assert client.post(f"{tab.url}/skip", json={"step": 0}).status_code == 409
+
+
+@pytest.mark.parametrize(
+    ("options", "field", "complaint"),
+    [
+        ({"points": "K=1, k=2"}, "points", "“Card values”: Rank K is given twice."),
+        ({"points": "K=1, king=2"}, "points", "“Card values”: Rank K is given twice."),
+        ({"holes": "0"}, "holes", "“Holes” must be a whole number from 1 to 36"),
+        ({"opening_flips": "9"}, "opening_flips", "“Cards turned up to start” must leave a card face down"),
+        ({"columns": "4", "cancel": "full-line-diagonal"}, "cancel", "Use “A whole row or column”."),
+        ({"columns": "6", "players_per_deck": "8"}, "decks", "Add decks."),
+    ],
+)
+def test_a_bad_house_rule_is_refused_in_its_fields_words(client, options, field, complaint):
+    refusal = client.post("/api/games", json=setup("nine-card", ["human"] * 3, **options)).json()
+    assert refusal["field"] == field and complaint in refusal["error"]
+
+
+def test_a_position_is_played_out_or_refused_in_the_pages_words(client):
+    def ask(preset="mini", play_out=False, **changes):
+        position = {"grids": [["9", None, None, None], [None] * 4], "discard": "4", "drawn": "9", "seen": []}
+        choice = {"preset": preset, "options": {}, "players": 2}
+        question = {
+            "choice": choice,
+            "position": position | {"went_out": None} | changes,
+            "play_out": play_out,
+        }
+        return client.post("/api/advice", json=question).json()
+
+    played_out = ask(play_out=True)
+    assert played_out["moves"][0]["text"] == "put the 9 on a2" and played_out["moves"][1]["loss_ci"]
+    assert ask(went_out=1)["error"].startswith("Player 2 cannot have gone out")
+    assert "Too many" in ask(seen=["9"] * 5)["error"]
+    assert "Golf" in ask("skip-bo")["error"]
+
+
+def test_every_option_has_a_field():
+    for rules in map(load_rules, presets()):
+        fields = {option.name for option in drawing_for(rules).options}
+        assert fields == rules.to_dict().keys() - {"game", "players"}
+
+
+def test_kept_rules_of_the_first_version_are_offered_beside_a_newer_file(client, records):
+    (folder := records / "house-rules").mkdir(parents=True)
+    shutil.copy(ROOT / "tests/fixtures/kept-rules-v1.json", folder)
+    (folder / "newer.json").write_text('{"version": 2}')
+    lobby = client.get("/api/lobby").json()
+    (kept,), (problem,) = lobby["kept"], lobby["damaged"]
+    assert "newer version" in problem
+    Tab(client, setup(kept["id"]))
+    assert kept["title"] == "Grandma's Golf"
+    assert Record.load(next(records.glob("*.json"))).rules == load_rules("six-card", knock=True)
 
 
 def test_a_saved_game_can_be_resumed_or_reviewed(client, records):

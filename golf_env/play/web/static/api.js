@@ -1,9 +1,10 @@
 // Talking to the server.
 
 export class Refusal extends Error {
-  constructor(message, status) {
+  /** `field` names the house rule that is at fault, if one is. */
+  constructor(message, status, field = null) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, field });
   }
 }
 
@@ -15,15 +16,13 @@ async function request(path, options) {
     throw new Refusal("The table is not answering. Is golf play --web still running?", 0);
   }
   const body = await response.json().catch(() => ({ error: "The table could not do that." }));
-  if (!response.ok) throw new Refusal(body.error, response.status);
+  if (!response.ok) throw new Refusal(body.error, response.status, body.field);
   return body;
 }
 
 export const get = (path) => request(path);
 
-export const post = (path, body) =>
-  request(path, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
+export const postText = (path, body) =>
+  request(path, { method: "POST", headers: { "Content-Type": "application/json" }, body });
+
+export const post = (path, body = {}) => postText(path, JSON.stringify(body));

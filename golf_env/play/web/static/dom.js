@@ -1,9 +1,13 @@
 // Building the page. Strings always become text nodes, so a name can never turn into markup.
 
+const SVG_TAGS = ["svg", "polyline", "circle", "line", "title"];
+
 /** `el("p.note", {title: "x", onclick}, "text", child)`. Null and false children are left out. */
 export function el(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag);
+  const element = SVG_TAGS.includes(tag)
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag)
+    : document.createElement(tag);
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
@@ -32,22 +36,12 @@ export function panel(title, ...content) {
   return el("section.panel", { "aria-label": title }, el("h2", {}, title), content);
 }
 
-export function showDialog(title, ...content) {
-  const dialog = el("dialog.panel", { "aria-label": title, onclose: () => dialog.remove() });
-  fill(dialog, el("h2", {}, title), content, button({ label: "Close", run: () => dialog.close() }));
-  document.body.append(dialog);
-  dialog.showModal();
-}
-
-/** Calls `handle` with each key meant for the game, until `signal` aborts. It returns whether it used it. */
-export function onKey(signal, handle) {
-  const listener = (event) => {
-    const typing = event.target.matches("input, select") || document.querySelector("dialog");
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (handle(event.key.length === 1 ? event.key.toUpperCase() : event.key)) event.preventDefault();
-  };
-  document.addEventListener("keydown", listener, { signal });
-}
+export const listOf = (selector, lines) =>
+  el(
+    selector,
+    {},
+    lines.map((line) => el("li", {}, line)),
+  );
 
 export function setSubtitle(text, detail) {
   fill(document.getElementById("subtitle"), text, detail && el("span.wide-only", {}, ` · ${detail}`));
@@ -62,6 +56,7 @@ export function announce(text) {
   fill(document.getElementById("announcer"), text);
 }
 
+/** A line over the screen, until it is tapped or replaced. */
 export function showProblem(text) {
   fill(document.getElementById("problem"), text);
 }
@@ -74,3 +69,5 @@ export const points = (number, digits = 0) =>
     .replace("-", "−");
 
 export const signed = (number, digits = 0) => points(number, digits).replace(/^(?=\d)/, "+");
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

@@ -1,24 +1,29 @@
 // Chooses the screen from the address, so that a reload keeps the game and each tab has its own.
 
-import { get } from "./api.js";
+import { closeDialogs } from "./dialogs.js";
 import { showProblem } from "./dom.js";
 import { playScreen } from "./play.js";
-import { reviewScreen } from "./review.js";
-import { startScreen } from "./start.js";
+import { positionScreen } from "./position.js";
+import { answered, ignoreEchoes } from "./presses.js";
+import { reviewScreen } from "./review/screen.js";
+import { startScreen } from "./start/screen.js";
+
+// Each takes the page's root, a signal that aborts on leaving, and the rest of the address.
+const SCREENS = { play: playScreen, review: reviewScreen, position: positionScreen };
 
 let leaving = new AbortController();
 
 async function route() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
-  const root = document.getElementById("screen");
-  const [, screen, id] = location.hash.match(/^#(play|review)\/([\w-]+)$/) ?? [];
+  const [name, ...rest] = location.hash.slice(1).split("/");
+  const screen = Object.hasOwn(SCREENS, name) && rest.every((part) => /^[\w-]+$/.test(part)) && SCREENS[name];
   showProblem("");
+  closeDialogs();
   scrollTo(0, 0);
   try {
-    if (screen) return await (screen === "play" ? playScreen : reviewScreen)(root, id, signal);
-    const lobby = await get("lobby");
-    if (!signal.aborted) startScreen(root, lobby, signal);
+    await (screen || startScreen)(document.getElementById("screen"), signal, ...rest);
+    answered();
   } catch (error) {
     if (signal.aborted) return;
     if (screen) {
@@ -29,5 +34,7 @@ async function route() {
   }
 }
 
+ignoreEchoes();
+document.getElementById("problem").addEventListener("click", () => showProblem(""));
 addEventListener("hashchange", route);
 route();

@@ -1,8 +1,9 @@
 // The side panels: scorecard, log and ranked moves.
 
-import { el, points } from "./dom.js";
+import { el, fill, listOf, points } from "./dom.js";
+import { victors } from "./pieces.js";
 
-const MAX_RANKED = 6;
+const MAX_RANKED = 5;
 const ROWS_AHEAD = 9; // a scorecard shows this many rows before they are played
 
 export function scorecard({ seats, holes, totals, round, lowest_wins: lowestWins }) {
@@ -30,26 +31,53 @@ export function scorecard({ seats, holes, totals, round, lowest_wins: lowestWins
 }
 
 export function log(lines) {
-  return el(
-    "ol.log",
-    { tabindex: 0 },
-    [...lines].reverse().map((line) => el("li", {}, line)),
-  );
+  return Object.assign(listOf("ol.log", lines.toReversed()), { tabIndex: 0 });
 }
 
-/** Moves best first, each `{action, text, loss}`. With `choose` they are buttons. `played` always shows. */
+/** A list of `rows`. Where only some are `shown`, it says so, and a click shows the rest. */
+export function cutList(rows, shown) {
+  const items = (some) => some.map((row) => el("li", {}, row));
+  const kept = rows.filter((_, place) => shown(place));
+  const onclick = () => fill(list, items(rows));
+  const more = el(
+    "button.row.more",
+    { type: "button", onclick },
+    `Showing ${kept.length} of ${rows.length}. Show all`,
+  );
+  const list = el("ol.ranked", {}, items(kept.length < rows.length ? [...kept, more] : rows));
+  return list;
+}
+
+export const heading = (left, right) => el("p.heading", {}, el("span", {}, left), el("span", {}, right));
+
+/** Moves best first, each `{action, text, reason, loss}`. With `choose` they are buttons. `played` always shows. */
 export function rankedMoves(moves, { choose, played } = {}) {
-  const row = ({ action, text, loss }, place) => {
-    const cost = place === 0 ? el("b.good", {}, "best") : el("b", {}, loss === null ? "" : points(-loss, 2));
+  const row = ({ action, text, reason, loss, loss_ci: interval }, place) => {
+    const spread = interval && el("small", {}, `± ${points((interval[1] - interval[0]) / 2, 2)}`);
+    const figure = loss === null ? place + 1 : points(loss, 2);
+    const cost = place === 0 ? el("b.good", {}, "best") : el("b", {}, figure, spread);
     const attributes = choose ? { type: "button", onclick: () => choose(action) } : {};
     const selector = `${choose ? "button" : "div"}.row${action === played ? ".chosen" : ""}`;
-    const words = el("span", {}, text, action === played && el("span.muted", {}, " (played)"));
-    return (place < MAX_RANKED || action === played) && el("li", {}, el(selector, attributes, words, cost));
+    const note = action === played && el("span.muted", {}, " (played)");
+    return el(
+      selector,
+      attributes,
+      el("span", {}, text, note, reason ? el("small", {}, reason) : null),
+      cost,
+    );
   };
-  return el("ol.ranked", {}, moves.map(row));
+  return [
+    heading("Move, and what it does", moves[0].loss === null ? "Rank" : "Points lost"),
+    cutList(moves.map(row), (place) => place < MAX_RANKED || moves[place].action === played),
+  ];
 }
 
-export function outcome({ seats, winners, totals }) {
+export const withReason = ({ text, reason }) => (reason ? `${text}. It ${reason}` : text);
+
+export function outcome(game) {
+  const { seats, totals } = game;
+  const winners = victors(game);
+  if (winners.length === 0) return `Nobody won: it is a draw at ${points(totals[0])}.`;
   const names = winners.map((seat) => seats[seat].name);
   const verb = names.length > 1 ? "share the win" : names[0] === "You" ? "win" : "wins";
   return `${names.join(" and ")} ${verb} with ${points(totals[winners[0]])}.`;

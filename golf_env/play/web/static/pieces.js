@@ -13,22 +13,36 @@ export class Slot {
     fill(this.element, cards);
     this.card = cards.at(-1);
     this.#label = label;
+    this.element.classList.remove("changed");
     this.offer(null);
   }
 
-  /** `target` is `{verb, run}` if a click here makes a move. A `quiet` one is not lit up. */
+  /** Somebody else changed this place in their last turn. */
+  noteChange() {
+    if (!this.element.classList.contains("changed")) this.#label += ", just changed";
+    this.element.classList.add("changed");
+    this.offer(this.target);
+  }
+
+  /** `target` is `{verb, run}` if a click here makes a move.
+   * A `quiet` one is not lit up, and one that `endsTurn` is lit in another way. */
   offer(target) {
     this.target = target || null;
     this.element.classList.toggle("legal", Boolean(target));
     this.element.classList.toggle("quiet", Boolean(target?.quiet));
+    this.element.classList.toggle("ends-turn", Boolean(target?.endsTurn));
     this.element.tabIndex = target ? 0 : -1;
     this.element.ariaDisabled = String(!target);
     this.element.ariaLabel = target ? `${this.#label}: ${target.verb}` : this.#label;
   }
 
-  /** Points this place out, as the coach's move or the one that was played. */
+  /** Points this place out, as the coach's move or the one that was played, or both. */
   mark(label, kind) {
-    Object.assign(this.element.dataset, { mark: label, kind });
+    const { dataset } = this.element;
+    Object.assign(
+      dataset,
+      dataset.mark ? { mark: `${dataset.mark}\n${label}`, kind: "both" } : { mark: label, kind },
+    );
   }
 }
 
@@ -39,17 +53,21 @@ export function clearMarks(root) {
   }
 }
 
-/** Lights up the seat that is to act or has won, and fills its plate. A `badge` replaces the agent's name. */
-export function showSeat(element, plate, frame, index, badge) {
+/** Where everybody ties, nobody has won. */
+export const victors = ({ winners, seats }) => (winners.length < seats.length ? winners : []);
+
+/** Lights up the seat that is to act or has won, and fills its plate: who it is, who plays it, and `extras`. */
+export function showSeat(element, plate, frame, index, ...extras) {
   const { name, agent } = frame.seats[index];
-  const won = frame.winners.includes(index);
-  element.ariaLabel = `${name}, total ${frame.totals[index]}`;
+  const won = victors(frame).includes(index);
+  const total = frame.totals?.[index];
+  element.ariaLabel = [name, agent, frame.totals && `total ${total}`].filter(Boolean).join(", ");
   element.classList.toggle("active", !frame.table.scoring && frame.player === index);
   element.classList.toggle("winner", won);
   fill(
     plate,
-    el("b.name", { title: agent }, won && "♛ ", name),
-    badge || (agent && el("span.level", {}, agent)),
-    el("span.total", { title: "Total" }, points(frame.totals[index])),
+    el("b.name", {}, won && "♛ ", name),
+    el("span.byline", {}, el("span.level", {}, agent !== name && agent), extras),
+    frame.totals && el("span.total", { title: "Total" }, points(total)),
   );
 }

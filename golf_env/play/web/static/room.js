@@ -5,10 +5,17 @@
 //   show(frame, animate)   draw a frame from the server, moving the cards of `frame.last` if `animate`
 //   mark(marks)            point out moves, each {action, label, kind}
 //   key(name)              handle a key, and say whether it was used
-// It also exports `KEYS`, a sentence on its keys. cards.js and pieces.js hold what tables have in common.
+//   question(action)       `{title, text, yes}` if that move should ask first
+// It also exports `KEYS`, a sentence on its keys, and `reword(text)`, which names places as its table does.
+// cards.js and pieces.js hold what tables have in common.
 // When `frame.legal` has moves, the table calls `host.ask(text, buttons)` and then `host.play(action)`.
 
-import { button, el, fill, showDialog } from "./dom.js";
+import { showDialog } from "./dialogs.js";
+import { button, el, fill, listOf } from "./dom.js";
+import { answered } from "./presses.js";
+
+const PROSE = ["text", "reason", "next", "log"];
+const KEY_NAMES = { Escape: "Esc", ArrowLeft: "←", ArrowRight: "→" };
 
 const stylesheets = new Map();
 
@@ -23,6 +30,15 @@ export async function loadGame(game) {
   const folder = `/static/games/${game}`;
   const [module] = await Promise.all([import(`${folder}/table.js`), loadStylesheet(`${folder}/table.css`)]);
   return module;
+}
+
+/** An answer from the server, with its sentences in the words of the game's table. */
+export function reworded(game, data, prose = false) {
+  if (typeof data === "string") return prose ? game.reword(data) : data;
+  if (Array.isArray(data)) return data.map((item) => reworded(game, item, prose));
+  if (data === null || typeof data !== "object") return data;
+  const entry = ([key, value]) => [key, reworded(game, value, PROSE.includes(key))];
+  return Object.fromEntries(Object.entries(data).map(entry));
 }
 
 export class Room {
@@ -40,13 +56,29 @@ export class Room {
 
   /** Says what just happened and what comes next, with buttons for it. */
   prompt({ before = "", now, buttons = [], yours = false }) {
-    const focused = this.#buttons.contains(document.activeElement) && document.activeElement.textContent;
+    const looks = () => JSON.stringify(this.#choices);
+    const were = looks();
     this.#choices = buttons.filter(Boolean);
     this.#prompt.classList.toggle("yours", yours);
     fill(this.#before, before);
     fill(this.#now, now);
-    fill(this.#buttons, this.#choices.map(button));
-    [...this.#buttons.children].find((element) => element.textContent === focused)?.focus();
+    if (looks() !== were) this.#drawButtons(); // one that is redrawn under a finger would miss its tap
+    answered();
+  }
+
+  #drawButtons() {
+    const focused = this.#buttons.contains(document.activeElement) && document.activeElement.textContent;
+    fill(
+      this.#buttons,
+      this.#choices.map((choice, place) => button({ ...choice, run: () => this.#choices[place].run() })),
+    );
+    if (this.#choices.some(({ key }) => key === "Enter")) document.activeElement.blur();
+    else [...this.#buttons.children].find((element) => element.textContent === focused)?.focus();
+  }
+
+  /** On a phone the side panels are below the table. */
+  bringIntoView() {
+    scrollTo(0, 0);
   }
 
   /** Puts a line above the prompt, where a phone shows it without scrolling. */
@@ -57,20 +89,15 @@ export class Room {
   /** Presses the button with this key, if there is one. Enter is left to a control that has the focus. */
   key(name) {
     if (name === "Enter" && document.activeElement.matches("a, button:not(.slot)")) return false;
-    const shown = { Escape: "Esc", ArrowLeft: "←", ArrowRight: "→" }[name] ?? name;
-    const choice = this.#choices.find(({ key, disabled }) => key === shown && !disabled);
-    choice?.run();
+    const choice = this.#choices.find(({ key }) => key === (KEY_NAMES[name] ?? name));
+    if (!choice?.disabled) choice?.run();
     return Boolean(choice);
   }
 }
 
-export function rulesButton(frame, keys) {
-  const sentences = el(
-    "ul.sentences",
-    {},
-    frame.about.map((sentence) => el("li", {}, sentence)),
-  );
-  return button({ label: "Rules", run: () => showDialog(frame.title, sentences, el("p.muted", {}, keys)) });
+export function rulesButton({ title, about, legend }, keys) {
+  const run = () => showDialog(title, listOf("ul.sentences", [...about, ...legend]), el("p.muted", {}, keys));
+  return button({ label: "Rules", run });
 }
 
-export const newGameLink = () => el("a.button", { href: "#" }, "New ", el("span.wide-only", {}, "game"));
+export const homeLink = () => el("a.button", { href: "#" }, "Games");

@@ -8,7 +8,7 @@ const LETTERS = "abcdef";
 
 const golfCards = (table, ranks) => ranks.map((rank) => golfCard(table, rank));
 
-function golfCard(table, rank) {
+export function golfCard(table, rank) {
   const worth = table.points[rank];
   const tone = worth <= 0 ? "gold" : worth <= 4 ? "green" : worth <= 8 ? "blue" : "red";
   return card(rank, { tone, note: rank === null || String(worth) === rank ? "" : points(worth) });
@@ -38,7 +38,8 @@ export class Seat {
     const { table } = frame;
     const scored = table.scoring?.[this.index];
     const out = table.went_out === this.index && el("span.out", {}, "out");
-    showSeat(this.element, this.#plate, frame, this.index, out);
+    const showing = table.showing && runningScore(table.showing[this.index]);
+    showSeat(this.element, this.#plate, frame, this.index, out, showing);
     fill(this.#footer, scored ? tally(scored) : letters(table));
     this.slots.forEach((slot, cell) => this.#showCell(slot, cell, table, scored));
   }
@@ -60,6 +61,11 @@ export class Seat {
     slot.element.classList.toggle("cancelled", Boolean(states.cancelled));
     slot.element.classList.toggle("block", Boolean(states["in a block"] || states["in a set"]));
   }
+}
+
+function runningScore(score) {
+  const words = [el("span.word", {}, "showing "), el("b", {}, points(score))];
+  return el("span.showing", { title: "The score of the cards that show" }, words);
 }
 
 /** As the log and the coach name a cell: its column's letter and its row's number. */

@@ -3,7 +3,7 @@
 import { el, fill } from "../../dom.js";
 import { keepFitted } from "../../fit.js";
 import { clearMarks } from "../../pieces.js";
-import { cellsOf, DISCARD, DRAW, TAKE } from "./actions.js";
+import { cellsOf, DISCARD, DRAW, KNOCK, TAKE } from "./actions.js";
 import { controls } from "./controls.js";
 import { animateChange } from "./motion.js";
 import { Piles, Seat } from "./pieces.js";
@@ -11,6 +11,8 @@ import { Piles, Seat } from "./pieces.js";
 export const KEYS =
   "Keys: D draws, T takes, X discards and K knocks. The arrows and Enter choose a card, " +
   "as do 1 to 9 in reading order.";
+
+export const reword = (text) => text;
 
 export function createTable(felt, host) {
   return new GolfTable(felt, host);
@@ -40,6 +42,7 @@ class GolfTable {
     // Two seats are the same size, so they stay put. With more, the table turns to whoever is looking.
     if (!before || frame.seats.length > 2) this.#arrange(frame.viewer);
     for (const piece of [...this.#seats, this.#piles]) piece.show(frame);
+    this.#showChanges();
     this.#offerMoves();
     if (animate && before) animateChange(before, frame, this.#seats, this.#piles);
   }
@@ -47,6 +50,16 @@ class GolfTable {
   mark(marks) {
     this.#marks = marks;
     this.#showMarks();
+  }
+
+  question(action) {
+    const text = "A knock takes the place of your turn, and you play no more in this hole.";
+    return action === KNOCK && { title: "Knock?", text, yes: "Yes, knock" };
+  }
+
+  /** The places that hold cards, for setting up a position. */
+  get places() {
+    return { grids: this.#seats.map(({ slots }) => slots), pile: this.#piles.pile, hand: this.#piles.hand };
   }
 
   key(name) {
@@ -88,6 +101,14 @@ class GolfTable {
       others.map((seat) => seat.element),
     );
     for (const fit of this.#refit) fit();
+  }
+
+  #showChanges() {
+    for (const { seat, action } of this.#frame.recent) {
+      const { slots } = this.#seats[seat];
+      const { replaced, flipped } = cellsOf(action, slots.length);
+      slots[replaced ?? flipped]?.noteChange();
+    }
   }
 
   #offerMoves() {

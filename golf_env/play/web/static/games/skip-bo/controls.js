@@ -1,14 +1,14 @@
 // What the player can do now. A move is two clicks: a card, and then the pile to put it on.
 
-import { discardAction, PASS, PILES, playAction } from "./actions.js";
-import { nameOf } from "./pieces.js";
+import { discardAction, PASS, PILES, playAction, readAction } from "./actions.js";
+import { handOf, nameOf } from "./pieces.js";
 
 const DISCARD_KEYS = "QWER";
 
 /** The seat's cards that might move, each with its slot and key. */
 export function ownCards(table, seat) {
   const piles = table.discards[seat.index];
-  const hand = table.hand ?? [];
+  const hand = handOf(table, seat.index) ?? [];
   return [
     { from: "stock", rank: table.stock_tops[seat.index], slot: seat.stock, key: "S" },
     ...seat.discards.map((slot, index) => {
@@ -16,6 +16,16 @@ export function ownCards(table, seat) {
     }),
     ...hand.map((rank, place) => ({ from: "hand", rank, slot: seat.hand[place], key: String(place + 1) })),
   ];
+}
+
+/** A tap on a discard that could be played may have meant to play it, so covering it asks first. */
+export function questionFor({ table, legal }, action) {
+  const { discards, rank, pile: index } = readAction(action);
+  const playable = PILES.some((pile) => legal.includes(playAction({ from: "discards", index }, pile)));
+  if (action === PASS || !discards || !playable) return null;
+  const [card, covered] = [rank, table.discards[table.seat][index].at(-1)].map((each) => nameOf(table, each));
+  const text = `This discards the ${card} on top of the ${covered}, which you could play instead.`;
+  return { title: "End your turn?", text, yes: "Yes, discard" };
 }
 
 /** The prompt, its buttons, and a map from slots to what a click there does. `chosen` is from `ownCards`. */
@@ -33,8 +43,7 @@ export function controls({ table, legal }, seat, centre, { chosen, choose, play 
   if (!chosen) {
     const mayPass = legal.includes(PASS);
     const playable = cards.some((card) => pilesFor(card).length > 0);
-    if (!playable) for (const offer of offers.values()) offer.quiet = false;
-    const ending = mayPass ? "pass" : "discard";
+    const ending = mayPass ? "pass" : "choose a card in your hand to discard";
     return {
       text: playable ? `Play a lit card, or ${ending}.` : `Nothing can be played, so ${ending}.`,
       offers,
@@ -51,12 +60,16 @@ export function controls({ table, legal }, seat, centre, { chosen, choose, play 
   }
   for (const pile of chosen.from === "hand" ? PILES : []) {
     const run = () => play(discardAction(chosen, pile));
-    offers.set(seat.discards[pile], { verb: `discard ${name} here`, key: DISCARD_KEYS[pile], run });
+    const verb = `discard ${name} here and end your turn`;
+    offers.set(seat.discards[pile], { verb, key: DISCARD_KEYS[pile], endsTurn: true, run });
   }
   const obvious = new Set(piles.map((pile) => table.building[pile].length)).size === 1;
-  const orDiscard = chosen.from === "hand" ? ", or discard it" : "";
+  const orDiscard = chosen.from === "hand" ? ", or a dashed one to discard it and end your turn" : "";
   return {
-    text: piles.length > 0 ? `Choose a pile for ${name}${orDiscard}.` : `Discard ${name} to end your turn.`,
+    text:
+      piles.length > 0
+        ? `Choose a gold pile for ${name}${orDiscard}.`
+        : `Discard ${name} on a dashed pile to end your turn.`,
     offers,
     buttons: [
       obvious && { label: "Play", key: "P", primary: true, run: playOn(piles[0]) },

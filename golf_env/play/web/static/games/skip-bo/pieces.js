@@ -1,20 +1,25 @@
 // The things on a Skip-Bo table: a seat with its piles and hand, and the piles that everybody shares.
 
 import { card, cardName } from "../../cards.js";
-import { el, fill, showDialog } from "../../dom.js";
+import { showDialog } from "../../dialogs.js";
+import { count, el, fill } from "../../dom.js";
 import { showSeat, Slot } from "../../pieces.js";
 import { PILES, WILD } from "./actions.js";
 
 const HAND = 5;
 
 export const nameOf = ({ faces }, rank) => (rank === WILD ? "wild card" : cardName(faces[rank]));
-const count = (cards) => `${cards} card${cards === 1 ? "" : "s"}`;
+const cardCount = (cards) => count(cards, "card");
 const caption = (...words) => el("span.caption", { "aria-hidden": "true" }, words);
+
+/** A seat's hand, if the page may know it. In a review, or a game between bots, it knows them all. */
+export const handOf = (table, seat) => table.hands?.[seat] ?? (seat === table.seat ? table.hand : null);
 
 /** In the colours of a Skip-Bo pack. */
 function face({ faces }, rank, number) {
   const tone = rank === WILD ? "gold" : ["blue", "green", "red"][Math.floor((rank - 1) / 4)];
-  return card(faces[rank], { tone, standsFor: rank === WILD && number ? faces[number] : null });
+  const note = faces[rank] === rank ? "" : rank === WILD ? "wild" : rank;
+  return card(faces[rank], { tone, note, standsFor: rank === WILD && number ? faces[number] : null });
 }
 
 function spoken(table, pile) {
@@ -52,48 +57,59 @@ export class Seat {
   /** `depth` is how many buried cards of a discard pile there is room for. */
   show(frame, depth) {
     const { table } = frame;
-    const home = table.seat === this.index;
+    const home = frame.viewer === this.index;
+    const hand = handOf(table, this.index);
     const [top, size, held] = [table.stock_tops, table.stock_sizes, table.hand_sizes].map(
       (bySeat) => bySeat[this.index],
     );
-    showSeat(this.element, this.#plate, frame, this.index);
-    const label = `Stock pile, ${top ? `${nameOf(table, top)}, ${count(size)}` : "empty"}`;
+    showSeat(this.element, this.#plate, frame, this.index, !home && this.held);
+    const label = `Stock pile, ${top ? `${nameOf(table, top)}, ${cardCount(size)}` : "empty"}`;
     this.stock.show(top ? [face(table, top)] : [], label);
     fill(this.#stockSize, el("span.word", {}, "Stock "), el("b", {}, size));
     table.discards[this.index].forEach((pile, index) => this.#showDiscards(table, pile, index, depth));
 
     this.hand.forEach((slot, place) => {
-      const rank = home && table.hand?.[place];
+      const rank = home && hand?.[place];
       const cards = rank ? [face(table, rank)] : [card(null)];
       slot.show(place < held ? cards : [], `In hand, ${rank ? nameOf(table, rank) : "a hidden card"}`);
       slot.element.classList.toggle("gone", place >= held);
     });
-    this.held.ariaLabel = this.held.title = `${count(held)} in hand`;
-    fill(
-      this.held,
-      Array.from({ length: held }, () => el("i")),
-    );
-    if (!home) this.#plate.lastChild.before(this.held);
+    this.#showHeld(table, held, table.seat === this.index && hand);
     this.#hand.hidden = !home || Boolean(table.scoring);
     this.#result.hidden = !home || !table.scoring;
     if (!this.#result.hidden) fill(this.#result, result(frame));
   }
 
+  /** The `ranks` are given when the table is seen through this seat's eyes, from across it. */
+  #showHeld(table, held, ranks) {
+    const named = ranks ? `: ${ranks.map((rank) => nameOf(table, rank)).join(", ")}` : "";
+    this.held.ariaLabel = this.held.title = `${cardCount(held)} in hand${named}`;
+    this.held.classList.toggle("open", Boolean(ranks));
+    fill(
+      this.held,
+      Array.from({ length: held }, (_, place) => el("i", {}, ranks && table.faces[ranks[place]])),
+    );
+  }
+
   #showDiscards(table, pile, index, depth) {
     const strips = pile.slice(-depth - 1, -1).map((rank) => el("span.slot", {}, face(table, rank)));
     const deeper = pile.length - 1 - strips.length;
-    const name = el(deeper > 0 ? "span.word" : "span", {}, `p${index + 1}`);
+    const name = el(deeper > 0 ? "span.word" : "span", {}, `D${index + 1}`);
     fill(this.#buried[index], strips);
     fill(this.#captions[index], name, deeper > 0 && el("b", {}, ` +${deeper}`));
     const cards = pile.slice(-1).map((rank) => face(table, rank));
-    this.discards[index].show(cards, `Discard pile p${index + 1}, ${spoken(table, pile)}`);
+    this.discards[index].show(cards, `Discard pile D${index + 1}, ${spoken(table, pile)}`);
   }
 }
 
 function result({ table, seats, holes, round }) {
   const scores = holes.at(-1);
   const winner = scores.findIndex((score) => score > 0);
-  if (winner < 0) return [el("h2", {}, `Nobody won round ${round.number}`), "It reached the turn limit."];
+  if (winner < 0)
+    return [
+      el("h2", {}, `Nobody won round ${round.number}`),
+      "It reached the turn limit, which ends the game.",
+    ];
   return [el("h2", {}, `${seats[winner].name} scored ${scores[winner]}`), `${table.scoring[winner]}.`];
 }
 
@@ -111,8 +127,8 @@ export class Centre {
   );
 
   show({ table }) {
-    this.draw.show(table.draw_size ? [card(null)] : [], `Draw pile, ${count(table.draw_size)}`);
-    this.aside.show(table.set_aside ? [face(table, "12")] : [], `Set aside, ${count(table.set_aside)}`);
+    this.draw.show(table.draw_size ? [card(null)] : [], `Draw pile, ${cardCount(table.draw_size)}`);
+    this.aside.show(table.set_aside ? [face(table, "12")] : [], `Set aside, ${cardCount(table.set_aside)}`);
     fill(this.#captions[0], `Draw ${table.draw_size}`);
     fill(this.#captions[1], `Done ${table.set_aside}`);
     table.building.forEach((pile, index) => {
@@ -131,13 +147,10 @@ export function showAllDiscards({ table, seats }) {
     pile.length > 0 &&
     el(
       "div",
-      { role: "img", "aria-label": `p${index + 1}, ${spoken(table, pile)}` },
-      el("span.muted", {}, `p${index + 1}`),
+      { role: "img", "aria-label": `D${index + 1}, ${spoken(table, pile)}` },
+      el("span.muted", {}, `D${index + 1}`),
       pile.map((rank) => el("span.slot", {}, face(table, rank))).reverse(),
     );
   const seat = ({ name }, index) => el("section", {}, el("h3", {}, name), table.discards[index].map(row));
-  showDialog(
-    "Discard piles, top card first",
-    el("div.skip-bo-discards", { tabindex: -1, autofocus: true }, seats.map(seat)),
-  );
+  showDialog("Discard piles, top card first", el("div.skip-bo-discards", {}, seats.map(seat)));
 }

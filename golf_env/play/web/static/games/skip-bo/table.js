@@ -3,8 +3,9 @@
 import { el, fill } from "../../dom.js";
 import { keepFitted } from "../../fit.js";
 import { clearMarks } from "../../pieces.js";
+import { mayRepeat } from "../../presses.js";
 import { PASS, playAction, readAction } from "./actions.js";
-import { controls, ownCards } from "./controls.js";
+import { controls, ownCards, questionFor } from "./controls.js";
 import { animateChange } from "./motion.js";
 import { Centre, Seat, showAllDiscards } from "./pieces.js";
 
@@ -12,6 +13,9 @@ export const KEYS =
   "Keys: S chooses your stock card, 1 to 5 a card in hand, and Q, W, E and R a discard pile. Then 1 to 4 " +
   "play it on a building pile, P on the obvious one, and Q, W, E and R discard it. The arrows and Enter " +
   "work too. P also passes, and V shows every discard pile.";
+
+/** The terminal's `p1` would read here as pile 1, which is a building pile. */
+export const reword = (text) => text.replace(/\bp([1-4])\b(?<!^p.)/g, "D$1");
 
 const STRIP = 0.25; // of a card's height, that shows of a buried card, as in table.css
 
@@ -23,6 +27,7 @@ class SkipBoTable {
   #away = el("div.away");
   #home = el("div.home");
   #centre = new Centre();
+  #legend = el("p.legend");
   #marks = [];
   #chosen = null;
   #frame;
@@ -31,7 +36,7 @@ class SkipBoTable {
 
   constructor(felt, host) {
     this.host = host;
-    this.element = el("div.skip-bo", {}, this.#away, this.#centre.element, this.#home);
+    this.element = el("div.skip-bo", {}, this.#away, this.#centre.element, this.#home, this.#legend);
     this.#away.addEventListener("click", ({ target }) => target.closest(".discard") && this.#showDiscards());
     felt.append(this.element);
   }
@@ -40,9 +45,10 @@ class SkipBoTable {
     const before = this.#frame;
     if (!before) this.#build(frame);
     [this.#frame, this.#marks, this.#chosen] = [frame, [], null];
-    for (const seat of this.#seats) seat.show(frame, this.#depth(seat.index === frame.table.seat));
+    for (const seat of this.#seats) seat.show(frame, this.#depth(seat.index === frame.viewer));
     this.#centre.show(frame);
-    if (before?.table.seat !== frame.table.seat) this.#arrange(frame.table.seat);
+    this.#showChanges();
+    if (before?.viewer !== frame.viewer) this.#arrange(frame.viewer);
     this.#offerMoves();
     if (animate && before) animateChange(before, frame, this.#seats, this.#centre);
   }
@@ -50,6 +56,10 @@ class SkipBoTable {
   mark(marks) {
     this.#marks = marks;
     this.#showMarks();
+  }
+
+  question(action) {
+    return questionFor(this.#frame, action);
   }
 
   key(name) {
@@ -62,6 +72,7 @@ class SkipBoTable {
       const focused = open.findIndex((slot) => slot.element === document.activeElement);
       open.at(focused < 0 ? 0 : (focused + stride) % open.length).element.focus();
     } else return false;
+    if (this.#chosen) mayRepeat(); // 1 and 1 again plays the first card on the first pile
     return true;
   }
 
@@ -80,9 +91,10 @@ class SkipBoTable {
     return [...this.#centre.building, this.#own.stock, ...this.#own.discards, ...this.#own.hand];
   }
 
-  #build({ seats }) {
+  #build({ seats, legend }) {
+    fill(this.#legend, legend);
     this.#seats = seats.map((_, index) => new Seat(index));
-    this.element.dataset.seats = seats.length > 3 ? "many" : "few";
+    this.element.dataset.seats = seats.length > 3 ? "many" : seats.length > 2 ? "few" : "two";
     this.#away.style.setProperty("--depth", this.#depth(false));
     this.#home.style.setProperty("--depth", this.#depth(true));
     this.#refit = keepFitted(this.#away, (area) => {
@@ -92,12 +104,12 @@ class SkipBoTable {
         rows: 1 + STRIP * this.#depth(false),
         extraWidth: style.getPropertyValue("--seat-width"),
         extraHeight: style.getPropertyValue("--seat-height"),
-        largest: this.#own.stock.element.offsetWidth,
+        largest: this.#seats[this.#frame.viewer].stock.element.offsetWidth,
       };
     });
   }
 
-  /** The table turns to whoever's hand is on show. */
+  /** The table turns to whoever is looking. */
   #arrange(home) {
     const [own, ...others] = [...this.#seats.slice(home), ...this.#seats.slice(0, home)];
     own.element.style.gridColumn = "";
@@ -107,6 +119,15 @@ class SkipBoTable {
       others.map((seat) => seat.element),
     );
     this.#refit();
+  }
+
+  #showChanges() {
+    for (const { seat, action } of this.#frame.recent.filter(({ action }) => action !== PASS)) {
+      const { from, index, pile, discards } = readAction(action);
+      const own = this.#seats[seat];
+      (discards ? own.discards : this.#centre.building)[pile].noteChange();
+      ({ stock: own.stock, discards: own.discards[index] })[from]?.noteChange();
+    }
   }
 
   #offerMoves() {
@@ -136,7 +157,8 @@ class SkipBoTable {
       const chosen = this.#chosen && moves(this.#chosen);
       if (!chosen) cards.find(moves)?.slot.mark(label, kind);
       if (this.#chosen && !chosen) continue;
-      (move.discards ? this.#own.discards : this.#centre.building)[move.pile].mark("here", kind);
+      const target = (move.discards ? this.#own.discards : this.#centre.building)[move.pile];
+      target.mark(this.#frame.legal.length > 0 ? "here" : label, kind);
     }
   }
 }

@@ -1,0 +1,57 @@
+"""The saved games as the start screen lists them. Nothing here tells of a hidden card."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from golf_env.files import PathLike, user_path
+from golf_env.play.saved_games import Listing, SavedGames
+from golf_env.play.web.drawing import Json
+from golf_env.play.web.kept_rules import unreadable_rules
+from golf_env.play.web.titles import title_of
+
+
+def address_of(path: PathLike) -> str:
+    """A game's id in the browser. It is the same at every start, and is no file's name."""
+    path = user_path(path)
+    return _address(os.path.realpath(path.parent), path.name)
+
+
+def find_saved(saved: SavedGames, address: str) -> Path | None:
+    folder = os.path.realpath(saved.folder)
+    return next(
+        (path for path in saved.folder.glob("*.json") if _address(folder, path.name) == address), None
+    )
+
+
+def describe_saved(saved: SavedGames) -> Json:
+    listing, folder = saved.listing(), os.path.realpath(saved.folder)
+    games = [
+        {
+            "id": _address(folder, f"{game.id}.json"),
+            "title": title_of(game.rules),
+            "names": game.players,
+            "over": game.finished,
+            "date": game.date,
+            "result": game.result,
+        }
+        for game in listing.games
+    ]
+    problems = [each.problem.replace(each.path, Path(each.path).name) for each in listing.damaged]
+    damaged = [problem.encode(errors="replace").decode() for problem in problems + unreadable_rules()]
+    return {"games": games, "damaged": damaged, "trends": _trends(listing)}
+
+
+def _address(folder: str, name: str) -> str:
+    return hashlib.sha256(os.fsencode(f"{folder}/{name}")).hexdigest()[:16]
+
+
+def _trends(listing: Listing) -> list[Json]:
+    """A line for each person, rules and coach, since rates compare only within those. The latest is first."""
+    lines: dict[str, list[Json]] = {}
+    for name, games in listing.error_rates().items():
+        for game in games:
+            label = f"{name}: {title_of(game.rules)}, by {game.coach}"
+            lines.setdefault(label, []).append({"date": game.date, "rate": game.error_rate})
+    latest_first = sorted(lines.items(), key=lambda line: line[1][-1]["date"], reverse=True)
+    return [{"label": label, "games": games} for label, games in latest_first]
