@@ -102,9 +102,11 @@ def test_skip_bo_at_the_turn_limit_and_its_review(site):
     )
     page.goto(f"{site.url}#review/{id}/0/{one_card.number - 1}")
     expect(page.locator("[data-kind=both]")).to_have_attribute("data-mark", "Played\nBest")
-    page.goto(f"{site.url}#review/{id}/0/{next(each.number for each in decisions if each.seat == 1) - 1}")
+    position = next(each.number for each in decisions if each.seat == 1) - 1
+    page.goto(f"{site.url}#review/{id}/0/{position}")
     expect(page.locator(".away .held.open")).to_be_visible()
     expect(page.locator(".home .name")).to_have_text("Ann")
+    expect(page.locator(".home .hand .index")).to_have_text(list(History(record).view(0, position).hand))
 
 
 def test_no_skip_bo_card_is_lit_when_none_can_be_played(site):
