@@ -47,6 +47,6 @@ class TokenLayer(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         places = (tokens.long() + self.offsets).clamp(0, len(self.weight) - 1)  # the kernel checks no bounds
         if self.weight.is_cpu and self.weight.dtype == torch.float32 and not torch.compiler.is_compiling():
-            return _SumOfRows.apply(self.weight, places)
+            return _SumOfRows.apply(self.weight, places)  # type: ignore[no-untyped-call]
         blank = self.weight.new_zeros(tokens.shape[0], len(self.weight))
         return blank.scatter(1, places, 1.0) @ self.weight

@@ -50,7 +50,7 @@ def reset_needed(call: str) -> ResetNeeded:
 def observation_space(game: Game | BatchEnv) -> Space[Any]:
     encoding = game.engine.encoding(game.encoding)
     if encoding.layout.sizes is not None:
-        tokens = MultiDiscrete(encoding.layout.sizes, np.uint8)
+        tokens: Any = MultiDiscrete(encoding.layout.sizes, np.uint8)
         tokens.nvec = encoding.layout.sizes.copy()  # stable-baselines3 sums these, which overflows a byte
         return tokens
     return Box(-encoding.bound, encoding.bound, (encoding.layout.size,), np.float32)

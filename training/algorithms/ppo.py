@@ -87,7 +87,8 @@ class PPO(Learner):
         """One pass over the `known` places: some of them, and the network's logits and values there."""
         size = min(self.settings.minibatch, len(known))
         for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size):
-            yield places, *self.network.judge(*map(self.tensor, self._played.observe(places)))
+            observation, mask = self._played.observe(places)
+            yield places, *self.network.judge(self.tensor(observation), self.tensor(mask))
 
     def _learn(self, entropy_weight: float) -> dict[str, float]:
         settings, played = self.settings, self._played

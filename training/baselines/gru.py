@@ -76,7 +76,7 @@ class RecurrentPPO(PPO):
             self.random.permutation(games), max(1, steps * games // self.settings.minibatch)
         ):
             places = (np.arange(steps)[:, None] * games + some).ravel()
-            observations, masks = map(self.tensor, played.observe(places))
+            observations, masks = (self.tensor(array) for array in played.observe(places))
             ends, kept = self.tensor(played.ends[:, some]), self.tensor(np.flatnonzero(is_known[places]))
             logits, values = self.network.unroll(
                 observations, masks, self._first_state[self.tensor(some)], ends
