@@ -47,14 +47,11 @@ def main(scale: float = 1.0, depth: int = 2) -> None:
     for preset, options, games in MATCHES:
         rules = load_rules(preset, **options)
         mean, most = milliseconds_per_move(rules, depth)
+        print(f"{preset} for {rules.players}: {mean:.1f} ms a move, and at most {most:.1f}", flush=True)
         search = load_agent("search", rules, depth=depth)
         result = evaluate(search, "champion", rules, games=round(games * scale), seed=SEED)
         edge = f"wins {result.win_rate.as_percent()}" if rules.played_for_win else f"margin {result.margin}"
-        print(
-            f"{preset} for {rules.players}, {result.games:,} games: {edge}; "
-            f"{mean:.1f} ms a move, and at most {most:.1f}",
-            flush=True,
-        )
+        print(f"  {result.games:,} games against the champion: {edge}", flush=True)
 
 
 if __name__ == "__main__":

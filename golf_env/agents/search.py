@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from golf_env.agents.base import Agent
 from golf_env.agents.champions import load_champion
 from golf_env.arrays import Bytes, Doubles, Floats, Indices
+from golf_env.errors import InputError
 from golf_env.games import engine_for
-from golf_env.games.base import Rules
+from golf_env.games.base import Engine, Rules
 from golf_env.positions import Positions
 from golf_env.settings import check_whole
 
@@ -36,7 +37,7 @@ class _Search(Agent):
 
     def __init__(self, rules: Rules) -> None:
         super().__init__(SEARCH, rules)
-        self._champion, self._engine = load_champion(rules), engine_for(rules)
+        self._champion = load_champion(rules)
         self.trained_rules = self._champion.trained_rules
 
     def act_batch(self, positions: Positions) -> Indices:
@@ -66,8 +67,7 @@ class Expectimax(_Search):
 
     def __init__(self, rules: Rules, depth: int) -> None:
         super().__init__(rules)
-        self.depth, self._private = depth, rules.has_private_cards
-        self._follows_opponent = rules.players == 2 and not self._private
+        self.depth = depth
 
     def values(self, positions: Positions) -> Floats:
         return self._champion.values(positions)
@@ -82,10 +82,11 @@ class Expectimax(_Search):
         corrections = np.zeros(scores.shape)
         if not len(rows):
             return corrections
-        states, before = positions[rows].imagine(1, seed=0).states, ranked[rows, places]
-        assert self._engine.chance is not None
-        self._engine.chance.keep_to_mover(states)
-        change = self._refined(states, order[rows, places], before, self.depth) - before
+        worlds, before = positions[rows].imagine(1, seed=0), ranked[rows, places]
+        if worlds.engine.chance is None:
+            raise InputError("search needs the rules of one game, and these are mixed.")
+        worlds.engine.chance.keep_to_mover(worlds.states)
+        change = self._refined(worlds.engine, worlds.states, order[rows, places], before, self.depth) - before
         by_group = np.zeros(scores.shape)
         by_group[rows[places == 0]] = change[
             places == 0, None
@@ -94,36 +95,38 @@ class Expectimax(_Search):
         np.put_along_axis(corrections, order, np.take_along_axis(by_group, groups, axis=1), axis=1)
         return corrections
 
-    def _refined(self, states: Bytes, actions: Indices, scores: Floats, depth: int) -> Doubles:
+    def _refined(
+        self, engine: Engine, states: Bytes, actions: Indices, scores: Floats, depth: int
+    ) -> Doubles:
         """What each move is worth to its maker, given the champion's score for it."""
-        engine = self._engine
         assert engine.chance is not None
-        movers = self._movers(states)
+        movers = _movers(engine, states)
         after, origins, chances, settled = engine.chance.outcomes(states, actions)
-        values = self._worth(after, movers[origins], depth - 1)
+        values = self._worth(engine, after, movers[origins], depth - 1)
         ahead = np.bincount(origins, chances * values, len(states)).astype(np.float64)
         refined = _TRUST * ahead + (1 - _TRUST) * scores
         ends = np.bincount(origins, minlength=len(states)) == 0
-        refined[ends] = (scores if self._private else settled)[ends]
+        refined[ends] = (scores if engine.rules.has_private_cards else settled)[ends]
         return refined
 
-    def _worth(self, states: Bytes, seats: Indices, depth: int) -> Doubles:
+    def _worth(self, engine: Engine, states: Bytes, seats: Indices, depth: int) -> Doubles:
         """What each position is worth to a seat that has just moved."""
-        own = self._movers(states) == seats
-        followed, values = own | self._follows_opponent, np.empty(len(states))
+        own, rules = _movers(engine, states) == seats, engine.rules
+        followed, values = own | (rules.players == 2 and not rules.has_private_cards), np.empty(len(states))
         if len(rows := np.flatnonzero(~followed)):
-            values[rows] = self._champion.values(Positions(self._engine, states, rows, seats[rows]))
+            values[rows] = self._champion.values(Positions(engine, states, rows, seats[rows]))
         if len(rows := np.flatnonzero(followed)):
-            scores = self._champion.scores(Positions(self._engine, states, rows))
+            scores = self._champion.scores(Positions(engine, states, rows))
             best = scores.max(axis=1)
             if depth:
-                best = self._refined(states[rows], scores.argmax(axis=1), best, depth)
+                best = self._refined(engine, states[rows], scores.argmax(axis=1), best, depth)
             values[rows] = np.where(own[rows], best, -best)
         return values
 
-    def _movers(self, states: Bytes) -> Indices:
-        movers: Indices = self._engine.fields(states)["player"].astype(np.int64)
-        return movers
+
+def _movers(engine: Engine, states: Bytes) -> Indices:
+    movers: Indices = engine.fields(states)["player"].astype(np.int64)
+    return movers
 
 
 class TurnSearch(_Search):
@@ -137,7 +140,7 @@ class TurnSearch(_Search):
     scores_are_points = False
 
     def _corrections(self, positions: Positions, scores: Floats) -> Doubles:
-        engine, (rows, actions) = self._engine, np.nonzero(np.isfinite(scores))
+        rows, actions = np.nonzero(np.isfinite(scores))
         worlds, seats = positions[rows].imagine(_WORLDS, seed=0), positions.seats[rows].repeat(_WORLDS)
         games, moves, won = worlds.all_games, actions.repeat(_WORLDS), np.zeros(len(worlds), bool)
         while len(games):
@@ -145,7 +148,7 @@ class TurnSearch(_Search):
             won[games] = outcome.hole_ended & (outcome.scores[np.arange(len(games)), seats[games]] > 0)
             games = games[~outcome.hole_ended & (worlds.players[games] == seats[games])]
             moves = worlds.positions(games).greedy_actions()
-        made = engine.progress(worlds.states)[worlds.all_games, seats]
+        made = worlds.engine.progress(worlds.states)[worlds.all_games, seats]
         progress = np.full(scores.shape, -np.inf)
         progress[rows, actions] = np.where(won, _FORFEIT, made).reshape(-1, _WORLDS).mean(axis=1)
         return -_FORFEIT * (progress.max(axis=1, keepdims=True) - progress > 0.5)

@@ -1,13 +1,11 @@
 """The coach's advice on one position, from a game or from a real table."""
 
+import contextlib
 import dataclasses
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
-
-from rich.console import Console
-from rich.progress import Progress
 
 from golf_env.agents import AgentLike, load_agent
 from golf_env.arrays import Doubles
@@ -26,6 +24,7 @@ from golf_env.settings import check_seed, check_whole
 MAX_ROLLOUTS = 1_000_000
 
 Interval = tuple[float, float]
+OnProgress = Callable[[int], object]
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def advise(
     names: Sequence[str] | None = None,
     rollouts: int = 0,
     seed: int | None = None,
-    progress: bool | Callable[[int], object] = False,
+    progress: bool | OnProgress = False,
     **options: Any,
 ) -> Advice:
     """Rank the moves of the seat whose view `position` is, or of the first of a list of typed grids.
@@ -121,13 +120,9 @@ def advise(
     if not rollouts:
         return Advice(moves, view, judge.name, judge.description)
 
-    value, screen = judge.value_network, Console(stderr=True)
+    value = judge.value_network
     player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent
-    with Progress(
-        console=screen, transient=True, disable=progress is not True or not _can_draw(screen)
-    ) as bar:
-        task = bar.add_task("Playing out", total=rollouts)
-        tell = progress if callable(progress) else lambda done: bar.update(task, completed=done)
+    with _progress_bar(progress, rollouts) as tell:
         results = roll_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
     luck = f", with the luck taken out by {value_name(value)}" * (value is not None)
     description = f"Each move was played out {rollouts:,} times by {player.name}{luck}. Intervals are 95%."
@@ -142,8 +137,16 @@ def _is_solvable(rules: Rules) -> bool:
     return True
 
 
-def _can_draw(screen: Console) -> bool:
-    return screen.is_terminal or screen.is_jupyter
+@contextlib.contextmanager
+def _progress_bar(progress: bool | OnProgress, total: int) -> Iterator[OnProgress]:
+    from rich.console import Console  # these would slow down importing golf_env
+    from rich.progress import Progress
+
+    screen = Console(stderr=True)
+    shown = progress is True and (screen.is_terminal or screen.is_jupyter)
+    with Progress(console=screen, transient=True, disable=not shown) as bar:
+        task = bar.add_task("Playing out", total=total)
+        yield progress if callable(progress) else lambda done: bar.update(task, completed=done)
 
 
 def _by_results(moves: Sequence[AdvisedMove], results: Doubles) -> list[AdvisedMove]:

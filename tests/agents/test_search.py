@@ -75,6 +75,13 @@ def test_in_skip_bo_it_never_ends_a_turn_that_could_play_its_stock_card():
     assert len(playable) > 20 and (load_agent("search", rules).act_batch(playable) < 72).all()
 
 
+def test_it_searches_by_the_rules_of_the_games_that_it_is_shown():
+    search, larger = load_agent("search", "six-card"), golf_env.load_rules("six-card", decks=3)
+    assert len(search.act_batch(in_play(larger, 20, 9).positions())) == 20
+    with pytest.raises(InputError, match="mixed"):
+        search.act_batch(BatchEnv([larger, search.rules], 20, seed=0).positions())
+
+
 def test_it_is_an_agent_and_a_judge_in_the_shell(tmp_path):
     assert golf_json("eval", "search", "--rules", "mini", "--games", 4)["games"] == 4
     played(MINI, "random").save(path := tmp_path / "game.json")

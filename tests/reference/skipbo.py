@@ -143,6 +143,7 @@ class Game:
             "over": self.over,
             "totals": tuple(self.totals),
             "legal_actions": tuple(self.legal_actions()) if seat == self.player else (),
+            "reshuffled": self.reshuffled if self.draw_pile and not self.over else (),
         }
 
     def unknown_cards(self, seat: int) -> list[Card]:
@@ -164,6 +165,7 @@ class Game:
         self.discards: list[list[list[Card]]] = [[[] for _ in PILES] for _ in self.seats]
         self.building: list[list[Card]] = [[] for _ in PILES]
         self.set_aside: list[Card] = []
+        self.reshuffled: tuple[str, ...] = ()
         self.turns = [0] * self.rules.players
         self.player: int = len(self.holes) % self.rules.players
         self._fill_hand()
@@ -176,6 +178,7 @@ class Game:
                     self.events["nothing to draw"] += 1
                     return
                 self.events["reshuffle"] += 1
+                self.reshuffled = in_order(self.set_aside)
                 self.draw_pile, self.set_aside = self._shuffled(Counter(ranks(self.set_aside))), []
             hand.append(self.draw_pile.pop(0))
 

@@ -28,6 +28,8 @@ def assert_same(game: golf_env.Game, model: reference.Game) -> None:
         if model.over:
             del expected["player"]  # the rules name nobody to act
         assert {name: getattr(view, name) for name in expected} == expected
+        from_before = [card for card in model.unknown_cards(seat) if card.origin[0] < model.shuffles_used - 1]
+        assert sorted(view.outlasted_ranks) == sorted(card.rank for card in from_before)
 
 
 def lockstep(preset: str, options: dict[str, Any], seed: int, greedy_share: float) -> Counter[str]:
