@@ -160,6 +160,8 @@ class Coach:
         best, moves = float(scores.max()), []
         for action, reason in zip(actions, self._presenter.reasons(view, actions, names), strict=True):
             points = float(scores[action])
-            figures = (round(points, 3) + 0.0, round(best - points, 3)) if self.in_points else (None, None)
-            moves.append(RankedMove(action, self._presenter.describe(view, action), *figures, reason))
+            worth, loss = (
+                (round(points, 3) + 0.0, round(best - points, 3)) if self.in_points else (None, None)
+            )
+            moves.append(RankedMove(action, self._presenter.describe(view, action), worth, loss, reason))
         return moves
