@@ -40,9 +40,11 @@ def _hole(preset: str, **options: Any) -> Options:
 
 
 _TASKS = (
-    Task("basic", "learning at all", (_hole("six-card"),), "raw", 1_000_000, 0, 100),
-    Task("blocks", "relations between cards", (_hole("nine-card"),), "raw", 1_000_000, 0, 100),
-    Task("crowd", "noise from other players", (_hole("eight-card", players=4),), "raw", 1_000_000, 0, 100),
+    Task("basic", "learning at all", (_hole("six-card"),), "raw", 1_000_000, -28.73, 5.47),
+    Task("blocks", "relations between cards", (_hole("nine-card"),), "raw", 1_000_000, -39.88, 6.65),
+    Task(
+        "crowd", "noise from other players", (_hole("eight-card", players=4),), "raw", 1_000_000, -33.09, 5.2
+    ),
     Task(
         "sparse",
         "credit over a long game",
@@ -53,15 +55,15 @@ _TASKS = (
         100,
         reward="win",
     ),
-    Task("recall", "short memory", (_hole("four-card"),), "table", 1_000_000, 0, 100),
+    Task("recall", "short memory", (_hole("four-card"),), "table", 1_000_000, -6.67, 1.4),
     Task(
         "recall-hard",
         "longer memory",
         (_hole("four-card", columns=3, cancel="adjacent-pair"),),
         "table",
         2_000_000,
-        0,
-        100,
+        -8.45,
+        5.61,
     ),
     Task("house", "unseen rules", _houses(False), "raw-rules", 1_000_000, 0, 100, held_out=_houses(True)),
     Task(

@@ -233,8 +233,8 @@ def test_six_players_cards_and_moves_fit_one_screen(monkeypatch, preset):
 
 def test_a_warning_outlasts_the_first_redraw(monkeypatch):
     screens = at_keyboard(monkeypatch, "h\n")
-    golf("play", "--set", "knock=true")
-    assert "may play worse" in screens()[-1] and "It was trained on other rules." in screens()[-1]
+    golf("play", "--set", "points={K=500}")
+    assert "The champion is unsure" in screens()[-1] and "It is unsure" in screens()[-1]
 
 
 def test_seating():
