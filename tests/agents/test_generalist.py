@@ -43,7 +43,7 @@ def test_the_champion_is_a_specialist_only_on_its_own_rules():
     ids=lambda rules: rules.brief(),
 )
 def test_it_beats_greedy_and_its_value_takes_out_luck(rules):
-    result = golf_env.evaluate("generalist", "greedy", rules, games=120)
+    result = golf_env.evaluate("generalist", "greedy", rules, games=80 * rules.players)
     assert result.verdict == "better" and result.luck_corrected_by == "champion"
     assert result.variance_cut > 2
 
