@@ -43,7 +43,8 @@ def champion_path(rules: Rules) -> Path | None:
 def load_champion(rules: Rules) -> NetworkAgent:
     if (path := champion_path(rules)) is None:
         raise InputError(
-            "No champion ships for these rules. Train one on them, with `golf train` or `golf_training.train`, "
+            "No champion ships for these rules. Train one on them, with `golf train` or "
+            "`golf_training.train`, "
             "and then name its run folder as the agent."
         )
     return NetworkAgent.from_file(path, rules, "champion")
