@@ -176,7 +176,9 @@ def check_that_bounds_are_checked():
     assert numba.config.BOUNDSCHECK, "set NUMBA_BOUNDSCHECK=1"
     states = golf_env.BatchEnv("mini", 2, 0).states
     with pytest.raises(IndexError):
-        choose_at_random(states[:1], np.array([1]), np.uint64(0), np.zeros(1, np.int64))
+        choose_at_random(
+            states[:1], np.array([1]), np.uint64(0), np.zeros(0, np.uint64), np.zeros(1, np.int64)
+        )
 
 
 if __name__ == "__main__":

@@ -65,7 +65,9 @@ _TASKS = (
         -8.45,
         5.61,
     ),
-    Task("house", "unseen rules", _houses(False), "raw-rules", 1_000_000, -22.7, 2.65, held_out=_houses(True)),
+    Task(
+        "house", "unseen rules", _houses(False), "raw-rules", 1_000_000, -22.7, 2.65, held_out=_houses(True)
+    ),
     Task(
         "skip-bo",
         "many actions, long turns",

@@ -74,7 +74,7 @@ def test_a_seat_is_shown_the_same_whatever_another_holds_and_draws():
         return [move.text for move in history.narration(1)], "\n".join(line.plain for line in table)
 
     story, table = shown("7")
-    assert (story, table) == shown("8") and "K=5" in table and "[ J]" in table
+    assert (story, table) == shown("8") and "K=5" in table and "{ J}" in table
     assert story[0] == "Ann played an ace on pile 1."
     assert story[-2:] == ["Ann played a wild 5 on pile 1 (drew 5 cards).", "Ann discarded a jack on p2."]
 

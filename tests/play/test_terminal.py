@@ -14,6 +14,7 @@ from rich.text import Text
 
 import golf_env
 from golf_env import IllegalAction, InputError, Record, Seat
+from golf_env.agents.champions import champion_path
 from golf_env.play.history import History
 from golf_env.play.seating import arrange_seats
 from golf_env.play.session import Session
@@ -233,8 +234,10 @@ def test_six_players_cards_and_moves_fit_one_screen(monkeypatch, preset):
 
 def test_a_warning_outlasts_the_first_redraw(monkeypatch):
     screens = at_keyboard(monkeypatch, "h\n")
-    golf("play", "--set", "points={K=500}")
-    assert "The champion is unsure" in screens()[-1] and "It is unsure" in screens()[-1]
+    specialist = champion_path(golf_env.load_rules())
+    golf("play", "--set", "knock=true", "--vs", specialist, "--coach", specialist)
+    screen = " ".join(screens()[-1].split())
+    assert "may play worse" in screen and "It was trained on other rules." in screen
 
 
 def test_seating():

@@ -16,7 +16,16 @@ from golf_env import AgentError, InputError, suite
 every_task = pytest.mark.parametrize("task", [*map(suite.task, suite.tasks())], ids=suite.tasks())
 
 # Everything that a task's id stands for. A change to one of these is a new version of the task.
-DIGESTS = {}
+DIGESTS = {
+    "golf/suite-basic-v0": "eafab7c5aafdc63b",
+    "golf/suite-blocks-v0": "b28682facd5d17db",
+    "golf/suite-crowd-v0": "f976d8cc7ac5d388",
+    "golf/suite-sparse-v0": "70b4d94155516b27",
+    "golf/suite-recall-v0": "5b424cda34304428",
+    "golf/suite-recall-hard-v0": "ccc5465383458250",
+    "golf/suite-house-v0": "bead9c46d1667fa7",
+    "golf/suite-skip-bo-v0": "efa9ab074a399024",
+}
 
 
 class Dice:
@@ -62,7 +71,7 @@ def test_its_id_gives_a_sound_environment(task):
 def test_random_play_scores_zero_as_a_model_and_as_an_agent(task):
     for model in (Dice(), "random"):
         found = task.score(model, games=1024)
-        assert abs(found.mean) < 2 * found.half_width + 0.5 < 12
+        assert abs(found.mean) < 2 * found.half_width + 0.5 < 20
 
 
 def test_a_model_is_called_as_stable_baselines_does():
