@@ -73,6 +73,7 @@ class Session:
         self.save_error: str | None = None  # why the last save failed, if it did
         self.move_notice: str | None = None  # says where the game went, if it had to leave its file
         self.curtain_down = False  # a front end sets this while the person to act has yet to see their cards
+        self._just_moved = False  # after resuming or going back, they may have seen them already
         # A user's agent is given its seed, so that must not be the game's own.
         seeds = spawn_seeds(record.seed, len(self.seats), first=2**40 + len(record.moves)).tolist()
         self.agents: dict[int, Agent] = {
@@ -138,7 +139,8 @@ class Session:
         if position is None:
             return TakeBackTerms("refused", "There is no move to take back.")
         seat = history.players[position]
-        covered = self.game.player if self.curtain_down and self.game.player != seat else None
+        unseen = self.curtain_down and self._just_moved and self.game.player != seat
+        covered = self.game.player if unseen else None
         seen = any(
             history.shows_card(person, number)
             for number in range(position + 1, made + 1)
@@ -157,6 +159,7 @@ class Session:
         if (terms := self.take_back_terms).kind == "refused":
             raise IllegalAction(f"No move can be taken back. {terms.why}")
         self.history.rewind(terms.position, marked=terms.kind == "marked")
+        self._just_moved = False
         self.save()
         for index, agent in self.agents.items():
             catch_up(agent, self.history, index)
@@ -165,6 +168,7 @@ class Session:
     def _move(self, action: int) -> None:
         player = self.game.player
         self.history.play(action)
+        self._just_moved = True
         self.save(durable=self.game.hole_ended)
         for seat, agent in self.agents.items():
             if agent.listens:

@@ -74,6 +74,17 @@ def test_between_people_only_a_free_move_goes_back(start):
     assert session.take_back().kind == "free" and session.game.player == 0
 
 
+def test_a_curtain_does_not_make_cards_unseen_again(start):
+    session = start("skip-bo", ANN, BOB)
+    for _ in range(2):  # Ann discards, and so does Bob, having seen his hand
+        session.play(session.game.legal_actions()[-1])
+    session.curtain_down = True
+    session.take_back()
+    resumed = Session.resume(session.path)
+    resumed.curtain_down = True
+    assert session.take_back_terms.kind == resumed.take_back_terms.kind == "refused"
+
+
 def test_going_back_over_deals_and_reshuffles_leaves_a_sound_record(start):
     session, generator = (
         start("mini", ANN, BOT, holes=4, empty_stock="reshuffle", max_turns=20),
