@@ -110,8 +110,11 @@ class Lobby:
         return {"id": address_of(self._saved.path_of(self._saved.take_in(record))), "over": record.game.over}
 
     def put_away(self, id: str) -> Json:
-        """A game that is saved elsewhere, or nowhere, is only closed."""
+        """A game that is saved elsewhere is only closed. One that cannot be saved stays open."""
         with self._lock:
+            table = self._games[id].table if id in self._games else None
+            if table and table.session.save_error and not table.session.save():
+                raise InputError(f"Putting it away would lose moves. {table.session.warning}")
             if path := find_saved(self._saved, id):
                 self._saved.put_away(path.stem)
             else:

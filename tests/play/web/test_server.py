@@ -209,6 +209,18 @@ def test_a_sent_record_may_be_large_but_not_huge(client):
     assert "not a usable game record" in client.post("/api/records", json={}).json()["error"]
 
 
+@pytest.mark.filterwarnings("ignore:The game is not being saved")
+def test_a_game_is_not_put_away_until_its_moves_are_saved(client, records):
+    records.write_text("a file, where the folder should be")
+    tab = Tab(client, setup())
+    tab.advance(min)
+    assert "not being saved" in client.post(f"{tab.url}/put-away", json={}).json()["error"]
+    assert tab.reload() == tab.frame
+    records.unlink()
+    assert client.post(f"{tab.url}/put-away", json={}).status_code == 200
+    assert len(Record.load(next((records / "put-away").iterdir())).moves) == 1
+
+
 def test_no_address_is_a_files_name(client, records):
     saved_game("mini")
     name = next(records.iterdir()).stem
