@@ -63,7 +63,8 @@ def list_games(
 
 
 def _rate(saved: SavedGames) -> None:
-    due = [game for game in saved.listing().games if game.finished and None in game.agents and not game.coach]
+    own = (game for game in saved.listing().games if None in game.agents and not game.received)
+    due = [game for game in own if game.finished and not game.coach]
     errors = console(stderr=True)
     for game in track(due, "Reviewing", console=errors, transient=True, disable=not errors.is_terminal):
         saved.note_review(game.path, review(Record.load(game.path)))

@@ -20,6 +20,7 @@ from golf_env.errors import InputError, brief
 from golf_env.files import PathLike, cache_folder, read_bytes, user_path, write_atomically
 from golf_env.games import rules_title
 from golf_env.play.review import Review
+from golf_env.play.seating import who_won
 from golf_env.play.session import NAME_TIME, new_record_path, records_folder
 from golf_env.record import MAX_RECORD_BYTES, Record
 
@@ -232,7 +233,7 @@ def _summary(record: Record) -> dict[str, Any]:
     game = record.game
     totals, winners = game.totals, game.winners
     standing = ", ".join(f"{name} {total}" for name, total in zip(record.names, totals, strict=True))
-    verdict = "A tie" if len(winners) > 1 else f"{record.names[winners[0]]} won" if winners else "Unfinished"
+    verdict = who_won(record.names, winners) if game.over else "Unfinished"
     return {
         "game": record.rules.game,
         "rules": rules_title(record.rules),

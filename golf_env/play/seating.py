@@ -73,3 +73,11 @@ def arrange_seats(players: int, humans: Sequence[str], agents: Sequence[str], fi
     others = agents if len(agents) == free else list(agents) * free
     seats = [*(Seat(name.strip()) for name in humans), *map(agent_seat, others)]
     return numbered(seats[players - first :] + seats[: players - first])
+
+
+def who_won(names: Sequence[str], winners: Sequence[int]) -> str:
+    """A finished game's result. A win that everybody shares is a draw."""
+    if len(winners) == len(names):
+        return "Nobody won"
+    named = " and ".join(names[seat] for seat in winners)
+    return f"{named} won" if len(winners) == 1 else f"{named} shared the win"

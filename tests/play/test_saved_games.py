@@ -90,3 +90,8 @@ def test_error_rates_follow_a_person_through_the_reviewed_games(saved):
     ((name, games),) = saved.listing().error_rates().items()
     assert name == "Ann"
     assert [game.error_rate for game in games] == [review(each).seats[0].error_rate for each in records[:2]]
+
+
+def test_a_game_that_ends_level_at_the_turn_limit_was_won_by_nobody(saved):
+    played(golf_env.load_rules("skip-bo", max_turns=1), "random", 0).save(saved.folder / f"{FIRST}.json")
+    assert saved.listing().games[0].result.startswith("Nobody won: ")

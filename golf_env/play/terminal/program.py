@@ -16,7 +16,7 @@ from golf_env.play.coach import Coach
 from golf_env.play.presenters.base import Narration
 from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
-from golf_env.play.seating import own_agents
+from golf_env.play.seating import own_agents, who_won
 from golf_env.play.session import Session, new_record_path
 from golf_env.play.terminal.messages import (
     columns,
@@ -235,8 +235,7 @@ class Terminal:
 
     def _show_result(self) -> None:
         session = self.session
-        winners = [session.names[seat] for seat in session.game.winners]
-        verdict = f"{' and '.join(winners)} {'won' if len(winners) == 1 else 'shared the win'}!"
+        verdict = f"{who_won(session.names, session.game.winners)}!"
         rated = review(session.record, self.coach)
         SavedGames().note_review(session.path, rated)
         self._say("", *self._scorecard(), "", Text(f"Game over. {verdict}", "bold green"), "")
