@@ -117,17 +117,18 @@ class Arena:
             total = batch.blank_outcome()
         listening = self.has_listeners()
         while True:
-            movers = self.seating[games, batch.players[games]]
-            games, movers = games[movers != CALLER], movers[movers != CALLER]
+            players = batch.positions(games).seats
+            movers = self.seating[games, players]
+            seated = np.flatnonzero(movers != CALLER)
+            games, movers, players = games[seated], movers[seated], players[seated]
             if not len(games):
                 return total
             actions = np.empty(len(games), np.int64)
-            for index in np.unique(movers):
+            for index in np.flatnonzero(np.bincount(movers)):
                 mine = movers == index
                 actions[mine] = self.agents[index].act_batch(batch.positions(games[mine]))
-            players = batch.players[games] if listening else None
             outcome = batch.advance(games, actions)
-            if players is not None:
+            if listening:
                 self._inform(games, players, actions)
             if outcome.hole_ended.any():
                 ended = games[outcome.hole_ended]

@@ -12,12 +12,13 @@ from golf_env.errors import IllegalAction, InputError
 from golf_env.game import Game, illegal_action, reward_index
 from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, Rules
-from golf_env.games.kernels import ALL_LEGAL
+from golf_env.games.kernels import ALL_LEGAL, find_illegal
 from golf_env.games.mixed import MixedRules, engine_for_any
 from golf_env.games.rng import next_seeds, spawn_seeds
 from golf_env.positions import Positions
 from golf_env.settings import check_seed, check_whole
 from golf_env.slots import Slots
+from golf_env.threads import MAX_THREADS, spread
 
 MAX_GAMES = 1_000_000
 MAX_BYTES = 8 * 2**30
@@ -59,8 +60,10 @@ class BatchEnv:
 
     `step` moves them all and starts a new game wherever one ends. `advance`, `restart` and `positions`
     do the same work in parts, on some of the games. Given a list of rules of one shape, each new
-    game draws one of them by its seed, and `rules` is the first.
+    game draws one of them by its seed, and `rules` is the first. `threads` never changes a result.
     """
+
+    threads = 1
 
     def __init__(
         self,
@@ -70,9 +73,11 @@ class BatchEnv:
         *,
         reward: str | None = None,
         encoding: str = DEFAULT_ENCODING,
+        threads: int = 1,
         **options: Any,
     ) -> None:
         self._allocate(engine_for_any(BatchEnv, rules, options), num_games, seed, reward, encoding)
+        self.threads = check_whole("threads", threads, 1, MAX_THREADS)
         self.restart(self.all_games, spawn_seeds(self._seed, self.num_games))
 
     @classmethod
@@ -159,18 +164,17 @@ class BatchEnv:
         out, players = self._out, self.players
         out.player[:] = players
         kernels = self.engine.encoding(self.encoding).kernels
-        kernels.many(
-            self.engine.packed, self.states, self.all_games, players, out.observation, out.action_mask
-        )
+        by_game = (self.all_games, players, out.observation, out.action_mask)
+        spread(kernels.many, (self.engine.packed, self.states), by_game, self.threads)
         return out
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """One action per game. If any is illegal, `IllegalAction` is raised and no game moves."""
         actions = as_integers(actions, self.num_games, "action", IllegalAction)
         kernels = self.engine.encoding(self.encoding).kernels
-        bad = kernels.step(self.engine.packed, self.states, actions, self._reward, tuple(self._out))
-        if bad != ALL_LEGAL:
-            raise illegal_action(self.engine, self.states[bad], int(actions[bad]), f" in game {bad}")
+        self._check(self.all_games, actions)
+        by_game = (self.states, actions, *self._out)
+        spread(kernels.step, (self.engine.packed, self._reward), by_game, self.threads)
         return self._out
 
     def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
@@ -184,12 +188,16 @@ class BatchEnv:
 
     def _advance(self, rows: Indices, actions: Indices) -> Outcome:
         engine, outcome = self.engine, Outcome.blank(len(rows), self.rules.players)
-        bad = engine.kernels.advance_many(
-            engine.packed, self.states, rows, actions, self._reward, tuple(outcome)
-        )
-        if bad != ALL_LEGAL:
-            raise illegal_action(engine, self.states[rows[bad]], int(actions[bad]), f" in game {rows[bad]}")
+        self._check(rows, actions)
+        whole = (engine.packed, self.states, self._reward)
+        spread(engine.kernels.advance_many, whole, (rows, actions, *outcome), self.threads)
         return outcome
+
+    def _check(self, rows: Indices, actions: Indices) -> None:
+        if max(spread(find_illegal, (self.states,), (rows, actions), self.threads)) != ALL_LEGAL:
+            bad = find_illegal(self.states, rows, actions)
+            row = rows[bad]
+            raise illegal_action(self.engine, self.states[row], int(actions[bad]), f" in game {row}")
 
     def restart(self, games: ArrayLike, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> None:
         """Start new games in these rows: from `seeds`, or the ones that `step` would start.
@@ -208,7 +216,7 @@ class BatchEnv:
             self._look_for_copies()
 
     def _deal(self, rows: Indices, seeds: NDArray[np.uint64], decks: Sequence[Any]) -> None:
-        self.engine.kernels.start_many(self.engine.packed, self.states, rows, seeds)
+        spread(self.engine.kernels.start_many, (self.engine.packed, self.states), (rows, seeds), self.threads)
         if any(deck is not None for deck in decks):
             for row, seed, deck in zip(rows, seeds.tolist(), decks, strict=True):
                 state = Game(self.engine.for_seed(seed).rules, seed, deck=deck).state
@@ -217,9 +225,12 @@ class BatchEnv:
     def positions(self, games: ArrayLike | None = None, seats: ArrayLike | None = None) -> Positions:
         """Some or all of the games, for an agent to act on or for any seat to observe."""
         rows = self.all_games if games is None else self._rows(games)
+        copies = self._copies or (games is not None and not _ascend(rows))
         if seats is not None:
             seats = _within(as_integers(seats, len(rows), "seat"), self.rules.players, "seat")
-        return Positions(self.engine, self.states, rows, seats, slots=self._slots, copies=self._copies)
+        return Positions(
+            self.engine, self.states, rows, seats, slots=self._slots, copies=copies, threads=self.threads
+        )
 
     def view(self, game: int, seat: int | None = None) -> AnyView:
         """What a seat knows in one game. By default, the seat to act."""
@@ -251,7 +262,7 @@ class BatchEnv:
         if games is self.all_games:
             return self.all_games
         rows = _within(as_integers(games, None, "game"), self.num_games, "game")
-        if distinct and not (rows[1:] > rows[:-1]).all() and len(np.unique(rows)) < len(rows):
+        if distinct and not _ascend(rows) and len(np.unique(rows)) < len(rows):
             raise InputError("A game is listed twice.")
         return rows
 
@@ -271,6 +282,10 @@ def as_integers(
     if isinstance(values, list | tuple) and any(isinstance(value, bool | np.bool_) for value in values):
         raise error(f"Each {noun} must be an integer, not bool.")
     return np.array(array, np.int64)
+
+
+def _ascend(rows: Indices) -> bool:
+    return bool((rows[1:] > rows[:-1]).all())
 
 
 def _within(values: Indices, count: int, noun: str) -> Indices:

@@ -145,7 +145,7 @@ class Game:
 
     def view(self, seat: int) -> AnyView:
         """What `seat` knows, as a frozen value."""
-        view: AnyView = self.engine.view(self.state, self._seat(seat))
+        view: AnyView = self.engine.view_for_play(self.state, self._seat(seat))
         return view
 
     def observe(self, seat: int, encoding: str | None = None) -> Observation:
@@ -211,7 +211,7 @@ class Game:
 def encode(view: View, rules: RulesLike, encoding: str = DEFAULT_ENCODING, **options: Any) -> Observation:
     """What `Game.observe` gives, made from a view alone."""
     engine = engine_for(rules_for(encode, rules, options))
-    return _observe(engine, engine.imagine(view), int(view.seat), engine.encoding(encoding))
+    return _observe(engine, engine.state_to_observe(view), int(view.seat), engine.encoding(encoding))
 
 
 def _observe(engine: Engine, state: Bytes, seat: int, encoding: Encoding) -> Observation:

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Indices, Masks
+from golf_env.arrays import Bytes, Floats, Indices, Masks
 from golf_env.errors import InputError
 from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
-from golf_env.games.kernels import choose_at_random, write_masks
+from golf_env.games.encoding import Layout, MoveRows, PartWriters
+from golf_env.games.kernels import choose_at_random, write_masks, write_scores
 from golf_env.games.tree import Keys, Tree
 from golf_env.settings import check_seed, check_whole
 from golf_env.slots import Slots
+from golf_env.threads import spread
 
 if TYPE_CHECKING:
     from golf_env.batch import BatchEnv
@@ -34,15 +36,16 @@ class Positions:
         *,
         slots: Slots | None = None,
         copies: bool = True,
+        threads: int = 1,
     ) -> None:
         """`copies` says whether one game may lie in several rows, which takes time to look for."""
-        self.rules = engine.rules
+        self.rules, self.threads = engine.rules, threads
         self._engine, self._states, self._rows, self._seats = engine, states, rows, seats
         self._slots, self._copies = slots, copies
 
     @classmethod
     def from_view(cls, engine: Engine, view: View, slots: Slots | None = None) -> "Positions":
-        states, seats = engine.imagine(view)[None], np.array([view.seat], np.int64)
+        states, seats = engine.state_to_observe(view)[None], np.array([view.seat], np.int64)
         return cls(engine, states, np.zeros(1, np.int64), seats, slots=slots)
 
     def __repr__(self) -> str:
@@ -54,8 +57,12 @@ class Positions:
     def __getitem__(self, which: slice | NDArray[Any]) -> "Positions":
         if np.ndim(self._rows[which]) > 1:
             raise InputError("Choose positions with a slice or a flat array.")
-        rows, seats = np.ascontiguousarray(self._rows[which]), np.ascontiguousarray(self.seats[which])
-        return Positions(self._engine, self._states, rows, seats, slots=self._slots, copies=self._copies)
+        rows = np.ascontiguousarray(self._rows[which])
+        seats = None if self._seats is None else np.ascontiguousarray(self._seats[which])
+        copies = self._copies or not isinstance(which, slice)
+        return Positions(
+            self._engine, self._states, rows, seats, slots=self._slots, copies=copies, threads=self.threads
+        )
 
     @property
     def seats(self) -> Indices:
@@ -86,8 +93,38 @@ class Positions:
         engine, chosen = self._engine, self._engine.encoding(encoding)
         observations = chosen.blank(len(self))
         masks = np.empty((len(self), engine.num_actions), np.int8)
-        chosen.kernels.many(engine.packed, self._states, self._rows, self.seats, observations, masks)
+        by_game = (self._rows, self.seats, observations, masks)
+        spread(chosen.kernels.many, (engine.packed, self._states), by_game, self.threads)
         return observations, masks
+
+    def observe_now(self, encoding: str, out: Floats | None = None) -> Floats:
+        """The `context` and `now` of each observation, perhaps at the start of the rows of `out`."""
+        layout, parts = self._parts(encoding)
+        if out is None:
+            out = np.empty((len(self), layout.slices["now"].stop), np.float32)
+        elif len(out) != len(self) or out.shape[1] < layout.slices["now"].stop:
+            raise InputError(f"The observations do not fit an array of shape {out.shape}.")
+        parts.now(self._engine.packed, self._states, layout.slices["now"].start, self._rows, self.seats, out)
+        return out
+
+    def observe_moves(self, encoding: str, hurried: bool = False) -> MoveRows:
+        """The moves worth scoring, or in a hurry only the likely ones. Each seat must be the one to act."""
+        self._require_turns()
+        layout, parts = self._parts(encoding)
+        most, width = layout.shapes["moves"]
+        contexts = np.empty((len(self), layout.slices["context"].stop), np.float32)
+        rows = np.empty((len(self) * most, width), np.float32)
+        owners, actions = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
+        packed = self._engine.packed
+        count = parts.moves(packed, self._states, self._rows, hurried, contexts, rows, owners, actions)
+        return MoveRows(contexts, rows[:count], owners[:count], actions[:count])
+
+    def by_action(self, encoding: str, moves: MoveRows, worth: Floats) -> Floats:
+        """The `worth` of each row as a score for each action. Those that have none get minus infinity."""
+        scores = np.empty((len(self), self._engine.num_actions), np.float32)
+        detour = self._parts(encoding)[1].detour
+        write_scores(self._states, self._rows, moves.owners, moves.actions, worth, detour, scores)
+        return scores
 
     def imagine(
         self,
@@ -115,7 +152,7 @@ class Positions:
         """Each seat's legal actions: none unless it is to act, since a mask can give a hand away."""
         masks = np.empty((len(self), self._engine.num_actions), np.int8)
         write_masks(self._engine.packed, self._states, self._rows, masks)
-        masks[self._waiting()] = 0
+        masks[self.waiting()] = 0
         return masks
 
     def random_actions(self, seed: int) -> Indices:
@@ -123,7 +160,8 @@ class Positions:
         self._require_turns()
         actions = np.empty(len(self), np.int64)
         seen = np.zeros(4 << len(self).bit_length() if self._copies else 0, np.uint64)
-        choose_at_random(self._states, self._rows, np.uint64(check_seed(seed)), seen, actions)
+        whole = (self._states, np.uint64(check_seed(seed)), seen)
+        spread(choose_at_random, whole, (self._rows, actions), 1 if self._copies else self.threads)
         return actions
 
     def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:
@@ -135,8 +173,18 @@ class Positions:
     def greedy_actions(self) -> Indices:
         self._require_turns()
         actions = np.empty(len(self), np.int64)
-        self._engine.greedy(self._engine.packed, self._states, self._rows, actions)
+        spread(self._engine.greedy, (self._engine.packed, self._states), (self._rows, actions), self.threads)
         return actions
+
+    def waiting(self) -> Indices:
+        """The positions whose seat is not the one to act."""
+        return self._rows[:0] if self._seats is None else np.flatnonzero(self._seats != self._movers())
+
+    def _parts(self, encoding: str) -> tuple[Layout, PartWriters]:
+        chosen = self._engine.encoding(encoding)
+        if chosen.parts is None:
+            raise InputError(f"The encoding {encoding} cannot be observed in parts.")
+        return chosen.layout, chosen.parts
 
     def _followed(self) -> Slots:
         if self._slots is None:
@@ -147,10 +195,6 @@ class Positions:
         movers: Indices = self._engine.fields(self._states)["player"][self._rows].astype(np.int64)
         return movers
 
-    def _waiting(self) -> Indices:
-        """The positions whose seat is not the one to act."""
-        return self._rows[:0] if self._seats is None else np.flatnonzero(self._seats != self._movers())
-
     def _require_turns(self) -> None:
-        if len(waiting := self._waiting()):
+        if len(waiting := self.waiting()):
             raise InputError(f"Seat {self.seats[waiting[0]]} has no move to make in position {waiting[0]}.")

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import Rules
+from golf_env.agents.quick import POINTS_PER_UNIT as POINTS_PER_UNIT
 from golf_env.arrays import Floats, Indices, Masks
 from golf_env.games import engine_for
 from golf_env.games.base import DEFAULT_ENCODING
@@ -17,7 +18,6 @@ from golf_env.settings import choose
 from golf_training.token_layer import TokenLayer
 
 ILLEGAL_SCORE = -1e9
-POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1
 _ROW_BLOCK = 128  # the matrix library tunes itself anew for each shape, so shapes are rounded up
 
 

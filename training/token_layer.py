@@ -2,36 +2,62 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from golf_env.arrays import Floats, Indices
-from golf_env.compiled import kernel
+from golf_env.agents.quick_network import BLOCK, add_rows
+from golf_env.arrays import Bytes, Floats, Indices
+from golf_env.compiled import inline, kernel
+from golf_env.compiled.lanes import WIDTH
+from golf_env.compiled.transfers import load, store
+
+
+@inline
+def _find_rows(tokens: Bytes, offsets: Indices, rows: Indices) -> None:
+    """`offsets` ends with the number of rows, which no token may take a kernel beyond."""
+    for index in range(len(rows)):
+        rows[index] = min(offsets[index] + tokens[index], offsets[len(rows)] - 1)
 
 
 @kernel
-def _add_to_rows(weight: Floats, places: Indices, gradients: Floats) -> None:
-    for sample in range(len(places)):
-        gradient = gradients[sample]
-        for place in places[sample]:
-            row = weight[place]
-            for unit in range(len(gradient)):
-                row[unit] += gradient[unit]
+def _sum_rows(
+    weight: Floats, tokens: Bytes, offsets: Indices, rows: Indices, ones: Floats, zeros: Floats, out: Floats
+) -> None:
+    for sample in range(len(tokens)):
+        _find_rows(tokens[sample], offsets, rows)
+        add_rows(weight, len(zeros), rows, ones, zeros, -np.inf, out[sample])
+
+
+@kernel
+def _add_to_rows(weight: Floats, tokens: Bytes, offsets: Indices, rows: Indices, gradients: Floats) -> None:
+    units = gradients.shape[1]
+    for sample in range(len(tokens)):
+        _find_rows(tokens[sample], offsets, rows)
+        for at in range(0, units, BLOCK):
+            first, second = load(gradients[sample], at, WIDTH), load(gradients[sample], at + WIDTH, WIDTH)
+            for row in rows:
+                place = row * units + at
+                store(weight, place, WIDTH, load(weight, place, WIDTH) + first)
+                store(weight, place + WIDTH, WIDTH, load(weight, place + WIDTH, WIDTH) + second)
 
 
 class _SumOfRows(torch.autograd.Function):
-    """torch's `embedding_bag`, with a gradient that is many times quicker on a processor."""
+    """torch's `embedding_bag`, but several times quicker on a processor."""
 
     @staticmethod
-    def forward(context: Any, weight: Tensor, places: Tensor) -> Tensor:
-        context.places, context.shape = places.contiguous().numpy(), weight.shape
-        return nn.functional.embedding_bag(places, weight.detach(), mode="sum")
+    def forward(context: Any, weight: Tensor, tokens: Bytes, offsets: Indices) -> Tensor:
+        context.shape, context.places = weight.shape, (tokens, offsets, np.empty_like(offsets[1:]))
+        ones, zeros = np.ones(len(weight), np.float32), np.zeros(weight.shape[1], np.float32)
+        out = torch.empty(len(tokens), len(zeros))
+        _sum_rows(weight.detach().numpy().ravel(), *context.places, ones, zeros, out.numpy())
+        return out
 
     @staticmethod
-    def backward(context: Any, gradients: Tensor) -> tuple[Tensor, None]:
+    def backward(context: Any, gradients: Tensor) -> tuple[Tensor, None, None]:
         out = torch.zeros(context.shape)
-        _add_to_rows(out.numpy(), context.places, gradients.contiguous().numpy())
-        return out, None
+        _add_to_rows(out.numpy().ravel(), *context.places, gradients.contiguous().numpy())
+        return out, None, None
 
 
 class TokenLayer(nn.Module):
@@ -43,10 +69,13 @@ class TokenLayer(nn.Module):
         super().__init__()
         self.weight = nn.Parameter(nn.Linear(int(sizes.sum()), units).weight.detach().T.contiguous())
         self.register_buffer("offsets", torch.tensor(sizes.cumsum() - sizes), persistent=False)
+        self._offsets = np.r_[0, sizes.cumsum()]
 
     def forward(self, tokens: Tensor) -> Tensor:
-        places = (tokens.long() + self.offsets).clamp(0, len(self.weight) - 1)  # the kernel checks no bounds
-        if self.weight.is_cpu and self.weight.dtype == torch.float32 and not torch.compiler.is_compiling():
-            return _SumOfRows.apply(self.weight, places)  # type: ignore[no-untyped-call]
-        blank = self.weight.new_zeros(tokens.shape[0], len(self.weight))
-        return blank.scatter(1, places, 1.0) @ self.weight
+        weight = self.weight
+        is_plain = weight.is_cpu and weight.dtype == torch.float32 and weight.shape[1] % BLOCK == 0
+        fits = tokens.dtype == torch.uint8 and tokens.shape[1:] == self.offsets.shape
+        if is_plain and not torch.compiler.is_compiling() and fits:
+            return _SumOfRows.apply(weight, tokens.contiguous().numpy(), self._offsets)  # type: ignore[no-untyped-call]
+        places = (tokens.long() + self.offsets).clamp(0, len(weight) - 1)
+        return weight.new_zeros(tokens.shape[0], len(weight)).scatter(1, places, 1.0) @ weight

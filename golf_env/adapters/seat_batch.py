@@ -68,10 +68,13 @@ class SeatBatch:
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         deals: int | None = None,
+        threads: int = 1,
         **options: Any,
     ) -> None:
         variants = engine_for_any(SeatBatch, rules, options).variants if options else rules
-        self.batch = batch = self.batch_kind(variants, num_games, reward=reward, encoding=encoding)
+        self.batch = batch = self.batch_kind(
+            variants, num_games, reward=reward, encoding=encoding, threads=threads
+        )
         self.rules = batch.rules
         self.reward = REWARDS[reward_index(batch.engine, reward)]
         self.on_illegal = common.check_on_illegal(on_illegal)

@@ -67,7 +67,7 @@ def load_agent(
             return _wrap(agent.name, rules, seed, agent)
         if agent.rules != rules:
             if isinstance(agent, NetworkAgent) and agent.info.any_rules:
-                return NetworkAgent(agent.name, agent.model, rules, seed)
+                return type(agent)(agent.name, agent.model, rules, seed)
             check_fit(agent.name, agent.rules, rules)
         return agent.seeded(seed)
     if as_name(agent) in BUILT_IN:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from golf_env.agents.external_data import has_external_data
+from golf_env.agents.onnx_bytes import has_external_data
 from golf_env.errors import InputError
 from golf_env.files import parse_table
 from golf_env.games import RulesLike, engine_for, load_rules

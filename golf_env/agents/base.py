@@ -23,6 +23,7 @@ class Agent(ABC):
 
     trained_rules: Rules | None = None  # those that it learnt on, which may differ from `rules`
     self_contained = False  # it holds all that it needs, so a worker is sent it whole, and not its name
+    thread_safe = False  # several threads may ask one instance about different positions at once
     listens = False  # it must be told of every move, by `inform` or `inform_batch`
 
     def __init__(self, name: str, rules: Rules) -> None:
@@ -134,6 +135,8 @@ def require_turn(view: Any) -> None:
 class RandomAgent(Agent):
     """Any legal move, with equal chances."""
 
+    thread_safe = True
+
     def __init__(self, rules: Rules, seed: int) -> None:
         super().__init__("random", rules)
         self._seed, self._generator = seed, np.random.default_rng(seed)
@@ -152,6 +155,8 @@ class RandomAgent(Agent):
 
 class GreedyAgent(Agent):
     """The game's fixed baseline."""
+
+    thread_safe = True
 
     def __init__(self, rules: Rules) -> None:
         super().__init__("greedy", rules)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from golf_env.agents.generalist import GENERALIST, has_generalist
 from golf_env.agents.network import NetworkAgent
+from golf_env.agents.quick import QuickAgent
 from golf_env.errors import InputError
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
@@ -47,4 +48,4 @@ def load_champion(rules: Rules) -> NetworkAgent:
             "`golf_training.train`, "
             "and then name its run folder as the agent."
         )
-    return NetworkAgent.from_file(path, rules, "champion")
+    return (QuickAgent if has_generalist(rules) else NetworkAgent).from_file(path, rules, "champion")

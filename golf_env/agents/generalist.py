@@ -4,6 +4,7 @@ from importlib import resources
 from pathlib import Path
 
 from golf_env.agents.network import NetworkAgent
+from golf_env.agents.quick import QuickAgent
 from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.games.golf.rules import GolfRules
@@ -18,7 +19,7 @@ def has_generalist(rules: Rules) -> bool:
 def load_generalist(rules: Rules) -> NetworkAgent:
     if not has_generalist(rules):
         raise InputError(f"The generalist plays Golf, and not {rules.game}. Try champion.")
-    return NetworkAgent.from_file(GENERALIST, rules, "generalist")
+    return QuickAgent.from_file(GENERALIST, rules, "generalist")
 
 
 def strange_options(rules: Rules) -> str:

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,14 +35,12 @@ class NetworkAgent(NeuralAgent):
             raise InputError(f"{name} is not a usable agent file. {error}") from None
         super().__init__(name, info.rules if rules is None else load_rules(rules), info, state_shape, seed)
         check_fit(name, info.rules, self.rules, info.any_rules)
-        self.has_value = "value" in outputs
+        self.has_value, self.thread_safe = "value" in outputs, not self.remembers
         self._is_first_format = metadata["golf_env.format"] == "1"
         self._takes_floats = inputs["observation"].type == "tensor(float)"  # even of tokens
 
     @classmethod
-    def from_file(
-        cls, path: PathLike, rules: RulesLike | None = None, name: str | None = None
-    ) -> "NetworkAgent":
+    def from_file(cls, path: PathLike, rules: RulesLike | None = None, name: str | None = None) -> Self:
         return cls(name or str(path), read_bytes(path, MAX_AGENT_BYTES), rules)
 
     @functools.cached_property

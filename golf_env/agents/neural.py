@@ -1,8 +1,9 @@
 """Playing by a network, whether it is in a file or live: its scores, its value, its memory and its draws."""
 
+import functools
 import warnings
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from golf_env.errors import AgentError, InputError
 from golf_env.games.base import Rules
 from golf_env.positions import Positions
 from golf_env.settings import check_seed, differences
+from golf_env.threads import shares, side_by_side
 
 Feed = dict[str, NDArray[Any]]  # `observation`, `action_mask` and, with memory, `state`
 
@@ -122,12 +124,9 @@ class NeuralAgent(Agent):
         return self._checked([output], feed)[0]
 
     def _run_in_chunks(self, output: str, positions: Positions, remember: bool = False) -> Floats:
-        if positions.rules is not self.rules and positions.rules != self.rules:
-            _check_shape(self.name, self.rules, positions.rules)
         results = np.empty((len(positions), *[self.rules.num_actions] * (output == "scores")), np.float32)
-        for first in range(0, len(positions), self._chunk):
-            part = slice(first, first + self._chunk)
-            chunk = positions[part]
+
+        def run(part: slice, chunk: Positions) -> None:
             observations, masks = chunk.observe(self.info.encoding)
             feed: Feed = {"observation": observations, "action_mask": masks}
             if self._memory:
@@ -135,7 +134,24 @@ class NeuralAgent(Agent):
             results[part], *states = self._checked([output, *["next_state"] * remember], feed)
             if self._memory and remember:
                 self._memory.keep(chunk, states[0])
+
+        self._in_chunks(run, positions, self._chunk)
         return results
+
+    def _in_chunks(self, work: Callable[[slice, Positions], None], positions: Positions, size: int) -> None:
+        """The chunks are the same with any number of threads, and so is the rounding."""
+        if positions.rules is not self.rules and positions.rules != self.rules:
+            _check_shape(self.name, self.rules, positions.rules)
+        if 0 < len(positions) <= size:
+            work(slice(None), positions)
+            return
+
+        def run(share: slice) -> None:
+            for first in range(share.start, share.stop, size):
+                work(part := slice(first, first + size), positions[part])
+
+        parts = shares(len(positions), positions.threads if self.thread_safe else 1, size)
+        side_by_side([functools.partial(run, part) for part in parts], positions.threads)
 
     def _checked(self, outputs: list[str], feed: Feed) -> list[Floats]:
         legal, checked = feed["action_mask"] != 0, []

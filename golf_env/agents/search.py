@@ -32,7 +32,7 @@ def load_search(rules: Rules, depth: int = DEFAULT_DEPTH) -> Agent:
 class _Search(Agent):
     """It looks only into games imagined from a fixed seed, so a move follows from its seat's view alone."""
 
-    self_contained = True
+    self_contained = thread_safe = True
     _chunk: int  # positions searched at once
 
     def __init__(self, rules: Rules) -> None:

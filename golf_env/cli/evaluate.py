@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
 import typer
@@ -23,15 +24,18 @@ from golf_env.cli.options import (
     stray_prints_aside,
     whole_option,
 )
+from golf_env.cores import usable_cores
 from golf_env.errors import InputError
 from golf_env.evaluation.deals import PlayedGame
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
-from golf_env.parallel.backends import open_backend
+from golf_env.parallel.backends import Backend, open_backend
 from golf_env.play.seating import agent_seat, numbered
 from golf_env.play.session import new_record_path
 from golf_env.record import Record
+
+_GAMES_FOR_WORKERS = 16_000
 
 LuckOption = Annotated[bool, typer.Option("--luck/--no-luck", help="Correct for luck where a network fits.")]
 ValueOption = Annotated[
@@ -45,9 +49,13 @@ def luck_from(luck: bool, value: str | None) -> bool | str:
     return value or luck
 
 
-def backend_name(backend: str | None, workers: int | None, address: str | None) -> str:
-    """Starting workers takes seconds, so games are played in this process unless asked otherwise."""
-    return backend or ("ray" if address else "pool" if workers is not None else "serial")
+def backend_for(
+    games: int, backend: str | None, workers: int | None, address: str | None
+) -> AbstractContextManager[Backend | None]:
+    """Starting workers takes seconds, so a small job is played in this process unless asked otherwise."""
+    is_large = games >= _GAMES_FOR_WORKERS and usable_cores() > 1
+    name = backend or ("ray" if address else "pool" if workers is not None or is_large else None)
+    return open_backend(name, workers, address) if name else nullcontext()
 
 
 def evaluate_agent(
@@ -83,7 +91,7 @@ def evaluate_agent(
     save = None if record is None else _Recorder(record, chosen, [agent, *opponents])
     with (
         stray_prints_aside(),
-        open_backend(backend_name(backend, workers, address), workers, address) as runner,
+        backend_for(games, backend, workers, address) as runner,
     ):
         result = evaluate(
             agent, opponents, chosen, games=games, seed=seed, luck=correction, backend=runner, on_game=save

@@ -1,11 +1,12 @@
 """`golf tournament`."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from golf_env.cli.evaluate import LuckOption, ValueOption, backend_name, luck_from
+from golf_env.cli.evaluate import LuckOption, ValueOption, backend_for, luck_from
 from golf_env.cli.options import (
     AddressOption,
     BackendOption,
@@ -23,7 +24,6 @@ from golf_env.cli.options import (
 )
 from golf_env.evaluation.standings_picture import draw_standings, picture_format
 from golf_env.evaluation.tournament import tournament, tournament_rules
-from golf_env.parallel.backends import open_backend
 
 
 def run_tournament(
@@ -50,7 +50,7 @@ def run_tournament(
     correction = luck_from(luck, value)
     with (
         stray_prints_aside(),
-        open_backend(backend_name(backend, workers, address), workers, address) as runner,
+        backend_for(games * max(math.comb(len(agents), 2), 1), backend, workers, address) as runner,
     ):
         standings = tournament(agents, chosen, games=games, seed=seed, luck=correction, backend=runner)
     if as_json:

@@ -9,24 +9,46 @@ from golf_env.compiled.structs import Struct, local, prefetch, struct_at, struct
 from golf_env.compiled.versions import trust_internals
 from golf_env.errors import InputError
 
-__all__ = ["Struct", "array_view", "inline", "kernel", "local", "prefetch", "struct_at", "struct_in"]
+__all__ = [
+    "Struct",
+    "array_view",
+    "inline",
+    "kernel",
+    "local",
+    "prefetch",
+    "struct_at",
+    "struct_in",
+    "subroutine",
+]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_INLINING: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 if _TRUSTED := trust_internals(numba.__version__):
     from golf_env.compiled.cache import KernelCache
-    from golf_env.compiled.inlining import InliningCompiler
+    from golf_env.compiled.inlining import Helper, InliningCompiler, KernelCompiler, SubroutineCompiler
 
     _OPTIONS["_nrt"] = False  # without reference counting, kernels run faster and compile sooner
-    _INLINING["pipeline_class"] = InliningCompiler
 
 
 def inline(function: Function) -> Function:
     """Compile a function that only other compiled code calls."""
-    return cast(Function, numba.njit(function, **_INLINING, **_OPTIONS))
+    return _helper(function, inlined=True)
+
+
+def subroutine(function: Function) -> Function:
+    """As `inline`, for one that is large or seldom run: a copy in every caller takes long to compile."""
+    return _helper(function, inlined=False)
+
+
+def _helper(function: Function, inlined: bool) -> Function:
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    if not _TRUSTED or numba.config.DISABLE_JIT:
+        return cast(Function, numba.njit(function, forceinline=inlined, **options))
+    compiler = InliningCompiler if inlined else SubroutineCompiler
+    options |= {"nopython": True, "forceinline": True, "boundscheck": None}
+    return cast(Function, Helper(function, targetoptions=options, pipeline_class=compiler))
 
 
 def array_view(function: Function) -> Function:
@@ -38,9 +60,10 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result between runs where that is safe."""
     if numba.config.DISABLE_JIT:
         return cast(Function, _refuse_to_interpret)
-    dispatcher = numba.njit(function, **_OPTIONS)
-    if _TRUSTED:  # otherwise nothing is kept, since Numba's own cache goes stale
-        dispatcher._cache = KernelCache(function)
+    if not _TRUSTED:  # nothing is kept, since Numba's own cache goes stale
+        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
+    dispatcher = numba.njit(function, nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)
+    dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
 
 

@@ -79,6 +79,14 @@ def larger(_: Any, left: Any, right: Any) -> Any:
 
 
 @compiler_extension
+def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
+    """In one instruction where there is one, so its rounding differs between processors."""
+    return LANES(left, right, addend), _lanewise(
+        lambda build, *lanes: call_llvm(build, f"llvm.fmuladd.v{WIDTH}f32", _FLOATS, *lanes)
+    )
+
+
+@compiler_extension
 def equal(_: Any, left: Any, right: Any) -> Any:
     """1 where equal, and 0 elsewhere."""
     return LANES(left, right), _lanewise(

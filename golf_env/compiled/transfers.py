@@ -26,6 +26,7 @@ class _Window:
         self.count = builder.select(builder.icmp_signed("<", count, most := count.type(width)), count, most)
         self.vector = ir.VectorType(context.get_data_type(kind.dtype), width)
         self.suffix = f"v{width}{kind.dtype.name[0]}{kind.dtype.bitwidth}.p0"
+        self.write = self.write_masked if has_feature(context, "avx512bw") else self.write_in_pieces
         if context.enable_boundscheck:
             with builder.if_then(builder.icmp_signed(">", self.count, count.type(0))):
                 for index in (start, builder.add(start, builder.sub(self.count, count.type(1)))):
@@ -75,12 +76,12 @@ def load(_: Any, array: Any, start: Any, count: Any) -> Any:
 
 @compiler_extension
 def store(_: Any, array: Any, start: Any, count: Any, lanes: Any) -> Any:
-    """`store(array, start, count, lanes)`: write the first `count` lanes to a float32 array."""
+    """`store(array, start, count, lanes)`: write the first `count` lanes to float32s or bytes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         window = _Window(context, builder, array, arguments[:3])
-        write = window.write_masked if has_feature(context, "avx512f") else window.write_in_pieces
-        write(arguments[3])
+        is_float = array.dtype == types.float32
+        window.write(arguments[3] if is_float else builder.fptoui(arguments[3], window.vector))
         return context.get_dummy_value()
 
     return types.void(array, types.intp, types.intp, LANES), generate
@@ -93,8 +94,7 @@ def store_bits(_: Any, array: Any, start: Any, count: Any, bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         window = _Window(context, builder, array, arguments[:3], width=64)
         flags = builder.zext(builder.bitcast(arguments[3], ir.VectorType(ir.IntType(1), 64)), window.vector)
-        write = window.write_masked if has_feature(context, "avx512bw") else window.write_in_pieces
-        write(flags)
+        window.write(flags)
         return context.get_dummy_value()
 
     return types.void(array, types.intp, types.intp, types.int64), generate

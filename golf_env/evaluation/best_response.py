@@ -16,6 +16,7 @@ from golf_env.arrays import Doubles, Floats, Indices, Masks
 from golf_env.errors import InputError
 from golf_env.games import engine_for, tree_for
 from golf_env.games.base import DEFAULT_ENCODING, Rules
+from golf_env.games.encoding import MoveRows
 from golf_env.games.tree import FOLLOWER, LEADER, Keys, Sight, Tree
 from golf_env.positions import NoPast, Positions
 from golf_env.solver.key_table import KeyTable
@@ -67,11 +68,22 @@ class _Watched(Positions):
         return self._plain.views()
 
     def observe(self, encoding: str = DEFAULT_ENCODING) -> tuple[Floats, Masks]:
+        self._note(encoding)
+        return self._plain.observe(encoding)
+
+    def observe_now(self, encoding: str, out: Floats | None = None) -> Floats:
+        self._note(encoding)
+        return self._plain.observe_now(encoding, out)
+
+    def observe_moves(self, encoding: str, hurried: bool = False) -> MoveRows:
+        self._note(encoding)
+        return self._plain.observe_moves(encoding, hurried)
+
+    def _note(self, encoding: str) -> None:
         if (sight := self._tree.sight_of(encoding)) is None:
             self._reading.last_turns = f"the {encoding} encoding"
         else:
             self._reading.sight = max(self._reading.sight, sight)
-        return self._plain.observe(encoding)
 
     def random_actions(self, seed: int) -> Indices:
         self._reading.dice = True

@@ -1,6 +1,6 @@
 """Playing a table of agents on a range of deals. This is the unit of work that a back end runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,8 +17,11 @@ from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.base import Rules
 from golf_env.games.margin import margins
 from golf_env.games.rng import spawn_seeds
+from golf_env.parallel.jobs import Backend
+from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
 from golf_env.parallel.user_code import UserCode
 from golf_env.positions import Positions
+from golf_env.threads import usable_threads
 
 GAMES_PER_JOB = 1024
 
@@ -69,6 +72,7 @@ class _WatchedBatch(BatchEnv):
             self.luck += self._meter.of_deals(self.states, self.all_games)
 
     def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
+        stop_if_abandoned()
         games, actions = np.asarray(games, np.int64), np.asarray(actions)
         before = self.states[games] if self._meter else None
         outcome = super().advance(games, actions)  # first, because it checks the actions
@@ -154,6 +158,13 @@ def portable(given: AgentLike, loaded: Agent) -> AgentLike:
     if not isinstance(given, str) or loaded.self_contained:
         return loaded
     return UserCode(given) if isinstance(loaded, CustomAgent) else given
+
+
+def default_backend(players: Iterable[object], jobs: int) -> Backend | None:
+    """A thread for each core, if there are jobs for several and all that take part in them can share."""
+    threads = min(usable_threads(), jobs)
+    can_share = all(it is None or (isinstance(it, Agent) and it.thread_safe) for it in players)
+    return ThreadBackend(threads) if threads > 1 and can_share else None
 
 
 def deal_ranges(deals: int, players: int) -> list[tuple[int, int]]:

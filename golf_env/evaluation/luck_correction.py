@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
-from golf_env.agents.champions import champion_path, options_apart
+from golf_env.agents.champions import champion_path, load_champion, options_apart
 from golf_env.agents.generalist import GENERALIST, strange_options
+from golf_env.agents.quick import QuickAgent
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.errors import AgentError
 from golf_env.evaluation.statistics import Estimate
@@ -49,7 +50,7 @@ def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAge
         own = [it for it in agents if isinstance(it, NetworkAgent) and it.has_value and not it.remembers]
         if own := [it for it in own if it.trained_rules and not options_apart(it.trained_rules, rules)]:
             return min(own, key=lambda agent: hashlib.sha256(agent.model).digest())
-    return NetworkAgent.from_file(path, rules, "champion")
+    return load_champion(rules)
 
 
 class LuckMeter:
@@ -59,10 +60,9 @@ class LuckMeter:
         self._engine, self._value = engine_for(rules), value
         assert self._engine.chance is not None
         self._chance = self._engine.chance
-        if isinstance(value, NetworkAgent):
-            features = self._engine.encoding(value.info.encoding).layout.size
-            self._observations = np.zeros((_BRANCHES_AT_ONCE, features), np.float32)
-            self._masks = np.zeros((_BRANCHES_AT_ONCE, rules.num_actions), np.int8)
+        self._observations: Floats | None = None  # for an agent file whose value needs no rows of moves
+        if isinstance(value, NetworkAgent) and (encoding := self._engine.encoding(value.info.encoding)).parts:
+            self._observations = np.zeros((_BRANCHES_AT_ONCE, encoding.layout.size), np.float32)
 
     def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> Luck:
         """The luck in legal moves that are about to be made."""
@@ -80,20 +80,24 @@ class LuckMeter:
         return luck
 
     def _weigh(self, branches: Branches, games: int) -> Luck:
-        players, values = self._engine.rules.players, np.empty(len(branches.seats))
-        for part in _parts(len(values), _BRANCHES_AT_ONCE):
-            values[part] = self._values(branches.states[part], branches.seats[part])
+        players = self._engine.rules.players
+        positions = Positions(self._engine, branches.states, np.arange(len(branches.seats)), branches.seats)
+        if isinstance(self._value, QuickAgent):
+            values = self._value.values(positions, branches.origins)
+        else:
+            values = np.empty(len(positions))
+            for part in _parts(len(values), _BRANCHES_AT_ONCE):
+                values[part] = self._values(positions[part])
         places = branches.origins * players + branches.seats
         own = np.bincount(places, branches.weights * values, games * players).reshape(games, players)
         return margins(own)
 
-    def _values(self, states: Bytes, seats: Indices) -> Floats:
-        value, count = self._value, len(seats)
-        if isinstance(value, NetworkAgent):
-            observations = self._observations[:count]
-            if self._chance.observe_for_value(value.info.encoding, states, seats, observations):
-                return value.run("value", observations, self._masks[:count])
-        values = np.asarray(value.values(Positions(self._engine, states, np.arange(count), seats)))
+    def _values(self, positions: Positions) -> Floats:
+        value, count = self._value, len(positions)
+        if isinstance(value, NetworkAgent) and self._observations is not None:
+            observations = positions.observe_now(value.info.encoding, self._observations[:count])
+            return value.run("value", observations, np.zeros((count, self._engine.num_actions), np.int8))
+        values = np.asarray(value.values(positions))
         if values.shape != (count,) or not np.isfinite(values).all():
             raise AgentError(f"{value_name(value)} must give one finite value for each position.")
         return values

@@ -11,7 +11,15 @@ from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import offers
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
-from golf_env.evaluation.deals import PlayedGame, TableJob, TableResult, deal_ranges, play_table, portable
+from golf_env.evaluation.deals import (
+    PlayedGame,
+    TableJob,
+    TableResult,
+    deal_ranges,
+    default_backend,
+    play_table,
+    portable,
+)
 from golf_env.evaluation.luck_correction import ValueFunction, find_value_network, value_name, without_luck
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import ROUNDING, Estimate, unseen_swing
@@ -122,6 +130,7 @@ def evaluate(
     `opponent` fills the other seats: one agent, or a list with one for each. `luck` is True to correct for
     luck wherever a value network fits, False not to, or the agent or value function to do it with.
     `on_game` is given each game's seed and moves; its agents count from 0 for `agent`.
+    Without a `backend`, the built-in agents and agent files play on all cores, with the same result.
     `options` change the rules. Without `rules`, an agent that does not fit the default brings its own.
     """
     given = [agent, *(opponent if isinstance(opponent, list | tuple) else [opponent])]
@@ -140,7 +149,7 @@ def evaluate(
     # Games on the same deal are not independent, so the opponents' figures are kept per deal.
     own, others = np.empty((4, deals, players)), np.empty((4, deals, players - 1))
     holes = timed_out = 0
-    for index, result in _run_tables(jobs, backend):
+    for index, result in _run_tables(jobs, backend or default_backend([*loaded, value], len(jobs))):
         span = slice(jobs[index].first_deal, jobs[index].first_deal + jobs[index].deals)
         figures = np.stack([result.margins, result.luck, result.scores, result.wins])
         own[:, span], others[:, span] = figures[..., 0], figures[..., 1:].mean(axis=2)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
-from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, play_table, portable
+from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, default_backend, play_table, portable
 from golf_env.evaluation.luck_correction import ValueFunction, value_name, without_luck
 from golf_env.evaluation.match import as_error, choose_value, count_deals
 from golf_env.evaluation.rule_choice import rules_to_play
@@ -148,7 +148,8 @@ def tournament(
     # For each pair and deal: the lead, the luck in it, and the mean square of its games' leads.
     figures = {pair: np.zeros((3, deals)) for pair in pairs}
     failures: dict[Pair, JobFailure] = {}
-    for index, result in (backend or SerialBackend()).run(play_table, jobs):
+    backend = backend or default_backend([*loaded, value], len(jobs)) or SerialBackend()
+    for index, result in backend.run(play_table, jobs):
         pair, first = pairs[index // len(ranges)], jobs[index].first_deal
         if isinstance(result, JobFailure):
             failures.setdefault(pair, result)

@@ -3,6 +3,7 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -57,7 +58,7 @@ class Rules(Tabular):
     def pack(self) -> Mapping[str, int]:
         """How many cards of each rank are in play."""
 
-    @property
+    @cached_property
     def ranks(self) -> tuple[str, ...]:
         return tuple(self.pack)
 
@@ -151,6 +152,7 @@ class Engine(ABC):
     first_state_type: np.dtype[np.void] | None = None  # the first release's, if fields were added since
     greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)
     write_worlds: Callable[..., None]  # (packed, states, rows, seats, key, worlds): see worlds.py
+    _latest: tuple[Any, Bytes | None] = None, None
 
     def __init__(
         self, rules: Rules, packed: Bytes, state_type: np.dtype[np.void], encodings: Mapping[str, Encoding]
@@ -188,6 +190,21 @@ class Engine(ABC):
     @abstractmethod
     def view(self, state: Bytes, seat: int) -> Any:
         """What `seat` knows."""
+
+    def view_for_play(self, state: Bytes, seat: int) -> Any:
+        """As `view`, but with the state kept, since an agent is most often asked about the latest view."""
+        view = self.view(state, seat)
+        self._latest = view, state.copy()
+        return view
+
+    def state_to_observe(self, view: Any) -> Bytes:
+        """For kernels that read only what the view's seat knows. The other cards may be the real ones."""
+        latest, state = self._latest
+        if view is not latest or state is None:
+            return self.imagine(view)
+        fields = self.fields(state)
+        fields["seed"] = fields["moves"] = 0  # as when imagined, so that random moves are the same either way
+        return state
 
     def imagine(self, view: Any, seed: int | None = None) -> Bytes:
         """A state that gives this view, with all else dealt from `seed`. Refuses an impossible view.

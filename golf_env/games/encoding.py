@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -76,6 +76,7 @@ class Encoding:
     layout: Layout
     bound: float  # no number is further than this from 0
     kernels: "Observers"
+    parts: "PartWriters | None" = None
 
     def blank(self, *batch: int) -> NDArray[Any]:
         """Room for one observation, or for a batch of this shape."""
@@ -86,4 +87,22 @@ class Encoding:
 class Observers:
     one: Callable[..., None]
     many: Callable[..., None]
-    step: Callable[..., int]
+    step: Callable[..., None]
+
+
+@dataclass(frozen=True)
+class PartWriters:
+    """For an encoding whose slices are `context`, `now` and `moves`: kernels that leave out the rest."""
+
+    moves: Callable[..., int]  # fills a `MoveRows`, and returns the number of rows
+    now: Callable[..., None]  # `context` and `now`, which are all that a value needs
+    detour: int  # the action that opens the way to those that have a row but are not yet legal
+
+
+class MoveRows(NamedTuple):
+    """The `context` of some positions, and the rows of their `moves` that are in use, end to end."""
+
+    contexts: Floats
+    rows: Floats
+    owners: Indices  # of each row, its position
+    actions: Indices

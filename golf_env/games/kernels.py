@@ -166,10 +166,32 @@ def pay_one(packed: Bytes, state: Bytes, reward: int, paid: NDArray[np.float64])
 
 
 @kernel
+def find_illegal(states: Bytes, rows: Indices, actions: Indices) -> int:
+    """The index of the first action that its game does not allow, or ALL_LEGAL."""
+    for index, row in enumerate(rows):
+        if not is_legal(struct_at(states, row, HEADER), actions[index]):
+            return index
+    return ALL_LEGAL
+
+
+@kernel
 def write_masks(packed: Bytes, states: Bytes, rows: Indices, masks: Masks) -> None:
     for index, row in enumerate(rows):
         game = struct_at(states, row, HEADER)
         _write_mask(struct_in(packed, RULES_HEADER), game, game.player, masks[index])
+
+
+@kernel
+def write_scores(
+    states: Bytes, rows: Indices, owners: Indices, actions: Indices, worth: Floats, detour: int, out: Floats
+) -> None:
+    """The `detour` is worth the best of the actions that are not yet legal."""
+    out[:] = -np.inf
+    for index, owner in enumerate(owners):
+        action = (
+            actions[index] if is_legal(struct_at(states, rows[owner], HEADER), actions[index]) else detour
+        )
+        out[owner, action] = max(out[owner, action], worth[index])
 
 
 @inline
@@ -185,18 +207,16 @@ def _is_repeat(seed: np.uint64, seen: NDArray[np.uint64]) -> bool:
 
 @kernel
 def choose_at_random(
-    states: Bytes, rows: Indices, key: np.uint64, seen: NDArray[np.uint64], actions: Indices
+    states: Bytes, key: np.uint64, seen: NDArray[np.uint64], rows: Indices, actions: Indices
 ) -> None:
     """A uniform legal move from `key`, the game's seed and its number of moves, and in a copy its row.
 
-    Without room in `seen`, only a game that follows its twin is taken for a copy.
+    Without room in `seen`, no game is taken for a copy.
     """
-    previous = np.uint64(0)
     for index, row in enumerate(rows):
         game = struct_at(states, row, HEADER)
         low, high = count_bits(game.legal[0]), count_bits(game.legal[1])
-        repeat = _is_repeat(game.seed, seen) if len(seen) else (game.seed == previous) & (index > 0)
-        copy, previous = (row + 1) * repeat, game.seed
+        copy = row + 1 if len(seen) and _is_repeat(game.seed, seen) else 0
         pick = below(stream(key ^ game.seed, ~game.moves - 1 - (copy << 40)), low + high)
         if pick < low:
             actions[index] = nth_bit(game.legal[0], pick)
@@ -206,14 +226,14 @@ def choose_at_random(
 
 @dataclass(frozen=True)
 class Kernels:
-    """A game's compiled entry points. Those that take many actions check them all before moving."""
+    """A game's compiled entry points. Those that take many actions rely on `find_illegal`."""
 
     start_one: Callable[..., int]
     play_one: Callable[..., int]
     shuffle_one: Callable[..., None]
     resume_one: Callable[..., int]
     start_many: Callable[..., None]
-    advance_many: Callable[..., int]
+    advance_many: Callable[..., None]
     observers: Callable[[Callable[..., Any]], Observers]
 
 
@@ -298,12 +318,9 @@ def build_kernels(
 
     @entry
     def advance_many(
-        packed: Bytes, states: Bytes, rows: Indices, actions: Indices, reward: int, out: tuple[Any, ...]
-    ) -> int:
+        packed: Bytes, states: Bytes, reward: int, rows: Indices, actions: Indices, *out: Any
+    ) -> None:
         rewards, done, hole_ended, scores = out
-        for index, row in enumerate(rows):
-            if not is_legal(struct_at(states, row, game_type), actions[index]):
-                return index
         for index, row in enumerate(rows):
             game = struct_at(states, row, game_type)
             rules = rules_of(packed, game)
@@ -312,7 +329,6 @@ def build_kernels(
             if game.hole_ended:
                 _report(rules, game, reward, rewards[index], scores[index])
             done[index], hole_ended[index] = game.over, game.hole_ended
-        return ALL_LEGAL
 
     def observers(encode: Callable[[Struct, Struct, int, Any], Any]) -> Observers:
         """Kernels around `encode(rules, game, seat, out)`, which fills all of `out`."""
@@ -335,11 +351,8 @@ def build_kernels(
                 _write_mask(rules, game, seats[index], masks[index])
 
         @entry
-        def step(packed: Bytes, states: Bytes, actions: Indices, reward: int, out: tuple[Any, ...]) -> int:
+        def step(packed: Bytes, reward: int, states: Bytes, actions: Indices, *out: Any) -> None:
             observations, masks, players, rewards, done, hole_ended, scores = out
-            for row in range(len(states)):
-                if not is_legal(struct_at(states, row, game_type), actions[row]):
-                    return row
             rewards[:] = 0
             for row in range(len(states)):
                 if len(states) > _GAMES_IN_CACHE:
@@ -358,7 +371,6 @@ def build_kernels(
                 players[row] = game.player
                 _write_mask(rules, game, game.player, masks[row])
                 encode(rules, game, game.player, observations[row])
-            return ALL_LEGAL
 
         return Observers(one, many, step)
 

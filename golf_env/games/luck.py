@@ -60,7 +60,3 @@ class Chance(ABC):
 
         After this, a state is fit only for that seat to observe.
         """
-
-    @abstractmethod
-    def observe_for_value(self, encoding: str, states: Bytes, seats: Indices, out: Floats) -> bool:
-        """Write only the part of each observation that a `value` needs, if the encoding has such a part."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from golf_env.errors import InputError
+from golf_env.threads import become_worker
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -63,6 +64,7 @@ class SerialBackend(Backend):
 
 def run_packed(packed: bytes) -> bytes:
     """A worker's side of one job, from a pickled function and job to the pickled outcome."""
+    become_worker()
     try:
         with redirect_stdout(sys.stderr):  # standard output is for the command's own report
             function, job = pickle.loads(packed)

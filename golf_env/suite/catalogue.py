@@ -61,7 +61,7 @@ _TASKS = (
         "longer memory",
         (_hole("four-card", columns=3, cancel="adjacent-pair"),),
         "table",
-        2_000_000,
+        3_000_000,
         -8.45,
         5.61,
     ),

@@ -21,7 +21,7 @@ Environment = TypeVar("Environment")
 GAMES = 10_240  # that a score is made from
 OPPONENT = "greedy"
 _TRAINING, _SCORING = range(2)  # families of deals
-_FREE_ARGUMENTS = ("render_mode", "on_illegal", "autoreset_mode")
+_FREE_ARGUMENTS = ("render_mode", "on_illegal", "autoreset_mode", "threads")
 
 
 class BudgetSpent(InputError):

@@ -19,9 +19,9 @@ from golf_env.agents.value_shortcut import add_value_shortcut
 from golf_env.files import PathLike, write_atomically
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import Signature, uncompiled
 from golf_training.networks import ILLEGAL_SCORE
+from golf_training.precision import matmul_precision
 
 OPSET = 18
 _SAMPLES = 64  # positions on which the file is compared with the network
@@ -90,7 +90,9 @@ def export_agent(
         if not all(np.isfinite(output).all() for output in expected.values()):
             raise InputError("The network gives NaN or infinite outputs.")
         with _blaming_network("The network cannot be written as ONNX"):
-            content = finish_model(_trace(module, feed, list(expected), any_rules), info)
+            write = getattr(module.network, "to_onnx", None)  # a network that spares the tracing
+            model = write() if write else _trace(module, feed, list(expected), any_rules)
+            content = finish_model(model, info)
 
     if len(content) > MAX_AGENT_BYTES:
         raise InputError(

@@ -20,7 +20,7 @@ from golf_env.errors import brief
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.settings import check_whole
-from golf_training.agents.precision import matmul_precision
+from golf_training.precision import matmul_precision
 
 
 class NotFinite(AgentError):

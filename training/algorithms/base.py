@@ -60,6 +60,7 @@ class Learner(ABC):
     network: nn.Module  # (observation, action_mask) -> scores, or (scores, value)
     optimizer: torch.optim.Optimizer
     rollout: Rollout
+    threads = 1  # that it may keep busy
 
     def __init__(self, rules: Rules | Sequence[Rules], settings: Any, seed: int, device: str = "cpu") -> None:
         """Given several rules of one shape, each game has one of them."""

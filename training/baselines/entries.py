@@ -9,7 +9,6 @@ from golf_env import load_agent
 from golf_env.settings import validate
 from golf_env.suite import TrainingTask
 from golf_env.suite.protocol import OPPONENT
-from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms.base import Learner, between
 from golf_training.algorithms.dqn import DQN
@@ -17,6 +16,7 @@ from golf_training.algorithms.ppo import PPO
 from golf_training.baselines.cells import CellPPO
 from golf_training.baselines.gru import RecurrentPPO
 from golf_training.experience.opponents import Opponents
+from golf_training.precision import matmul_precision
 
 Models = Iterator[Any]
 

@@ -76,9 +76,8 @@ class RecurrentPPO(PPO):
             self.random.permutation(games), max(1, steps * games // self.settings.minibatch)
         ):
             places = (np.arange(steps)[:, None] * games + some).ravel()
-            observations, masks = (self.tensor(array) for array in played.observe(places))
             ends, kept = self.tensor(played.ends[:, some]), self.tensor(np.flatnonzero(is_known[places]))
-            logits, values = self.network.unroll(
-                observations, masks, self._first_state[self.tensor(some)], ends
-            )
-            yield places[is_known[places]], logits[kept], values[kept]
+            (observations, masks), state = self._observe(places), self._first_state[self.tensor(some)]
+            with self.precision():
+                logits, values = self.network.unroll(observations, masks, state, ends)
+            yield places[is_known[places]], logits[kept].float(), values[kept].float()

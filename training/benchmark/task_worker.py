@@ -29,7 +29,7 @@ def run_task_job(job: Job) -> tuple[TaskResult, bytes | None]:
     curve: list[TaskPoint] = []
     with ExitStack() as stack:
         if job.algo in BASELINES:
-            from golf_training.runs.process import torch_threads
+            from golf_training.precision import torch_threads
 
             stack.enter_context(torch_threads(1))
         for model, seconds in stack.enter_context(closing(_models(job, training))):

@@ -96,7 +96,7 @@ def finite_ends(estimate: Estimate) -> tuple[float | None, float | None]:
 
 def _built_in(job: Job) -> Generator[Stage, None, None]:
     """The loop of `train`, without the agent file and the picture, which take longer than a short job."""
-    from golf_training.agents.precision import matmul_precision
+    from golf_training.precision import matmul_precision
     from golf_training.runs.config import resolve
     from golf_training.runs.folder import RunFolder, list_checkpoints
     from golf_training.runs.loop import Loop

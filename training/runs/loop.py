@@ -17,11 +17,11 @@ from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.files import write_atomically
 from golf_env.settings import differences
-from golf_training.agents.precision import matmul_precision
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms import learner_class
 from golf_training.experience.league import BOTS, LEAGUE, League
 from golf_training.experience.opponents import Opponents
+from golf_training.precision import matmul_precision
 from golf_training.runs.agent_file_start import agent_file_start, is_agent_file
 from golf_training.runs.checkpoint import Checkpoint, export_learner, refusing_damage
 from golf_training.runs.config import SELF, TrainConfig, fixed_differences, param_argument
@@ -95,6 +95,7 @@ class Loop:
         self.config, self.folder, self.seeds = config, folder, Seeds.of(config.seed)
         kind, device = learner_class(config.algo), find_device(config.device)
         self.learner = learner = kind(config.rules, config.learner_settings(), config.seed, device)
+        learner.threads = config.threads
         self.seconds = 0.0  # spent in updates
         self._evaluations = 0  # how many of the evenly spaced marks have been passed
         self._evaluation: Evaluation | None = None

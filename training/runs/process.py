@@ -1,4 +1,4 @@
-"""What training changes in its process, and puts back afterwards: signals and torch's settings."""
+"""What training changes in its process, and puts back afterwards: signals, and what it counts as its time."""
 
 import signal
 import threading
@@ -33,16 +33,6 @@ def deferred_signals() -> Iterator[list[int]]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-@contextmanager
-def torch_threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 @contextmanager

@@ -12,14 +12,14 @@ from golf_env.display import Table, Tabular
 from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation
 from golf_env.files import PathLike, write_atomically
-from golf_training.agents.precision import matmul_precision
+from golf_training.precision import matmul_precision, torch_threads
 from golf_training.runs.checkpoint import Checkpoints
 from golf_training.runs.config import TrainConfig, param_argument, read_config, resolve, resolve_again
 from golf_training.runs.curve import Curve, plot_curve
 from golf_training.runs.folder import RunFolder, check_export_path, list_checkpoints
 from golf_training.runs.loop import Diverged, Loop, Status, play_greedy
 from golf_training.runs.metrics import Metrics, read_metrics
-from golf_training.runs.process import deferred_signals, torch_threads
+from golf_training.runs.process import deferred_signals
 from golf_training.runs.recovery import refuse_starting_over
 
 __all__ = ["Diverged", "Interrupted", "TrainResult", "train"]

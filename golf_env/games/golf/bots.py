@@ -6,10 +6,13 @@ number of unseen cards, which keeps every comparison exact.
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, lane, total
 from golf_env.compiled.seldom import seldom
+from golf_env.games.golf.core.card_gains import gains_of
 from golf_env.games.golf.core.grid import cost_change, known_cost, unknown_cells
 from golf_env.games.golf.core.knowledge import known_grid, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.core.moves import replaceable
@@ -86,15 +89,19 @@ def _leads_enough(rules: Struct, game: Struct, unseen: _Unseen) -> bool:
 
 
 @inline
-def _discard_beats_draw(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> bool:
-    over_all_draws = 0
+def _gains(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> tuple[int, int]:
+    """How far the top discard can lower the cost, and the sum of that over all the cards to draw."""
+    # With the mean rounded up, the gains are whole numbers, and no gain is lost to their floor of 0.
+    cards = max(unseen.cards, 1)
+    mean = -(-unseen.points // cards)
+    gains = gains_of(rules, grid, game.face_up[game.player] + 0, np.float32(mean))
+    of_discard = of_draws = 0
     for card in range(rules.ranks):
-        copies = int(lane(unseen.copies, card))
-        if copies:
-            over_all_draws += copies * min(_best_replacement(rules, game, grid, card, unseen)[1], 0)
-    return bool(
-        _best_replacement(rules, game, grid, top_discard(game), unseen)[1] * unseen.cards < over_all_draws
-    )
+        on_unknown = (int(lane(gains.on_unknown, card)) - mean) * cards + unseen.points
+        gain = max(on_unknown, int(lane(gains.on_known, card)) * cards)
+        of_draws += gain * int(lane(unseen.copies, card))
+        of_discard += gain * (card == top_discard(game))
+    return of_discard, of_draws
 
 
 @inline
@@ -104,7 +111,8 @@ def _choose(rules: Struct, game: Struct) -> int:
     if game.phase == CHOOSE:
         if is_legal(game, KNOCK) and _leads_enough(rules, game, unseen):
             return KNOCK
-        return TAKE if _discard_beats_draw(rules, game, grid, unseen) else DRAW
+        of_discard, of_draws = _gains(rules, game, grid, unseen)
+        return TAKE if of_discard * unseen.cards > of_draws else DRAW
     if game.phase != OPENING:
         cell, change = _best_replacement(rules, game, grid, game.held, unseen)
         if game.phase == TAKEN or change < 0:
@@ -120,14 +128,6 @@ def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> Non
     for index, row in enumerate(rows):
         game = struct_at(states, row, GAME)
         actions[index] = _choose(struct_in(rules_for_game(packed, game.seed), RULES), game)
-
-
-@inline
-def _gain_from_drawing(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> float:
-    gain = 0.0
-    for card in range(rules.ranks):
-        gain -= lane(unseen.copies, card) * min(_best_replacement(rules, game, grid, card, unseen)[1], 0)
-    return float(gain / max(unseen.cards, 1) ** 2)
 
 
 @kernel
@@ -146,7 +146,7 @@ def write_greedy_scores(packed: Bytes, state: Bytes, scores: Floats) -> None:
     for action in range(rules.actions):
         scores[action] = margin(-own, -everyone, rules.players)
     if game.phase == CHOOSE:
-        scores[DRAW] += _gain_from_drawing(rules, game, grid, unseen)
+        scores[DRAW] += _gains(rules, game, grid, unseen)[1] / scale**2
         scores[TAKE] -= _best_replacement(rules, game, grid, top_discard(game), unseen)[1] / scale
         # Costs do not price a knock, so it is rated by how far the lead exceeds the one that greedy needs.
         scores[KNOCK] = max(scores[DRAW], scores[TAKE]) + nearest - KNOCK_LEAD

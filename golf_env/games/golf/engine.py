@@ -13,13 +13,14 @@ from golf_env.games.golf.core.validity import count_invalid
 from golf_env.games.golf.core.view import GolfView, derive_the_rest, read_view, write_view
 from golf_env.games.golf.drawing import text
 from golf_env.games.golf.encodings import afterstates, features, general, tokens
+from golf_env.games.golf.encodings.parts import part_writers
 from golf_env.games.golf.luck.model import GolfChance
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving.tree import GolfTree
 
 _FEATURES = KERNELS.observers(features.encode_features)
-_AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
-_GENERAL = KERNELS.observers(general.encode_general)
+_AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates), part_writers(afterstates)
+_GENERAL = KERNELS.observers(general.encode_general), part_writers(general)
 _TOKENS = {
     "raw": (tokens.raw_layout, KERNELS.observers(tokens.encode_raw)),
     "raw-rules": (tokens.raw_rules_layout, KERNELS.observers(tokens.encode_raw_rules)),
@@ -50,14 +51,14 @@ class GolfEngine(Engine):
         bound = _feature_bound(rules)
         encodings = {
             "features": Encoding(features.layout(rules), bound, _FEATURES),
-            "afterstates": Encoding(afterstates.layout(rules), bound, _AFTERSTATES),
-            "general": Encoding(general.layout(rules), _general_bound(rules), _GENERAL),
+            "afterstates": Encoding(afterstates.layout(rules), bound, *_AFTERSTATES),
+            "general": Encoding(general.layout(rules), _general_bound(rules), *_GENERAL),
         } | {name: Encoding(layout(rules), 255, kernels) for name, (layout, kernels) in _TOKENS.items()}
         cards = sum(rules.pack.values())
         super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
         self.first_state_type = state_type(cards, first_release=True)
         self.greedy, self.write_worlds = bots.greedy, worlds.imagine
-        self.chance = GolfChance(rules, self.packed, self.state_type, encodings)
+        self.chance = GolfChance(rules, self.packed, self.state_type)
 
     def view(self, state: Bytes, seat: int) -> GolfView:
         return read_view(self.rules, self.fields(state)[()], seat)

@@ -11,7 +11,7 @@ from torch import nn
 import golf_env
 from golf_env import AgentError, BatchEnv, Game, InputError
 from golf_training import Checkpoint, TorchAgent, TrainResult, export_agent
-from golf_training.agents.precision import matmul_precision
+from golf_training.precision import matmul_precision
 from golf_training.algorithms import learner_class
 from golf_training.runs.config import resolve
 from tests.support import FIXTURES

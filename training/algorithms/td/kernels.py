@@ -1,7 +1,5 @@
 """The compiled half of the `td` learner: the rows to score, the choice among them, and each move's luck."""
 
-from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -10,14 +8,11 @@ from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, counting, equal, larger, total
 from golf_env.compiled.transfers import load
+from golf_env.games.golf.core.card_gains import gains_of
 from golf_env.games.golf.core.grid import cost_changes
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
 from golf_env.games.golf.core.moves import ends_hole, next_seat
 from golf_env.games.golf.core.state import DRAW, GAME, REPLACE, RULES, SYMBOLS
-from golf_env.games.golf.encodings import afterstates, general
-from golf_env.games.golf.encodings.afterstates import moves_to_score
-from golf_env.games.golf.encodings.card_gains import gains_of
-from golf_env.games.golf.luck.model import kernel_of
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
@@ -27,51 +22,19 @@ from golf_env.games.golf.luck.unseen import (
     revealed_place,
 )
 from golf_env.games.kernels import rules_for_game
-from golf_training.algorithms.td.shortlist import shortlist
 
 SURPRISES = 8
 
 
-def _row_writer(encoding: ModuleType) -> Callable[..., int]:
-    write_context, write_move = encoding.write_context, encoding.write_move
-
-    def write_rows(
-        packed: Bytes,
-        states: Bytes,
-        contexts: Floats,
-        rows: Floats,
-        games: Indices,
-        actions: Indices,
-        hurried: bool,
-    ) -> int:
-        count = 0
-        for index in range(len(states)):
-            game = struct_at(states, index, GAME)
-            rules = struct_in(rules_for_game(packed, game.seed), RULES)
-            scene = write_context(rules, game, game.player, contexts[index])
-            moves = moves_to_score(rules, game)
-            if hurried:
-                moves = shortlist(rules, game, moves)
-            for action in range(rules.actions):
-                if moves >> action & 1:
-                    write_move(rules, game, scene, action, rows[count])
-                    games[count], actions[count] = index, action
-                    count += 1
-        return count
-
-    return kernel_of(encoding, write_rows)
-
-
-# By encoding: the rows of all games, end to end, with the game and action of each. They return how many.
-WRITE_ROWS = {"afterstates": _row_writer(afterstates), "general": _row_writer(general)}
-
-
 @kernel
-def write_sizes(packed: Bytes, states: Bytes, players: Indices, cells: Indices) -> None:
-    """Of each game, since those of a family differ."""
+def write_seats(packed: Bytes, states: Bytes, seats: Indices, players: Indices) -> None:
+    """Each game's number of seats, since those of a family differ, and the seat to act."""
     for index in range(len(states)):
-        rules = struct_in(rules_for_game(packed, struct_at(states, index, GAME).seed), RULES)
-        players[index], cells[index] = rules.players, rules.cells
+        game = struct_at(states, index, GAME)
+        seats[index], players[index] = (
+            struct_in(rules_for_game(packed, game.seed), RULES).players,
+            game.player,
+        )
 
 
 @kernel

@@ -20,7 +20,7 @@ def _orthogonalise(matrix: Tensor) -> Tensor:
     for _ in range(5):
         gram = wide @ wide.T
         wide = torch.addmm(wide, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), wide, beta=3.4445)
-    return wide if wide.shape == matrix.shape else wide.T
+    return (wide if wide.shape == matrix.shape else wide.T).to(matrix.dtype)
 
 
 class Muon(torch.optim.AdamW):

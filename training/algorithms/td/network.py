@@ -1,14 +1,21 @@
 """The network of `td`. It maps `observation` and `action_mask` to `scores`, as an agent file does."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from golf_env.agents.quick import move_network
+from golf_env.arrays import Floats, Indices
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import REPLACE, TAKE
 from golf_training.algorithms.td.kernels import SURPRISES
+from golf_training.algorithms.td.onnx_graph import write_graph
 from golf_training.networks import ILLEGAL_SCORE, POINTS_PER_UNIT, mlp
+
+Rate = Callable[[Floats, Indices, Floats], Floats]  # `rate` for arrays: rows, their games, and the contexts
 
 
 class AfterstateNetwork(nn.Module):
@@ -34,6 +41,23 @@ class AfterstateNetwork(nn.Module):
         return self.head(
             first.addmm_(rows.to(first.dtype), self.move.weight.T.to(first.dtype)).relu_()
         ).float()
+
+    def frozen(self) -> Rate:
+        """`rate` with the weights as they are now, in the quickest way for their device."""
+        device = self.move.weight.device
+        if device.type == "cpu":
+            return move_network({name: weight.numpy() for name, weight in self.state_dict().items()})
+        twin = copy.deepcopy(self).requires_grad_(False)
+
+        def rate(rows: Floats, games: Indices, contexts: Floats) -> Floats:
+            return (
+                twin.rate(*(torch.from_numpy(it).to(device) for it in (contexts, rows, games))).cpu().numpy()
+            )
+
+        return rate
+
+    def to_onnx(self) -> Any:
+        return write_graph(self, self.layout, self.any_rules)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         actions, width = action_mask.shape[1], self.layout.shapes["moves"][1]

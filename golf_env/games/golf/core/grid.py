@@ -1,6 +1,6 @@
 """What a grid scores, and what changing one card of it would do. Unknown cards count for nothing here."""
 
-from golf_env.compiled import Struct, inline
+from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, counting, equal, equal_bits, lanes_of, larger
 from golf_env.compiled.seldom import seldom
@@ -32,7 +32,7 @@ def is_block(left: tuple[int, int, int], right: tuple[int, int, int]) -> bool:
     return (card != UNKNOWN) & (right[1] == card) & (upper | lower)
 
 
-@inline
+@subroutine
 def block_columns(rules: Struct, grid: Grid, column: int, row: int, card: int) -> int:
     """The left column of each block, as bits, with one card changed as in `with_card`."""
     found = 0
@@ -146,7 +146,7 @@ def cost_changes(rules: Struct, grid: Grid, column: int, row: int, near_block: b
     return changes
 
 
-@inline
+@subroutine
 def _blocks_gained(rules: Struct, grid: Grid, column: int, row: int) -> Lanes:
     """By rank, the change in the number of blocks. Only a card that pairs in the column can make one."""
     cards = column_of(rules, grid, column)

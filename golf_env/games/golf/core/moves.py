@@ -1,6 +1,6 @@
 """The moves of Golf: making one, and telling what one would do without making it."""
 
-from golf_env.compiled import Struct, inline
+from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
 from golf_env.games.golf.core.payoff import write_scores
@@ -176,7 +176,7 @@ def turn_up(game: Struct, seat: int, cell: int) -> None:
     game.known[seat, PUBLIC, cell] = game.known[seat, OWNER, cell] = card
 
 
-@inline
+@subroutine
 def resurvey(rules: Struct, game: Struct, seat: int) -> None:
     """Call after changing what is known of a grid."""
     cost = cancelled = in_column = in_row = 0
@@ -261,7 +261,7 @@ def _end_turn(rules: Struct, game: Struct, action: int) -> None:
         _recycle_discards(rules, game)
 
 
-@inline
+@subroutine
 def _recycle_discards(rules: Struct, game: Struct) -> None:
     top = game.pile[game.discards - 1]
     game.stock = rules.cards - (game.discards - 1)
@@ -274,7 +274,7 @@ def _recycle_discards(rules: Struct, game: Struct) -> None:
     request_shuffle(game, game.stock, rules.cards)
 
 
-@inline
+@subroutine
 def _end_hole(rules: Struct, game: Struct) -> None:
     write_scores(rules, game.grids, game.went_out, game.scores)
     finish_hole(rules, game)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from golf_env.compiled import Struct, inline
+from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.seldom import seldom
 from golf_env.games.golf.core.grid import blocks, card_points
 from golf_env.games.golf.core.state import NOBODY, Grid
@@ -15,7 +15,7 @@ def grid_terms(rules: Struct, grid: Grid) -> tuple[int, int, int]:
     return card_points(rules, grid), rules.block_bonus * count, rules.block_penalty * count
 
 
-@inline
+@subroutine
 def write_scores(rules: Struct, grids: Grid, went_out: int, scores: Any) -> None:
     """Each seat's score, from every seat's whole grid and the seat that went out, or NOBODY."""
     penalties = 0

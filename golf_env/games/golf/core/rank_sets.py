@@ -4,7 +4,7 @@ Each of these concerns one rank at a time, so all are read from the cells that a
 They count only where `rules.across_columns` is set, which callers test first.
 """
 
-from golf_env.compiled import Struct, inline
+from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, counting, equal, equal_bits, lanes_of
 from golf_env.compiled.transfers import load
@@ -55,7 +55,7 @@ def _rank_cost(rules: Struct, card: int, cells: int) -> int:
     return int(_set_bonus(rules, cells) - rules.points[card] * count_bits(_cancelled(rules, card, cells)))
 
 
-@inline
+@subroutine
 def survey_ranks(rules: Struct, grid: Grid) -> tuple[int, int, int]:
     """The cells that cancel across columns, as bits; the points of their cards; and the bonus for sets."""
     cancelled = points = bonus = 0
@@ -72,7 +72,7 @@ def survey_ranks(rules: Struct, grid: Grid) -> tuple[int, int, int]:
     return cancelled, points, bonus
 
 
-@inline
+@subroutine
 def _cost_of_joining(rules: Struct, grid: Grid, cell: int, card: int) -> int:
     """What `card` in `cell` adds, against a card there that matches nothing."""
     others = cells_of(grid, card) & ~(1 << cell)
@@ -89,7 +89,7 @@ def change_across_columns(rules: Struct, grid: Grid, cell: int, card: int) -> in
     )
 
 
-@inline
+@subroutine
 def changes_across_columns(rules: Struct, grid: Grid, cell: int) -> Lanes:
     """`change_across_columns` for every rank at once."""
     changes = lanes_of(-_cost_of_joining(rules, grid, cell, grid[cell] & 15))

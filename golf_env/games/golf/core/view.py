@@ -1,5 +1,6 @@
 """What a seat knows as a plain value, and back from that to a state."""
 
+import functools
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from golf_env.errors import InputError
 from golf_env.games.base import legal_actions
 from golf_env.games.cards import cards_left
 from golf_env.games.golf.core.moves import find_legal, resurvey
-from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, UNKNOWN, Phase
+from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, SYMBOLS, UNKNOWN, Phase
 from golf_env.games.golf.rules import GolfRules
 
 
@@ -50,15 +51,24 @@ class GolfView:
     outlasted_ranks: tuple[str, ...] = ()  # of those that the seat does not know, sorted
 
 
+@functools.cache
+def _names(ranks: tuple[str, ...]) -> tuple[Any, ...]:
+    """By card, with None for UNKNOWN."""
+    return ranks + (None,) * (SYMBOLS - len(ranks))
+
+
+@functools.lru_cache(maxsize=4096)
+def _flags(bits: int, cells: int) -> tuple[bool, ...]:
+    return tuple([bool(bits >> cell & 1) for cell in range(cells)])
+
+
 def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
-    names: dict[int, Any] = dict(enumerate(rules.ranks)) | {UNKNOWN: None}
-    seats, cells = tuple(range(rules.players)), range(rules.cells)
-    known = game["known"][: rules.players, :, : rules.cells].tolist()
+    names, players, cells = _names(rules.ranks), rules.players, rules.cells
+    seats, known = tuple(range(players)), game["known"][:players, :, :cells].tolist()
     player, phase, went_out = int(game["player"]), PHASES[game["phase"]], int(game["went_out"])
 
     def flags(field: str) -> tuple[tuple[bool, ...], ...]:
-        masks = game[field][: rules.players].tolist()
-        return tuple(tuple([bool(bits >> cell & 1) for cell in cells]) for bits in masks)
+        return tuple([_flags(bits, cells) for bits in game[field].tolist()[:players]])
 
     def knowers(owner: int) -> tuple[tuple[int, ...], ...]:
         pairs = zip(known[owner][PUBLIC], known[owner][OWNER], strict=True)
@@ -67,7 +77,7 @@ def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
     grids = [known[owner][OWNER if owner == seat else PUBLIC] for owner in seats]
     outlasted: tuple[tuple[bool, ...], ...] = ()
     outlasting: list[int] = []
-    if game["outlasted"].any():
+    if any(game["outlasted"].tolist()):
         outlasted = flags("outlasted")
         unknown = np.array(outlasted) & (np.array(grids) == UNKNOWN)
         outlasting = sorted(game["grids"][: rules.players, : rules.cells][unknown].tolist())

@@ -12,6 +12,7 @@ from golf_env.compiled import Struct, inline, local
 from golf_env.compiled.lanes import counting, equal, lane, total
 from golf_env.compiled.transfers import store
 from golf_env.games.encoding import Layout
+from golf_env.games.golf.core.card_gains import Gains, gains_of
 from golf_env.games.golf.core.grid import cost_change
 from golf_env.games.golf.core.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.core.moves import (
@@ -39,7 +40,6 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.golf.encodings.card_gains import Gains, gains_of
 from golf_env.games.golf.encodings.grid_summary import (
     PER_CELL,
     PER_COLUMN,

@@ -13,6 +13,7 @@ from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
 from golf_env.compiled.transfers import store
 from golf_env.games.encoding import Layout
+from golf_env.games.golf.core.card_gains import Gains
 from golf_env.games.golf.core.grid import block_cost, column_of
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
 from golf_env.games.golf.core.moves import ends_hole, goes_out, is_last_turn, next_seat, went_out_after
@@ -43,7 +44,6 @@ from golf_env.games.golf.encodings.afterstates import (
     write_offer,
     write_trade_offs,
 )
-from golf_env.games.golf.encodings.card_gains import Gains
 from golf_env.games.golf.encodings.grid_outlook import (
     BRIEF_SIZE,
     CELLS,

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from golf_env.arrays import Floats
-from golf_env.compiled import Struct, inline
+from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
 from golf_env.compiled.transfers import store
+from golf_env.games.golf.core.card_gains import Gains
 from golf_env.games.golf.core.grid import block_cost, cost_changes, survey
 from golf_env.games.golf.core.knowledge import rank_points
 from golf_env.games.golf.core.moves import replaceable
 from golf_env.games.golf.core.state import CANCELS, MAX_CELLS, MAX_LINES, UNKNOWN, Grid
-from golf_env.games.golf.encodings.card_gains import Gains
 from golf_env.games.golf.encodings.grid_summary import PER_POINT, Odds
 from golf_env.games.kernels import put
 from golf_env.games.offsets import offsets
@@ -71,7 +71,7 @@ def _enlist(keys: Any, length: int, key: int) -> None:
         keys[place], key = max(keys[place], key), min(keys[place], key)
 
 
-@inline
+@subroutine
 def _add_shape(
     grid: Grid, shape: int, fixed: int, bonus: int, cells: Struct, sums: tuple[Lanes, Lanes, Lanes]
 ) -> tuple[Lanes, Lanes, Lanes]:
@@ -170,7 +170,7 @@ def _write_lists(cells: Struct, out: Floats, at: int) -> None:
         put(out, first + 1, cells.matches[cell] * 0.5)
 
 
-@inline
+@subroutine
 def write_outlook(
     rules: Struct,
     grid: Grid,

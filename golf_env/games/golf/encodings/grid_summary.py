@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from golf_env.arrays import Floats
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equal_bits, larger, pick, total
 from golf_env.compiled.transfers import load, store
+from golf_env.games.golf.core.card_gains import Gains, find_gains
 from golf_env.games.golf.core.grid import blocks, column_of, points_in_column, survey
 from golf_env.games.golf.core.knowledge import rank_points
 from golf_env.games.golf.core.state import MAX_CELLS, UNKNOWN, Grid
-from golf_env.games.golf.encodings.card_gains import Gains, find_gains
 from golf_env.games.golf.rules import MAX_COLUMNS
 from golf_env.games.kernels import put
 from golf_env.games.offsets import offsets
@@ -70,7 +70,7 @@ def _sort_columns(rules: Struct, grid: Grid, face_up: int, keys: Any) -> None:
         keys[column] = key
 
 
-@inline
+@subroutine
 def write_sketch(
     rules: Struct, grid: Grid, face_up: int, secret: int, odds: Odds, gift: Lanes, out: Floats, at: int
 ) -> tuple[Any, Gains]:

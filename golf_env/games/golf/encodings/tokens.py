@@ -7,6 +7,8 @@ import numpy as np
 
 from golf_env.arrays import Bytes
 from golf_env.compiled import Struct, inline
+from golf_env.compiled.lanes import WIDTH, bits_at, counting, equal
+from golf_env.compiled.transfers import load, store
 from golf_env.games.encoding import Tokens
 from golf_env.games.golf.core.knowledge import known_grid, known_held, top_discard
 from golf_env.games.golf.core.state import (
@@ -107,14 +109,16 @@ def _write_facts(rules: Struct, game: Struct, observer: int, out: Bytes, at: int
 
 @inline
 def encode_raw(rules: Struct, game: Struct, observer: int, out: Bytes) -> int:
-    at, cards = 0, rules.players * rules.cells
+    cards = rules.players * rules.cells
     for order in range(rules.players):
         seat = _seat_at(rules, observer, order)
         grid, up = known_grid(game, observer, seat), game.face_up[seat]
         placed_down = game.placed[seat] & ~up
-        for cell in range(rules.cells):
-            put_token(out, at + cards, 2 * (up >> cell & 1) + (placed_down >> cell & 1))
-            at = put_token(out, at, _card(grid[cell]))
+        for first in range(0, rules.cells, WIDTH):
+            at, count, cells = order * rules.cells + first, rules.cells - first, counting() + first
+            known = load(grid, 0, WIDTH) if first == 0 else load(grid, first, count)
+            store(out, at, count, (known + 1) * (1 - equal(known, UNKNOWN)))
+            store(out, at + cards, count, 2 * bits_at(up, cells) + bits_at(placed_down, cells))
     return _write_facts(rules, game, observer, out, 2 * cards)
 
 

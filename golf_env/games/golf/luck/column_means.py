@@ -4,12 +4,12 @@ Nothing takes it on trust. Luck correction makes up the difference from the payo
 only after finding that there is none.
 """
 
-from golf_env.compiled import Struct, inline
+from golf_env.compiled import Struct, inline, subroutine
 from golf_env.games.golf.core.grid import block_cost, column_of
 from golf_env.games.golf.core.state import UNKNOWN, Grid
 
 
-@inline
+@subroutine
 def mean_cost(rules: Struct, grid: Grid, pool: Struct) -> float:
     """The exact mean cost of a grid whose unknown cards come from `pool`. Every square counts as a block."""
     cost = 0.0

@@ -1,17 +1,13 @@
 """Every way that a revealed card could have turned out, for taking the luck out of a result."""
 
-from collections.abc import Callable, Mapping
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
-from golf_env.games.encoding import Encoding
 from golf_env.games.golf.core.moves import KERNELS, ends_hole, play, resurvey
 from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, PUBLIC, RULES, UNKNOWN
-from golf_env.games.golf.encodings import afterstates, general
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
     NOTHING,
@@ -24,7 +20,7 @@ from golf_env.games.golf.luck.unseen import (
     revealed_place,
 )
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.kernels import MARGIN, rules_for_game
+from golf_env.games.kernels import MARGIN
 from golf_env.games.luck import Branches, Chance, Outcomes
 
 
@@ -88,39 +84,10 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
     return count
 
 
-def _position_writer(encoding: ModuleType) -> Callable[..., None]:
-    write_context, write_now = encoding.write_context, encoding.write_now
-
-    def write_positions(packed: Bytes, states: Bytes, seats: Indices, context_size: int, out: Floats) -> None:
-        for index in range(len(states)):
-            game = struct_at(states, index, GAME)
-            rules = struct_in(rules_for_game(packed, game.seed), RULES)
-            scene = write_context(rules, game, seats[index], out[index])
-            write_now(rules, game, seats[index], scene, out[index, context_size:])
-
-    return kernel_of(encoding, write_positions)
-
-
-def kernel_of(encoding: ModuleType, function: Callable[..., Any]) -> Callable[..., Any]:
-    """One encoding's copy of a kernel. The cache and the linker tell kernels apart by name."""
-    function.__qualname__ = f"{encoding.__name__.rpartition('.')[2]}_{function.__name__}"
-    return kernel(function)
-
-
-# By encoding, a kernel that writes only the `context` and `now` slices of each seat's observation.
-WRITE_POSITIONS = {"afterstates": _position_writer(afterstates), "general": _position_writer(general)}
-
-
 class GolfChance(Chance):
-    def __init__(
-        self,
-        rules: GolfRules,
-        packed: Bytes,
-        state_type: np.dtype[np.void],
-        encodings: Mapping[str, Encoding],
-    ) -> None:
+    def __init__(self, rules: GolfRules, packed: Bytes, state_type: np.dtype[np.void]) -> None:
         self._rules, self._packed = rules, packed
-        self._state_type, self._state_size, self._encodings = state_type, state_type.itemsize, encodings
+        self._state_type, self._state_size = state_type, state_type.itemsize
 
     def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> tuple[Branches, Floats]:
         out = Branches.blank(len(rows) * len(self._rules.ranks), self._state_size)
@@ -142,7 +109,7 @@ class GolfChance(Chance):
         branched["shuffle_stop"] = 0
         played, margins, (over, ended) = states.copy(), np.zeros_like(luck), np.zeros((2, len(rows)), bool)
         report = (margins, over, ended, np.zeros(luck.shape, np.int32))
-        KERNELS.advance_many(self._packed, played, rows, actions, MARGIN, report)
+        KERNELS.advance_many(self._packed, played, MARGIN, rows, actions, *report)
         certain = np.flatnonzero(~ended & (np.bincount(branches.origins, minlength=len(rows)) == 0))
         return Outcomes(
             np.concatenate([branches.states, played[certain]]),
@@ -158,9 +125,3 @@ class GolfChance(Chance):
 
     def _fields(self, states: Bytes) -> Any:
         return states.view(self._state_type)[:, 0]
-
-    def observe_for_value(self, encoding: str, states: Bytes, seats: Indices, out: Floats) -> bool:
-        if encoding in WRITE_POSITIONS:
-            context_size = self._encodings[encoding].layout.slices["context"].stop
-            WRITE_POSITIONS[encoding](self._packed, states, seats, context_size, out)
-        return encoding in WRITE_POSITIONS

@@ -7,7 +7,7 @@ interchangeable, except that after a reshuffle the stock and the grids no longer
 import numpy as np
 
 from golf_env.arrays import Bytes
-from golf_env.compiled import Struct, inline, struct_in
+from golf_env.compiled import Struct, inline, struct_in, subroutine
 from golf_env.games.golf.core.state import (
     DRAW,
     GAME,
@@ -56,7 +56,7 @@ def _pools(game: Struct, place: int) -> tuple[bool, bool]:
     return never_reshuffled or place == STOCK_TOP, never_reshuffled or place != STOCK_TOP
 
 
-@inline
+@subroutine
 def count_candidates(rules: Struct, game: Struct, place: int, candidates: Struct) -> None:
     """Fill a POOL struct with the cards, all equally likely, that could lie at `place`."""
     candidates.copies[:] = 0

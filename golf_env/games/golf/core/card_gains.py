@@ -1,10 +1,10 @@
-"""What each rank would be worth to a grid: the heart of the afterstate features."""
+"""What each rank would be worth to a grid: the heart of `greedy` and of the afterstate features."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline
+from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.lanes import Lanes, counting, equal, lanes_of, larger
 from golf_env.compiled.seldom import seldom
 from golf_env.games.golf.core.grid import column_of, cost_changes, survey
@@ -27,7 +27,7 @@ def _with_cell(most: tuple[Lanes, Lanes], changes: Lanes, card: int, mean: float
     return larger(most[0], (gain + mean) * hidden), larger(most[1], gain * (np.float32(1) - hidden))
 
 
-@inline
+@subroutine
 def find_gains(rules: Struct, grid: Grid, face_up: int, mean: float, corners: int) -> Gains:
     """`corners` has a bit for each cell that matches in both its row and its column. Blocks need one."""
     most = lanes_of(0), lanes_of(0)

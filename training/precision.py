@@ -1,10 +1,28 @@
-"""The precision of torch's float32 matrix products, which is a setting of the whole process."""
+"""How torch computes: its precision and its threads."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
+from llvmlite.binding import get_host_cpu_features
+
+_HAS_BFLOAT16 = bool(get_host_cpu_features().get("avx512bf16"))
+
+
+def half_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
+    """bfloat16 products on a processor that has them, where they take half the time."""
+    return torch.autocast("cpu", torch.bfloat16, wanted and _HAS_BFLOAT16 and device.type == "cpu")
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @contextmanager

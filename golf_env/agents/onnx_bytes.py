@@ -1,9 +1,15 @@
-"""Whether an ONNX model names other files, found before onnxruntime is given it.
+"""Reading an ONNX model without running it: whether it names other files, and its weights.
 
 The core install has no `onnx` package, so this follows the protocol buffer's wire format itself.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from golf_env.arrays import Floats
 
 _VARINT, _BYTES = 0, 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
@@ -20,7 +26,8 @@ _PARTS = {
     "sparse": {1: "tensor", 2: "tensor"},
     "tensor": {},
 }
-_EXTERNAL_DATA = 13  # a tensor's field for the name of its file
+_DIMS, _TYPE, _NAME, _RAW_DATA, _EXTERNAL_DATA = 1, 2, 8, 9, 13  # a tensor's fields
+_FLOAT = 1
 
 
 def has_external_data(model: bytes) -> bool:
@@ -33,19 +40,39 @@ def has_external_data(model: bytes) -> bool:
                 raise ValueError("too many fields")
             if kind == "tensor" and number == _EXTERNAL_DATA:
                 return True
-            if number in _PARTS[kind]:
+            if number in _PARTS[kind] and isinstance(content, memoryview):
                 waiting.append((_PARTS[kind][number], content))
     return False
 
 
-def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
-    """The number and the content of each field. A plain number has none."""
+def read_weights(model: bytes) -> dict[str, Floats]:
+    """By name, the float32 tensors of the main graph that are stored as torch and `onnx` store them."""
+    weights = {}
+    for graph in _parts(memoryview(model), "model", "graph"):
+        for tensor in _parts(graph, "graph", "tensor"):
+            fields = dict(listed := list(_fields(tensor)))
+            shape = [size for number, size in listed if number == _DIMS]
+            if fields.get(_TYPE) == _FLOAT and {_NAME, _RAW_DATA} <= fields.keys():
+                with suppress(TypeError, ValueError):
+                    name = bytes(fields[_NAME]).decode()
+                    weights[name] = np.frombuffer(fields[_RAW_DATA], "<f4").reshape(shape)
+    return weights
+
+
+def _parts(message: memoryview, kind: str, wanted: str) -> Iterator[memoryview]:
+    for number, content in _fields(message):
+        if _PARTS[kind].get(number) == wanted and isinstance(content, memoryview):
+            yield content
+
+
+def _fields(message: memoryview) -> Iterator[tuple[int, Any]]:
+    """The number of each field, and its bytes or its value as a whole number."""
     start = 0
     while start < len(message):
         tag, at = _varint(message, start)
-        wire = tag & 7
+        wire, value = tag & 7, 0
         if wire == _VARINT:
-            size, at = 0, _varint(message, at)[1]
+            size, (value, at) = 0, _varint(message, at)
         elif wire == _BYTES:
             size, at = _varint(message, at)
         else:
@@ -53,7 +80,7 @@ def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
         if tag >> 32 or at + size > len(message):
             raise ValueError("not a field")
         end = at + size
-        yield tag >> 3, message[at : end if wire == _BYTES else at]
+        yield tag >> 3, message[at:end] if wire == _BYTES else value
         start = end
 
 

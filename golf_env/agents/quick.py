@@ -1,0 +1,83 @@
+"""A shipped `td` network, played without onnxruntime, which takes several times as long over it."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from golf_env.agents.base import Agent
+from golf_env.agents.network import NetworkAgent
+from golf_env.agents.onnx_bytes import read_weights
+from golf_env.agents.quick_network import Layer, QuickNetwork
+from golf_env.arrays import Doubles, Floats, Indices
+from golf_env.positions import Positions
+
+POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1
+_PREFIX = "network."
+_FOLDED_MOVE_WEIGHT = "permute"  # torch's exporter stored this matrix transposed, under its operation's name
+
+
+def td_weights(model: bytes) -> dict[str, Floats]:
+    """The weights in an agent file, by their names in `td`'s network."""
+    stored = read_weights(model)
+    weights = {name.removeprefix(_PREFIX): it for name, it in stored.items() if name.startswith(_PREFIX)}
+    if _FOLDED_MOVE_WEIGHT in stored:
+        weights["move.weight"] = stored[_FOLDED_MOVE_WEIGHT].T
+    return weights
+
+
+def layers_of(weights: Mapping[str, Floats], part: str) -> list[Layer]:
+    """Those of `head` or `position`, in order."""
+    found = (re.fullmatch(rf"{part}\.(\d+)\.weight", name) for name in weights)
+    numbers = sorted(int(match[1]) for match in found if match)
+    return [(weights[f"{part}.{number}.weight"].T, weights[f"{part}.{number}.bias"]) for number in numbers]
+
+
+def move_network(weights: Mapping[str, Floats]) -> QuickNetwork:
+    first = np.hstack([weights["context.weight"], weights["move.weight"]]).T, weights["context.bias"]
+    return QuickNetwork([first, *layers_of(weights, "head")])
+
+
+class QuickAgent(NetworkAgent):
+    """Its scores and values are the file's, up to rounding. To choose a move, it scores only a shortlist."""
+
+    _chunk = 64
+
+    @cached_property
+    def _networks(self) -> tuple[QuickNetwork, QuickNetwork]:
+        weights = td_weights(self.model)
+        return move_network(weights), QuickNetwork(layers_of(weights, "position"))
+
+    def act_batch(self, positions: Positions) -> Indices:
+        return self._score(positions, hurried=True).argmax(axis=1)
+
+    def probabilities(self, positions: Positions) -> Doubles:
+        return Agent.probabilities(self, positions)
+
+    def scores(self, positions: Positions) -> Floats:
+        return self._score(positions, hurried=False)
+
+    def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
+        """Neighbours in one of the `groups` are alike, which saves work."""
+        values = np.empty(len(positions), np.float32)
+        alike = np.arange(len(positions)) if groups is None else groups
+
+        def value(part: slice, chunk: Positions) -> None:
+            values[part] = self._networks[1](chunk.observe_now(self.info.encoding), alike[part])[:, 0]
+
+        self._in_chunks(value, positions, 4 * self._chunk)
+        return values * np.float32(POINTS_PER_UNIT)
+
+    def _score(self, positions: Positions, hurried: bool) -> Floats:
+        if len(positions.waiting()):
+            return super().scores(positions)
+        scores = np.empty((len(positions), self.rules.num_actions), np.float32)
+
+        def score(part: slice, chunk: Positions) -> None:
+            moves = chunk.observe_moves(self.info.encoding, hurried)
+            rated = self._networks[0](moves.rows, moves.owners, moves.contexts)
+            scores[part] = chunk.by_action(self.info.encoding, moves, rated[:, 0] * POINTS_PER_UNIT)
+
+        self._in_chunks(score, positions, self._chunk)
+        return scores

@@ -1,0 +1,118 @@
+"""The half of `td` that plays: it makes a rollout with a copy of the weights."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from golf_env import BatchEnv, InputError
+from golf_env.arrays import Floats, Indices
+from golf_env.games.golf.core.state import TAKE
+from golf_env.games.margin import margins
+from golf_training.algorithms.td.kernels import SURPRISES, choose_rows, write_luck, write_seats
+from golf_training.algorithms.td.network import Rate
+from golf_training.algorithms.td.settings import TDSettings
+from golf_training.experience.rollout import Rollout
+from golf_training.networks import POINTS_PER_UNIT
+
+
+class Played:
+    """One rollout, by step and game."""
+
+    def __init__(self, batch: BatchEnv, settings: TDSettings) -> None:
+        shape, layout = (settings.rollout, settings.games), batch.layout
+        self.players = np.zeros(shape, np.int64)
+        self.contexts = np.zeros((*shape, *layout.shapes["context"]), np.float32)  # the same for every move
+        self.rows = np.zeros((*shape, layout.shapes["moves"][1]), np.float32)  # of the move made
+        self.best = np.zeros(shape, np.float32)  # the score of the best move, made or not
+        self.surprises = np.zeros((*shape, SURPRISES), np.float32)  # in the card that the move showed
+        self.luck = np.zeros(shape, np.float32)  # what those were worth, less the cost of exploring
+        self.rewards = np.zeros((*shape, batch.rules.players), np.float32)  # with the luck taken out
+        self.ends = np.zeros(shape, bool)
+
+        # The first few games also train the `value` output, each step as one random seat sees it.
+        watched = (settings.rollout, max(1, round(settings.games * settings.value_share)))
+        self.observers = np.zeros(watched, np.int64)
+        self.positions = np.zeros((*watched, layout.slices["now"].stop), np.float32)
+
+    def restore(self, saved: Mapping[str, Any]) -> None:
+        for name, array in vars(self).items():
+            array[:] = np.asarray(saved[name]).reshape(array.shape)
+        if self.players.view(np.uint64).max() >= self.rewards.shape[-1]:  # compiled code checks no bounds
+            raise InputError("Its last rollout is damaged.")
+
+
+class Actor:
+    def __init__(self, rollout: Rollout, settings: TDSettings, random: np.random.Generator) -> None:
+        self._rollout, self._batch, self._settings, self._random = rollout, rollout.batch, settings, random
+        self._seats = np.zeros(settings.games, np.int64)  # how many each game has
+        self._shares = _shares_of_luck(self._batch.rules.players)
+
+    def play(self, played: Played, rate: Rate, temperature: float) -> int:
+        """Fill `played`, and return the number of steps that it took."""
+        played.observers[:] = self._random.integers(self._batch.rules.players, size=played.observers.shape)
+        return sum(self._step(played, step, rate, temperature) for step in range(self._settings.rollout))
+
+    def _step(self, played: Played, step: int, rate: Rate, temperature: float) -> int:
+        batch = self._batch
+        write_seats(batch.engine.packed, batch.states, self._seats, played.players[step])
+        actions, rated = self._decide(played, step, rate, temperature)
+
+        # Taking the discard and placing it are one decision here. `value` is shown both sides of it.
+        taking = np.flatnonzero(batch.positions().action_masks()[batch.all_games, actions] == 0)
+        watch_after_taking = step % 4 == 0
+        if not watch_after_taking:
+            self._watch(played, step)
+        batch.advance(taking, np.full(len(taking), TAKE))
+        if watch_after_taking:
+            self._watch(played, step)
+
+        surprises, showdown_luck = played.surprises[step], np.empty_like(played.rewards[step])
+        write_luck(batch.engine.packed, batch.states, actions, surprises, showdown_luck)
+        outcome = self._rollout.step(actions)
+
+        # What exploring cost is refunded like bad luck, so that the targets are those of the best play.
+        luck = worth(surprises, rated) + rated[:, 0] - played.best[step]
+        shares = self._shares[self._seats, played.players[step]]
+        played.rewards[step] = (outcome.rewards - showdown_luck) / POINTS_PER_UNIT - luck[:, None] * shares
+        played.luck[step], played.ends[step] = luck, outcome.hole_ended
+        return len(actions) + len(taking)
+
+    def _decide(self, played: Played, step: int, rate: Rate, temperature: float) -> tuple[Indices, Floats]:
+        """Each game's move, and the network's outputs for it."""
+        batch, share = self._batch, self._settings.shortlisted
+        moves = batch.positions().observe_moves(batch.encoding, bool(share and self._random.random() < share))
+        rated = rate(moves.rows, moves.owners, moves.contexts)
+        chosen, noise = np.empty(len(batch), np.int64), self._noise(len(rated), temperature)
+        choose_rows(moves.owners, rated[:, 0].copy(), noise, chosen, played.best[step])
+        played.contexts[step], played.rows[step] = moves.contexts, moves.rows[chosen]
+        return moves.actions[chosen], rated[chosen]
+
+    def _noise(self, count: int, temperature: float) -> Floats:
+        """Gumbel noise, with which the best score is a draw from the softmax, and now and then a blunder."""
+        uniform = self._random.random(count, np.float32) + np.float32(1e-9)
+        noise = np.float32(-temperature) * np.log(np.float32(1e-9) - np.log(uniform))
+        noise[uniform > 1 - self._settings.blunders] = 1e6
+        return noise
+
+    def _watch(self, played: Played, step: int) -> None:
+        """Note the positions for the `value` output."""
+        batch, seats = self._batch, played.observers[step]
+        seats %= self._seats[: len(seats)]
+        batch.positions(batch.all_games[: len(seats)], seats).observe_now(
+            batch.encoding, played.positions[step]
+        )
+
+
+def _shares_of_luck(most: int) -> NDArray[np.float64]:
+    """By the number of players and the lucky one, what a point of luck adds to each seat's margin."""
+    shares = np.zeros((most + 1, most, most))
+    for players in range(2, most + 1):
+        shares[players, :players, :players] = margins(np.eye(players))
+    return shares
+
+
+def worth(surprises: Any, rated: Any) -> Any:
+    """What the network thinks each move's surprises were worth, from arrays or from tensors."""
+    return (rated[:, 1:] * surprises).sum(1) / POINTS_PER_UNIT
