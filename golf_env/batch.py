@@ -18,7 +18,7 @@ from golf_env.games.rng import next_seeds, spawn_seeds
 from golf_env.positions import Positions
 from golf_env.settings import check_seed, check_whole
 from golf_env.slots import Slots
-from golf_env.threads import MAX_THREADS, spread
+from golf_env.threads import GLANCES, MAX_THREADS, spread
 
 MAX_GAMES = 1_000_000
 MAX_BYTES = 8 * 2**30
@@ -194,7 +194,7 @@ class BatchEnv:
         return outcome
 
     def _check(self, rows: Indices, actions: Indices) -> None:
-        if max(spread(find_illegal, (self.states,), (rows, actions), self.threads)) != ALL_LEGAL:
+        if max(spread(find_illegal, (self.states,), (rows, actions), self.threads, GLANCES)) != ALL_LEGAL:
             bad = find_illegal(self.states, rows, actions)
             row = rows[bad]
             raise illegal_action(self.engine, self.states[row], int(actions[bad]), f" in game {row}")

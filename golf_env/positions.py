@@ -14,7 +14,7 @@ from golf_env.games.kernels import choose_at_random, write_masks, write_scores
 from golf_env.games.tree import Keys, Tree
 from golf_env.settings import check_seed, check_whole
 from golf_env.slots import Slots
-from golf_env.threads import spread
+from golf_env.threads import GLANCES, spread
 
 if TYPE_CHECKING:
     from golf_env.batch import BatchEnv
@@ -161,7 +161,7 @@ class Positions:
         actions = np.empty(len(self), np.int64)
         seen = np.zeros(4 << len(self).bit_length() if self._copies else 0, np.uint64)
         whole = (self._states, np.uint64(check_seed(seed)), seen)
-        spread(choose_at_random, whole, (self._rows, actions), 1 if self._copies else self.threads)
+        spread(choose_at_random, whole, (self._rows, actions), 1 if self._copies else self.threads, GLANCES)
         return actions
 
     def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:

@@ -15,7 +15,7 @@ from golf_env.cores import usable_cores
 Result = TypeVar("Result")
 
 MAX_THREADS = 4096
-_LEAST_GAMES = 1024  # for a thread: with fewer, waking it takes longer than their step
+GLANCES = 16_384  # `least`, for a kernel that only glances at each game
 
 _in_worker = False
 
@@ -74,13 +74,20 @@ def shares(count: int, threads: int, least: int) -> list[slice]:
 
 
 def spread(
-    kernel: Callable[..., Result], whole: Sequence[Any], by_game: Sequence[Any], threads: int
+    kernel: Callable[..., Result],
+    whole: Sequence[Any],
+    by_game: Sequence[Any],
+    threads: int,
+    least: int = 2048,
 ) -> list[Result]:
-    """`kernel(*whole, *by_game)`, with each thread taking some rows of the arrays `by_game`."""
+    """`kernel(*whole, *by_game)`, with each thread taking some rows of the arrays `by_game`.
+
+    A thread takes `least` rows or more. By default that is as many as outlast waking it, for a step.
+    """
     count = len(by_game[0])
-    if threads == 1 or count < 2 * _LEAST_GAMES:
+    if threads == 1 or count < 2 * least:
         return [kernel(*whole, *by_game)]
-    parts = shares(count, min(threads, count // _LEAST_GAMES), 64)
+    parts = shares(count, min(threads, count // least), 64)
     calls = [functools.partial(kernel, *whole, *[array[part] for array in by_game]) for part in parts]
     return side_by_side(calls, threads)
 

@@ -14,7 +14,6 @@ from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths,
 from golf_training.experience.replay import Replay, Reward, pick_reward
 from golf_training.experience.returns import of_seats, seat_returns
 from golf_training.networks import Policy, make_policy, sample_actions
-from golf_training.precision import half_precision
 
 _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 
@@ -61,10 +60,6 @@ class PPO(Learner):
         # Every update overwrites these, so a checkpoint needs none of them.
         self._played = Replay(self.rollout.batch, settings.rollout, reward)
         self._values, self._log_chances = np.zeros((2, settings.rollout, settings.games), np.float32)
-        self._seen = []  # tokens are small enough to keep. Other observations are made again
-        if self.rollout.batch.layout.sizes is not None:
-            seen = self.rollout.batch.observe()[:2]
-            self._seen = [np.zeros((settings.rollout, *array.shape), array.dtype) for array in seen]
 
     def update(self, progress: float) -> dict[str, float]:
         settings = self.settings
@@ -76,10 +71,8 @@ class PPO(Learner):
     def _play(self, step: int) -> None:
         seen = self.rollout.batch.observe()
         observation, mask = self.tensor(seen.observation), self.tensor(seen.action_mask)
-        with torch.no_grad(), self.precision():
-            logits, values = (it.float() for it in self._judge_now(step, observation, mask))
-        if self._seen:
-            self._seen[0][step], self._seen[1][step] = seen.observation, seen.action_mask
+        with torch.no_grad():
+            logits, values = self._judge_now(step, observation, mask)
         log_chances, self._values[step] = logits.log_softmax(1).cpu().numpy(), values.cpu().numpy()
         actions = sample_actions(log_chances, seen.action_mask, 1, self.random)
         self._log_chances[step] = log_chances[np.arange(len(actions)), actions]
@@ -94,16 +87,8 @@ class PPO(Learner):
         """One pass over the `known` places: some of them, and the network's logits and values there."""
         size = min(self.settings.minibatch, len(known))
         for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size):
-            with self.precision():
-                logits, values = self.network.judge(*self._observe(places))
-            yield places, logits.float(), values.float()
-
-    def _observe(self, places: Indices) -> list[Tensor]:
-        kept = [array.reshape(-1, array.shape[-1]).take(places, axis=0) for array in self._seen]
-        return [self.tensor(array) for array in kept or self._played.observe(places)]
-
-    def precision(self) -> torch.autocast:
-        return half_precision(self.device, bool(self._seen))
+            observation, mask = self._played.observe(places)
+            yield places, *self.network.judge(self.tensor(observation), self.tensor(mask))
 
     def _learn(self, entropy_weight: float) -> dict[str, float]:
         settings, played = self.settings, self._played

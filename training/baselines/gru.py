@@ -20,12 +20,31 @@ class GRUSettings(PPOSettings):
     memory: Width = 64
 
 
+class GRUCell(nn.Module):
+    """As torch's, but what does not wait for the state can be worked out for all steps at once."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.sizes = [2 * size, size]
+        self.of_input, self.of_state = nn.Linear(inputs, 3 * size), nn.Linear(size, 3 * size)
+        for weight in self.parameters():
+            nn.init.uniform_(weight, -(size**-0.5), size**-0.5)
+
+    def read(self, features: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self.of_input(features).split(self.sizes, 1))
+
+    def forward(self, gates: Tensor, offer: Tensor, state: Tensor) -> Tensor:
+        own_gates, own_offer = self.of_state(state).split(self.sizes, 1)
+        reset, kept = (gates + own_gates).sigmoid().chunk(2, 1)
+        return offer.addcmul(reset, own_offer).tanh().lerp(state, kept)
+
+
 class RecurrentPolicy(TokenPolicy):
     """What it remembers is added to what it sees, so the present need not pass through the memory."""
 
     def __init__(self, sizes: Indices, actions: int, settings: GRUSettings) -> None:
         super().__init__(sizes, actions, settings.hidden, settings.value_hidden)
-        self.cell = nn.GRUCell(settings.hidden[0], settings.memory)
+        self.cell = GRUCell(settings.hidden[0], settings.memory)
         self.recall = nn.Linear(settings.memory, settings.hidden[0], bias=False)
 
     def unroll(
@@ -33,14 +52,15 @@ class RecurrentPolicy(TokenPolicy):
     ) -> tuple[Tensor, Tensor]:
         """As `judge`, for the steps of some games end to end. `ends` is by step and game."""
         seen, states = self.read(observations), []
-        for features, goes_on in zip(seen.chunk(len(ends)), ~ends[..., None], strict=True):
-            states.append(self.cell(features, state))
+        by_step = (part.chunk(len(ends)) for part in self.cell.read(seen))
+        for gates, offer, goes_on in zip(*by_step, (~ends[..., None]).float(), strict=True):
+            states.append(self.cell(gates, offer, state))
             state = states[-1] * goes_on
         return self.heads(seen + self.recall(torch.cat(states)), masks)
 
     def step(self, observation: Tensor, action_mask: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         seen = self.read(observation)
-        state = self.cell(seen, state)
+        state = self.cell(*self.cell.read(seen), state)
         return *self.heads(seen + self.recall(state), action_mask), state
 
     def forward(self, observation: Tensor, action_mask: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
@@ -76,8 +96,9 @@ class RecurrentPPO(PPO):
             self.random.permutation(games), max(1, steps * games // self.settings.minibatch)
         ):
             places = (np.arange(steps)[:, None] * games + some).ravel()
+            observations, masks = (self.tensor(array) for array in played.observe(places))
             ends, kept = self.tensor(played.ends[:, some]), self.tensor(np.flatnonzero(is_known[places]))
-            (observations, masks), state = self._observe(places), self._first_state[self.tensor(some)]
-            with self.precision():
-                logits, values = self.network.unroll(observations, masks, state, ends)
-            yield places[is_known[places]], logits[kept].float(), values[kept].float()
+            logits, values = self.network.unroll(
+                observations, masks, self._first_state[self.tensor(some)], ends
+            )
+            yield places[is_known[places]], logits[kept], values[kept]
