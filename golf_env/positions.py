@@ -45,7 +45,8 @@ class Positions:
 
     @classmethod
     def from_view(cls, engine: Engine, view: View, slots: Slots | None = None) -> "Positions":
-        states, seats = engine.state_to_observe(view)[None], np.array([view.seat], np.int64)
+        states = engine.state_to_observe(view)[None]
+        seats = None if view.seat == view.player else np.array([view.seat], np.int64)
         return cls(engine, states, np.zeros(1, np.int64), seats, slots=slots)
 
     def __repr__(self) -> str:
@@ -178,7 +179,7 @@ class Positions:
 
     def waiting(self) -> Indices:
         """The positions whose seat is not the one to act."""
-        return self._rows[:0] if self._seats is None else np.flatnonzero(self._seats != self._movers())
+        return self._rows[:0] if self._seats is None else (self._seats != self._movers()).nonzero()[0]
 
     def _parts(self, encoding: str) -> tuple[Layout, PartWriters]:
         chosen = self._engine.encoding(encoding)

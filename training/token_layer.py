@@ -6,11 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from golf_env.agents.quick_network import BLOCK, add_rows
 from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import inline, kernel
-from golf_env.compiled.lanes import WIDTH
+from golf_env.compiled.lanes import WIDTH, lanes_of
 from golf_env.compiled.transfers import load, store
+
+_BLOCK = 2 * WIDTH  # units that a kernel works on at once
 
 
 @inline
@@ -21,12 +22,20 @@ def _find_rows(tokens: Bytes, offsets: Indices, rows: Indices) -> None:
 
 
 @kernel
-def _sum_rows(
-    weight: Floats, tokens: Bytes, offsets: Indices, rows: Indices, ones: Floats, zeros: Floats, out: Floats
-) -> None:
+def _sum_rows(weight: Floats, tokens: Bytes, offsets: Indices, rows: Indices, out: Floats) -> None:
+    units = out.shape[1]
     for sample in range(len(tokens)):
         _find_rows(tokens[sample], offsets, rows)
-        add_rows(weight, len(zeros), rows, ones, zeros, -np.inf, out[sample])
+        for at in range(0, units, _BLOCK):
+            first = second = lanes_of(0)
+            for row in rows:
+                place = row * units + at
+                first, second = (
+                    first + load(weight, place, WIDTH),
+                    second + load(weight, place + WIDTH, WIDTH),
+                )
+            store(out[sample], at, WIDTH, first)
+            store(out[sample], at + WIDTH, WIDTH, second)
 
 
 @kernel
@@ -34,7 +43,7 @@ def _add_to_rows(weight: Floats, tokens: Bytes, offsets: Indices, rows: Indices,
     units = gradients.shape[1]
     for sample in range(len(tokens)):
         _find_rows(tokens[sample], offsets, rows)
-        for at in range(0, units, BLOCK):
+        for at in range(0, units, _BLOCK):
             first, second = load(gradients[sample], at, WIDTH), load(gradients[sample], at + WIDTH, WIDTH)
             for row in rows:
                 place = row * units + at
@@ -48,9 +57,8 @@ class _SumOfRows(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, weight: Tensor, tokens: Bytes, offsets: Indices) -> Tensor:
         context.shape, context.places = weight.shape, (tokens, offsets, np.empty_like(offsets[1:]))
-        ones, zeros = np.ones(len(weight), np.float32), np.zeros(weight.shape[1], np.float32)
-        out = torch.empty(len(tokens), len(zeros))
-        _sum_rows(weight.detach().numpy().ravel(), *context.places, ones, zeros, out.numpy())
+        out = torch.empty(len(tokens), weight.shape[1])
+        _sum_rows(weight.detach().numpy().ravel(), *context.places, out.numpy())
         return out
 
     @staticmethod
@@ -73,7 +81,7 @@ class TokenLayer(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         weight = self.weight
-        is_plain = weight.is_cpu and weight.dtype == torch.float32 and weight.shape[1] % BLOCK == 0
+        is_plain = weight.is_cpu and weight.dtype == torch.float32 and weight.shape[1] % _BLOCK == 0
         fits = tokens.dtype == torch.uint8 and tokens.shape[1:] == self.offsets.shape
         if is_plain and not torch.compiler.is_compiling() and fits:
             return _SumOfRows.apply(weight, tokens.contiguous().numpy(), self._offsets)  # type: ignore[no-untyped-call]

@@ -71,6 +71,7 @@ class NeuralAgent(Agent):
     self_contained = True
     _chunk = 256  # positions per call: enough to be efficient, few enough to stay in the cache
     _not_finite = AgentError
+    _fitting: Rules | None = None  # the last that were checked, which is slow beside one move
 
     def __init__(
         self, name: str, rules: Rules, info: AgentInfo, state_shape: tuple[int, ...] | None, seed: int | None
@@ -140,8 +141,9 @@ class NeuralAgent(Agent):
 
     def _in_chunks(self, work: Callable[[slice, Positions], None], positions: Positions, size: int) -> None:
         """The chunks are the same with any number of threads, and so is the rounding."""
-        if positions.rules is not self.rules and positions.rules != self.rules:
+        if positions.rules is not self._fitting:
             _check_shape(self.name, self.rules, positions.rules)
+            self._fitting = positions.rules
         if 0 < len(positions) <= size:
             work(slice(None), positions)
             return

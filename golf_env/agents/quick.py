@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from golf_env.agents.base import Agent
 from golf_env.agents.network import NetworkAgent
 from golf_env.agents.onnx_bytes import read_weights
 from golf_env.agents.quick_network import Layer, QuickNetwork
-from golf_env.arrays import Doubles, Floats, Indices
+from golf_env.arrays import Floats, Indices
 from golf_env.positions import Positions
 
 POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1
@@ -40,23 +39,14 @@ def move_network(weights: Mapping[str, Floats]) -> QuickNetwork:
 
 
 class QuickAgent(NetworkAgent):
-    """Its scores and values are the file's, up to rounding. To choose a move, it scores only a shortlist."""
+    """Its scores and values are the file's, up to rounding."""
 
-    _chunk = 64
+    _chunk = 128
 
     @cached_property
     def _networks(self) -> tuple[QuickNetwork, QuickNetwork]:
         weights = td_weights(self.model)
         return move_network(weights), QuickNetwork(layers_of(weights, "position"))
-
-    def act_batch(self, positions: Positions) -> Indices:
-        return self._score(positions, hurried=True).argmax(axis=1)
-
-    def probabilities(self, positions: Positions) -> Doubles:
-        return Agent.probabilities(self, positions)
-
-    def scores(self, positions: Positions) -> Floats:
-        return self._score(positions, hurried=False)
 
     def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
         """Neighbours in one of the `groups` are alike, which saves work."""
@@ -66,16 +56,16 @@ class QuickAgent(NetworkAgent):
         def value(part: slice, chunk: Positions) -> None:
             values[part] = self._networks[1](chunk.observe_now(self.info.encoding), alike[part])[:, 0]
 
-        self._in_chunks(value, positions, 4 * self._chunk)
+        self._in_chunks(value, positions, 8 * self._chunk)
         return values * np.float32(POINTS_PER_UNIT)
 
-    def _score(self, positions: Positions, hurried: bool) -> Floats:
+    def scores(self, positions: Positions) -> Floats:
         if len(positions.waiting()):
             return super().scores(positions)
         scores = np.empty((len(positions), self.rules.num_actions), np.float32)
 
         def score(part: slice, chunk: Positions) -> None:
-            moves = chunk.observe_moves(self.info.encoding, hurried)
+            moves = chunk.observe_moves(self.info.encoding)
             rated = self._networks[0](moves.rows, moves.owners, moves.contexts)
             scores[part] = chunk.by_action(self.info.encoding, moves, rated[:, 0] * POINTS_PER_UNIT)
 

@@ -1,9 +1,10 @@
 """A ReLU network, worked out in compiled code that skips what a matrix library cannot.
 
-Most hidden units are 0, and the moves of one position differ in few features. So a layer adds up only the
-rows of its matrix whose inputs are not 0, and the first starts from what a like input has already given.
+Most hidden units are 0, and the moves of one position differ in few features, or in none. So a layer adds up
+only the rows of its matrix whose inputs are not 0, and the first starts from what a like input has given.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,92 +17,138 @@ from golf_env.compiled.transfers import load, store
 
 Layer = tuple[Floats, Floats]  # a matrix of (inputs, outputs), and a bias
 
-BLOCK = 2 * WIDTH  # outputs are padded to a multiple of this
-_WORD = 64
-_START, _INPUTS, _OUTPUTS = range(3)  # of a layer. Its bias follows its matrix
-_LINEAR, _RELU = np.float32(-np.inf), np.float32(0)
-
-
-@inline
-def add_rows(
-    matrix: Floats, width: int, rows: Indices, amounts: Floats, start: Floats, floor: float, out: Floats
-) -> None:
-    """`out = max(start + sum(amounts[row] * matrix[row] for row in rows), floor)`. The matrix is flat."""
-    at = 0
-    while at + 2 * BLOCK <= width:  # four sums at once keep the processor busy
-        a, b = load(start, at, WIDTH), load(start, at + WIDTH, WIDTH)
-        c, d = load(start, at + 2 * WIDTH, WIDTH), load(start, at + 3 * WIDTH, WIDTH)
-        for row in rows:
-            place, amount = row * width + at, amounts[np.uint64(row)]
-            a = multiply_add(load(matrix, place, WIDTH), amount, a)
-            b = multiply_add(load(matrix, place + WIDTH, WIDTH), amount, b)
-            c = multiply_add(load(matrix, place + 2 * WIDTH, WIDTH), amount, c)
-            d = multiply_add(load(matrix, place + 3 * WIDTH, WIDTH), amount, d)
-        for sums in (a, b, c, d):
-            store(out, at, WIDTH, larger(floor, sums))
-            at += WIDTH
-    if at < width:
-        a, b = load(start, at, WIDTH), load(start, at + WIDTH, WIDTH)
-        for row in rows:
-            place, amount = row * width + at, amounts[np.uint64(row)]
-            a = multiply_add(load(matrix, place, WIDTH), amount, a)
-            b = multiply_add(load(matrix, place + WIDTH, WIDTH), amount, b)
-        store(out, at, WIDTH, larger(floor, a))
-        store(out, at + WIDTH, WIDTH, larger(floor, b))
+_TILE = 4  # inputs worked on at once, so that a weight is fetched once for them all
+_NO_CONTEXTS = np.empty((0, 0), np.float32)
+_WORD, _ALL_LANES = 64, (1 << WIDTH) - 1
+_START, _INPUTS, _OUTPUTS = range(3)  # of a layer. Its bias follows its matrix, and outputs fill whole lanes
 
 
 @subroutine
-def _apply(
-    matrix: Floats, width: int, inputs: Floats, start: Floats, floor: float, out: Floats, places: Indices
+def _add_product(
+    matrix: Floats, size: int, width: int, inputs: Floats, floor: float, sums: Floats, used: Indices
 ) -> None:
+    """`sums = max(sums + inputs @ matrix, floor)` for a tile. The matrix is flat, of `size` by `width`."""
     count = 0
-    for first in range(0, len(inputs), _WORD):
-        used = 0
-        for at in range(first, min(first + _WORD, len(inputs)), WIDTH):
-            used |= (equal_bits(load(inputs, at, len(inputs) - at), 0) ^ 0xFFFF) << at - first
-        while used:
-            places[np.uint64(count)] = first + nth_bit(used, 0)
-            count, used = count + 1, used & used - 1
-    add_rows(matrix, width, places[:count], inputs, start, floor, out)
+    for first in range(0, size, _WORD):
+        bits = 0
+        for at in range(first, min(first + _WORD, size), WIDTH):
+            for item in range(_TILE):
+                bits |= (equal_bits(load(inputs[item], at, size - at), 0) ^ _ALL_LANES) << at - first
+        while bits:
+            used[np.uint64(count)] = first + nth_bit(bits, 0)
+            count, bits = count + 1, bits & bits - 1
+    for at in range(0, width, WIDTH):
+        a, b = load(sums[0], at, WIDTH), load(sums[1], at, WIDTH)
+        c, d = load(sums[2], at, WIDTH), load(sums[3], at, WIDTH)
+        for row in used[:count]:
+            weights, place = load(matrix, row * width + at, WIDTH), np.uint64(row)
+            a, b = multiply_add(weights, inputs[0, place], a), multiply_add(weights, inputs[1, place], b)
+            c, d = multiply_add(weights, inputs[2, place], c), multiply_add(weights, inputs[3, place], d)
+        for item, lanes in enumerate((a, b, c, d)):
+            store(sums[item], at, WIDTH, larger(floor, lanes))
+
+
+@inline
+def _copy(source: Floats, size: int, target: Floats) -> None:
+    """It may write 0 up to the end of the last lanes."""
+    for at in range(0, size, WIDTH):
+        store(target, at, WIDTH, load(source, at, size - at))
+
+
+@inline
+def _are_equal(row: Floats, other: Floats) -> bool:
+    at = 0
+    while (
+        at < len(row)
+        and equal_bits(load(row, at, len(row) - at), load(other, at, len(row) - at)) == _ALL_LANES
+    ):
+        at += WIDTH
+    return at >= len(row)
 
 
 @kernel
-def _run(
+def _sort_out(
+    rows: Floats, groups: Indices, firsts: Indices, distinct: Indices, bases: Indices, twins: Indices
+) -> tuple[int, int]:
+    """List the first row of each group, and the rows that repeat none before them in theirs. Count both.
+
+    `bases` gives each distinct row its place in `firsts`, and `twins` each row its place in `distinct`.
+    """
+    leaders = count = start = 0
+    for index in range(len(rows)):
+        if index == 0 or groups[index] != groups[index - 1]:
+            firsts[leaders], leaders, start = index, leaders + 1, count
+        twin = start
+        while twin < count and not _are_equal(rows[index], rows[distinct[twin]]):
+            twin += 1
+        distinct[count], bases[count], twins[index] = index, leaders - 1, twin
+        count += twin == count
+    return leaders, count
+
+
+@kernel
+def _begin(
     weights: Floats,
-    layers: Indices,
     contexts: Floats,
     rows: Floats,
     groups: Indices,
+    firsts: Indices,
     out: Floats,
-    scratch: Floats,
-    places: Indices,
+    tile: Floats,
+    used: Indices,
 ) -> None:
-    shared, size, width = contexts.shape[1], rows.shape[1], layers[0, _OUTPUTS]
-    of_rows, base, first = weights[shared * width :], scratch[2], 0
-    for index in range(len(rows)):
-        if index == 0 or groups[index] != groups[first]:
-            first = index
-            _apply(weights, width, contexts[groups[index]], of_rows[size * width :], _LINEAR, base, places)
-            _apply(of_rows, width, rows[index], base, _LINEAR, base, places)
-        for at in range(0, size, WIDTH):
-            change = load(rows[index], at, size - at) - load(rows[first], at, size - at)
-            store(scratch[0], at, WIDTH, change)
+    """The first layer, before its ReLU, for the first row of each group. `out` is of whole tiles."""
+    shared, size, width = contexts.shape[1], contexts.shape[1] + rows.shape[1], out.shape[1]
+    for first in range(0, len(firsts), _TILE):
+        for item in range(_TILE):
+            index = firsts[min(first + item, len(firsts) - 1)]
+            if shared:
+                _copy(contexts[groups[index]], shared, tile[item])
+            _copy(rows[index], rows.shape[1], tile[item, shared:])
+            _copy(weights[size * width :], width, out[first + item])
+        _add_product(weights, size, width, tile, -np.inf, out[first:], used)
+
+
+@kernel
+def _finish(
+    weights: Floats,
+    layers: Indices,
+    begun: Floats,
+    rows: Floats,
+    firsts: Indices,
+    distinct: Indices,
+    bases: Indices,
+    out: Floats,
+    tiles: Floats,
+    used: Indices,
+) -> None:
+    size, last = rows.shape[1], len(layers) - 1
+    for first in range(0, len(distinct), _TILE):
+        for item in range(_TILE):
+            place = min(first + item, len(distinct) - 1)
+            row, like = rows[distinct[place]], rows[firsts[bases[place]]]
+            for at in range(0, size, WIDTH):
+                store(tiles[0, item], at, WIDTH, load(row, at, size - at) - load(like, at, size - at))
+            _copy(begun[bases[place]], begun.shape[1], tiles[1, item])
         for depth in range(len(layers)):
-            matrix, inputs, outputs = of_rows, size, layers[depth, _OUTPUTS]
-            start = base
+            count, width = layers[depth, _INPUTS], layers[depth, _OUTPUTS]
+            matrix, inputs, sums = weights[layers[depth, _START] :], tiles[depth & 1], tiles[~depth & 1]
             if depth:
-                matrix, inputs = weights[layers[depth, _START] :], layers[depth, _INPUTS]
-                start = matrix[inputs * outputs :]
-            floor = _RELU if depth + 1 < len(layers) else _LINEAR
-            _apply(matrix, outputs, scratch[depth & 1, :inputs], start, floor, scratch[~depth & 1], places)
-        for output in range(out.shape[1]):
-            out[index, output] = scratch[len(layers) & 1, output]
+                for item in range(_TILE):
+                    _copy(matrix[count * width :], width, sums[item])
+            else:
+                matrix, count = matrix[(count - size) * width :], size
+            _add_product(matrix, count, width, inputs, 0.0 if depth < last else -np.inf, sums, used)
+        for item in range(min(_TILE, len(distinct) - first)):
+            for output in range(out.shape[1]):
+                out[first + item, output] = tiles[~last & 1, item, output]
 
 
-def aligned(size: int) -> Floats:
-    """Zeros that start on a cache line. Lanes that straddle two take twice as long to load."""
-    room = np.zeros(size + WIDTH, np.float32)
-    return room[-room.ctypes.data // room.itemsize % WIDTH :][:size]
+def _aligned(*shape: int) -> Floats:
+    """Starting on a cache line, since lanes that straddle two take twice as long to load."""
+    room = np.empty(math.prod(shape) + WIDTH, np.float32)
+    start = -room.__array_interface__["data"][0] // room.itemsize % WIDTH
+    return room[start : start + len(room) - WIDTH].reshape(shape)
 
 
 class QuickNetwork:
@@ -109,24 +156,29 @@ class QuickNetwork:
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         self._layers, self.outputs = list(layers), len(layers[-1][1])
-        padded = [np.pad(np.vstack(layer), ((0, 0), (0, -len(layer[1]) % BLOCK))) for layer in layers]
+        padded = [np.pad(np.vstack(layer), ((0, 0), (0, -len(layer[1]) % WIDTH))) for layer in layers]
         starts = np.cumsum([0, *(matrix.size for matrix in padded)])
-        self._weights = np.concatenate([matrix.ravel() for matrix in padded], out=aligned(starts[-1]))
+        self._weights = np.concatenate([matrix.ravel() for matrix in padded], out=_aligned(starts[-1]))
         self._shapes = np.array(
             [(at, len(it) - 1, it.shape[1]) for at, it in zip(starts, padded, strict=False)]
         )
-        self._widest = int(self._shapes[:, _INPUTS:].max()) + WIDTH
+        self._inputs, self._width = self._shapes[0, _INPUTS:].tolist()
+        self._room = int(self._shapes[:, _INPUTS:].max()) // WIDTH * WIDTH + 2 * WIDTH
 
     def __reduce__(self) -> tuple[type, tuple[list[Layer]]]:
         return type(self), (self._layers,)  # a copy must be aligned too
 
-    def __call__(self, rows: Floats, groups: Indices, contexts: Floats | None = None) -> Floats:
+    def __call__(self, rows: Floats, groups: Indices, contexts: Floats = _NO_CONTEXTS) -> Floats:
         """The outputs for each row, after the `contexts` of its group. Rows of a group are neighbours."""
-        if contexts is None:
-            contexts = np.empty((int(groups.max(initial=0)) + 1, 0), np.float32)
-        if contexts.shape[1] + rows.shape[1] != self._shapes[0, _INPUTS] or len(groups) != len(rows):
+        if contexts.shape[1] + rows.shape[1] != self._inputs or len(groups) != len(rows):
             raise ValueError("These inputs are not of the network's shape.")
-        out = np.empty((len(rows), self.outputs), np.float32)
-        scratch, places = np.empty((3, self._widest), np.float32), np.empty(self._widest, np.int64)
-        _run(self._weights, self._shapes, contexts, rows, groups, out, scratch, places)
-        return out
+        firsts, distinct, bases, twins = np.empty((4, len(rows)), np.int64)
+        leaders, count = _sort_out(rows, groups, firsts, distinct, bases, twins)
+        begun, out = (
+            np.empty((leaders + _TILE, self._width), np.float32),
+            np.empty((count, self.outputs), np.float32),
+        )
+        tiles, used = _aligned(2, _TILE, self._room), np.empty(self._room, np.int64)
+        _begin(self._weights, contexts, rows, groups, firsts[:leaders], begun, tiles[0], used)
+        _finish(self._weights, self._shapes, begun, rows, firsts, distinct[:count], bases, out, tiles, used)
+        return out.take(twins, axis=0)
