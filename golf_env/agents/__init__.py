@@ -16,6 +16,7 @@ from golf_env.agents.network import NetworkAgent
 from golf_env.agents.neural import check_fit
 from golf_env.agents.optimal import OptimalAgent
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
+from golf_env.agents.quick import quickest
 from golf_env.agents.search import SEARCH, load_search
 from golf_env.errors import unknown
 from golf_env.files import user_path
@@ -114,7 +115,7 @@ def _open_trained(source: AgentLike, rules: Rules | None) -> Agent | None:
     unfinished = is_folder and not os.path.lexists(path / AGENT_FILE) and os.path.lexists(path / _RUN_CONFIG)
     if unfinished or (path.suffix.lower() == _CHECKPOINT_SUFFIX and not is_folder):
         return _open_trained(from_training("find_checkpoint", "Playing a checkpoint")(path), rules)
-    return NetworkAgent.from_file(path / AGENT_FILE if is_folder else path, rules, str(source))
+    return quickest(NetworkAgent.from_file(path / AGENT_FILE if is_folder else path, rules, str(source)))
 
 
 def _as_path(source: AgentLike) -> Path | None:

@@ -18,6 +18,7 @@ AGENT_FORMAT = 2  # 1 had no memory, sampling or checksum
 MAX_AGENT_BYTES = 256 * 2**20
 CHECKSUM = "golf_env.sha256"  # of the whole file, with `UNSEALED` in its place
 UNSEALED = "?" * 64
+NETWORK = "golf_env.network"  # "td" where the graph is known from the names of its weights
 
 _TOO_NEW = r"Opset \d+ is under development|Unsupported model IR version: \d+"
 _UNSUPPORTED = (

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents.agent_file import MAX_AGENT_BYTES, AgentInfo, check_seal, open_session
+from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, NETWORK, AgentInfo, check_seal, open_session
 from golf_env.agents.neural import Feed, NeuralAgent, check_fit
 from golf_env.errors import AgentError, InputError
 from golf_env.files import PathLike, read_bytes
@@ -36,6 +36,7 @@ class NetworkAgent(NeuralAgent):
         super().__init__(name, info.rules if rules is None else load_rules(rules), info, state_shape, seed)
         check_fit(name, info.rules, self.rules, info.any_rules)
         self.has_value, self.thread_safe = "value" in outputs, not self.remembers
+        self.network_kind = metadata.get(NETWORK) if CHECKSUM in metadata else None  # unless it was edited
         self._is_first_format = metadata["golf_env.format"] == "1"
         self._takes_floats = inputs["observation"].type == "tensor(float)"  # even of tokens
 

@@ -1,7 +1,8 @@
-"""A shipped `td` network, played without onnxruntime, which takes several times as long over it."""
+"""A `td` network, played without onnxruntime, which takes several times as long over it."""
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -10,9 +11,12 @@ from golf_env.agents.network import NetworkAgent
 from golf_env.agents.onnx_bytes import read_weights
 from golf_env.agents.quick_network import Layer, QuickNetwork
 from golf_env.arrays import Floats, Indices
+from golf_env.errors import AgentError
+from golf_env.games import engine_for
 from golf_env.positions import Positions
 
 POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1
+TD = "td"
 _PREFIX = "network."
 _FOLDED_MOVE_WEIGHT = "permute"  # torch's exporter stored this matrix transposed, under its operation's name
 
@@ -57,7 +61,7 @@ class QuickAgent(NetworkAgent):
             values[part] = self._networks[1](chunk.observe_now(self.info.encoding), alike[part])[:, 0]
 
         self._in_chunks(value, positions, 8 * self._chunk)
-        return values * np.float32(POINTS_PER_UNIT)
+        return self._in_points(values, "value")
 
     def scores(self, positions: Positions) -> Floats:
         if len(positions.waiting()):
@@ -67,7 +71,25 @@ class QuickAgent(NetworkAgent):
         def score(part: slice, chunk: Positions) -> None:
             moves = chunk.observe_moves(self.info.encoding)
             rated = self._networks[0](moves.rows, moves.owners, moves.contexts)
-            scores[part] = chunk.by_action(self.info.encoding, moves, rated[:, 0] * POINTS_PER_UNIT)
+            scores[part] = chunk.by_action(self.info.encoding, moves, self._in_points(rated[:, 0], "scores"))
 
         self._in_chunks(score, positions, self._chunk)
         return scores
+
+    def _in_points(self, units: Floats, output: str) -> Floats:
+        if not np.isfinite(points := units * np.float32(POINTS_PER_UNIT)).all():
+            raise AgentError(f"Agent {self.name} gave NaN or infinite {output}.")
+        return points
+
+
+def quickest(agent: NetworkAgent) -> NetworkAgent:
+    """As a `QuickAgent` if its file says that it can be. The first release's do not, and so play as ever."""
+    encoding = engine_for(agent.rules).encoding(agent.info.encoding)
+    if agent.network_kind == TD and encoding.parts and not agent.remembers:
+        quick = object.__new__(QuickAgent)
+        vars(quick).update(vars(agent))
+        slices, width = encoding.layout.slices, encoding.layout.shapes["moves"][1]
+        with suppress(KeyError, IndexError, ValueError):
+            if [it.inputs for it in quick._networks] == [slices["now"].start + width, slices["now"].stop]:
+                return quick
+    return agent

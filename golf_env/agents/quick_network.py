@@ -6,6 +6,7 @@ only the rows of its matrix whose inputs are not 0, and the first starts from wh
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -155,6 +156,9 @@ class QuickNetwork:
     """Gives what the layers do, up to rounding. An output depends on its own row and its group's first."""
 
     def __init__(self, layers: Sequence[Layer]) -> None:
+        widths = [len(layers[0][0]), *(len(bias) for _, bias in layers)]
+        if [matrix.shape for matrix, _ in layers] != list(pairwise(widths)) or not all(widths):
+            raise ValueError("These layers do not fit each other.")
         self._layers, self.outputs = list(layers), len(layers[-1][1])
         padded = [np.pad(np.vstack(layer), ((0, 0), (0, -len(layer[1]) % WIDTH))) for layer in layers]
         starts = np.cumsum([0, *(matrix.size for matrix in padded)])
@@ -162,7 +166,7 @@ class QuickNetwork:
         self._shapes = np.array(
             [(at, len(it) - 1, it.shape[1]) for at, it in zip(starts, padded, strict=False)]
         )
-        self._inputs, self._width = self._shapes[0, _INPUTS:].tolist()
+        self.inputs, self._width = self._shapes[0, _INPUTS:].tolist()
         self._room = int(self._shapes[:, _INPUTS:].max()) // WIDTH * WIDTH + 2 * WIDTH
 
     def __reduce__(self) -> tuple[type, tuple[list[Layer]]]:
@@ -170,7 +174,7 @@ class QuickNetwork:
 
     def __call__(self, rows: Floats, groups: Indices, contexts: Floats = _NO_CONTEXTS) -> Floats:
         """The outputs for each row, after the `contexts` of its group. Rows of a group are neighbours."""
-        if contexts.shape[1] + rows.shape[1] != self._inputs or len(groups) != len(rows):
+        if contexts.shape[1] + rows.shape[1] != self.inputs or len(groups) != len(rows):
             raise ValueError("These inputs are not of the network's shape.")
         firsts, distinct, bases, twins = np.empty((4, len(rows)), np.int64)
         leaders, count = _sort_out(rows, groups, firsts, distinct, bases, twins)

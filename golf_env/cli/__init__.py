@@ -1,5 +1,7 @@
 """The `golf` program."""
 
+import atexit
+import gc
 import io
 import sys
 import warnings
@@ -7,9 +9,11 @@ from collections.abc import Sequence
 from typing import Annotated, Any, NoReturn
 
 import typer
+from numba.core.event import install_listener
 
 from golf_env import __version__
 from golf_env.cli.advise import advise_on
+from golf_env.cli.compile_notice import CompileNotice
 from golf_env.cli.deck import deck
 from golf_env.cli.evaluate import evaluate_agent
 from golf_env.cli.exploit import exploit_agent
@@ -68,10 +72,13 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    if arguments is None:  # the process is ours, and importing torch spends a quarter of its time collecting
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show must not cost a result
         sys.stdout.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings(), speaking_flags():
+    with warnings.catch_warnings(), speaking_flags(), install_listener("numba:compile", CompileNotice()):
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:
             status = build_app()(args=arguments, prog_name="golf", standalone_mode=False)

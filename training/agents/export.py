@@ -1,6 +1,7 @@
 """Writing a network as an agent file."""
 
 import copy
+import dataclasses
 import logging
 import warnings
 from collections.abc import Iterator
@@ -12,14 +13,15 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from golf_env import BatchEnv, InputError, NetworkAgent
-from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, UNSEALED, AgentInfo, sealed
+from golf_env import Agent, BatchEnv, InputError, NetworkAgent
+from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, NETWORK, UNSEALED, AgentInfo, sealed
 from golf_env.agents.neural import Feed
+from golf_env.agents.quick import quickest
 from golf_env.agents.value_shortcut import add_value_shortcut
 from golf_env.files import PathLike, write_atomically
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_training.agents.torch_agent import Signature, uncompiled
+from golf_training.agents.torch_agent import Signature, TorchAgent, uncompiled
 from golf_training.networks import ILLEGAL_SCORE
 from golf_training.precision import matmul_precision
 
@@ -102,13 +104,22 @@ def export_agent(
     write_atomically(path, content)
 
 
+def to_measure(agent: TorchAgent) -> Agent:
+    """An agent that plays as this one does now, and sooner if its network is written without tracing."""
+    if (write := getattr(agent.network, "to_onnx", None)) is None:
+        return agent
+    info = dataclasses.replace(agent.info, any_rules=getattr(agent.network, "any_rules", None) is True)
+    return quickest(NetworkAgent(agent.name, finish_model(write(), info)))
+
+
 def finish_model(model: onnx.ModelProto, info: AgentInfo) -> bytes:
     """A traced model as the content of an agent file."""
     graph = model.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         part.ClearField("metadata_props")  # these hold the paths of source files
     add_value_shortcut(model, ILLEGAL_SCORE)
-    onnx.helper.set_model_props(model, info.to_metadata() | {CHECKSUM: UNSEALED})
+    kind = {entry.key: entry.value for entry in model.metadata_props if entry.key == NETWORK}
+    onnx.helper.set_model_props(model, info.to_metadata() | kind | {CHECKSUM: UNSEALED})
     return sealed(model.SerializeToString())
 
 

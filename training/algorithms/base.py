@@ -58,7 +58,7 @@ class Learner(ABC):
     Settings: ClassVar[type]  # a frozen dataclass of hyperparameters
     scores: ClassVar[Literal["points", "ranking"]]
     network: nn.Module  # (observation, action_mask) -> scores, or (scores, value)
-    optimizer: torch.optim.Optimizer
+    optimizer: Any  # one of torch's, or like them
     rollout: Rollout
     threads = 1  # that it may keep busy
 

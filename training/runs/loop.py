@@ -17,6 +17,7 @@ from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.files import write_atomically
 from golf_env.settings import differences
+from golf_training.agents.export import to_measure
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms import learner_class
 from golf_training.experience.league import BOTS, LEAGUE, League
@@ -191,7 +192,8 @@ class Loop:
         if games := config.eval_games:
             try:
                 with torch.random.fork_rng(devices=[]):
-                    result = play_greedy(self._agent, config.rules, games, self.seeds.periodic, signals)
+                    agent = to_measure(self._agent)
+                    result = play_greedy(agent, config.rules, games, self.seeds.periodic, signals)
             except NotFinite:
                 raise self._diverged() from None
             if result is None:

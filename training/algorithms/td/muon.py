@@ -9,7 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-_MOMENTUM, _SMALLEST_MATRIX = 0.9, 16
+_MOMENTUM, _ADAM_MEMORY, _SMALLEST_MATRIX = 0.9, 0.999, 16
+_OF_MUON, _OF_ADAM = ("momentum",), ("exp_avg", "exp_avg_sq")
 _ADAM_STEP = 0.2  # the typical size of Adam's update, so that one learning rate suits both
 
 
@@ -23,29 +24,52 @@ def _orthogonalise(matrix: Tensor) -> Tensor:
     return (wide if wide.shape == matrix.shape else wide.T).to(matrix.dtype)
 
 
-class Muon(torch.optim.AdamW):
-    """Moves hidden layers' weights along their orthogonalised momentum, and all else by Adam."""
+class Muon:
+    """Moves hidden layers' weights along their orthogonalised momentum, and all else by Adam.
+
+    It is used and saved as torch's optimisers are. Their base class takes seconds to import.
+    """
 
     def __init__(self, parameters: Iterable[nn.Parameter], weight_decay: float = 0.0) -> None:
-        matrices: list[Tensor] = []
-        others: list[Tensor] = []
-        for parameter in parameters:
-            is_matrix = parameter.ndim == 2 and min(parameter.shape) >= _SMALLEST_MATRIX
-            (matrices if is_matrix else others).append(parameter)
-        groups = [{"params": matrices, "weight_decay": weight_decay}, {"params": others, "weight_decay": 0.0}]
-        super().__init__(groups, fused=True)
+        self._weights = sorted(parameters, key=lambda weight: not _is_matrix(weight))
+        self._weight_decay, self.param_groups = weight_decay, [{"lr": 1e-3}]
+        self._state = {
+            index: {"step": torch.zeros(())}
+            | {name: torch.zeros_like(weight) for name in (_OF_MUON if _is_matrix(weight) else _OF_ADAM)}
+            for index, weight in enumerate(self._weights)
+        }
+
+    def zero_grad(self) -> None:
+        for weight in self._weights:
+            weight.grad = None
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> Any:
-        group = self.param_groups[0]
-        for matrix in group["params"]:
-            if matrix.grad is not None:
-                momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
-                self.state[matrix].setdefault("step", torch.zeros(()))  # Adam expects one when it loads
-                update = _orthogonalise(
-                    matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - _MOMENTUM), _MOMENTUM)
-                )
-                matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.sub_(update, alpha=group["lr"] * _ADAM_STEP * max(matrix.shape) ** 0.5)
-                matrix.grad = None  # so that Adam passes it by
-        return super().step()
+    def step(self) -> None:
+        rate = self.param_groups[0]["lr"]
+        for weight, state in zip(self._weights, self._state.values(), strict=True):
+            if (gradient := weight.grad) is None:
+                continue
+            if _is_matrix(weight):
+                momentum = state["momentum"].lerp_(gradient, 1 - _MOMENTUM)
+                update = _orthogonalise(gradient.lerp(momentum, _MOMENTUM))
+                weight.mul_(1 - rate * self._weight_decay)
+                weight.sub_(update, alpha=rate * _ADAM_STEP * max(weight.shape) ** 0.5)
+            else:
+                steps = state["step"].add_(1).item()
+                mean = state["exp_avg"].lerp_(gradient, 1 - _MOMENTUM)
+                square = state["exp_avg_sq"].lerp_(gradient.square(), 1 - _ADAM_MEMORY)
+                spread = (square / (1 - _ADAM_MEMORY**steps)).sqrt_().add_(1e-8)
+                weight.addcdiv_(mean, spread, value=-rate / (1 - _MOMENTUM**steps))
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"state": self._state}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """The first release saved nothing for a weight until its first step."""
+        for index, saved in state["state"].items():
+            for name, tensor in self._state[index].items():
+                tensor.copy_(saved[name].reshape(tensor.shape))
+
+
+def _is_matrix(weight: Tensor) -> bool:
+    return weight.ndim == 2 and min(weight.shape) >= _SMALLEST_MATRIX

@@ -4,6 +4,8 @@ import onnx
 import onnx.parser
 from torch import nn
 
+from golf_env.agents.agent_file import NETWORK
+from golf_env.agents.quick import TD
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import REPLACE, TAKE
 from golf_training.agents.export import OPSET
@@ -84,8 +86,10 @@ def write_graph(network: nn.Module, layout: Layout, any_rules: bool) -> onnx.Mod
     for node in model.graph.node:
         node.input[:] = [stored_as.get(name, name) for name in node.input]
     model.graph.initializer.extend(
-        onnx.numpy_helper.from_array(weight.numpy(), f"network.{name}") for name, weight in weights.items()
+        onnx.numpy_helper.from_array(weight.cpu().numpy(), f"network.{name}")
+        for name, weight in weights.items()
     )
+    onnx.helper.set_model_props(model, {NETWORK: TD})
     return model
 
 
