@@ -57,7 +57,7 @@ trainers: .venv-trainers/installed .venv-rllib/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python $(PIP) --editable '.[train,web,ray,dev]'
+	$(BIN)/python $(PIP) --editable '.[train,web,ray,openspiel,datasets,dev]'
 	touch $@
 
 .venv-peers/installed: pyproject.toml constraints.txt benchmarks/requirements.txt

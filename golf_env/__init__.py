@@ -4,6 +4,7 @@ from golf_env import suite
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
 from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
 from golf_env.batch import BatchEnv, BatchStep
+from golf_env.datasets import Dataset, write_dataset
 from golf_env.errors import AgentError, IllegalAction, InputError
 from golf_env.evaluation.exploitability import Exploitability, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
@@ -16,6 +17,7 @@ from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.recipes import RECIPES
 from golf_env.games.golf.score import ScoredGrid
 from golf_env.games.skipbo.core.view import SkipBoView
+from golf_env.openspiel import openspiel_agent, openspiel_bot, openspiel_game, openspiel_policy
 from golf_env.parallel.backends import open_backend
 from golf_env.play.advice import Advice, advise
 from golf_env.play.saved_games import SavedGames
@@ -33,6 +35,7 @@ __all__ = [
     "AgentError",
     "BatchEnv",
     "BatchStep",
+    "Dataset",
     "Estimate",
     "Evaluation",
     "Exploitability",
@@ -62,12 +65,17 @@ __all__ = [
     "load_agent",
     "load_rules",
     "open_backend",
+    "openspiel_agent",
+    "openspiel_bot",
+    "openspiel_game",
+    "openspiel_policy",
     "own_rules",
     "presets",
     "score",
     "solve",
     "suite",
     "tournament",
+    "write_dataset",
 ]
 
 register_presets()

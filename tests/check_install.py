@@ -146,10 +146,11 @@ def check_files(install: Install, expected: Files) -> None:
 
 def check_no_extras(install: Install) -> None:
     require(not list(install.site.glob("torch*")), "The core install has torch.")
-    for extra, command in (("train", ["train"]), ("web", ["play", "--web", "--no-browser"])):
+    web, dataset = ["play", "--web", "--no-browser"], ["dataset", "greedy", "--id", "golf/check-v0"]
+    for extra, command in (("train", ["train"]), ("web", web), ("datasets", dataset)):
         message = install.golf(*command, *MINI, status=USER_ERROR)
         require(f"[{extra}]" in message, f"`golf {command[0]}` does not name the {extra} extra: {message}")
-    install.passed("has no torch, and names the extra that training or the browser needs")
+    install.passed("has no torch, and names the extra that training, the browser or a dataset needs")
 
 
 def check_core(install: Install) -> None:

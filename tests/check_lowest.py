@@ -14,12 +14,16 @@ from tests import check_install as checks
 from tests.check_install import CHECKOUT, MINI, Install, require, run
 
 LIBRARY_USE = """
-import gymnasium, ray, golf_env
+import os, gymnasium, minari, pyspiel, ray, golf_env
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 api_test(golf_env.env("mini"), 50)
 check_env(gymnasium.make("golf/mini-v0", render_mode="rgb_array").unwrapped)
+
+os.environ["MINARI_DATASETS_PATH"] = "datasets"
+minari.load_dataset(golf_env.write_dataset("greedy", id="golf/check-v0", games=2).id).recover_environment()
+pyspiel.random_sim_test(golf_env.openspiel_game("mini"), 2, True, False)
 """
 
 
@@ -55,7 +59,9 @@ def check(scratch: Path, prefix: Path, pins: list[str]) -> None:
     checks.check_core(install)
     checks.check_web(install, expected)
     run(install.bin / "python", "-c", LIBRARY_USE, cwd=install.folder)
-    install.passed("passes the checks of PettingZoo and Gymnasium, and imports Ray")
+    install.passed(
+        "passes the checks of PettingZoo, Gymnasium and OpenSpiel, writes a dataset and imports Ray"
+    )
     checks.check_training(install)
     check_learners(install)
     checks.check_bench(install)

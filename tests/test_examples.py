@@ -16,9 +16,9 @@ EXAMPLES = ROOT / "examples"
 
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
-    def run(name):
+    def run(name, *arguments):
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", [name])
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
         runpy.run_path(str(EXAMPLES / name), run_name="__main__")
         return capsys.readouterr().out
 
@@ -65,3 +65,20 @@ def test_onnxruntime_agent_needs_no_torch(tmp_path):
 
 def test_search_agent(run):
     assert number_after("Margin over greedy:", run("search_agent.py")) > 0.5
+
+
+def test_openspiel_cfr(run):
+    pytest.importorskip("pyspiel")
+    printed = run("openspiel_cfr.py", "--turns=1", "--iterations=20", "--agent=random")
+    assert number_after("Exploitability of the solution:", printed) < 0.05
+    exact = number_after("margin against the solution:", printed)
+    assert -number_after("Exploitability of the agent:", printed) <= exact < -1
+    assert number_after("games of ours:", printed) == pytest.approx(exact, abs=0.4)
+
+
+def test_clone_champion(run, monkeypatch):
+    pytest.importorskip("minari")
+    pytest.importorskip("torch")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", "")  # so that the example's own is undone
+    printed = run("clone_champion.py", "--rules=mini", "--games=120", "--epochs=8")
+    assert number_after("Margin over greedy:", printed) > 0.5

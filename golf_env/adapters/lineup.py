@@ -33,6 +33,10 @@ class Lineup:
     def draw_seating(self, games: int, random: np.random.Generator) -> Indices:
         """Rows for `Arena.seating`."""
         drawn = random.integers(self.rules.players, size=games) if self.seat is None else [self.seat] * games
-        learner = np.array(drawn, np.int64)[:, None]
-        seats = np.arange(self.rules.players)
-        return np.where(seats == learner, CALLER, seats - (seats > learner))
+        return seating_around(np.array(drawn, np.int64), self.rules.players)
+
+
+def seating_around(learners: Indices, players: int) -> Indices:
+    """A row for each of the learner's seats, with the opponents in their order in the others."""
+    learner, seats = learners[:, None], np.arange(players)
+    return np.where(seats == learner, CALLER, seats - (seats > learner))

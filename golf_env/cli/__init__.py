@@ -10,6 +10,7 @@ import typer
 
 from golf_env import __version__
 from golf_env.cli.advise import advise_on
+from golf_env.cli.dataset import make_dataset
 from golf_env.cli.deck import deck
 from golf_env.cli.evaluate import evaluate_agent
 from golf_env.cli.exploit import exploit_agent
@@ -63,6 +64,7 @@ def build_app() -> typer.Typer:
     app.command("solve")(solve_game)
     app.command("exploit")(exploit_agent)
     app.command("suite")(show_suite)
+    app.command("dataset")(make_dataset)
     add_training_commands(app)
     return app
 

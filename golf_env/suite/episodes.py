@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.adapters.seat_batch import SeatBatch
-from golf_env.agents import load_agent
+from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.custom import blaming
 from golf_env.arena import CALLER, Arena
 from golf_env.arrays import Doubles
+from golf_env.batch import BatchEnv
 from golf_env.errors import AgentError, IllegalAction, brief
 
 ROWS = 512
@@ -54,12 +55,16 @@ def _with_predict(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], retur
         finished += starts
 
 
-def _as_agent(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], returns: Doubles) -> None:
-    batch, random = games.batch, np.random.default_rng(seeds[0])
+def load_for(agent: AgentLike, batch: BatchEnv, seed: int) -> Agent:
     with warnings.catch_warnings():
         if len(batch.engine.variants) > 1:  # no agent was trained on just these rules
             warnings.filterwarnings("ignore", ".*trained on other rules")
-        arena = Arena(batch, [*games.seating.agents, load_agent(model, batch.rules, int(seeds[0]))])
+        return load_agent(agent, batch.rules, seed)
+
+
+def _as_agent(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], returns: Doubles) -> None:
+    batch, random = games.batch, np.random.default_rng(seeds[0])
+    arena = Arena(batch, [*games.seating.agents, load_for(model, batch, int(seeds[0]))])
     for episode in range(returns.shape[1]):
         batch.restart(batch.all_games, None if episode else seeds)
         seating = games.seating.draw_seating(len(batch), random)
