@@ -16,7 +16,7 @@ import golf_env
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--agent", help="measure this one, and train none")
 parser.add_argument("--turns", type=int, default=2)
-parser.add_argument("--iterations", type=int, default=40)
+parser.add_argument("--iterations", type=int, default=100)
 arguments = parser.parse_args()
 
 rules = golf_env.load_rules(
