@@ -90,6 +90,8 @@ def write_dataset(
             "rules": chosen.to_stored(),
             "opponents": opponents[0] if len(opponents) == 1 else opponents,
         }
+        if seat is not None:  # as a plain int, since Minari drops a spec that is not JSON
+            arguments["seat"] = check_whole("seat", seat, 0, chosen.players - 1)
         spec, scale = _spec(chosen, arguments), {}
     else:
         found = suite.task(task)

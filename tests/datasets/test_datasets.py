@@ -62,6 +62,11 @@ def test_games_are_distinct_and_follow_from_the_seed(monkeypatch):
     assert len({*first, *games("other-v0", 1)}) == 40
 
 
+def test_a_numpy_seat_is_stored():
+    golf_env.write_dataset("greedy", rules="mini", id=ID, games=1, seat=np.int64(1))
+    assert minari.load_dataset(ID).recover_environment().reset()[1]["seat"] == 1
+
+
 def test_a_task_brings_its_scale():
     golf_env.write_dataset("greedy", task="basic", id=ID, games=1)
     task = golf_env.suite.task("basic")
