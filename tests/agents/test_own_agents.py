@@ -76,3 +76,16 @@ def test_rules_take_options_and_default_to_the_agents_own():
     assert golf_env.own_rules("champion") is golf_env.own_rules(f"{HERE}:Copycat") is None
     with pytest.raises(InputError, match="Did you mean 'seed'"):
         golf_env.load_agent("greedy", "mini", sede=1)
+
+
+def test_a_view_gives_the_same_move_whether_or_not_it_is_the_latest():
+    class Dice(golf_env.Agent):
+        def act_batch(self, positions):
+            return positions.random_actions(3)
+
+    for rules in map(golf_env.load_rules, ("four-card", "skip-bo")):
+        game, agents = golf_env.Game(rules, 5), [Dice("dice", rules), golf_env.load_agent("champion", rules)]
+        for _ in range(30):
+            earlier, latest = game.view(game.player), game.view(game.player)
+            game.step(int(np.random.default_rng(len(game.history)).choice(latest.legal_actions)))
+            assert [agent.act(latest) for agent in agents] == [agent.act(earlier) for agent in agents]

@@ -1,6 +1,11 @@
+import sys
+
+import numba
 import pytest
 
 import golf_env
+from golf_env.cli import main
+from golf_env.cli.compile_notice import NOTICE
 from tests.support.cli import golf, golf_json, refusal
 
 
@@ -91,3 +96,13 @@ def test_running_out_of_memory_gets_one_line(monkeypatch):
 
     monkeypatch.setattr("golf_env.files.read_bytes", exhausted)
     assert "not enough memory" in refusal("rules", "mini")
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_terminal_is_told_once_that_the_games_are_being_compiled(is_terminal, monkeypatch, capsys):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    first, second = numba.njit(lambda: 0), numba.njit(lambda: 0)
+    monkeypatch.setattr("golf_env.cli.build_app", lambda: lambda **_: first() + second())
+    with pytest.raises(SystemExit):
+        main(["rules"])
+    assert capsys.readouterr().err == f"{NOTICE}\n" * is_terminal

@@ -61,8 +61,8 @@ def _best_replacement(rules: Struct, game: Struct, grid: Grid, card: int, unseen
     """The lowest cell that may be replaced where `card` does most good, and how the cost changes."""
     if rules.across_columns or rules.keeps_face_up:  # otherwise the loop is compiled without either
         seldom()
-        return _best_among(rules, grid, card, unseen, replaceable(rules, game.face_up[game.player] + 0))
-    return _best_among(rules, grid, card, unseen, _ANYWHERE + 0)
+        return _best_among(rules, grid, card, unseen, replaceable(rules, game.face_up[game.player]))
+    return _best_among(rules, grid, card, unseen, _ANYWHERE)
 
 
 @inline
@@ -94,7 +94,7 @@ def _gains(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> tuple[in
     # With the mean rounded up, the gains are whole numbers, and no gain is lost to their floor of 0.
     cards = max(unseen.cards, 1)
     mean = -(-unseen.points // cards)
-    gains = gains_of(rules, grid, game.face_up[game.player] + 0, np.float32(mean))
+    gains = gains_of(rules, grid, game.face_up[game.player], np.float32(mean))
     of_discard = of_draws = 0
     for card in range(rules.ranks):
         on_unknown = (int(lane(gains.on_unknown, card)) - mean) * cards + unseen.points

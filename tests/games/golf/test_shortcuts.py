@@ -40,7 +40,7 @@ def step(engine, states, actions):
     count, after = len(states), states.copy()
     rewards, done = np.zeros((count, engine.rules.players), np.float32), np.zeros(count, bool)
     out = rewards, done, done.copy(), np.zeros(rewards.shape, np.int32)
-    engine.kernels.advance_many(engine.packed, after, np.arange(count), actions, MARGIN, out)
+    engine.kernels.advance_many(engine.packed, after, MARGIN, np.arange(count), actions, *out)
     return after, rewards, done
 
 

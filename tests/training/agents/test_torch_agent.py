@@ -11,8 +11,8 @@ from torch import nn
 import golf_env
 from golf_env import AgentError, BatchEnv, Game, InputError
 from golf_training import Checkpoint, TorchAgent, TrainResult, export_agent
-from golf_training.precision import matmul_precision
 from golf_training.algorithms import learner_class
+from golf_training.precision import matmul_precision
 from golf_training.runs.config import resolve
 from tests.support import FIXTURES
 from tests.support.runs import TINY

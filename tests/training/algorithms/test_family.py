@@ -8,7 +8,6 @@ import golf_training
 from golf_env import BatchEnv, InputError, load_agent, load_rules
 from golf_env.games.mixed import MixedEngine
 from golf_training.algorithms.td.family import draw_family
-from golf_training.algorithms.td.kernels import WRITE_ROWS
 from golf_training.algorithms.td.learner import TD
 from golf_training.runs.config import resolve
 from tests.support.runs import TINY, stop_at, tiny_run, weights, without_export  # noqa: F401
@@ -50,15 +49,12 @@ def test_a_shortlist_drops_many_rows_and_seldom_the_best(family):
     kept, found, losses = 0, 0, []
     for rules in family[1:9]:
         batch, agent = BatchEnv(rules, 16, seed=0, encoding="general"), load_agent("generalist", rules)
-        contexts = np.zeros((16, *batch.layout.shapes["context"]), np.float32)
-        rows = np.zeros((16 * rules.num_actions, batch.layout.shapes["moves"][1]), np.float32)
-        games, actions = np.zeros((2, len(rows)), np.int64)
         for _ in range(40):
-            scores, arrays = agent.scores(batch.positions()), (contexts, rows, games, actions)
-            found += WRITE_ROWS["general"](batch.engine.packed, batch.states, *arrays, False)
-            kept += (count := WRITE_ROWS["general"](batch.engine.packed, batch.states, *arrays, True))
+            positions = batch.positions()
+            scores, moves = agent.scores(positions), positions.observe_moves("general", hurried=True)
+            found, kept = found + len(positions.observe_moves("general").rows), kept + len(moves.rows)
             listed = np.full_like(scores, -np.inf)
-            listed[games[:count], actions[:count]] = scores[games[:count], actions[:count]]
+            listed[moves.owners, moves.actions] = scores[moves.owners, moves.actions]
             drawn = batch.field("phase") == 2
             losses += (scores.max(axis=1) - listed.max(axis=1))[drawn].tolist()
             batch.step(scores.argmax(axis=1))

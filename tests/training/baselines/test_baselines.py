@@ -47,9 +47,10 @@ def test_an_unchanged_maskable_ppo_is_scored_with_no_glue():
     assert -30 < task.score(model, games=32).mean < 50
 
 
-def test_the_token_layer_is_a_linear_layer_on_one_hots():
+@pytest.mark.parametrize("units", [8, 96])
+def test_the_token_layer_is_a_linear_layer_on_one_hots(units):
     batch = golf_env.BatchEnv("mini", 16, seed=0, encoding="raw")
-    tokens, layer = batch.reset().observation, TokenLayer(batch.layout.sizes, 8)
+    tokens, layer = batch.reset().observation, TokenLayer(batch.layout.sizes, units)
     outputs = layer(torch.from_numpy(tokens)), torch.from_numpy(batch.layout.one_hot(tokens)) @ layer.weight
     torch.testing.assert_close(*outputs)
     torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), layer.weight) for each in outputs))

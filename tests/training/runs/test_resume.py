@@ -66,6 +66,16 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, algo, opponents):
     assert [event.step for event in logged] == [checkpoint.steps for checkpoint in list_checkpoints(whole)]
 
 
+def test_a_run_on_two_threads_resumes_to_the_same_weights_and_may_go_on_with_one(tmp_path):
+    whole = tiny_run(tmp_path / "whole", threads=2)
+    for threads in (2, 1):
+        with pytest.raises(Crash):
+            tiny_run(cut := tmp_path / str(threads), threads=2, report=stop_at(0.5, crash))
+        assert "played" in find_checkpoint(cut).read("training")["learner"]
+        assert golf_json("train", "--resume", "--out", cut, "--threads", threads)["steps"] >= 3000
+        assert torch.equal(weights(cut), weights(whole)) == (threads == 2)
+
+
 @pytest.mark.parametrize("saves", [0, 1, 2])
 def test_resuming_before_the_first_checkpoint_or_between_a_snapshot_and_its_save(
     tmp_path, monkeypatch, saves

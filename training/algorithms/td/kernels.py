@@ -58,7 +58,7 @@ def _write_surprises(
     grid = known_grid(game, seat, seat)
     out[0] = total(surprise * rank_points(rules))
     if action == DRAW:
-        own = gains_of(rules, grid, game.face_up[seat] + 0, mean)
+        own = gains_of(rules, grid, game.face_up[seat], mean)
         out[1], out[2] = total(surprise * own.best), total(surprise * own.on_unknown)
         out[3], out[4] = total(surprise * own.on_known), total(surprise * larger(own.best - 8, 0))
     elif action >= REPLACE + rules.cells:
@@ -67,7 +67,7 @@ def _write_surprises(
         out[1], out[2] = total(surprise * change), total(surprise * larger(change, mean))
         out[3] = total(surprise * larger(change, -1))
     taker = next_seat(rules, seat)
-    rival = gains_of(rules, known_grid(game, seat, taker), game.face_up[taker] + 0, mean)
+    rival = gains_of(rules, known_grid(game, seat, taker), game.face_up[taker], mean)
     out[5], out[6] = total(surprise * rival.on_unknown), total(surprise * rival.on_known)
     out[7] = total(surprise * rival.best)
 

@@ -73,7 +73,7 @@ def card_points(rules: Struct, grid: Grid) -> int:
 @inline
 def points_in_column(rules: Struct, grid: Grid, column: int) -> int:
     """Of its cards that do not cancel."""
-    points = rules.column_points[column_of(rules, grid, column)] + 0
+    points = rules.column_points[column_of(rules, grid, column)]
     if rules.across_columns:
         seldom()
         cancelled = survey_ranks(rules, grid)[0]

@@ -88,7 +88,7 @@ def replaceable(rules: Struct, face_up: int) -> int:
 @inline
 def legal_in(rules: Struct, game: Struct, phase: int) -> int:
     """The player's legal actions in a phase, as bits."""
-    face_up = game.face_up[game.player] + 0
+    face_up = game.face_up[game.player]
     face_down = (1 << rules.cells) - 1 & ~face_up
     replacements, flips = replaceable(rules, face_up) << REPLACE, face_down << (REPLACE + rules.cells)
     if phase == CHOOSE:
@@ -129,7 +129,7 @@ def change_grid(rules: Struct, grid: Grid, action: int, card: int) -> int:
 @inline
 def face_up_after(rules: Struct, game: Struct, action: int) -> int:
     """The player's face-up cells after `action`, as bits."""
-    face_up = game.face_up[game.player] + 0  # `+ 0` widens to int64, so that Numba compiles for one type
+    face_up = game.face_up[game.player]
     if replaces(rules, action):
         face_up = face_up & ~(1 << (action - REPLACE)) | rules.place_face_up << (action - REPLACE)
     elif action >= REPLACE:

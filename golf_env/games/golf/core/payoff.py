@@ -32,7 +32,7 @@ def write_scores(rules: Struct, grids: Grid, went_out: int, scores: Any) -> None
 
 @inline
 def _after_going_out(rules: Struct, went_out: int, scores: Any) -> int:
-    score, beaten_by = scores[went_out] + 0, 0
+    score, beaten_by = scores[went_out], 0
     for seat in range(rules.players):
         beaten_by += seat != went_out and scores[seat] < score + rules.out_tie_loses
     if beaten_by:

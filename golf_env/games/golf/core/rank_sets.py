@@ -59,7 +59,7 @@ def _rank_cost(rules: Struct, card: int, cells: int) -> int:
 def survey_ranks(rules: Struct, grid: Grid) -> tuple[int, int, int]:
     """The cells that cancel across columns, as bits; the points of their cards; and the bonus for sets."""
     cancelled = points = bonus = 0
-    left = ~cells_of(grid, UNKNOWN + 0) & (1 << MAX_CELLS) - 1
+    left = ~cells_of(grid, UNKNOWN) & (1 << MAX_CELLS) - 1
     while left:
         card = _first_card(grid, left)
         cells = cells_of(grid, card)
@@ -93,7 +93,7 @@ def change_across_columns(rules: Struct, grid: Grid, cell: int, card: int) -> in
 def changes_across_columns(rules: Struct, grid: Grid, cell: int) -> Lanes:
     """`change_across_columns` for every rank at once."""
     changes = lanes_of(-_cost_of_joining(rules, grid, cell, grid[cell] & 15))
-    left = rules.partners[cell] & ~cells_of(grid, UNKNOWN + 0)
+    left = rules.partners[cell] & ~cells_of(grid, UNKNOWN)
     while left:
         card = _first_card(grid, left)
         left &= ~cells_of(grid, card)

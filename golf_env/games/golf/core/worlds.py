@@ -29,7 +29,7 @@ def _gather(rules: Struct, game: Struct, seat: int, hidden: Struct) -> None:
         if outlasted:
             game.shuffles = 2
         for cell in range(rules.cells):
-            digest(hidden, known[cell] + 0)
+            digest(hidden, known[cell])
             if known[cell] == UNKNOWN:
                 hidden.pools[_OUTLASTED if outlasted >> cell & 1 else _STOCK, game.grids[owner, cell]] += 1
     if _holds_secret(game, seat):

@@ -97,7 +97,20 @@ def secret_cells(rules: Struct, game: Struct, seat: int) -> int:
 
 @inline
 def gains_of_seat(rules: Struct, game: Struct, observer: int, seat: int, odds: Odds) -> Gains:
-    return gains_of(rules, known_grid(game, observer, seat), game.face_up[seat] + 0, odds.mean)
+    return gains_of(rules, known_grid(game, observer, seat), game.face_up[seat], odds.mean)
+
+
+@inline
+def gains_in_turn(
+    rules: Struct, game: Struct, observer: int, odds: Odds, own: Gains, rival: Gains
+) -> tuple[Gains, Gains]:
+    """Of the player and of the seat after it. Those of the observer and the seat after that are given."""
+    mover = taker = own
+    for seat in (game.player + 0, next_seat(rules, game.player)):
+        mover, taker = taker, own if seat == observer else rival
+        if seat != observer and seat != next_seat(rules, observer):
+            taker = gains_of_seat(rules, game, observer, seat, odds)
+    return mover, taker
 
 
 @inline
@@ -125,7 +138,7 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
             secret_cells(rules, game, seat),
             (order - 1) * size,
         )
-        cost, gains = write_sketch(rules, grid, game.face_up[seat] + 0, secret, odds, gains.best, out, at)
+        cost, gains = write_sketch(rules, grid, game.face_up[seat], secret, odds, gains.best, out, at)
         costs, best = costs + cost, min(best, cost)
 
     at = others * size + rules.ranks
@@ -195,7 +208,7 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     discard, face_up, secret = draft_move(rules, game, action, grid)
     last = ends_hole(rules, game, action)
 
-    cost, _ = write_sketch(rules, grid, face_up, secret, scene.odds, scene.rival.best, out, _OUTCOME + 0)
+    cost, _ = write_sketch(rules, grid, face_up, secret, scene.odds, scene.rival.best, out, _OUTCOME)
     _write_standing(scene, cost, out)
     write_offer(rules, scene.odds, discard, scene.rival, action != DRAW and not last, out)
     put(out, _MOVE.draws, action == DRAW)
@@ -206,12 +219,11 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
 
 @inline
 def write_trade_offs(
-    rules: Struct, game: Struct, observer: int, card: int, odds: Odds, mover: Gains, out: Floats
+    rules: Struct, game: Struct, observer: int, card: int, odds: Odds, mover: Gains, taker: Gains, out: Floats
 ) -> None:
     """What the card on offer gains the player to act, set against what each use of it gives away."""
     grid = known_grid(game, observer, game.player)
-    taker = gains_of_seat(rules, game, observer, next_seat(rules, game.player + 0), odds)
-    allowed = replaceable(rules, game.face_up[game.player] + 0)
+    allowed = replaceable(rules, game.face_up[game.player])
     usual_gift, gift = total(odds.chance * taker.best), lane(taker.best, card)
     net, net_of_half, copies = np.float32(-5), np.float32(-5), 0
     for row in range(rules.rows * (card != UNKNOWN)):
@@ -236,11 +248,11 @@ def write_trade_offs(
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     """Describe the position as it stands, whoever is to act."""
     grid, secret = known_grid(game, observer, observer), secret_cells(rules, game, observer)
-    face_up, odds = game.face_up[observer] + 0, scene.odds
-    cost, _ = write_sketch(rules, grid, face_up, secret, odds, scene.rival.best, out, _OUTCOME + 0)
+    face_up, odds = game.face_up[observer], scene.odds
+    cost, own = write_sketch(rules, grid, face_up, secret, odds, scene.rival.best, out, _OUTCOME)
     _write_standing(scene, cost, out)
     card = card_on_offer(game, observer)
-    mover = gains_of_seat(rules, game, observer, game.player + 0, odds)
+    mover, taker = gains_in_turn(rules, game, observer, odds, own, scene.rival)
     write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
     put(out, _NOW.to_act, game.player == observer)
     put(out, _NOW.next_to_act, game.player == next_seat(rules, observer))
@@ -248,7 +260,7 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     put(out, _NOW.seats_away, (game.player - observer) % rules.players / rules.players)
     at = _OUTCOME + sketch_size(rules)
     store(out, at, PHASE_COUNT, equal(counting(), game.phase))
-    write_trade_offs(rules, game, observer, card, odds, mover, out[at + PHASE_COUNT :])
+    write_trade_offs(rules, game, observer, card, odds, mover, taker, out[at + PHASE_COUNT :])
 
 
 @inline

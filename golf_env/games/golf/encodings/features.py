@@ -90,7 +90,7 @@ def encode_features(rules: Struct, game: Struct, observer: int, out: Floats) -> 
     if rules.players == 2 and rules.cells < WIDTH:
         _encode(rules, game, observer, rules.players & 2, rules.cells & 15, out)
     else:
-        _encode(rules, game, observer, rules.players + 0, rules.cells + 0, out)
+        _encode(rules, game, observer, rules.players, rules.cells, out)
 
 
 @inline

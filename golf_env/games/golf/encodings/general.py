@@ -180,24 +180,20 @@ def _gift(rules: Struct, taker: Gains, odds: Odds) -> Lanes:
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     """Describe what no move of the observer changes: the rules, the table and the other players."""
     odds, others, cells = odds_for(rules, game, observer), rules.players - 1, local(CELLS)
-    own_grid, face_up, no_secret = (
-        known_grid(game, observer, observer),
-        game.face_up[observer] + 0,
-        0 * others,
-    )
-    seen = write_outlook(rules, own_grid, face_up, no_secret, odds, lanes_of(0), cells, out, _AT_NEXT + 0)
-    own_cost, best_cost, fewest_down, moving = seen.cost, np.float32(np.inf), rules.cells + 0, 0
+    own_grid, face_up = known_grid(game, observer, observer), game.face_up[observer]
+    seen = write_outlook(rules, own_grid, face_up, 0, odds, lanes_of(0), cells, out, _AT_NEXT)
+    own_cost, best_cost, fewest_down, moving = seen.cost, np.float32(np.inf), rules.cells, 0
     costs = to_come = unknown = cast_offs = near = lanes_of(0)
-    next_discard = UNKNOWN + 0
+    next_discard = UNKNOWN
     out[_AT_MEAN:_AT_NEAREST] = 0
     for order in range(others, 0, -1):  # backwards, since each player's discards go to the next
         seat = (observer + order) % rules.players
-        grid, face_up = known_grid(game, observer, seat), game.face_up[seat] + 0
+        grid, face_up = known_grid(game, observer, seat), game.face_up[seat]
         secret, gift = secret_cells(rules, game, seat), _gift(rules, seen.gains, odds)
-        seen = write_outlook(rules, grid, face_up, secret, odds, gift, cells, out, _AT_NEXT + 0)
+        seen = write_outlook(rules, grid, face_up, secret, odds, gift, cells, out, _AT_NEXT)
         if order == others:
             cast_offs, worst = odds.chance * equal(seen.gains.best, 0), cells.known[0] & 31
-            next_discard = grid[worst] & 15 if cells.hope[worst] > 1 else UNKNOWN + 0
+            next_discard = grid[worst] & 15 if cells.hope[worst] > 1 else UNKNOWN
         place, again, down = (
             equal(counting(), order),
             _moves_again(rules, game, seat),
@@ -310,15 +306,13 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     """Describe the position after the player's `action`."""
     grid, cells, odds = local(DRAFT).grid, local(CELLS), scene.odds
     discard, face_up, secret = draft_move(rules, game, action, grid)
-    own = write_outlook(rules, grid, face_up, 0 * secret, odds, scene.gift, cells, out, _AT_MOVED + 0)
+    own = write_outlook(rules, grid, face_up, 0, odds, scene.gift, cells, out, _AT_MOVED)
     last, gain = ends_hole(rules, game, action), own.draw_gain * np.float32(action == DRAW)
     offered = action != DRAW and not last
     gift = offered * (total(odds.chance * scene.gift) if discard == UNKNOWN else lane(scene.gift, discard))
     is_final = last or went_out_after(rules, game, action) != NOBODY
     goes_on = not is_last_turn(rules, game, went_out_after(rules, game, action))
-    final_lead = _write_standing(
-        rules, scene, own, gain, _out_seat(rules, game, game.player + 0), goes_on, out
-    )
+    final_lead = _write_standing(rules, scene, own, gain, _out_seat(rules, game, game.player), goes_on, out)
     write_offer(rules, odds, discard, scene.rival, offered, out)
     _write_place(rules, grid, action, cells, out)
     put(out, _STANDING.gift, gift * 0.3)
@@ -334,12 +328,11 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
 @inline
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     """Describe the position as it stands, whoever is to act."""
-    grid, face_up, odds = known_grid(game, observer, observer), game.face_up[observer] + 0, scene.odds
-    own = write_outlook(
-        rules, grid, face_up, 0 * face_up, odds, scene.gift, local(CELLS), out, _AT_PRESENT + 0
-    )
+    grid, face_up, odds = known_grid(game, observer, observer), game.face_up[observer], scene.odds
+    own = write_outlook(rules, grid, face_up, 0, odds, scene.gift, local(CELLS), out, _AT_PRESENT)
     card, to_act = card_on_offer(game, observer), game.player == observer
-    mover = own.gains if to_act else gains_of_seat(rules, game, observer, game.player + 0, odds)
+    mover = own.gains if to_act else gains_of_seat(rules, game, observer, game.player, odds)
+    taker = gains_of_seat(rules, game, observer, next_seat(rules, game.player), odds)
     draw_gain, sign = total(odds.chance * mover.best), 1.0 if to_act else -1 / (rules.players - 1)
     gain = draw_gain if card == UNKNOWN else lane(mover.best, card)
     gain = max(gain, draw_gain) if game.phase <= CHOOSE else gain
@@ -361,7 +354,7 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     put(out, _NOW.swing, sign * gain * 0.2)
     put(out, _NOW.swing_over_a_draw, sign * (gain - draw_gain) * 0.2)
     store(out, _AT_PHASE, PHASE_COUNT, equal(counting(), game.phase))
-    write_trade_offs(rules, game, observer, card, odds, mover, out[_AT_PHASE + PHASE_COUNT :])
+    write_trade_offs(rules, game, observer, card, odds, mover, taker, out[_AT_PHASE + PHASE_COUNT :])
 
 
 @inline

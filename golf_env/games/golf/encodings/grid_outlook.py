@@ -112,10 +112,10 @@ def _write_prospects(
     lines = squares = (lanes_of(0), lanes_of(0), lanes_of(0))
     for index in range(MAX_LINES * rules.across_columns):
         if count_bits(rules.lines[index]) > 2:
-            lines = _add_shape(grid, rules.lines[index] + 0, fixed, 0 * index, cells, lines)
+            lines = _add_shape(grid, rules.lines[index], fixed, 0, cells, lines)
     if rules.rows == 3 and rules.cancel == _FULL_COLUMN:
         for column in range(rules.columns):
-            lines = _add_shape(grid, _first_column(rules) << column, fixed, 0 * column, cells, lines)
+            lines = _add_shape(grid, _first_column(rules) << column, fixed, 0, cells, lines)
     for row in range((rules.rows - 1) * (block_cost(rules) != 0)):
         for corner in range(row * rules.columns, (row + 1) * rules.columns - 1):
             square = (3 | 3 << rules.columns) << corner

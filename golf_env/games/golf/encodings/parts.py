@@ -36,7 +36,7 @@ def part_writers(encoding: ModuleType) -> PartWriters:
         for index, row in enumerate(rows):
             game = struct_at(states, row, GAME)
             rules = struct_in(rules_for_game(packed, game.seed), RULES)
-            scene = write_context(rules, game, game.player + 0, contexts[index])
+            scene = write_context(rules, game, game.player, contexts[index])
             wanted = moves_to_score(rules, game)
             if hurried:
                 wanted = shortlist(rules, game, wanted)

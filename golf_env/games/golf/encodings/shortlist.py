@@ -32,7 +32,7 @@ def _twins(rules: Struct, grid: Grid) -> int:
 @inline
 def shortlist(rules: Struct, game: Struct, moves: int) -> int:
     """`moves`, less twins, and less all but the two best replacements of a known card."""
-    grid, card = known_grid(game, game.player, game.player), card_on_offer(game, game.player + 0)
+    grid, card = known_grid(game, game.player, game.player), card_on_offer(game, game.player)
     dropped, best, second = 0, _WORST, _WORST
     for row in range(rules.rows):
         for column in range(rules.columns):

@@ -52,7 +52,7 @@ def _branch_moves(
         if ends_hole(rules, game, action):
             write_showdown_luck(rules, game, action, settled[index])
         elif place != NOTHING:
-            first, count = count, _fan_out(rules, states[row], place, index, game.player + 0, out, count)
+            first, count = count, _fan_out(rules, states[row], place, index, game.player, out, count)
             for branch in range(first, count):
                 play(rules, struct_at(out[0], branch, GAME), action)
     return count
@@ -67,7 +67,7 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
         game.stock -= 1
         game.pile[game.stock] = game.pile[0]
         game.unseen[game.pile[0]] += 1
-        first, count = count, _fan_out(rules, spare, STOCK_TOP + 0, index, game.player + 0, out, count)
+        first, count = count, _fan_out(rules, spare, STOCK_TOP, index, game.player, out, count)
         for branch in range(first, count):
             game = struct_at(out[0], branch, GAME)
             game.pile[0] = game.pile[game.stock]

@@ -143,7 +143,7 @@ def _lay_discards(rules: Struct, game: Struct, order: int) -> None:
     game.discards = 0
     for card in range(rules.ranks):
         game.discards += loose[card]
-    position = game.discards + 0
+    position = game.discards
     while order:
         order, digit = divmod(order, rules.ranks + 1)
         position -= 1

@@ -39,7 +39,7 @@ def write_deals(packed: Bytes, radices: Radices, state: Bytes, keys: Keys) -> No
                 game.pile[position], game.pile[2 * rules.cells] = game.pile[2 * rules.cells], card
                 break
         resume(rules, game)
-        keys[card] = key_of(rules, radices, game, ESSENCE + 0, game.player + 0)
+        keys[card] = key_of(rules, radices, game, ESSENCE, game.player)
 
 
 @kernel
@@ -97,7 +97,7 @@ def read_keys(
         if game.phase == DRAWN and game.player != seats[index]:
             game.held = UNKNOWN
         keys[index] = (
-            key_of(rules, radices, game, OWN_CELLS + 0, seats[index]) if has_key(rules, radices, game) else -1
+            key_of(rules, radices, game, OWN_CELLS, seats[index]) if has_key(rules, radices, game) else -1
         )
 
 
@@ -118,7 +118,7 @@ def write_possibilities(
             chance = game.unseen[card] / unseen if hidden else 1.0
             if chance:
                 game.held = card if hidden else game.held
-                children[count] = key_of(rules, radices, game, ESSENCE + 0, game.player + 0)
+                children[count] = key_of(rules, radices, game, ESSENCE, game.player)
                 slots[count], chances[count] = index, chance
                 count += 1
     return count
