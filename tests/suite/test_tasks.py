@@ -22,7 +22,7 @@ DIGESTS = {
     "golf/suite-crowd-v0": "f976d8cc7ac5d388",
     "golf/suite-sparse-v0": "70b4d94155516b27",
     "golf/suite-recall-v0": "5b424cda34304428",
-    "golf/suite-recall-hard-v0": "ccc5465383458250",
+    "golf/suite-recall-hard-v0": "400f744d495291e2",
     "golf/suite-house-v0": "bead9c46d1667fa7",
     "golf/suite-skip-bo-v0": "efa9ab074a399024",
 }

@@ -36,7 +36,8 @@ class GRUCell(nn.Module):
     def forward(self, gates: Tensor, offer: Tensor, state: Tensor) -> Tensor:
         own_gates, own_offer = self.of_state(state).split(self.sizes, 1)
         reset, kept = (gates + own_gates).sigmoid().chunk(2, 1)
-        return offer.addcmul(reset, own_offer).tanh().lerp(state, kept)
+        offer = offer.addcmul(reset, own_offer).tanh()
+        return offer.addcmul(kept, state - offer)
 
 
 class RecurrentPolicy(TokenPolicy):

@@ -305,7 +305,7 @@ def _write_place(rules: Struct, grid: Grid, action: int, cells: Struct, out: Flo
 def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floats) -> None:
     """Describe the position after the player's `action`."""
     grid, cells, odds = local(DRAFT).grid, local(CELLS), scene.odds
-    discard, face_up, secret = draft_move(rules, game, action, grid)
+    discard, face_up, _ = draft_move(rules, game, action, grid)
     own = write_outlook(rules, grid, face_up, 0, odds, scene.gift, cells, out, _AT_MOVED)
     last, gain = ends_hole(rules, game, action), own.draw_gain * np.float32(action == DRAW)
     offered = action != DRAW and not last
