@@ -47,7 +47,7 @@ chromium:
 train: install
 	$(BIN)/golf train --algo td --seconds 60 --export agent.onnx
 
-speed: .venv-peers/installed
+speed: .venv-peers/installed build/first-release
 	.venv-peers/bin/python benchmarks/speed.py
 
 trainers: .venv-trainers/installed .venv-rllib/installed
@@ -62,8 +62,14 @@ trainers: .venv-trainers/installed .venv-rllib/installed
 
 .venv-peers/installed: pyproject.toml constraints.txt benchmarks/requirements.txt
 	test -x .venv-peers/bin/pip || $(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python $(PIP) --editable . --requirement benchmarks/requirements.txt
+	.venv-peers/bin/python $(PIP) --editable '.[train]' --requirement benchmarks/requirements.txt
 	touch $@
+
+# What `make speed` compares with. It shares the libraries, so that only our code differs.
+build/first-release: | .venv-peers/installed
+	mkdir -p build
+	git archive --prefix=first-release/ --output=build/first-release.tar.gz 3b76439
+	.venv-peers/bin/python $(PIP) --no-deps --target $@ build/first-release.tar.gz
 
 # RLlib pins an older gymnasium, so it has an environment of its own.
 .venv-trainers/installed: LIBRARIES := 'torchrl>=0.15,<0.16' 'tianshou>=2.1,<3'
