@@ -165,9 +165,8 @@ def training(folder: Path) -> Iterator[Row]:
     match = golf("eval --games 2000 --vs", folder / "True", folder / "False")[1]
     low, high = match["margin_ci"]
     verdict = "met" if high >= 0 else "MISSED"
-    print(
-        f"td, 10 s against the first release's 60 s: {match['margin']:+.2f} ({low:+.2f} to {high:+.2f}), {verdict}"
-    )
+    margin = f"{match['margin']:+.2f} ({low:+.2f} to {high:+.2f})"
+    print(f"td's 10 s against the first release's 60 s: {margin} points a hole, {verdict}")
 
     rate, score = map(float, run("-c", PPO, all_cores=False)[1].split())
     yield Row("ppo on blocks / 200,000", f"{rate:,.0f} a second, score {score:.0f}", rate / 200_000, 1)
@@ -199,9 +198,8 @@ def main() -> None:
         parser.error("The first release is not installed. Run `make speed`.")
     packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "torch", "jax", "pgx", "pettingzoo"))
     cores = len(os.sched_getaffinity(0))
-    print(
-        f"Two-player nine-card on {cores} cores of {processor()}\nPython {platform.python_version()}, {packages}\n"
-    )
+    print(f"Two-player nine-card on {cores} cores of {processor()}")
+    print(f"Python {platform.python_version()}, {packages}\n")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         parts = {

@@ -9,6 +9,7 @@ import pytest
 
 import golf_env
 from golf_env import BatchEnv, GolfVectorEnv, IllegalAction, InputError, threads
+from golf_env.agents.base import GreedyAgent
 from golf_env.evaluation import deals
 from golf_env.parallel.backends import open_backend
 from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
@@ -125,12 +126,12 @@ def test_an_evaluation_uses_the_cores_and_gives_the_same(monkeypatch):
         alone = golf_env.evaluate("casual", "champion", "mini", games=80, backend=serial)
     assert golf_env.evaluate("casual", "champion", "mini", games=80) == alone and used == [3]
 
-    class Mine:
-        def act(self, view):
+    class Mine(GreedyAgent):
+        def act_batch(self, positions):
             assert threading.current_thread() is threading.main_thread()
-            return view.legal_actions[-1]
+            return super().act_batch(positions)
 
-    golf_env.evaluate(Mine(), "greedy", "mini", games=40, luck=False)
+    golf_env.evaluate(Mine(golf_env.load_rules("mini")), "greedy", "mini", games=40, luck=False)
     assert used == [3]
 
 

@@ -26,6 +26,10 @@ class Agent(ABC):
     thread_safe = False  # several threads may ask one instance about different positions at once
     listens = False  # it must be told of every move, by `inform` or `inform_batch`
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.thread_safe = vars(cls).get("thread_safe", False)  # a subclass may keep anything
+
     def __init__(self, name: str, rules: Rules) -> None:
         self.name, self.rules = name, rules
 

@@ -20,6 +20,8 @@ MAX_STATE = 2**16  # numbers for each seat
 class NetworkAgent(NeuralAgent):
     """An agent file. Without `rules`, it plays those it was trained on. `seed` is for one that samples."""
 
+    thread_safe = True
+
     def __init__(self, name: str, model: bytes, rules: RulesLike | None = None, seed: int | None = 0) -> None:
         self.model = model
         try:
@@ -35,7 +37,7 @@ class NetworkAgent(NeuralAgent):
             raise InputError(f"{name} is not a usable agent file. {error}") from None
         super().__init__(name, info.rules if rules is None else load_rules(rules), info, state_shape, seed)
         check_fit(name, info.rules, self.rules, info.any_rules)
-        self.has_value, self.thread_safe = "value" in outputs, not self.remembers
+        self.has_value, self.thread_safe = "value" in outputs, self.thread_safe and not self.remembers
         self.network_kind = metadata.get(NETWORK) if CHECKSUM in metadata else None  # unless it was edited
         self._is_first_format = metadata["golf_env.format"] == "1"
         self._takes_floats = inputs["observation"].type == "tensor(float)"  # even of tokens

@@ -45,6 +45,7 @@ def move_network(weights: Mapping[str, Floats]) -> QuickNetwork:
 class QuickAgent(NetworkAgent):
     """Its scores and values are the file's, up to rounding."""
 
+    thread_safe = True
     _chunk = 128
 
     @cached_property

@@ -32,7 +32,7 @@ def load_search(rules: Rules, depth: int = DEFAULT_DEPTH) -> Agent:
 class _Search(Agent):
     """It looks only into games imagined from a fixed seed, so a move follows from its seat's view alone."""
 
-    self_contained = thread_safe = True
+    self_contained = True
     _chunk: int  # positions searched at once
 
     def __init__(self, rules: Rules) -> None:
@@ -63,6 +63,7 @@ class Expectimax(_Search):
     to guess at others' cards and aims, of which the network has learnt more, so it stops when its turn ends.
     """
 
+    thread_safe = True
     _chunk = 16
 
     def __init__(self, rules: Rules, depth: int) -> None:
@@ -136,6 +137,7 @@ class TurnSearch(_Search):
     the moves that make about as much progress as any.
     """
 
+    thread_safe = True
     _chunk = 64
     scores_are_points = False
 

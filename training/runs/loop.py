@@ -67,6 +67,8 @@ class _Stopped(BaseException):
 class _WatchfulGreedy(GreedyAgent):
     """Looks for a signal at each move, since an evaluation can take minutes."""
 
+    thread_safe = True
+
     def __init__(self, rules: Rules, signals: Sequence[int]) -> None:
         super().__init__(rules)
         self._signals = signals
