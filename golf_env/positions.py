@@ -1,5 +1,6 @@
 """Many decisions at once, as a batched agent is shown them."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -103,8 +104,9 @@ class Positions:
         layout, parts = self._parts(encoding)
         if out is None:
             out = np.empty((len(self), layout.slices["now"].stop), np.float32)
-        elif len(out) != len(self) or out.shape[1] < layout.slices["now"].stop:
-            raise InputError(f"The observations do not fit an array of shape {out.shape}.")
+        is_plain = out.dtype == np.float32 and out.ndim == 2 and out.flags.c_contiguous
+        if not is_plain or len(out) != len(self) or out.shape[1] < layout.slices["now"].stop:
+            raise InputError("`out` must be a contiguous float32 array, with room for each observation.")
         parts.now(self._engine.packed, self._states, layout.slices["now"].start, self._rows, self.seats, out)
         return out
 
@@ -120,8 +122,11 @@ class Positions:
         count = parts.moves(packed, self._states, self._rows, hurried, contexts, rows, owners, actions)
         return MoveRows(contexts, rows[:count], owners[:count], actions[:count])
 
-    def by_action(self, encoding: str, moves: MoveRows, worth: Floats) -> Floats:
-        """The `worth` of each row as a score for each action. Those that have none get minus infinity."""
+    def scores_by_rows(self, encoding: str, rate: Callable[[MoveRows], Floats]) -> Floats:
+        """A score for each action, from the one that `rate` gives each row."""
+        worth = rate(moves := self.observe_moves(encoding))
+        if worth.shape != moves.actions.shape:
+            raise InputError(f"Expected a score for each of {len(moves.actions)} rows, not {worth.shape}.")
         scores = np.empty((len(self), self._engine.num_actions), np.float32)
         detour = self._parts(encoding)[1].detour
         write_scores(self._states, self._rows, moves.owners, moves.actions, worth, detour, scores)

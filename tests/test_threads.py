@@ -132,6 +132,7 @@ def test_an_evaluation_uses_the_cores_and_gives_the_same(monkeypatch):
             return super().act_batch(positions)
 
     golf_env.evaluate(Mine(golf_env.load_rules("mini")), "greedy", "mini", games=40, luck=False)
+    golf_env.evaluate(golf_env.load_agent("casual", "mini"), "greedy", "mini", games=40)  # one set of dice
     assert used == [3]
 
 

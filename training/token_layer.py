@@ -56,15 +56,16 @@ class _SumOfRows(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, weight: Tensor, tokens: Bytes, offsets: Indices) -> Tensor:
-        context.shape, context.places = weight.shape, (tokens, offsets, np.empty_like(offsets[1:]))
+        rows = np.empty_like(offsets[1:])
+        context.shape, context.places = weight.shape, (tokens, offsets, rows)
         out = torch.empty(len(tokens), weight.shape[1])
-        _sum_rows(weight.detach().numpy().ravel(), *context.places, out.numpy())
+        _sum_rows(weight.detach().numpy().ravel(), tokens, offsets, rows, out.numpy())
         return out
 
     @staticmethod
     def backward(context: Any, gradients: Tensor) -> tuple[Tensor, None, None]:
-        out = torch.zeros(context.shape)
-        _add_to_rows(out.numpy().ravel(), *context.places, gradients.contiguous().numpy())
+        out, (tokens, offsets, rows) = torch.zeros(context.shape), context.places
+        _add_to_rows(out.numpy().ravel(), tokens, offsets, rows, gradients.contiguous().numpy())
         return out, None, None
 
 

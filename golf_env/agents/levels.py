@@ -44,8 +44,6 @@ def require_levels(rules: Rules) -> None:
 class LevelAgent(Agent):
     """The champion, misjudging each move's points a little."""
 
-    thread_safe = True  # each job loads its own, and so has its own draws
-
     def __init__(self, level: str, rules: Rules, seed: int) -> None:
         super().__init__(level, rules)
         require_levels(rules)

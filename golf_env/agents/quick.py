@@ -13,6 +13,7 @@ from golf_env.agents.quick_network import Layer, QuickNetwork
 from golf_env.arrays import Floats, Indices
 from golf_env.errors import AgentError
 from golf_env.games import engine_for
+from golf_env.games.encoding import MoveRows
 from golf_env.positions import Positions
 
 POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1
@@ -69,10 +70,13 @@ class QuickAgent(NetworkAgent):
             return super().scores(positions)
         scores = np.empty((len(positions), self.rules.num_actions), np.float32)
 
+        def rate(moves: MoveRows) -> Floats:
+            return self._in_points(
+                self._networks[0](moves.rows, moves.owners, moves.contexts)[:, 0], "scores"
+            )
+
         def score(part: slice, chunk: Positions) -> None:
-            moves = chunk.observe_moves(self.info.encoding)
-            rated = self._networks[0](moves.rows, moves.owners, moves.contexts)
-            scores[part] = chunk.by_action(self.info.encoding, moves, self._in_points(rated[:, 0], "scores"))
+            scores[part] = chunk.scores_by_rows(self.info.encoding, rate)
 
         self._in_chunks(score, positions, self._chunk)
         return scores

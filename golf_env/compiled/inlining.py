@@ -93,5 +93,5 @@ class Helper(CPUDispatcher):  # type: ignore[misc]
     """Takes every signed integer as an int64. Numba would compile it anew for each width and constant."""
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        widened = [types.int64 if isinstance(it, types.Integer) and it.signed else it for it in arguments]
+        widened = [types.int64 if isinstance(it, types.Integer) and it.signed else it for it in arguments]  # type: ignore[attr-defined]
         return super().get_call_template(widened, keywords)

@@ -1,6 +1,6 @@
 """Playing a table of agents on a range of deals. This is the unit of work that a back end runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golf_env.agents import Agent, AgentLike, load_agent
+from golf_env.agents import BUILT_IN, Agent, AgentLike, load_agent
 from golf_env.agents.custom import CustomAgent
 from golf_env.arena import Arena
 from golf_env.arrays import Indices
@@ -21,6 +21,7 @@ from golf_env.parallel.jobs import Backend
 from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
 from golf_env.parallel.user_code import UserCode
 from golf_env.positions import Positions
+from golf_env.settings import as_name
 from golf_env.threads import usable_threads
 
 GAMES_PER_JOB = 1024
@@ -160,11 +161,17 @@ def portable(given: AgentLike, loaded: Agent) -> AgentLike:
     return UserCode(given) if isinstance(loaded, CustomAgent) else given
 
 
-def default_backend(players: Iterable[object], jobs: int) -> Backend | None:
+def default_backend(jobs: Sequence[TableJob]) -> Backend | None:
     """A thread for each core, if there are jobs for several and all that take part in them can share."""
-    threads = min(usable_threads(), jobs)
-    can_share = all(it is None or (isinstance(it, Agent) and it.thread_safe) for it in players)
+    threads = min(usable_threads(), len(jobs))
+    can_share = all(_can_share(player) for job in jobs for player in (*job.agents, job.value))
     return ThreadBackend(threads) if threads > 1 and can_share else None
+
+
+def _can_share(player: object) -> bool:
+    if isinstance(player, str):  # each job loads its own, which for `optimal` could mean solving the game
+        return as_name(player) in BUILT_IN.keys() - {"optimal"}
+    return player is None or (isinstance(player, Agent) and player.thread_safe)
 
 
 def deal_ranges(deals: int, players: int) -> list[tuple[int, int]]:

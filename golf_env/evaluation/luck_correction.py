@@ -83,7 +83,7 @@ class LuckMeter:
         players = self._engine.rules.players
         positions = Positions(self._engine, branches.states, np.arange(len(branches.seats)), branches.seats)
         if isinstance(self._value, QuickAgent):
-            values = self._value.values(positions, branches.origins)
+            values = self._value.values(positions, branches.origins).astype(np.float64)
         else:
             values = np.empty(len(positions))
             for part in _parts(len(values), _BRANCHES_AT_ONCE):

@@ -149,7 +149,7 @@ def evaluate(
     # Games on the same deal are not independent, so the opponents' figures are kept per deal.
     own, others = np.empty((4, deals, players)), np.empty((4, deals, players - 1))
     holes = timed_out = 0
-    for index, result in _run_tables(jobs, backend or default_backend([*loaded, value], len(jobs))):
+    for index, result in _run_tables(jobs, backend or default_backend(jobs)):
         span = slice(jobs[index].first_deal, jobs[index].first_deal + jobs[index].deals)
         figures = np.stack([result.margins, result.luck, result.scores, result.wins])
         own[:, span], others[:, span] = figures[..., 0], figures[..., 1:].mean(axis=2)

@@ -148,7 +148,7 @@ def tournament(
     # For each pair and deal: the lead, the luck in it, and the mean square of its games' leads.
     figures = {pair: np.zeros((3, deals)) for pair in pairs}
     failures: dict[Pair, JobFailure] = {}
-    backend = backend or default_backend([*loaded, value], len(jobs)) or SerialBackend()
+    backend = backend or default_backend(jobs) or SerialBackend()
     for index, result in backend.run(play_table, jobs):
         pair, first = pairs[index // len(ranges)], jobs[index].first_deal
         if isinstance(result, JobFailure):

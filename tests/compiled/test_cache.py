@@ -85,7 +85,8 @@ import gc, hashlib, pkgutil, importlib, numba, golf_env.games
 from golf_env.compiled.fingerprint import fingerprint
 for module in pkgutil.walk_packages(golf_env.games.__path__, "golf_env.games."):
     importlib.import_module(module.name)
-kernels = [each.py_func for each in gc.get_objects() if issubclass(type(each), numba.core.registry.CPUDispatcher)]
+from numba.core.registry import CPUDispatcher
+kernels = [each.py_func for each in gc.get_objects() if issubclass(type(each), CPUDispatcher)]
 ours = [each for each in kernels if each.__module__.startswith("golf_env")]
 print(*sorted(hashlib.sha256(fingerprint(each)).hexdigest() for each in ours))
 """

@@ -92,7 +92,7 @@ def export_agent(
         if not all(np.isfinite(output).all() for output in expected.values()):
             raise InputError("The network gives NaN or infinite outputs.")
         with _blaming_network("The network cannot be written as ONNX"):
-            write = getattr(module.network, "to_onnx", None)  # a network that spares the tracing
+            write = getattr(module.network, "golf_agent_graph", None)  # a network that spares the tracing
             model = write() if write else _trace(module, feed, list(expected), any_rules)
             content = finish_model(model, info)
 
@@ -106,7 +106,7 @@ def export_agent(
 
 def to_measure(agent: TorchAgent) -> Agent:
     """An agent that plays as this one does now, and sooner if its network is written without tracing."""
-    if (write := getattr(agent.network, "to_onnx", None)) is None:
+    if (write := getattr(agent.network, "golf_agent_graph", None)) is None:
         return agent
     info = dataclasses.replace(agent.info, any_rules=getattr(agent.network, "any_rules", None) is True)
     return quickest(NetworkAgent(agent.name, finish_model(write(), info)))

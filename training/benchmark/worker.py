@@ -96,11 +96,10 @@ def finite_ends(estimate: Estimate) -> tuple[float | None, float | None]:
 
 def _built_in(job: Job) -> Generator[Stage, None, None]:
     """The loop of `train`, without the agent file and the picture, which take longer than a short job."""
-    from golf_training.precision import matmul_precision
+    from golf_training.precision import matmul_precision, torch_threads
     from golf_training.runs.config import resolve
     from golf_training.runs.folder import RunFolder, list_checkpoints
     from golf_training.runs.loop import Loop
-    from golf_training.runs.process import torch_threads
 
     budget = {"seconds": job.seconds, "steps": job.steps, "evaluations": job.measures.points, "eval_games": 0}
     config = resolve({"algo": job.algo, "rules": job.rules, "seed": job.seed, **job.options, **budget})

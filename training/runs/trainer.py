@@ -13,16 +13,19 @@ from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation
 from golf_env.files import PathLike, write_atomically
 from golf_training.precision import matmul_precision, torch_threads
+from golf_training.runs.agent_file_start import is_agent_file
 from golf_training.runs.checkpoint import Checkpoints
 from golf_training.runs.config import TrainConfig, param_argument, read_config, resolve, resolve_again
 from golf_training.runs.curve import Curve, plot_curve
-from golf_training.runs.folder import RunFolder, check_export_path, list_checkpoints
+from golf_training.runs.folder import RunFolder, check_export_path, find_checkpoint, list_checkpoints
 from golf_training.runs.loop import Diverged, Loop, Status, play_greedy
 from golf_training.runs.metrics import Metrics, read_metrics
 from golf_training.runs.process import deferred_signals
 from golf_training.runs.recovery import refuse_starting_over
 
 __all__ = ["Diverged", "Interrupted", "TrainResult", "train"]
+
+_SHAPING_THE_NETWORK = ("encoding", "hidden", "value_hidden")
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,7 +109,7 @@ def train(
     if export is not None:
         check_export_path(export)
     layers = [read_config(config) if isinstance(config, str | os.PathLike) else config or {}, settings]
-    chosen = _settings_to_resume(out, layers) if resume else resolve(*layers)
+    chosen = _settings_to_resume(out, layers) if resume else _settings_to_start(layers)
     folder = RunFolder.new(chosen.algo) if out is None else RunFolder(out)
 
     with (
@@ -142,6 +145,16 @@ def _fewer_games(config: TrainConfig) -> str:
     return f"Lower games or rollout, as in {param_argument('games', max(config.params['games'] // 4, 1))}."
 
 
+def _settings_to_start(layers: list[Mapping[str, Any]]) -> TrainConfig:
+    """A run that starts from another has that one's network, unless it is told otherwise."""
+    config = resolve(*layers)
+    if not config.init or is_agent_file(config.init):
+        return config
+    source = find_checkpoint(config.init).config
+    shape = {name: source.params[name] for name in _SHAPING_THE_NETWORK if name in source.params}
+    return resolve({"params": shape}, *layers) if source.algo == config.algo else config
+
+
 def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -> TrainConfig:
     if out is None:
         raise InputError(f"{argument('resume', True)} needs {argument('out')}, the folder of the run.")
@@ -151,7 +164,7 @@ def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -
     # A run killed in its first moment has saved nothing, and its own command with --resume must still work.
     if not any(layer.get(budget) is not None for layer in layers for budget in ("seconds", "steps")):
         raise InputError(f"{out} holds no run to resume.")
-    config = resolve(*layers)
+    config = _settings_to_start(layers)
     warnings.warn(f"{out} holds no run to resume, so this one starts from the beginning.", stacklevel=3)
     return config
 

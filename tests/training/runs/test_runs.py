@@ -12,6 +12,7 @@ import torch
 from PIL import Image
 
 import golf_env
+import golf_training
 from golf_env import BatchEnv, InputError
 from golf_training import find_checkpoint, list_checkpoints
 from golf_training.runs.config import read_config, resolve
@@ -155,6 +156,10 @@ def test_starting_from_another_runs_weights(run, tmp_path):
     rules = golf_env.load_rules("mini", holes=2)
     tiny_run(tmp_path / "a", init=run, rules=rules, steps=100, seed=3, params={"learning_rate": 1e-6})
     assert 0 < (weights(tmp_path / "a") - weights(run)).abs().max() < 0.05
+    golf_training.train(
+        out=tmp_path / "alike", init=run, rules=rules, steps=100, evaluations=0, final_games=0
+    )
+    assert weights(tmp_path / "alike").shape == weights(run).shape  # without being told the layers
     with pytest.raises(InputError, match=r"does not fit.*columns"):
         tiny_run(tmp_path / "b", init=run, rules="nine-card")
     with pytest.raises(InputError, match=r"another shape.*hidden: \[16\] there, \[8\] here"):

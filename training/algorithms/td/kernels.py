@@ -1,4 +1,4 @@
-"""The compiled half of the `td` learner: the rows to score, the choice among them, and each move's luck."""
+"""The compiled parts of `td`'s play: the choice among the rows scored, and each move's luck."""
 
 from typing import Any
 

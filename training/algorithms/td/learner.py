@@ -21,7 +21,7 @@ from golf_env.games.encoding import Layout
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.mixed import MixedEngine
 from golf_env.settings import choose
-from golf_env.threads import side_by_side
+from golf_env.threads import side_by_side, usable_threads
 from golf_training.algorithms.base import Learner, between
 from golf_training.algorithms.td.actor import Actor, Played, worth
 from golf_training.algorithms.td.family import draw_family
@@ -100,7 +100,7 @@ class TD(Learner):
             metrics.update(self._learn(order))
 
         overlaps = self.threads > 1 and not self.rollout.opponents.agents
-        with torch_threads(max(1, torch.get_num_threads() - overlaps)):
+        with torch_threads(max(1, torch.get_num_threads() - (usable_threads(1 + overlaps) - 1))):
             side_by_side([learn, play] if self._is_behind else [play], 1 + overlaps)
         self._played, self._next, self._is_behind = self._next, self._played, overlaps
         if not overlaps:

@@ -56,7 +56,7 @@ class AfterstateNetwork(nn.Module):
 
         return rate
 
-    def to_onnx(self) -> Any:
+    def golf_agent_graph(self) -> Any:
         return write_graph(self, self.layout, self.any_rules)
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:

@@ -1,6 +1,6 @@
 """What each rank would be worth to a grid: the heart of `greedy` and of the afterstate features."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -54,6 +54,6 @@ def find_gains(rules: Struct, grid: Grid, face_up: int, mean: float, corners: in
 
 
 @inline
-def gains_of(rules: Struct, grid: Grid, face_up: int, mean: float) -> Gains:
+def gains_of(rules: Struct, grid: Grid, face_up: int, mean: Any) -> Gains:
     _, _, in_column, in_row = survey(rules, grid)
     return find_gains(rules, grid, face_up, mean, in_column & in_row)
