@@ -15,7 +15,6 @@ from golf_training import TorchAgent, export_agent
 from golf_training.algorithms import ALGORITHMS, learner_class
 from golf_training.runs.checkpoint import export_learner
 from golf_training.runs.config import resolve
-from golf_training.runs.process import torch_threads
 from tests.agents.test_champions import assert_value_skips_the_moves
 from tests.support.runs import TINY
 
