@@ -5,7 +5,7 @@ import json
 import os
 import re
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, cast, get_args
 
 from golf_env.agents.external_data import has_external_data
 from golf_env.errors import InputError
@@ -14,10 +14,12 @@ from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
 from golf_env.settings import check_version, choose
 
-AGENT_FORMAT = 2  # 1 had no memory, sampling or checksum
+AGENT_FORMAT = 2  # 1 had no memory, sampling, checksum or chances
 MAX_AGENT_BYTES = 256 * 2**20
 CHECKSUM = "golf_env.sha256"  # of the whole file, with `UNSEALED` in its place
 UNSEALED = "?" * 64
+
+Scores = Literal["points", "chances", "ranking"]  # chances are those of winning, from 0 to 1
 
 _TOO_NEW = r"Opset \d+ is under development|Unsupported model IR version: \d+"
 _UNSUPPORTED = (
@@ -31,7 +33,7 @@ class AgentInfo:
 
     rules: Rules
     encoding: str
-    scores: Literal["points", "ranking"]
+    scores: Scores
     sampled: bool = False  # a move is drawn from the softmax of the scores, rather than being the best
     any_rules: bool = False  # it plays all rules of its game, and `rules` are only one of them
 
@@ -41,8 +43,8 @@ class AgentInfo:
     ) -> "AgentInfo":
         rules = load_rules(rules)
         encoding = choose("encoding", encoding, engine_for(rules).encodings)
-        points = choose("kind of scores", scores, ("points", "ranking")) == "points"
-        return cls(rules, encoding, "points" if points else "ranking", bool(sampled), any_rules)
+        kind = cast(Scores, choose("kind of scores", scores, get_args(Scores)))
+        return cls(rules, encoding, kind, bool(sampled), any_rules)
 
     def to_metadata(self) -> dict[str, str]:
         return {

@@ -5,7 +5,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import onnx
@@ -13,14 +13,14 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import BatchEnv, InputError, NetworkAgent
-from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, UNSEALED, AgentInfo, sealed
+from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, UNSEALED, AgentInfo, Scores, sealed
 from golf_env.agents.neural import Feed
 from golf_env.agents.value_shortcut import add_value_shortcut
 from golf_env.files import PathLike, write_atomically
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_training.agents.precision import matmul_precision
-from golf_training.agents.torch_agent import Signature, uncompiled
+from golf_training.agents.torch_agent import Signature, kind_of_scores, uncompiled
 from golf_training.networks import ILLEGAL_SCORE
 
 OPSET = 18
@@ -55,7 +55,7 @@ def export_agent(
     path: PathLike,
     *,
     encoding: str = DEFAULT_ENCODING,
-    scores: Literal["points", "ranking"] = "ranking",
+    scores: Scores = "ranking",
     state_size: int | None = None,
     sample: bool = False,
     **options: Any,
@@ -70,7 +70,8 @@ def export_agent(
     `options` change the rules.
     """
     signature, any_rules = Signature(network, state_size), getattr(network, "any_rules", None) is True
-    info = AgentInfo.checked(rules_for(export_agent, rules, options), encoding, scores, sample, any_rules)
+    kind = kind_of_scores(network, scores)
+    info = AgentInfo.checked(rules_for(export_agent, rules, options), encoding, kind, sample, any_rules)
     module = _AgentInterface(_plain_copy(network), signature).cpu().float().eval()
     feed = _sample_positions(info)
 

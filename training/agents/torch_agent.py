@@ -33,6 +33,11 @@ def uncompiled(network: nn.Module) -> nn.Module:
     return inner
 
 
+def kind_of_scores(network: nn.Module, given: str) -> str:
+    """A learner states one kind for all its networks, so one that gives chances says so itself."""
+    return "chances" if getattr(network, "gives_chances", None) is True else given
+
+
 class Signature:
     """How a user's `forward` is called, and what its answers are named."""
 
@@ -99,6 +104,7 @@ class TorchAgent(NeuralAgent):
         seed: int | None = 0,
         **options: Any,
     ) -> None:
+        scores = kind_of_scores(network, scores)
         info = AgentInfo.checked(rules_for(TorchAgent, rules, options), encoding, scores, sample)
         self._signature = Signature(network, state_size)
         size = self._signature.state_size

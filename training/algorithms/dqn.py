@@ -2,6 +2,8 @@
 
 A transition runs from a seat's decision to a later decision of the same seat, and collects that seat's
 rewards on the way, whoever's move paid them.
+
+Given an encoding that guesses at the odds, it learns chances of winning, as chances.py tells.
 """
 
 import copy
@@ -14,11 +16,12 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from golf_env import Rules
+from golf_env import InputError, Rules
 from golf_env.arrays import Indices
 from golf_env.games.encoding import Layout
 from golf_env.settings import Whole
 from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
+from golf_training.algorithms.chances import ChanceNetwork, ChanceReplay, has_odds
 from golf_training.experience.replay import Replay, Reward, pick_reward
 from golf_training.networks import Scorer, make_scorer, sample_actions
 
@@ -50,10 +53,12 @@ class DQN(Learner):
     Settings = DQNSettings
     scores = "ranking"
     settings: DQNSettings
-    network: Scorer
+    network: Scorer | ChanceNetwork
 
     @staticmethod
-    def make_network(rules: Rules, layout: Layout, settings: DQNSettings) -> Scorer:
+    def make_network(rules: Rules, layout: Layout, settings: DQNSettings) -> Scorer | ChanceNetwork:
+        if has_odds(layout):
+            return ChanceNetwork(layout, settings.hidden)
         return make_scorer(layout, rules.num_actions, settings.hidden)
 
     def __init__(
@@ -62,8 +67,15 @@ class DQN(Learner):
         super().__init__(rules, settings, seed, device)
         reward = pick_reward(self.rules, settings.reward)
         self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
-        self.replay = Replay(self.rollout.batch, settings.replay, reward)
-        self.target = copy.deepcopy(self.network).requires_grad_(False)
+        in_odds = has_odds(self.rollout.batch.layout)
+        if in_odds and (reward, settings.shaping, settings.discount) != ("win", 0, 1):
+            raise InputError(
+                f"From the encoding {self.encoding}, dqn learns chances of winning. "
+                "So it needs the reward win, a shaping of 0 and a discount of 1."
+            )
+        self._scorer = self.network.log_odds if isinstance(self.network, ChanceNetwork) else self.network
+        self.replay = (ChanceReplay if in_odds else Replay)(self.rollout.batch, settings.replay, reward)
+        self.target = copy.deepcopy(self._scorer).requires_grad_(False)
         self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
 
     def update(self, progress: float) -> dict[str, float]:
@@ -80,15 +92,17 @@ class DQN(Learner):
 
     @torch.no_grad()
     def _move_target(self, rate: float) -> None:
-        for old, new in zip(self.target.parameters(), self.network.parameters(), strict=True):
+        for old, new in zip(self.target.parameters(), self._scorer.parameters(), strict=True):
             old.lerp_(new, rate)
 
     def _play(self, temperature: float, epsilon: float) -> None:
         seen = self.rollout.batch.observe()
         with torch.no_grad():
-            scores = self.network(self.tensor(seen.observation), self.tensor(seen.action_mask)).cpu().numpy()
+            scores = self._scorer(self.tensor(seen.observation), self.tensor(seen.action_mask)).cpu().numpy()
         temperatures = np.where(self.random.random((len(scores), 1)) < epsilon, _BLIND, temperature)
         actions = sample_actions(scores, seen.action_mask, temperatures.astype(np.float32), self.random)
+        if isinstance(self.replay, ChanceReplay):
+            self.replay.note_rows(seen, actions)
         self.replay.note_moves(actions)
         self.replay.note_outcome(self.rollout.step(actions))
         self.steps += len(actions)
@@ -101,18 +115,23 @@ class DQN(Learner):
         """
         found = self.replay.transitions(places, self.settings.n_step, self.settings.discount)
         observation, mask = (self.tensor(array) for array in self.replay.observe(found.nexts))
-        ahead = self.target.score_of(observation, mask, self.network(observation, mask).argmax(1))
+        ahead = self.target.score_of(observation, mask, self._scorer(observation, mask).argmax(1))
         returns = self.tensor(found.returns)
         return returns.nan_to_num() + self.tensor(found.discounts) * ahead, ~returns.isnan()
 
-    def _learn(self) -> Tensor:
-        """One gradient step. Returns the loss and the mean Q-value."""
-        places = self.random.integers(len(self.replay), size=self.settings.minibatch)
+    def _loss(self, places: Indices) -> tuple[Tensor, Tensor]:
+        """The loss at these decisions, and their Q-values."""
+        if isinstance(self.replay, ChanceReplay):
+            return self.replay.loss(places, self.settings.n_step, self._scorer, self.target, self.random)
         targets, known = self.targets(places)
         observation, mask = (self.tensor(array) for array in self.replay.observe(places))
-        values = self.network.score_of(observation, mask, self.tensor(self.replay.actions.ravel()[places]))
+        values = self._scorer.score_of(observation, mask, self.tensor(self.replay.actions.ravel()[places]))
         # Squared error, since a Huber loss would learn something nearer the median than the mean.
-        loss = ((values - targets).square() * known).mean()
+        return ((values - targets).square() * known).mean(), values
+
+    def _learn(self) -> Tensor:
+        """One gradient step. Returns the loss and the mean Q-value."""
+        loss, values = self._loss(self.random.integers(len(self.replay), size=self.settings.minibatch))
         self.optimizer.zero_grad()
         loss.backward()
         self.optimizer.step()

@@ -41,6 +41,7 @@ def _walk_on(
     ends: NDArray[np.bool_],
     head: int,
     places: Indices,
+    seats: Indices,
     decisions: int,
     discount: float,
     returns: Floats,
@@ -50,7 +51,7 @@ def _walk_on(
     length, games = players.shape
     for sample in range(len(places)):
         step, game = divmod(places[sample], games)
-        seat, total, weight, left = players[step, game], 0.0, 1.0, decisions
+        seat, total, weight, left = seats[sample], 0.0, 1.0, decisions
         returns[sample], discounts[sample], nexts[sample] = np.nan, 0, places[sample]
         while left:
             total += weight * rewards[step, game, seat]
@@ -102,18 +103,29 @@ class Replay:
         self.ends[self._head] = outcome.done if self._whole_games else outcome.hole_ended
         self._written += 1
 
-    def observe(self, places: Indices) -> tuple[Floats, Masks]:
+    def observe(self, places: Indices, seats: Indices | None = None) -> tuple[Floats, Masks]:
         states = self.states.reshape(self.players.size, -1)
-        return Positions(self._batch.engine, states, places).observe(self._batch.encoding)
+        return Positions(self._batch.engine, states, places, seats).observe(self._batch.encoding)
 
-    def transitions(self, places: Indices, decisions: int, discount: float) -> Transitions:
-        """Follow each mover for that many more of its own decisions, or for as many as there are so far."""
+    def transitions(
+        self, places: Indices, decisions: int, discount: float, seats: Indices | None = None
+    ) -> Transitions:
+        """Follow each seat, or else each mover, for that many more of its decisions or as many as there are."""
         if len(places) and not 0 <= places.min() <= places.max() < len(self):
             raise IndexError("A place lies outside the replay.")
         returns, discounts = np.empty((2, len(places)), np.float32)
         found = Transitions(returns, discounts, np.empty_like(places))
+        seats = self.players.ravel()[places] if seats is None else seats
         _walk_on(
-            self.players, self.rewards, self.ends, self._head, places, decisions, float(discount), *found
+            self.players,
+            self.rewards,
+            self.ends,
+            self._head,
+            places,
+            seats,
+            decisions,
+            float(discount),
+            *found,
         )
         return found
 

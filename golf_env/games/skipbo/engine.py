@@ -15,12 +15,13 @@ from golf_env.games.skipbo.core.state import GAME, pack_rules
 from golf_env.games.skipbo.core.validity import count_invalid
 from golf_env.games.skipbo.core.view import SkipBoView, derive_the_rest, named, read_view, write_view
 from golf_env.games.skipbo.drawing import text
-from golf_env.games.skipbo.encodings import afterstates, features, tokens
+from golf_env.games.skipbo.encodings import afterstates, chances, features, tokens
 from golf_env.games.skipbo.rules import HAND, SkipBoRules
 from golf_env.games.tree import Tree
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
+_CHANCES = KERNELS.observers(chances.encode_chances)
 _RAW = KERNELS.observers(tokens.encode_raw)
 _BOUND = 14.0  # the largest feature: a discard pile of the whole pack, in twelves
 
@@ -34,6 +35,7 @@ class SkipBoEngine(Engine):
             "features": Encoding(features.layout(rules), _BOUND, _FEATURES),
             "afterstates": Encoding(afterstates.layout(rules), _BOUND, _AFTERSTATES),
             "raw": Encoding(tokens.raw_layout(rules), 255, _RAW),
+            "chances": Encoding(chances.LAYOUT, _BOUND, _CHANCES),
         }
         super().__init__(rules, pack_rules(rules), GAME, encodings)
         self.greedy, self.write_worlds = bots.greedy, worlds.imagine

@@ -40,20 +40,21 @@ _RACE = offsets(
 _CARDS = offsets("size duplicates on_tops runs playable stuck distance easy_discards plays_out")
 _ORDER = offsets("empty cards rises falls shallow_falls tops reachable")
 _PER_TABLE, _PER_SEAT, _PER_MOVE = len(_TABLE), len(_SEAT), len(_MOVE)
-_PER_RACE, _PER_CARDS, _PER_ORDER = len(_RACE), len(_CARDS), len(_ORDER)
-_OUTLOOK = 2 * _PER_RACE + _PER_CARDS + _PER_ORDER
+PER_RACE, _PER_CARDS, PER_ORDER = len(_RACE), len(_CARDS), len(_ORDER)
+_OUTLOOK = 2 * PER_RACE + _PER_CARDS + PER_ORDER
+PER_ROW = _PER_MOVE + _OUTLOOK
 
 
 def layout(rules: SkipBoRules) -> Layout:
     return Layout(
-        context=(_PER_TABLE + _PER_SEAT * rules.players + _PER_ORDER,),
+        context=(_PER_TABLE + _PER_SEAT * rules.players + PER_ORDER,),
         now=(_OUTLOOK,),
-        moves=(rules.num_actions, _PER_MOVE + _OUTLOOK),
+        moves=(rules.num_actions, PER_ROW),
     )
 
 
 @inline
-def _write_race(game: Struct, plan: Struct, target: int, out: Floats, at: int) -> None:
+def write_race(game: Struct, plan: Struct, target: int, out: Floats, at: int) -> None:
     """How near a seat is to playing `target`, and to playing a stock card not yet turned up."""
     gaps, wilds = local(GAPS), wild_cards(plan)
     find_gaps(game, plan, gaps)
@@ -103,8 +104,11 @@ def _write_cards(plan: Struct, out: Floats, at: int) -> None:
 
 
 @inline
-def _write_order(game: Struct, plan: Struct, out: Floats, at: int) -> None:
-    """How tidy the discard piles are. A pile is in order if it rises from the top down."""
+def write_order(game: Struct, plan: Struct, out: Floats, at: int) -> int:
+    """How tidy the discard piles are. A pile is in order if it rises from the top down.
+
+    Returns, as bits, the ranks down to each pile's first break.
+    """
     empty = cards = rises = falls = shallow_falls = tops = reachable = 0
     for pile in range(PILES):
         above, depth, in_order = plan.tops[pile] + 0, 1, True
@@ -127,18 +131,25 @@ def _write_order(game: Struct, plan: Struct, out: Floats, at: int) -> None:
     put(out, at + _ORDER.shallow_falls, shallow_falls / 2)
     put(out, at + _ORDER.tops, count_bits(tops & ~(1 << NONE)) / 2)
     put(out, at + _ORDER.reachable, count_bits(reachable) / 4)
+    return reachable
 
 
 @inline
-def _write_own(game: Struct, plan: Struct, target: int, out: Floats, at: int) -> None:
-    _write_race(game, plan, target, out, at + _PER_RACE)
-    _write_cards(plan, out, at + 2 * _PER_RACE)
-    _write_order(game, plan, out, at + 2 * _PER_RACE + _PER_CARDS)
+def _write_own(game: Struct, plan: Struct, target: int, out: Floats, at: int) -> int:
+    write_race(game, plan, target, out, at + PER_RACE)
+    _write_cards(plan, out, at + 2 * PER_RACE)
+    return write_order(game, plan, out, at + 2 * PER_RACE + _PER_CARDS)
 
 
 @inline
-def _write_move(rules: Struct, game: Struct, action: int, now: Floats, out: Floats) -> None:
-    seat, source, pile, plan = game.player + 0, action // PILES, action % PILES, local(PLAN)
+def write_move(
+    rules: Struct, game: Struct, seat: int, action: int, now: Floats, plan: Struct, out: Floats
+) -> int:
+    """A row. `now` begins with the next player's race, and `plan` is left as the move leaves it.
+
+    Returns what `write_order` does.
+    """
+    source, pile = action // PILES, action % PILES
     rival, target = next_seat(rules, seat), stock_top(game, seat)
     begin_plan(game, seat, True, plan)
     card = under = NONE
@@ -147,13 +158,13 @@ def _write_move(rules: Struct, game: Struct, action: int, now: Floats, out: Floa
         theirs = local(PLAN)
         begin_plan(game, rival, False, theirs)
         theirs.heights[pile] = plan.heights[pile]
-        _write_race(game, theirs, stock_top(game, rival), out, _PER_MOVE)
+        write_race(game, theirs, stock_top(game, rival), out, _PER_MOVE)
     else:
-        store(out, _PER_MOVE, _PER_RACE, load(now, 0, _PER_RACE))
+        store(out, _PER_MOVE, PER_RACE, load(now, 0, PER_RACE))
         if action != PASS:
             card, under = source - DISCARDING, plan.tops[pile] + 0
             plan_discard(plan, card, pile)
-    _write_own(game, plan, NONE if source == STOCK else target, out, _PER_MOVE)
+    reachable = _write_own(game, plan, NONE if source == STOCK else target, out, _PER_MOVE)
 
     from_hand, step = FROM_HAND <= source < DISCARDING, (under - card) % NUMBERS
     on_number, ends_turn = under < WILD and card < WILD, source >= DISCARDING
@@ -174,6 +185,7 @@ def _write_move(rules: Struct, game: Struct, action: int, now: Floats, out: Floa
     put(out, _MOVE.pile_size, ends_turn * min(pile_size, 9) / 3)
     numbered = ends_turn and card < WILD and target < WILD
     put(out, _MOVE.below_target, numbered * ((target - card) % NUMBERS) / 6)
+    return reachable
 
 
 @inline
@@ -192,11 +204,11 @@ def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) 
         put(out, at + _SEAT.hand, game.hand_sizes[seat] / HAND)
         at += _PER_SEAT
     begin_plan(game, rival, False, plan)
-    _write_order(game, plan, out, at)
-    now = out[at + _PER_ORDER :]
-    _write_race(game, plan, stock_top(game, rival), now, 0)
+    write_order(game, plan, out, at)
+    now = out[at + PER_ORDER :]
+    write_race(game, plan, stock_top(game, rival), now, 0)
     begin_plan(game, observer, True, plan)
     _write_own(game, plan, stock_top(game, observer), now, 0)
     for action in range(rules.actions * (observer == game.player)):
         if is_legal(game, action):
-            _write_move(rules, game, action, now, now[_OUTLOOK + action * (_PER_MOVE + _OUTLOOK) :])
+            write_move(rules, game, observer + 0, action, now, plan, now[_OUTLOOK + action * PER_ROW :])

@@ -12,14 +12,15 @@ from golf_env.games.skipbo.rules import PILES
 NO_MOVE = -1
 # Where a building pile's next card can come from: a discard pile, or the hand as a number or a wild card.
 _AS_NUMBER, _AS_WILD, _ORIGINS = PILES, PILES + 1, PILES + 2
+WAYS = PILES * _ORIGINS
 _WILD_COST, _LONGEST, _MOST_PLAYS, _REMEMBERED = 100, 48, 20_000, 512
 _LINK = [("choice", "i8"), ("action", "i8"), ("card", "i8"), ("cost", "i8"), ("key", "u8")]
 _SEARCH = np.dtype([*((name, kind, _LONGEST + 1) for name, kind in _LINK), ("seen", "u8", _REMEMBERED)])
 
 
 @inline
-def _action(plan: Struct, choice: int) -> int:
-    """One of the PILES * _ORIGINS ways to go on, or NO_MOVE if its card is not there."""
+def way_on(plan: Struct, choice: int) -> int:
+    """One of the WAYS to go on, or NO_MOVE if its card is not there."""
     pile, origin = choice // _ORIGINS, choice % _ORIGINS
     number = plan.heights[pile] + 0
     if origin < PILES:
@@ -55,13 +56,13 @@ def start_of_best_chain(game: Struct) -> int:
     search.choice[0] = search.cost[0] = search.key[0] = 0
     link, plays, best, first = 0, 0, 1 << 30, NO_MOVE
     while plays < _MOST_PLAYS:
-        if search.choice[link] == PILES * _ORIGINS:
+        if search.choice[link] == WAYS:
             if link == 0:
                 break
             link -= 1
             _take_back(plan, search.action[link], search.card[link])
             continue
-        action = _action(plan, search.choice[link])
+        action = way_on(plan, search.choice[link])
         search.choice[link] += 1
         if action == NO_MOVE:
             continue
@@ -76,6 +77,6 @@ def start_of_best_chain(game: Struct) -> int:
             best, first = cost, search.action[0] + 0
         link, plays = link + 1, plays + 1
         is_dead_end = cost + way >= best or search.seen[slot] == key or link == _LONGEST
-        search.choice[link] = PILES * _ORIGINS * is_dead_end
+        search.choice[link] = WAYS * is_dead_end
         search.cost[link], search.key[link], search.seen[slot] = cost, key, key
     return first

@@ -64,11 +64,24 @@ def wild_cards(plan: Struct) -> int:
 
 
 @inline
+def uncover(game: Struct, plan: Struct, number: int) -> bool:
+    """Take that number off the top of a discard pile, if it lies on one."""
+    origin = -1
+    for pile in range(PILES):
+        origin = pile if plan.tops[pile] == number else origin
+    if origin >= 0:
+        plan.taken[origin] += 1
+        plan.tops[origin] = discard_at(game, plan.seat, origin, plan.taken[origin])
+    return origin >= 0
+
+
+@inline
 def find_gaps(game: Struct, plan: Struct, gaps: Struct) -> None:
     """Climb each building pile with discards where they fit, else the hand, counting what is missing."""
     for number in range(SYMBOLS):
         gaps.best[number] = gaps.second[number] = FAR
     walk = local(PLAN)
+    walk.seat = plan.seat
     for start in range(PILES):
         for pile in range(PILES):
             walk.tops[pile], walk.taken[pile] = plan.tops[pile], plan.taken[pile]
@@ -76,13 +89,7 @@ def find_gaps(game: Struct, plan: Struct, gaps: Struct) -> None:
         for _ in range(NUMBERS):
             gaps.second[number] = min(gaps.second[number], max(gaps.best[number], missing))
             gaps.best[number] = min(gaps.best[number], missing)
-            origin = -1
-            for pile in range(PILES):
-                origin = pile if walk.tops[pile] == number else origin
-            if origin >= 0:
-                walk.taken[origin] += 1
-                walk.tops[origin] = discard_at(game, plan.seat, origin, walk.taken[origin])
-            missing += (origin < 0) & (plan.hand[number] == 0)
+            missing += (not uncover(game, walk, number)) & (plan.hand[number] == 0)
             number = number + 1 if number + 1 < NUMBERS else 0
     gaps.best[WILD] = gaps.second[WILD] = 0
 
