@@ -44,6 +44,10 @@ class AgentInfo:
         rules = load_rules(rules)
         encoding = choose("encoding", encoding, engine_for(rules).encodings)
         kind = cast(Scores, choose("kind of scores", scores, get_args(Scores)))
+        if kind == "chances" and not rules.played_for_win:
+            raise InputError(
+                f"Scores in chances are for a game that is played for the win, not {rules.game}."
+            )
         return cls(rules, encoding, kind, bool(sampled), any_rules)
 
     def to_metadata(self) -> dict[str, str]:

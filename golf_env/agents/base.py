@@ -24,6 +24,7 @@ class Agent(ABC):
     trained_rules: Rules | None = None  # those that it learnt on, which may differ from `rules`
     self_contained = False  # it holds all that it needs, so a worker is sent it whole, and not its name
     listens = False  # it must be told of every move, by `inform` or `inform_batch`
+    scores_are_chances = False  # its scores and value are chances of winning the round, from 0 to 1
 
     def __init__(self, name: str, rules: Rules) -> None:
         self.name, self.rules = name, rules
@@ -34,8 +35,8 @@ class Agent(ABC):
 
     @cached_property
     def scores_are_points(self) -> bool:
-        """Whether a score is the margin expected after that move. If not, scores only rank the moves."""
-        return self.has_scores
+        """Whether a score is the margin expected after that move, and not a chance or a mere rank."""
+        return self.has_scores and not self.scores_are_chances
 
     @cached_property
     def has_value(self) -> bool:
@@ -94,7 +95,7 @@ class Agent(ABC):
         raise InputError(f"{self.name} gives no scores.")
 
     def values(self, positions: Positions) -> NDArray[np.floating[Any]]:
-        """The margin in points that each observing seat expects from the hole. See `has_value`."""
+        """The margin in points that each observing seat expects from the hole, or its chance of winning."""
         raise InputError(f"{self.name} gives no value.")
 
     def position(self, view: View) -> Positions:

@@ -24,6 +24,7 @@ _NOT_THE_USERS = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"), 
 _DECLARED = (
     "has_scores",
     "scores_are_points",
+    "scores_are_chances",
     "has_value",
     "states_probabilities",
     "trained_rules",

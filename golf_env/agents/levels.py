@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from golf_env.agents.base import Agent, draw_actions, softmax
 from golf_env.agents.champions import load_champion
 from golf_env.arrays import Indices
-from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.positions import Positions
 
@@ -26,32 +25,24 @@ LAPSES = {
     "skilled": Lapses(0.75, 2.2),
     "expert": Lapses(0.4, 1.3),
 }
-
-
-def has_levels(rules: Rules) -> bool:
-    """A level misjudges points, and the champion of a game that is played for the win knows none."""
-    return not rules.played_for_win
-
-
-def require_levels(rules: Rules) -> None:
-    if not has_levels(rules):
-        raise InputError(
-            f"Difficulty levels do not apply to {rules.game}, whose moves are ranked without points: "
-            "play random, greedy or champion."
-        )
+# A chance of winning counts by its log-odds, so that a level plays alike whether it is ahead or behind.
+POINTS_PER_LOG_ODDS = 30.0
+_SURE = 1e-7  # of 0 or 1, the nearest chance that a network can tell
 
 
 class LevelAgent(Agent):
-    """The champion, misjudging each move's points a little."""
+    """The champion, misjudging each move's worth a little."""
 
     def __init__(self, level: str, rules: Rules, seed: int) -> None:
         super().__init__(level, rules)
-        require_levels(rules)
         self._champion, self._lapses = load_champion(rules), LAPSES[level]
         self._generator = np.random.default_rng(seed)
 
     def _log_odds(self, positions: Positions) -> NDArray[np.float64]:
         scores = self._champion.scores(positions).astype(np.float64)
+        if self._champion.scores_are_chances:
+            chances = scores.clip(_SURE, 1 - _SURE)
+            scores = np.where(scores >= 0, POINTS_PER_LOG_ODDS * np.log(chances / (1 - chances)), -np.inf)
         losses = scores.max(axis=1, keepdims=True) - scores
         return np.where(losses <= self._lapses.worst, -losses / self._lapses.blur, -np.inf)
 

@@ -76,6 +76,7 @@ class NeuralAgent(Agent):
         super().__init__(name, rules)
         self.info, self.trained_rules = info, None if info.any_rules else info.rules
         self.scores_are_points, self.states_probabilities = info.scores == "points", info.sampled
+        self.scores_are_chances = info.scores == "chances"
         self.remembers = state_shape is not None
         self._memory = None if state_shape is None else _Memory(state_shape)
         self._generator = np.random.default_rng(check_seed(seed))

@@ -11,6 +11,7 @@ from golf_env.cli.options import JsonOption, console, note, print_json, whole_op
 from golf_env.display import Table
 from golf_env.play.review import review
 from golf_env.play.saved_games import Listing, SavedGames
+from golf_env.play.units import CHANCES, POINTS, Unit
 from golf_env.record import Record
 from golf_env.settings import check_whole
 
@@ -55,7 +56,9 @@ def list_games(
     print(shown.as_table()._replace(title=f"{listing.as_table().title} in {saved.folder}").as_text())
     if rates := _rate_rows(listing):
         headings = ("Person", "Rules", "Coach", "Games", "Mean", "Latest, oldest first")
-        print("", Table("Points lost per decision", headings, rates).as_text(), sep="\n")
+        in_chances = any(game.in_chances for game in listing.games)
+        title = "Points lost per decision" + " (with %, the chance of winning)" * in_chances
+        print("", Table(title, headings, rates).as_text(), sep="\n")
     if listing.damaged:
         print("\nThese files cannot be opened:", *(f"  {each.problem}" for each in listing.damaged), sep="\n")
     if listing.games and not shelf:
@@ -71,16 +74,19 @@ def _rate(saved: SavedGames) -> None:
 
 
 def _rate_rows(listing: Listing) -> list[tuple[str, ...]]:
-    series: dict[tuple[str, str, str], list[float]] = {}
+    series: dict[tuple[str, str, str, Unit], list[float]] = {}
     for name, games in listing.error_rates().items():
         for game in games:
-            series.setdefault((name, game.rules, game.coach), []).append(game.error_rate)
+            unit = CHANCES if game.in_chances else POINTS
+            series.setdefault((name, game.rules, game.coach, unit), []).append(game.error_rate)
     return [
         (
-            *whose,
+            name,
+            rules,
+            coach,
             str(len(rates)),
-            f"{statistics.fmean(rates):.2f}",
-            " ".join(f"{rate:.2f}" for rate in rates[-_RATES_SHOWN:]),
+            unit.of_loss(statistics.fmean(rates)),
+            " ".join(map(unit.of_loss, rates[-_RATES_SHOWN:])),
         )
-        for whose, rates in series.items()
+        for (name, rules, coach, unit), rates in series.items()
     ]

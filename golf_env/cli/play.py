@@ -11,7 +11,6 @@ from typing import Annotated, Any
 import typer
 
 from golf_env.agents.champions import load_champion
-from golf_env.agents.levels import require_levels
 from golf_env.cli.options import (
     AGENT_HELP,
     JsonOption,
@@ -170,7 +169,6 @@ def _resumed(name: str, agents: Sequence[str]) -> Session:
 
 
 def _print_levels(rules: Rules, as_json: bool) -> None:
-    require_levels(rules)
     if not (levels := levels_for(rules)):
         load_champion(rules)  # raises, saying how to train one
     if as_json:
@@ -180,9 +178,10 @@ def _print_levels(rules: Rules, as_json: bool) -> None:
     rows = [
         [
             f"{level.name:<{width}}{level.description}",
-            "not measured" if level.margin is None else f"{level.margin:+.1f} ± {level.half_width:.1f}",
+            level.figure(interval=True) or "not measured",
         ]
         for level in levels
     ]
-    print_table(["--vs", "over greedy"], rows)
-    print("\nMargins are in points per hole, with 95% intervals.")
+    print_table(["--vs", "games won" if rules.played_for_win else "over greedy"], rows)
+    figures = "Games are against greedy" if rules.played_for_win else "Margins are in points per hole"
+    print(f"\n{figures}, with 95% intervals.")

@@ -19,6 +19,7 @@ from golf_env.games.base import Rules
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.coach import Coach
 from golf_env.play.typed_position import typed_view
+from golf_env.play.units import CHANCES, POINTS, headings
 from golf_env.settings import check_seed, check_whole
 
 MAX_ROLLOUTS = 1_000_000
@@ -34,7 +35,7 @@ class AdvisedMove:
     action: int
     text: str
     reason: str  # facts of the position that follow "This move"
-    margin: float | None  # over the mean of the others, from this hole
+    margin: float | None  # over the mean of the others, from this hole; or the chance of winning, in %
     loss: float | None  # how much less that is than after the best move
     margin_ci: Interval | None = None
     loss_ci: Interval | None = None
@@ -48,24 +49,26 @@ class Advice(Tabular):
     description: str  # of how the moves were judged
     rollouts: int = 0  # of each move
     seed: int | None = None  # of the rollouts
+    in_chances: bool = False
 
     def as_table(self) -> Table:
         def figure(mean: float | None, interval: Interval | None, form: str) -> str:
             spread = "" if interval is None else f" +/- {(interval[1] - interval[0]) / 2:.2f}"
-            return f"{mean:{form}}{spread}"
+            return form.format(mean) + spread
 
         if self.moves[0].margin is None:
             return Table(self.description, ("Move", "It"), [(move.text, move.reason) for move in self.moves])
+        unit = CHANCES if self.in_chances else POINTS
         rows = [
             (
                 move.text,
-                figure(move.margin, move.margin_ci, "+.2f"),
-                figure(move.loss, move.loss_ci, ".2f") if place else "",
+                figure(move.margin, move.margin_ci, unit.worth),
+                figure(move.loss, move.loss_ci, "{:.2f}" + unit.sign) if place else "",
                 move.reason,
             )
             for place, move in enumerate(self.moves)
         ]
-        return Table(self.description, ("Move", "Margin", "Loses", "It"), rows)
+        return Table(self.description, ("Move", *headings(unit), "It"), rows)
 
     def to_dict(self) -> dict[str, Any]:
         report = dataclasses.asdict(self)
@@ -118,7 +121,7 @@ def advise(
     ranked = judge.rank(view, names=names)
     moves = [AdvisedMove(each.action, each.text, each.reason, each.points, each.loss) for each in ranked]
     if not rollouts:
-        return Advice(moves, view, judge.name, judge.description)
+        return Advice(moves, view, judge.name, judge.description, in_chances=judge.in_chances)
 
     value = judge.value_network
     player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent

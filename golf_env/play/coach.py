@@ -20,6 +20,7 @@ from golf_env.games import RulesLike, load_rules
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
 from golf_env.play.recall import has_shown_memory, retrace
+from golf_env.play.units import Unit, unit_of
 from golf_env.positions import Positions
 
 
@@ -29,10 +30,16 @@ class RankedMove:
 
     action: int
     text: str
-    points: float | None  # the margin over the others that the mover expects from the hole
+    points: (
+        float | None
+    )  # the margin over the others that the mover expects from the hole, or its chance in %
     loss: float | None  # how much less that is than after the best move
     # Facts of the position that follow "This move". They are not the judge's own reasons.
     reason: str = field(default="", compare=False)
+
+    def figures(self, unit: Unit | None, with_loss: bool = True) -> list[str]:
+        """The cells under the unit's `headings`."""
+        return [unit.worth.format(self.points), unit.of_loss(self.loss or 0) * with_loss] if unit else []
 
 
 _retracing = threading.Lock()  # a coach may serve several tables, and its agent follows one game
@@ -41,7 +48,7 @@ _retracing = threading.Lock()  # a coach may serve several tables, and its agent
 class Coach:
     """Judges with `agent`. Without one: the champion, else the first of `others` with scores, else greedy.
 
-    `name` is the judge, `in_points` is False if it only ranks, and `description` tells the user both.
+    `name` is the judge, `unit` is None if it only ranks, and `description` tells the user both.
     """
 
     def __init__(
@@ -58,6 +65,8 @@ class Coach:
         self._by_costs = greedy and self._presenter.greedy_basis is not None
         self._picks_one = greedy and not self._by_costs
         self.in_points = self._by_costs or self.agent.scores_are_points
+        self.in_chances = self.agent.scores_are_chances
+        self.unit = unit_of(self.in_points, self.in_chances)
         game = Game(rules, seed=0)
         view = game.view(game.player)  # so that the first real hint does not wait for compiled code
         self.ranked(view, self._scores_of(view))
@@ -72,7 +81,7 @@ class Coach:
             return "Judged by greedy, a simple bot that picks one move and does not rank the others."
         if self._by_costs:
             return f"Judged by greedy's costs. {self._presenter.greedy_basis}"
-        basis = "in expected points" if self.in_points else "which gives only a ranking and no points"
+        basis = self.unit.basis if self.unit else "which gives only a ranking and no points"
         return f"Judged by {self.name}, {basis}.{self._doubt}"
 
     @property
@@ -157,11 +166,10 @@ class Coach:
             if not self._picks_one or not place or action == played
         ]
         names = names or [f"player {seat + 1}" for seat in range(self.rules.players)]
-        best, moves = float(scores.max()), []
+        scale = self.unit.per_score if self.unit else 1
+        best, moves = scale * float(scores.max()), []
         for action, reason in zip(actions, self._presenter.reasons(view, actions, names), strict=True):
-            points = float(scores[action])
-            worth, loss = (
-                (round(points, 3) + 0.0, round(best - points, 3)) if self.in_points else (None, None)
-            )
+            points = scale * float(scores[action])
+            worth, loss = (round(points, 3) + 0.0, round(best - points, 3)) if self.unit else (None, None)
             moves.append(RankedMove(action, self._presenter.describe(view, action), worth, loss, reason))
         return moves

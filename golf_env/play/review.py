@@ -13,10 +13,10 @@ from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.margin import margins
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
+from golf_env.play.units import Unit, unit_of
 from golf_env.positions import Positions
 from golf_env.record import Record, TakenBack
 
-MISTAKE = 0.5  # points lost. Less than this is within a network's own error.
 _MOVES_AT_ONCE = 2048  # so that a long game is never unpacked whole
 
 
@@ -29,8 +29,8 @@ class Decision:
     seat: int
     played: RankedMove
     best: RankedMove
-    loss: float | None  # in points; None if the coach only ranks
-    mistake: bool  # it lost at least MISTAKE points or, if the coach only ranks, was not its choice
+    loss: float | None  # in the review's unit; None if the coach only ranks
+    mistake: bool  # it lost as much as its unit's `mistake` or, if the coach only ranks, was not its choice
     options: list[RankedMove]  # best first
     reason: str = ""  # for a mistake, a sentence on what the two moves do
 
@@ -49,8 +49,8 @@ class SeatReview:
     total: int
     decisions: int
     mistakes: int
-    points_lost: float | None
-    error_rate: float | None  # points lost per decision
+    points_lost: float | None  # percentage points, if the review is in chances
+    error_rate: float | None  # the same per decision
     margin: float  # over the mean of the other players
     luck: float | None  # how much of the margin came from the cards; None without a value network
     margin_without_luck: float | None
@@ -70,6 +70,11 @@ class Review(Tabular):
     seats: list[SeatReview]
     decisions: list[Decision]
     take_backs: list[TakenBack] = field(default_factory=list)  # those after a new card was seen
+    in_chances: bool = False  # its figures are chances of winning, in percent
+
+    @property
+    def unit(self) -> Unit | None:
+        return unit_of(self.in_points, self.in_chances)
 
     @property
     def take_back_note(self) -> str | None:
@@ -88,21 +93,22 @@ class Review(Tabular):
 
     def as_table(self) -> Table:
         """A column is left out where the coach cannot give it."""
+        sign = self.unit.sign if self.unit else ""
         figures = {
-            "Total": ("total", "d"),
-            **({} if self.in_points else {"Decisions": ("decisions", "d")}),
-            "Mistakes" if self.in_points else "Differences": ("mistakes", "d"),
-            "Lost": ("points_lost", ".1f"),
-            "Error rate": ("error_rate", ".3f"),
-            "Margin": ("margin", "+.1f"),
-            "Luck": ("luck", "+.1f"),
-            "Less luck": ("margin_without_luck", "+.1f"),
+            "Total": ("total", "{}"),
+            **({} if self.unit else {"Decisions": ("decisions", "{}")}),
+            "Mistakes" if self.unit else "Differences": ("mistakes", "{}"),
+            "Lost": ("points_lost", "{:.1f}" + sign),
+            "Error rate": ("error_rate", "{:.3f}" + sign),
+            "Margin": ("margin", "{:+.1f}"),
+            "Luck": ("luck", "{:+.1f}"),
+            "Less luck": ("margin_without_luck", "{:+.1f}"),
         }
         columns = {"": [seat.name for seat in self.seats]}
         for heading, (name, form) in figures.items():
             values = [getattr(seat, name) for seat in self.seats]
             if any(value is not None for value in values):
-                columns[heading] = ["-" if value is None else format(value, form) for value in values]
+                columns[heading] = ["-" if value is None else form.format(value) for value in values]
         title = " ".join(filter(None, [self.coach_description, self.take_back_note]))
         return Table(title, list(columns), list(zip(*columns.values(), strict=True)))
 
@@ -120,7 +126,7 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
     decisions = [each for span in _spans(len(record.moves)) for each in _rate_decisions(history, coach, span)]
     value = coach.value_network
     luck = None if value is None else _measure_luck(history, value)
-    seats = [_sum_up(record, seat, decisions, coach.in_points, luck) for seat in range(len(record.seats))]
+    seats = [_sum_up(record, seat, decisions, bool(coach.unit), luck) for seat in range(len(record.seats))]
     judge, game = None if value is None else value.name, record.game
     no_luck = "Luck is not measured: no network with a value fits these rules."
     if game.engine.chance is None:
@@ -136,6 +142,7 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
         seats,
         decisions,
         list(record.take_backs),
+        coach.in_chances,
     )
 
 
@@ -156,7 +163,7 @@ def _rate_decisions(history: History, coach: Coach, span: range) -> list[Decisio
         options = coach.ranked(history.view(seat, row), scores, action, record.names)
         played = next(option for option in options if option.action == action)
         differs = played != options[0] and scores[action] < scores.max()
-        mistake = bool(differs if played.loss is None else played.loss >= MISTAKE)
+        mistake = bool((played.loss or 0) >= coach.unit.mistake if coach.unit else differs)
         best = options[0]
         reason = _contrast(played, best) if mistake else ""
         decisions.append(Decision(row + 1, hole, seat, played, best, played.loss, mistake, options, reason))
@@ -182,7 +189,7 @@ def _measure_luck(history: History, value: ValueFunction) -> NDArray[np.float64]
 
 
 def _sum_up(
-    record: Record, seat: int, decisions: list[Decision], in_points: bool, luck: NDArray[np.float64] | None
+    record: Record, seat: int, decisions: list[Decision], in_figures: bool, luck: NDArray[np.float64] | None
 ) -> SeatReview:
     own, totals = [decision for decision in decisions if decision.seat == seat], record.game.totals
     lost = sum(decision.loss or 0.0 for decision in own)
@@ -193,8 +200,8 @@ def _sum_up(
         total=totals[seat],
         decisions=len(own),
         mistakes=sum(decision.mistake for decision in own),
-        points_lost=lost if in_points else None,
-        error_rate=lost / len(own) if in_points and own else None,
+        points_lost=lost if in_figures else None,
+        error_rate=lost / len(own) if in_figures and own else None,
         margin=margin,
         luck=None if luck is None else float(luck[seat]),
         margin_without_luck=None if luck is None else margin - float(luck[seat]),

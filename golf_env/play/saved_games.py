@@ -56,6 +56,7 @@ class SavedGame:
     take_backs: int  # after a new card was seen
     coach: str | None = None  # who last reviewed it, once it was finished
     error_rates: list[float | None] | None = None
+    in_chances: bool = False  # those are percentage points of the chance of winning
 
 
 class DamagedGame(NamedTuple):
@@ -72,6 +73,7 @@ class RatedGame(NamedTuple):
     rules: str
     coach: str
     error_rate: float  # points lost per decision
+    in_chances: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,7 +87,7 @@ class Listing(Tabular):
         for game in reversed(self.games):
             for name, agent, rate in zip(game.players, game.agents, game.error_rates or (), strict=False):
                 if game.coach and agent is None and rate is not None and not game.received:
-                    rated = RatedGame(game.id, game.date, game.rules, game.coach, rate)
+                    rated = RatedGame(game.id, game.date, game.rules, game.coach, rate, game.in_chances)
                     people.setdefault(name, []).append(rated)
         return people
 
@@ -160,14 +162,18 @@ class SavedGames:
         """Keep the error rates of a finished game, if that is a file of this folder."""
         path = user_path(path)
         is_here = path.suffix == ".json" and os.path.realpath(path.parent) == os.path.realpath(self.folder)
-        if not (is_here and review.finished and review.in_points):
+        if not (is_here and review.finished and review.unit):
             return
         with _indexing:
             index = self._read_index()
             entry = _entry(path, index.get(path.stem))
             if entry and "summary" in entry:
                 rates = [seat.error_rate for seat in review.seats]
-                entry["summary"] |= {"coach": review.coach, "error_rates": rates}
+                entry["summary"] |= {
+                    "coach": review.coach,
+                    "error_rates": rates,
+                    "in_chances": review.in_chances,
+                }
                 self._write_index(index | {path.stem: entry})
 
     def _hand_to(self, other: "SavedGames", id: str) -> Path:

@@ -17,7 +17,7 @@ PLAYERS = {
     "four-card": (2,),
     "skip-bo-golf": (2,),
     "mini": (2,),
-    "skip-bo": (2,),
+    "skip-bo": (2, 3, 4),
 }
 SHIPPED = [(preset, players) for preset, counts in PLAYERS.items() for players in counts]
 
@@ -34,12 +34,13 @@ def test_it_beats_greedy(preset, players):
     rules = golf_env.load_rules(preset, players=players)
     path, champion = champion_path(rules), golf_env.load_agent("champion", rules)
     assert champion.info.rules == rules
-    if champion.has_value:
+    assert champion.has_value
+    if champion.scores_are_points:
         assert_value_skips_the_moves(champion.model)
     assert path.stat().st_size < 2_000_000
     assert f"`{path.name}`" in (CHAMPIONS / "README.md").read_text(encoding="utf-8")
     assert str(Path(golf_env.__file__).parent).encode() not in champion.model
-    games = 1000 if preset == "mini" else 200
+    games = {"mini": 1000, "skip-bo": 120}.get(preset, 200)
     assert golf_env.evaluate(champion, "greedy", rules, games=games, luck=False).verdict == "better"
 
 
@@ -62,6 +63,39 @@ def test_its_value_and_scores_are_points(preset):
     for forecast in forecasts:
         assert np.polyfit(forecast, margins, 1)[0] == pytest.approx(1, abs=0.25)
         assert forecast.mean() == pytest.approx(margins.mean(), abs=0.8)
+
+
+def test_skip_bos_value_and_scores_are_chances_of_winning():
+    """Late in short games of self-play, where the chances are far apart."""
+    rules = golf_env.load_rules("skip-bo", players=3, stock_cards=6)
+    with pytest.warns(UserWarning, match="other rules"):
+        champion, batch = golf_env.load_agent("champion", rules), golf_env.BatchEnv(rules, 500, seed=0)
+    for _ in range(35):
+        batch.step(champion.act_batch(batch.positions()))
+    games, won = batch.all_games, np.zeros((500, 3))
+    chances = np.stack([champion.values(batch.positions(games, 0 * games + seat)) for seat in range(3)], 1)
+    assert champion.scores_are_chances and not champion.scores_are_points
+    assert champion.scores(batch.positions()).max(axis=1) == pytest.approx(chances[games, batch.players])
+    assert chances.sum(axis=1).mean() == pytest.approx(1, abs=0.06)
+    while len(games):
+        outcome = batch.advance(games, champion.act_batch(batch.positions(games)))
+        won[games], games = outcome.rewards == 1, games[~outcome.done]
+    assert np.polyfit(chances.ravel(), won.ravel(), 1)[0] == pytest.approx(1, abs=0.2)
+    final = champion.values(batch.positions(batch.all_games, 0 * batch.all_games))
+    assert final == pytest.approx(won[:, 0], abs=1e-4)
+
+
+def test_skip_bos_seldom_ends_a_turn_with_a_numbered_stock_card_that_it_could_play():
+    champion, batch = golf_env.load_agent("champion", "skip-bo"), golf_env.BatchEnv("skip-bo", 64, seed=0)
+    made = left = 0
+    for _ in range(200):
+        actions, stock_plays = champion.act_batch(batch.positions()), batch.positions().action_masks()[:, :4]
+        for game in np.flatnonzero(stock_plays.any(axis=1) & (actions >= 72)):
+            view = batch.view(game)
+            left += view.stock_tops[view.seat] != "S"
+        made += (actions < 4).sum()
+        batch.step(actions)
+    assert left < 0.02 * made
 
 
 def test_where_there_is_none_it_says_how_to_train_one():

@@ -66,7 +66,7 @@ def test_a_long_game_is_reviewed_in_parts_with_the_same_result(monkeypatch):
 
 
 def test_a_review_by_greedy_suggests_the_agent_that_played(path):
-    rules = golf_env.load_rules("skip-bo", players=3)  # which no champion fits
-    Record(rules, [Seat("You"), Seat("Ada"), Seat("Mine", "runs/my run")], 0).save(path)
+    rules = golf_env.load_rules("skip-bo", players=5)  # which no champion fits
+    Record(rules, [Seat("You"), *map(Seat, "ABC"), Seat("Mine", "runs/my run")], 0).save(path)
     assert f"golf review {path} --coach 'runs/my run'" in golf("review", path).err
     assert not golf("review", path, "--coach", "greedy").err

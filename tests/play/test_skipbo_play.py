@@ -4,12 +4,13 @@ import pytest
 
 import golf_env
 from golf_env import Game, InputError, Record, Seat
+from golf_env.agents.levels import LAPSES
 from golf_env.play.coach import Coach
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
 from golf_env.play.review import review
 from golf_env.play.terminal.screens import screen_for
-from tests.support.cli import golf, refusal
+from tests.support.cli import golf, golf_json, refusal
 from tests.support.records import played
 from tests.support.skipbo_views import RULES, position
 
@@ -79,12 +80,14 @@ def test_a_seat_is_shown_the_same_whatever_another_holds_and_draws():
     assert story[-2:] == ["Ann played a wild 5 on pile 1 (drew 5 cards).", "Ann discarded a jack on p2."]
 
 
-def test_the_champion_ranks_each_different_move_once_and_gives_no_points():
+def test_the_champion_ranks_each_different_move_once_with_its_chance_of_winning():
     coach = Coach(RULES)
     moves = coach.rank(VIEW)
-    assert coach.description == "Judged by champion, which gives only a ranking and no points."
+    assert coach.description == "Judged by champion, in chances of winning the round."
     assert moves[0].action == golf_env.load_agent("champion", RULES).act(VIEW)
-    assert {move.points for move in moves} == {None}
+    assert all(0 < move.points < 100 for move in moves) and moves[-1].loss > 2
+    assert moves[-1].loss == pytest.approx(moves[0].points - moves[-1].points, abs=0.002)
+    assert f"{moves[0].points:.1f}%" in str(golf_env.advise(VIEW, RULES, coach=coach))
     assert len(moves) == len(VIEW.legal_actions) - 2  # the 1 and the wild card each fit two empty piles
 
 
@@ -106,6 +109,37 @@ def test_a_review_counts_only_real_differences(tmp_path):
     assert "<- played" in golf("review", path, "--move", 1).out
 
 
-def test_levels_say_that_they_do_not_apply():
+def test_a_review_tells_how_much_of_the_chance_of_winning_was_lost(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOLF_RECORDS_DIR", str(tmp_path))
+    record = played(RULES, ["beginner", "champion"])
+    Record(
+        RULES, [Seat("Ann"), Seat("Bob", "champion")], 0, shuffles=record.game.shuffles, moves=record.moves
+    ).save(path := tmp_path / "game.json")
+    report = golf_json("review", path)
+    careless, champion = report["seats"]
+    assert report["in_chances"] and not report["in_points"]
+    assert champion["error_rate"] < 0.001 < 0.1 < careless["error_rate"]
+    assert all(each["mistake"] == (each["loss"] >= 2) for each in report["decisions"])
+    assert report["decisions"][-1]["best"]["points"] == 100
+    assert f"{careless['points_lost']:.1f}%" in golf("review", path).out
+    assert f"{careless['error_rate']:.2f}%" in golf("games", "--rate").out
+
+
+def test_a_level_confuses_only_moves_with_similar_odds():
+    batch, champion = golf_env.BatchEnv(RULES, 50, seed=0), golf_env.load_agent("champion", RULES)
+    for _ in range(100):
+        batch.step(batch.positions().greedy_actions())
+    chances = champion.scores(batch.positions()).clip(min=0)
+    losses = chances.max(axis=1, keepdims=True) - chances
+    mixes = [golf_env.load_agent(level, RULES).probabilities(batch.positions()) for level in LAPSES]
+    costs = [(mix * losses).sum() for mix in mixes]
+    assert costs == sorted(costs, reverse=True) and costs[-1] > 0
+    assert 0.02 < losses[mixes[0] > 0].max() < 0.05
+
+
+def test_levels_have_win_rates_under_the_rules_that_were_measured():
+    levels = golf_json("play", "--rules", "skip-bo", "--levels")["levels"]
+    assert levels[0]["win_rate"] < 0.5 < levels[-1]["win_rate"] and levels[0]["margin"] is None
+    assert "not measured" in golf("play", "--rules", "skip-bo", "--set", "stock_cards=5", "--levels").out
     for option in (["--levels"], ["--vs", "casual"]):
-        assert "levels do not apply to skip-bo" in refusal("play", "--rules", "skip-bo", *option)
+        assert "No champion ships" in refusal("play", "--rules", "skip-bo", "--players", 5, *option)

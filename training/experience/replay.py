@@ -110,7 +110,7 @@ class Replay:
     def transitions(
         self, places: Indices, decisions: int, discount: float, seats: Indices | None = None
     ) -> Transitions:
-        """Follow each seat, or else each mover, for that many more of its decisions or as many as there are."""
+        """Follow each mover, or `seats`, for that many more of its decisions or as many as there are."""
         if len(places) and not 0 <= places.min() <= places.max() < len(self):
             raise IndexError("A place lies outside the replay.")
         returns, discounts = np.empty((2, len(places)), np.float32)

@@ -12,6 +12,7 @@ from rich.text import Text
 from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.play.review import Decision, Review
 from golf_env.play.terminal.screen import Lines, shortened
+from golf_env.play.units import Unit
 
 _NAME_WIDTH, _ASIDE_WIDTH = 16, 79
 
@@ -82,8 +83,8 @@ def review_summary(review: Review) -> Lines:
     table = review.as_table()
     rows = [table.headings, *([shortened(name, _NAME_WIDTH), *figures] for name, *figures in table.rows)]
     notes = [review.coach_description]
-    if review.in_points:
-        notes.append("The error rate is the points lost per decision.")
+    if review.unit:
+        notes.append(f"The error rate is the {review.unit.name} lost per decision.")
     else:
         notes.append("A difference is a move other than its choice, which need not be worse.")
     notes.append(
@@ -97,13 +98,13 @@ def review_summary(review: Review) -> Lines:
     ]
 
 
-def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str) -> Lines:
+def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str, unit: Unit | None) -> Lines:
     lines = []
     for each in decisions:
         where = f"Move {each.number}, {word} {each.hole}, {shortened(names[each.seat], _NAME_WIDTH)}: "
         line = Text.assemble((where, "dim"), each.played.text)
-        if each.loss:
-            line.append(f"  -{each.loss:.2f}", "red" if each.mistake else "")
+        if unit and each.loss:
+            line.append(f"  -{unit.of_loss(each.loss)}", "red" if each.mistake else "")
         lines.append(line)
         if each.mistake:
             lines.append(

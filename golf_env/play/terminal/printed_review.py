@@ -15,6 +15,7 @@ from golf_env.play.terminal.messages import columns, decision_list, review_summa
 from golf_env.play.terminal.program import is_plain
 from golf_env.play.terminal.screen import Lines
 from golf_env.play.terminal.screens import screen_for
+from golf_env.play.units import headings
 from golf_env.record import Record
 
 
@@ -30,16 +31,20 @@ def print_review(
     lines = [Text(title, "bold"), Text(), *review_summary(review)]
     if everything:
         decisions = [decision for decision in review.decisions if decision.seat in seats]
-        lines += [Text(), Text("Every decision", "bold"), *decision_list(decisions, record.names, word)]
+        lines += [
+            Text(),
+            Text("Every decision", "bold"),
+            *decision_list(decisions, record.names, word, review.unit),
+        ]
     for seat in seats:
         mistakes, name = review.worst(seat, worst), record.names[seat]
         some, none = (
             (f"Worst mistakes: {name}", f"{name} made no mistakes.")
-            if review.in_points
+            if review.unit
             else (f"Differences from the coach: {name}", f"{name} always played the coach's move.")
         )
         heading = some if review.seats[seat].mistakes else none
-        lines += [Text(), Text(heading, "bold"), *decision_list(mistakes, record.names, word)]
+        lines += [Text(), Text(heading, "bold"), *decision_list(mistakes, record.names, word, review.unit)]
     _print(
         console,
         [*lines, Text(), Text("--move N shows the table at a move, and --all lists every one.", "dim")],
@@ -56,9 +61,9 @@ def print_decision(console: Console, record: Record, review: Review, number: int
         )
     view = History(record).view(decision.seat, number - 1)
     table = screen_for(record.rules, record.names, is_plain(console)).table(view, [], console.width)
-    rows = [[f"Move {number}: {record.names[decision.seat]}", *["Margin", "Loses"] * review.in_points, ""]]
+    rows = [[f"Move {number}: {record.names[decision.seat]}", *headings(review.unit), ""]]
     for move in decision.options:
-        figures = [] if move.points is None else [f"{move.points:+.2f}", f"{move.loss:.2f}"]
+        figures = move.figures(review.unit)
         rows.append([move.text, *figures, "<- played" * (move == decision.played)])
     reasons = [move.reason for move in decision.options]
     ranking = with_reasons(columns(rows, "<>><", ["dim", "green"]), reasons, console.width)
@@ -68,8 +73,8 @@ def print_decision(console: Console, record: Record, review: Review, number: int
 def print_advice(console: Console, rules: Rules, names: Sequence[str], advice: Advice) -> None:
     """The table as it was understood, and every move ranked."""
     _, *table = screen_for(rules, names, is_plain(console)).table(advice.view, [], console.width)
-    description, headings, rows = advice.as_table()
-    ranking = columns([row[:-1] for row in (headings, *rows)], "<>>", ["dim", "green"])
+    description, top, rows = advice.as_table()
+    ranking = columns([row[:-1] for row in (top, *rows)], "<>>", ["dim", "green"])
     ranking = with_reasons(ranking, [move.reason for move in advice.moves], console.width)
     _print(console, [*table, Text(), *ranking, Text(description, "dim")])
 

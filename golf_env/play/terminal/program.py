@@ -27,6 +27,7 @@ from golf_env.play.terminal.messages import (
     with_reasons,
 )
 from golf_env.play.terminal.screens import screen_for
+from golf_env.play.units import headings
 
 HINTS_SHOWN = 4
 MAX_LINE = 200
@@ -245,9 +246,9 @@ class Terminal:
     def _show_hint(self, view: Any, everything: bool) -> None:
         moves = self.coach.rank(view, self.session.history)
         shown = moves if everything else moves[:HINTS_SHOWN]
-        rows = [["", "Type", "Move", *["Margin", "Loses"] * self.coach.in_points]]
+        rows = [["", "Type", "Move", *headings(self.coach.unit)]]
         for place, move in enumerate(shown, 1):
-            figures = [] if move.points is None else [f"{move.points:+.2f}", f"{move.loss:.2f}" * (place > 1)]
+            figures = move.figures(self.coach.unit, with_loss=place > 1)
             rows.append([f"{place}.", self.screen.command(view, move.action), move.text, *figures])
         more = f" `hint all` lists all {len(moves)} moves." * (len(shown) < len(moves))
         table, reasons = columns(rows, "><<>>", ["dim", "green"]), [move.reason for move in shown]

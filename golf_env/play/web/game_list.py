@@ -52,6 +52,8 @@ def _trends(listing: Listing) -> list[Json]:
     for name, games in listing.error_rates().items():
         for game in games:
             label = f"{name}: {title_of(game.rules)}, by {game.coach}"
-            lines.setdefault(label, []).append({"date": game.date, "rate": game.error_rate})
+            lines.setdefault(label, []).append(
+                {"date": game.date, "rate": game.error_rate, "in_chances": game.in_chances}
+            )
     latest_first = sorted(lines.items(), key=lambda line: line[1][-1]["date"], reverse=True)
     return [{"label": label, "games": games} for label, games in latest_first]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from golf_env.agents.levels import has_levels
 from golf_env.errors import unknown
 from golf_env.files import MAX_SETTINGS_BYTES, read_text
 from golf_env.games import preset_path
@@ -93,12 +92,10 @@ class Menu:
             {"id": id, "label": label, "default": id == default}
             for id, label in self._opponents(rules).items()
         ]
-        if note is None and any(level.margin is not None for level in levels_for(rules)):
-            note = (
-                f"A level's figure is how many points a {presenter_for(rules).hole_word} it beats Greedy by."
-            )
-        elif note is None and not has_levels(rules):
-            note = "This game has no difficulty levels: Random, Greedy and Champion rise in strength."
+        if note is None and any(level.figure() for level in levels_for(rules)):
+            margin = f"points a {presenter_for(rules).hole_word} it beats Greedy by"
+            counted = "of its games it wins against Greedy" if rules.played_for_win else margin
+            note = f"A level's figure is how many {counted}."
         words: Json = {"about": rules.explain(), "legend": drawing_for(rules).legend}
         return words | {"opponents": opponents, "note": (note or "").replace("`", "")}
 
@@ -134,8 +131,8 @@ class Menu:
 
 
 def _describe_level(level: Level) -> str:
-    margin = "" if level.margin is None else f" ({level.margin:+.1f})"
-    return f"{level.name.capitalize()}{margin}: {level.description.lower()}"
+    figure = f" ({level.figure()})" if level.figure() else ""
+    return f"{level.name.capitalize()}{figure}: {level.description.lower()}"
 
 
 def _describe_preset(name: str, rules: Rules) -> Json:

@@ -120,7 +120,12 @@ class Table:
                 move for move in others if not self.frames.drawing.changes_nothing(view, move.action)
             ]
             moves = [dataclasses.asdict(move) for move in (best, *worth_listing)]
-            return {"step": self.step, "moves": moves, "source": self.coach.description}
+            return {
+                "step": self.step,
+                "moves": moves,
+                "source": self.coach.description,
+                "in_chances": self.coach.in_chances,
+            }
 
     def _take_back_terms(self) -> Json | None:
         """None until a person has moved, and once the game is over."""

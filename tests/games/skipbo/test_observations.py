@@ -111,7 +111,27 @@ def test_the_numbers_that_describe_a_move():
     assert rows[discard("6", 0), 5:] == pytest.approx([1, 0, 0, 1, 1 / 6, 6 / 6, 1, 5 / 6, 2 / 3, 7 / 6])
 
 
-@pytest.mark.parametrize("encoding", ["features", "afterstates"])
+def test_chances_has_a_row_for_each_legal_move_that_holds_its_afterstate():
+    rules, views = views_in_play(2, 1)
+    for view in views[::5]:
+        rows, count = parts_of(view, rules, "chances")["legal_moves"], len(view.legal_actions)
+        assert rows[:count, 0].all() and not rows[count:].any()
+        assert (rows[:count, 27:86] == parts_of(view)["moves"][list(view.legal_actions)]).all()
+
+
+def test_chances_guesses_at_the_odds_and_follows_each_play_to_its_best_ends():
+    view = position("1 2 9 S", "5", heights=(0, 7, 7, 7), discards="4", rival="9")
+    rows = dict(zip(view.legal_actions, parts_of(view, encoding="chances")["legal_moves"], strict=False))
+    one, wasted, given_up = rows[play_from_hand("1", 0)], rows[play_from_hand("S", 1)], rows[discard("9", 1)]
+    assert one[:3] == pytest.approx([1, 0, 2.2 * (31**0.5 - 30**0.5)], abs=1e-5)
+    assert (one[6], wasted[6]) == pytest.approx((0.6, 1), abs=0.01)  # the rival lacks an 8, or nothing
+    # The 2, a wild 3 and the discarded 4 free the 5, and leave the 9 in hand.
+    assert one[110:118] == pytest.approx([1, 0, 0, 1 - 0.4 * 0.88, 0, 1 / 3, 0, 0])
+    assert wasted[110] == 0 and wasted[118:120].tolist() == [0, 1]  # but the whole hand can be played
+    assert not given_up[110:].any()
+
+
+@pytest.mark.parametrize("encoding", ["features", "afterstates", "chances"])
 def test_observations_stay_within_their_bound_while_discards_pile_up(encoding):
     batch = golf_env.BatchEnv(golf_env.load_rules(RULES, stock_cards=1), 4, seed=0, encoding=encoding)
     out = batch.reset()

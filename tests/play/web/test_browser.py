@@ -122,4 +122,4 @@ def test_a_whole_game_of_skip_bo_by_mouse_and_keyboard(site, records):
     boxes = page.locator(".slot, .prompt").evaluate_all("all => all.map(one => one.getBoundingClientRect())")
     assert all(0 <= box["left"] <= box["right"] <= PHONE["width"] for box in boxes)
     page.get_by_role("button", name="Review the game").click()
-    expect(page.locator(".tiles")).to_contain_text("differences")
+    expect(page.locator(".tiles")).to_contain_text("chance lost")

@@ -127,7 +127,7 @@ def test_an_agent_from_the_command_line_is_offered_without_its_path(tmp_path):
         setup("nine-card", ["human"] * 9),
         setup("skip-bo", ["human"] * 7),
         setup("skip-bo", target=1001),
-        setup("skip-bo", ["human", "casual"]),
+        setup("skip-bo", ["human", *["casual"] * 4]),
         setup() | {"seats": [{"name": "x" * 41, "agent": "human"}] * 2},
     ],
 )

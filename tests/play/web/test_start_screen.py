@@ -102,9 +102,13 @@ def test_a_familys_rules_are_checked_in_view_and_remembered(site, records):
 def test_no_opponent_is_swapped_and_seats_get_the_right_names(site, records):
     page = site.open()
     page.get_by_label("Seat 2 player").select_option("beginner")
-    page.locator("input[value=skip-bo]").check()  # which has no levels
+    page.locator("input[value=skip-bo]").check()
+    for _ in range(3):  # five players have no champion, and so no levels
+        page.get_by_role("button", name="Add a player").click()
     button(page, "Deal").click()
     expect(page.locator(".complaint")).to_contain_text("Beginner cannot play these rules")
+    for seat in (5, 4, 3):
+        page.get_by_role("button", name=f"Remove Seat {seat}").click()
     page.locator("input[value=nine-card]").check()
     page.get_by_text("House rules", exact=True).click()
     page.get_by_label("Columns", exact=True).fill("2")

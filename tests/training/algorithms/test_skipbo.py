@@ -1,15 +1,17 @@
 """Training on Skip-Bo, where the win rate is the headline."""
 
+import copy
 import dataclasses
 
 import pytest
+import torch
 
 import golf_env
 import golf_training
 from golf_env import Estimate
 from golf_training import find_checkpoint, list_checkpoints
 from golf_training.algorithms import learner_class
-from golf_training.runs.config import resolve
+from golf_training.runs.config import CONFIGS, read_config, resolve
 from golf_training.runs.folder import RunFolder
 from golf_training.runs.metrics import read_metrics
 from golf_training.runs.recovery import rewind
@@ -27,6 +29,35 @@ def test_it_learns_to_beat_random(algo, tmp_path):
     golf_training.train(algo=algo, rules=SHORT, params=params, out=tmp_path, **settings)
     agent = find_checkpoint(tmp_path).load_agent()
     assert golf_env.evaluate(agent, "random", SHORT, games=100).win_rate.mean > 0.85
+
+
+def test_dqn_learns_chances_of_winning_and_resumes_exactly():
+    params = TINY | {"games": 32, "rollout": 16, "learning_rate": 0.01, "minibatch": 128, "replay": 64}
+    config = resolve(read_config(CONFIGS / "train/skip-bo-champion.toml"), {"rules": SHORT, "params": params})
+    learner, twin = (learner_class("dqn")(config.rules, config.learner_settings(), seed) for seed in (0, 1))
+    for update in range(20):
+        learner.update(update / 20)
+    twin.load_state_dict(copy.deepcopy(learner.state_dict()))
+    assert twin.update(0.9) == learner.update(0.9)
+    agent = golf_training.TorchAgent(learner.network, SHORT, "chances")
+    assert agent.scores_are_chances and agent.has_value
+    assert golf_env.evaluate(agent, "random", SHORT, games=60).win_rate.mean > 0.85
+
+
+def test_chances_are_refused_where_they_would_mean_nothing(tmp_path):
+    options = [
+        "--algo",
+        "dqn",
+        "--rules",
+        "skip-bo",
+        "--param",
+        "encoding=chances",
+        "--out",
+        tmp_path / "run",
+    ]
+    assert "a shaping of 0" in refusal("train", *options)
+    with pytest.raises(golf_env.InputError, match="played for the win"):
+        golf_training.TorchAgent(torch.nn.Identity(), "mini", scores="chances")
 
 
 def test_sb3_ppo_hands_its_shaping_to_its_games():

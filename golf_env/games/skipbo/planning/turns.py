@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, local, struct_at
+from golf_env.compiled import Struct, inline, struct_at
 from golf_env.games.kernels import is_legal
 from golf_env.games.rng import stream
 from golf_env.games.skipbo.core.moves import stock_top

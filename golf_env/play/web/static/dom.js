@@ -68,6 +68,9 @@ export const points = (number, digits = 0) =>
     .replace(/^-(?=[0.]*$)/, "")
     .replace("-", "−");
 
+/** What a move lost: points, or some of the chance of winning. */
+export const lost = (loss, digits, inChances) => points(loss, digits) + (inChances ? "%" : "");
+
 export const signed = (number, digits = 0) => points(number, digits).replace(/^(?=\d)/, "+");
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;

@@ -1,6 +1,6 @@
 // The side panels: scorecard, log and ranked moves.
 
-import { el, fill, listOf, points } from "./dom.js";
+import { el, fill, listOf, lost, points } from "./dom.js";
 import { victors } from "./pieces.js";
 
 const MAX_RANKED = 5;
@@ -50,12 +50,15 @@ export function cutList(rows, shown) {
 
 export const heading = (left, right) => el("p.heading", {}, el("span", {}, left), el("span", {}, right));
 
+export const lossTitle = (inChances) => (inChances ? "Chance lost" : "Points lost");
+
 /** Moves best first, each `{action, text, reason, loss}`. With `choose` they are buttons. `played` always shows. */
-export function rankedMoves(moves, { choose, played } = {}) {
-  const row = ({ action, text, reason, loss, loss_ci: interval }, place) => {
+export function rankedMoves(moves, { choose, played, inChances } = {}) {
+  const row = ({ action, text, reason, points: worth, loss, loss_ci: interval }, place) => {
     const spread = interval && el("small", {}, `± ${points((interval[1] - interval[0]) / 2, 2)}`);
-    const figure = loss === null ? place + 1 : points(loss, 2);
-    const cost = place === 0 ? el("b.good", {}, "best") : el("b", {}, figure, spread);
+    const figure = loss === null ? place + 1 : lost(loss, 2, inChances);
+    const chance = inChances && el("small", {}, `wins ${points(worth, 1)}%`);
+    const cost = place === 0 ? el("b.good", {}, "best", chance) : el("b", {}, figure, spread, chance);
     const attributes = choose ? { type: "button", onclick: () => choose(action) } : {};
     const selector = `${choose ? "button" : "div"}.row${action === played ? ".chosen" : ""}`;
     const note = action === played && el("span.muted", {}, " (played)");
@@ -67,7 +70,7 @@ export function rankedMoves(moves, { choose, played } = {}) {
     );
   };
   return [
-    heading("Move, and what it does", moves[0].loss === null ? "Rank" : "Points lost"),
+    heading("Move, and what it does", moves[0].loss === null ? "Rank" : lossTitle(inChances)),
     cutList(moves.map(row), (place) => place < MAX_RANKED || moves[place].action === played),
   ];
 }

@@ -104,13 +104,13 @@ class Play {
 
   #hint = async () => {
     try {
-      const { step, moves, source } = reworded(this.game, await get(`${this.path}/hint`));
+      const { step, moves, source, in_chances: inChances } = reworded(this.game, await get(`${this.path}/hint`));
       if (step !== this.#frame.step) return;
       const choose = (action) => {
         this.room.bringIntoView();
         this.#play(action);
       };
-      const ranked = rankedMoves(moves, { choose: !this.#frame.watching && choose });
+      const ranked = rankedMoves(moves, { choose: !this.#frame.watching && choose, inChances });
       fill(this.#coach, panel("Coach", ranked, el("p.footnote", {}, source))).hidden = false;
       this.table.mark([{ action: moves[0].action, label: "Best", kind: "best" }]);
       this.#advise(`Coach: ${withReason(moves[0])}.`);

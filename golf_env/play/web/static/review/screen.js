@@ -16,6 +16,8 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
   if (signal.aborted) return;
 
   const review = reworded(game, report);
+  const inChances = review.in_chances;
+  const inFigures = review.in_points || inChances;
   const person = first.seats.findIndex(({ human }) => human);
   let seat = review.seats[seatAsked]?.seat ?? Math.max(person, 0);
   const worstStep = review.decisions.find(({ number }) => number === review.seats[seat].worst[0])?.step;
@@ -50,9 +52,9 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
       room.bringIntoView();
       go(wanted);
     };
-    const list = mistakeList(ownMistakes(), review.seats[seat].worst, first.round.noun, visit);
+    const list = mistakeList(ownMistakes(), review.seats[seat].worst, first.round.noun, visit, inChances);
     fill(summary, figures(review, review.seats[seat]));
-    fill(mistakes, panel(review.in_points ? "Worst mistakes" : "Differences", list));
+    fill(mistakes, panel(inFigures ? "Worst mistakes" : "Differences", list));
     fill(losses, lossBars(ownDecisions(), review.steps));
     return go(step);
   }
@@ -84,7 +86,7 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
       mayRepeat();
       go(where());
     };
-    const next = review.in_points ? "Next mistake" : "Next difference";
+    const next = inFigures ? "Next mistake" : "Next difference";
     return [
       { label: "Back", key: "←", run: to(() => step - 1), disabled: step === 0 },
       { label: "Forward", key: "→", run: to(() => step + 1), disabled: step === review.steps - 1 },
@@ -94,7 +96,7 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
 
   function thisMove({ decision, position }) {
     const run = () => setUpPosition({ game: id }, position, `review/${id}/${seat}/${step}`);
-    const ranked = rankedMoves(decision.options, { played: decision.played.action });
+    const ranked = rankedMoves(decision.options, { played: decision.played.action, inChances });
     return panel(
       `Move ${decision.number}`,
       ranked,
@@ -106,7 +108,7 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
     const { decision, round } = frame;
     const scored = frame.scored ? `${round.noun} ${round.number} is scored.` : "";
     const now = decision
-      ? judgement(decision)
+      ? judgement(decision, inChances)
       : frame.winners.length > 0
         ? `${scored} ${outcome(frame)}`
         : scored;

@@ -1,15 +1,15 @@
 // What the coach made of a game and of each decision in it.
 
-import { count, el, points, signed } from "../dom.js";
-import { cutList, heading, withReason } from "../panels.js";
+import { count, el, lost, signed } from "../dom.js";
+import { cutList, heading, lossTitle, withReason } from "../panels.js";
 
 const isBest = ({ played, best, loss }) => played.action === best.action || (loss < 0.005 && loss !== null);
 
-export function judgement(decision) {
+export function judgement(decision, inChances) {
   const { best, loss, mistake } = decision;
   if (loss === null) return mistake ? `The coach would ${withReason(best)}.` : "The coach agrees.";
   if (isBest(decision)) return "The best move.";
-  return `${mistake ? "A mistake" : "Close"}, costing ${points(loss, 2)}. Better: ${withReason(best)}.`;
+  return `${mistake ? "A mistake" : "Close"}, costing ${lost(loss, 2, inChances)}. Better: ${withReason(best)}.`;
 }
 
 export function marks(decision) {
@@ -25,13 +25,15 @@ export function figures(review, own) {
     review.why_no_luck ??
     `A margin of ${signed(own.margin, 1)} over the others would be ${signed(own.margin_without_luck, 1)} ` +
       "with average cards.";
-  const tiles = review.in_points
+  const inChances = review.in_chances;
+  const inFigures = review.in_points || inChances;
+  const tiles = inFigures
     ? [
-        tile("points lost", points(own.points_lost, 1)),
-        tile("per decision", own.error_rate === null ? null : points(own.error_rate, 2)),
+        tile(lossTitle(inChances).toLowerCase(), lost(own.points_lost, 1, inChances)),
+        tile("per decision", own.error_rate === null ? null : lost(own.error_rate, 2, inChances)),
       ]
     : [tile("decisions", own.decisions), tile("differences", own.mistakes)];
-  const tally = review.in_points
+  const tally = inFigures
     ? `Mistakes: ${own.mistakes} in ${count(own.decisions, "decision")}.`
     : "A difference is a move other than the coach's, which need not be worse.";
   return [
@@ -41,7 +43,7 @@ export function figures(review, own) {
 }
 
 /** The `worst`, which are move numbers, and then the other `mistakes` for whoever asks. */
-export function mistakeList(mistakes, worst, noun, go) {
+export function mistakeList(mistakes, worst, noun, go, inChances) {
   if (mistakes.length === 0) return el("p.good", {}, "None. Well played.");
   const place = ({ number }) => (worst.includes(number) ? worst.indexOf(number) : worst.length);
   const row = ({ step, number, hole, played, best, loss }) => {
@@ -50,12 +52,12 @@ export function mistakeList(mistakes, worst, noun, go) {
       withReason(played),
       el("small", {}, `${loss === null ? "Coach" : "Better"}: ${withReason(best)}`),
     ];
-    const cost = loss !== null && el("b.bad", {}, points(loss, 1));
+    const cost = loss !== null && el("b.bad", {}, lost(loss, 1, inChances));
     return el("button.row", { type: "button", onclick: () => go(step) }, el("span", {}, words), cost);
   };
   const rows = mistakes.toSorted((one, other) => place(one) - place(other) || other.loss - one.loss).map(row);
   return [
-    mistakes[0].loss !== null && heading("Played", "Points lost"),
+    mistakes[0].loss !== null && heading("Played", lossTitle(inChances)),
     cutList(rows, (at) => at < worst.length),
   ];
 }

@@ -1,6 +1,7 @@
 // How each person's error rate has moved over their reviewed games.
 
-import { count, el, fill, panel, points } from "../dom.js";
+import { count, el, fill, lost, panel } from "../dom.js";
+import { lossTitle } from "../panels.js";
 
 const [WIDTH, HEIGHT, EDGE] = [300, 70, 6];
 const LATEST = 60; // games in the picture
@@ -8,7 +9,7 @@ const AVERAGED = 5; // games at each end, for the sentence
 
 const mean = (games) => games.reduce((sum, { rate }) => sum + rate, 0) / games.length;
 
-/** Each of `lines` is `{label, games}`, and its games are `{date, rate}`, oldest first. */
+/** Each of `lines` is `{label, games}`, and its games are `{date, rate, in_chances}`, oldest first. */
 export function trends(lines) {
   if (lines.length === 0) return null;
   const picture = el("div.trend");
@@ -22,25 +23,28 @@ export function trends(lines) {
 
 function sentence(games) {
   const ends = Math.min(AVERAGED, Math.floor(games.length / 2));
-  const rate = (some) => points(mean(some), 2);
-  if (ends === 0) return `${rate(games)} points lost per decision. Review more games to see it move.`;
+  const inChances = games[0].in_chances;
+  const rate = (some) => lost(mean(some), 2, inChances);
+  const what = `${lossTitle(inChances)} per decision`;
+  if (ends === 0) return `${rate(games)} ${what.toLowerCase()}. Review more games to see it move.`;
   const span = ends === 1 ? "" : ` ${ends}`;
   return (
-    `Points lost per decision in ${count(games.length, "reviewed game")}: ${rate(games.slice(0, ends))} in the ` +
+    `${what} in ${count(games.length, "reviewed game")}: ${rate(games.slice(0, ends))} in the ` +
     `first${span}, ${rate(games.slice(-ends))} in the latest${span}. Lower is better.`
   );
 }
 
 function chart(games) {
+  const inChances = games[0].in_chances;
   const highest = Math.max(...games.map(({ rate }) => rate), 0.1);
   const x = (place) => EDGE + (WIDTH - 2 * EDGE) * (games.length > 1 ? place / (games.length - 1) : 0.5);
   const y = (rate) => HEIGHT - EDGE - ((HEIGHT - 2 * EDGE) * rate) / highest;
   const dot = ({ date, rate }, place) => {
-    const words = el("title", {}, `${new Date(date).toLocaleDateString()}: ${points(rate, 2)}`);
+    const words = el("title", {}, `${new Date(date).toLocaleDateString()}: ${lost(rate, 2, inChances)}`);
     return el("circle", { cx: x(place), cy: y(rate), r: 3 }, words);
   };
   return [
-    el("p.axis", { "aria-hidden": "true" }, el("span", {}, points(highest, 1)), el("span", {}, "0")),
+    el("p.axis", { "aria-hidden": "true" }, el("span", {}, lost(highest, 1, inChances)), el("span", {}, "0")),
     el(
       "svg",
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Error rate by game" },
