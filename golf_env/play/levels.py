@@ -18,7 +18,7 @@ from golf_env.games.base import Rules
 
 MARGINS_FILE, MARGINS_VERSION = CHAMPIONS / "levels.json", 1
 HOLES_MEASURED = 3600
-_HOLES_PER_ROUND = 4  # a round that is played for the win takes many more moves
+_HOLES_PER_ROUND = 9  # a round that is played for the win takes many more moves
 
 DESCRIPTIONS = {
     "beginner": "Knows the rules, and often misjudges a card",
