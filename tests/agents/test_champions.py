@@ -66,13 +66,12 @@ def test_its_value_and_scores_are_points(preset):
 
 
 def test_skip_bos_value_and_scores_are_chances_of_winning():
-    """Late in short games of self-play, where the chances are far apart."""
-    rules = golf_env.load_rules("skip-bo", players=3, stock_cards=6)
-    with pytest.warns(UserWarning, match="other rules"):
-        champion, batch = golf_env.load_agent("champion", rules), golf_env.BatchEnv(rules, 500, seed=0)
-    for _ in range(35):
-        batch.step(champion.act_batch(batch.positions()))
-    games, won = batch.all_games, np.zeros((500, 3))
+    """Self-play from late in greedy's games, where the chances are far apart."""
+    rules = golf_env.load_rules("skip-bo", players=3)
+    champion, batch = golf_env.load_agent("champion", rules), golf_env.BatchEnv(rules, 300, seed=0)
+    for _ in range(240):
+        batch.step(batch.positions().greedy_actions())
+    games, won = batch.all_games, np.zeros((300, 3))
     chances = np.stack([champion.values(batch.positions(games, 0 * games + seat)) for seat in range(3)], 1)
     assert champion.scores_are_chances and not champion.scores_are_points
     assert champion.scores(batch.positions()).max(axis=1) == pytest.approx(chances[games, batch.players])

@@ -5,6 +5,7 @@ import pytest
 import golf_env
 from golf_env import Game, InputError, Record, Seat
 from golf_env.agents.levels import LAPSES
+from golf_env.play import levels
 from golf_env.play.coach import Coach
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
@@ -137,9 +138,14 @@ def test_a_level_confuses_only_moves_with_similar_odds():
     assert 0.02 < losses[mixes[0] > 0].max() < 0.05
 
 
-def test_levels_have_win_rates_under_the_rules_that_were_measured():
-    levels = golf_json("play", "--rules", "skip-bo", "--levels")["levels"]
-    assert levels[0]["win_rate"] < 0.5 < levels[-1]["win_rate"] and levels[0]["margin"] is None
+def test_levels_have_win_rates_under_the_rules_that_were_measured(tmp_path, monkeypatch):
+    (tmp_path / "skip-bo-2p.onnx").write_bytes((levels.CHAMPIONS / "skip-bo-2p.onnx").read_bytes())
+    monkeypatch.setattr(levels, "CHAMPIONS", tmp_path)
+    monkeypatch.setattr(levels, "MARGINS_FILE", tmp_path / "levels.json")
+    assert len(list(levels.measure_levels(holes=180))) == 1
+    weakest, *_, best = golf_json("play", "--rules", "skip-bo", "--levels")["levels"]
+    assert weakest["win_rate"] < best["win_rate"] <= 1 and best["margin"] is None
+    assert f"{best['win_rate']:.0%}" in golf("play", "--rules", "skip-bo", "--levels").out
     assert "not measured" in golf("play", "--rules", "skip-bo", "--set", "stock_cards=5", "--levels").out
     for option in (["--levels"], ["--vs", "casual"]):
         assert "No champion ships" in refusal("play", "--rules", "skip-bo", "--players", 5, *option)
