@@ -7,7 +7,8 @@ import onnx
 import pytest
 
 import golf_env
-from golf_env.agents.champions import CHAMPIONS, champion_path
+from golf_env.agents.champions import CHAMPIONS, champion_path, champion_rules
+from golf_env.play.levels import levels_for
 from tests.support.cli import refusal
 
 PLAYERS = {
@@ -99,3 +100,8 @@ def test_skip_bos_seldom_ends_a_turn_with_a_numbered_stock_card_that_it_could_pl
 
 def test_where_there_is_none_it_says_how_to_train_one():
     assert "golf train" in refusal("eval", "champion", "--rules", "skip-bo", "--players", 5)
+
+
+@pytest.mark.parametrize("path", sorted(CHAMPIONS.glob("*-*p.onnx")), ids=lambda path: path.stem)
+def test_its_levels_were_measured_with_this_very_file(path):
+    assert all(level.figure() for level in levels_for(champion_rules(path)))

@@ -13,6 +13,7 @@ import golf_env
 from golf_env import BatchEnv, InputError
 from golf_training import TorchAgent, export_agent
 from golf_training.algorithms import ALGORITHMS, learner_class
+from golf_training.precision import torch_threads
 from golf_training.runs.checkpoint import export_learner
 from golf_training.runs.config import resolve
 from tests.agents.test_champions import assert_value_skips_the_moves

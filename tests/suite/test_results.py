@@ -1,0 +1,16 @@
+"""The shipped results are whole, and the manual shows those very figures."""
+
+from golf_env import suite
+from golf_env.suite.results import PROTOCOL_SEEDS
+from tests.support import ROOT
+from tests.support.cli import golf_json
+
+
+def test_every_baseline_has_every_seed_of_every_task_and_the_manual_agrees():
+    shipped, manual = golf_json("suite"), (ROOT / "docs" / "suite.md").read_text().splitlines()
+    assert list(shipped["tasks"]) == list(suite.tasks()) and len(shipped["overall"]) == 5
+    for task, results in shipped["tasks"].items():
+        row = next(line for line in manual if line.startswith(f"| `{task}` |"))
+        assert results.keys() == shipped["overall"].keys()
+        for result in results.values():
+            assert result["seeds"] == PROTOCOL_SEEDS and f"{result['score']:.1f} ±" in row
