@@ -177,7 +177,7 @@ def check_that_bounds_are_checked():
     states = golf_env.BatchEnv("mini", 2, 0).states
     with pytest.raises(IndexError):
         choose_at_random(
-            states[:1], np.array([1]), np.uint64(0), np.zeros(0, np.uint64), np.zeros(1, np.int64)
+            states[:1], np.uint64(0), np.zeros(0, np.uint64), np.array([1]), np.zeros(1, np.int64)
         )
 
 

@@ -27,7 +27,7 @@ Observations = NDArray[Any]
 Infos = dict[str, NDArray[Any]]  # the keys of `SingleSeatEnv`'s info, with a row for each game
 Options = Mapping[str, Any] | None
 
-_REPLACED_BEFORE_WARNING = 10  # the libraries' own checks try a few
+_REPLACED_BEFORE_WARNING = 16  # the libraries' own checks try up to a dozen
 
 
 class Moved(NamedTuple):

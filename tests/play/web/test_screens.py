@@ -98,7 +98,7 @@ def test_skip_bo_at_the_turn_limit_and_its_review(site):
     one_card = next(
         each
         for each in decisions
-        if each.seat == 0 and each.mistake and each.played.action // 4 == each.best.action // 4
+        if each.seat == 0 and each.played != each.best and each.played.action // 4 == each.best.action // 4
     )
     page.goto(f"{site.url}#review/{id}/0/{one_card.number - 1}")
     expect(page.locator("[data-kind=both]")).to_have_attribute("data-mark", "Played\nBest")

@@ -77,7 +77,7 @@ def test_a_recurrent_agent_plays_alike_through_predict_as_a_file_and_one_game_at
     task, file = suite.task("recall"), tmp_path / "gru.onnx"
     torch.manual_seed(0)
     network = RecurrentPolicy(task.layout.sizes, task.rules.num_actions, GRUSettings())
-    network.recall.weight.data *= 30  # so that its moves hang on its memory
+    network.recall.weight.data *= 300  # so that its moves hang on its memory
     network.actor[-1].bias.data[:] = 0
     network.actor[-1].bias.data[KNOCK] = -100  # and its games last long enough to show it
     export_agent(network, task.rules, file, encoding="table", state_size=64)

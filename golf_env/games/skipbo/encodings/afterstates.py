@@ -5,7 +5,7 @@ docs/skip-bo.md describes each slice.
 """
 
 from golf_env.arrays import Floats
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import counting, equal, lane, larger, total
 from golf_env.compiled.transfers import load, store
@@ -53,7 +53,7 @@ def layout(rules: SkipBoRules) -> Layout:
     )
 
 
-@inline
+@subroutine
 def write_race(game: Struct, plan: Struct, target: int, out: Floats, at: int) -> None:
     """How near a seat is to playing `target`, and to playing a stock card not yet turned up."""
     gaps, wilds = local(GAPS), wild_cards(plan)
@@ -103,7 +103,7 @@ def _write_cards(plan: Struct, out: Floats, at: int) -> None:
     put(out, at + _CARDS.plays_out, size == playable)
 
 
-@inline
+@subroutine
 def write_order(game: Struct, plan: Struct, out: Floats, at: int) -> int:
     """How tidy the discard piles are. A pile is in order if it rises from the top down.
 
@@ -141,7 +141,7 @@ def _write_own(game: Struct, plan: Struct, target: int, out: Floats, at: int) ->
     return write_order(game, plan, out, at + 2 * PER_RACE + _PER_CARDS)
 
 
-@inline
+@subroutine
 def write_move(
     rules: Struct, game: Struct, seat: int, action: int, now: Floats, plan: Struct, out: Floats
 ) -> int:

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from golf_env.arrays import Floats
-from golf_env.compiled import Struct, inline, local, struct_at
+from golf_env.compiled import Struct, inline, local, struct_at, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.lanes import bits_at, counting, lane, total
 from golf_env.compiled.transfers import store
@@ -84,7 +84,7 @@ def _write_stock(size: int, out: Floats, at: int) -> None:
     put(out, at + 1, max(0, 1 - size / 4))
 
 
-@inline
+@subroutine
 def _write_table(rules: Struct, game: Struct, seat: int, out: Floats) -> float:
     """What no move changes. Returns the pace of all the other seats together."""
     unseen, rival, plan = unseen_copies(rules, game, seat), next_seat(rules, seat), local(PLAN)
@@ -127,7 +127,7 @@ def _write_numbers(plan: Struct, reachable: int, target: int, out: Floats) -> No
         store(out, _AT_CIRCLES + NUMBERS, NUMBERS, bits_at(_turned(heights, target), counting()))
 
 
-@inline
+@subroutine
 def _write_aims(game: Struct, safety: Struct, scratch: Struct, out: Floats) -> None:
     """For each play and each aim, the best stop that the play leads on to."""
     turn, facts, target = local(TURN), scratch.stop, stock_top(game, game.player)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.games.skipbo.core.moves import discard_at, stock_top
 from golf_env.games.skipbo.core.state import FROM_DISCARDS, FROM_HAND, NUMBERS, STOCK, SYMBOLS, WILD
 from golf_env.games.skipbo.rules import PILES
@@ -75,7 +75,7 @@ def uncover(game: Struct, plan: Struct, number: int) -> bool:
     return origin >= 0
 
 
-@inline
+@subroutine
 def find_gaps(game: Struct, plan: Struct, gaps: Struct) -> None:
     """Climb each building pile with discards where they fit, else the hand, counting what is missing."""
     for number in range(SYMBOLS):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.games.skipbo.core.moves import stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, SYMBOLS, WILD
 from golf_env.games.skipbo.planning.reach import PLAN, begin_plan, uncover, wild_cards
@@ -14,7 +14,7 @@ SAFETY = np.dtype([("next", "f4", SYMBOLS), ("later", "f4", SYMBOLS)])
 _FAILS = np.array([0, 0.4, 0.7, 0.88, 0.96, 0.99, 1], np.float32)
 
 
-@inline
+@subroutine
 def find_safety(rules: Struct, game: Struct, seat: int, safety: Struct) -> None:
     safety.next[:] = safety.later[:] = 1
     plan = local(PLAN)

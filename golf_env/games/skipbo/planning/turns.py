@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, struct_at
+from golf_env.compiled import Struct, inline, struct_at, subroutine
 from golf_env.games.kernels import is_legal
 from golf_env.games.rng import stream
 from golf_env.games.skipbo.core.moves import stock_top
@@ -28,7 +28,7 @@ STOP = np.dtype(
 TURN = np.dtype([("stops", "u1", (_MOST_STOPS, STOP.itemsize)), ("slots", "u1", _SLOTS), ("count", "i8")])
 
 
-@inline
+@subroutine
 def _go_on(game: Struct, turn: Struct, index: int, action: int, firsts: int) -> None:
     source, pile, before = action // PILES, action % PILES, struct_at(turn.stops, index, STOP)
     height = before.heights[pile] + 0
