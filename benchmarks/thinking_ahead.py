@@ -13,7 +13,6 @@ MATCHES = [
     ("nine-card", {"holes": 1}, 6000),
     ("four-card", {"holes": 1}, 12000),
     ("nine-card", {"holes": 1, "players": 4}, 1600),
-    ("skip-bo", {}, 1000),
 ]
 
 
@@ -50,8 +49,7 @@ def main(scale: float = 1.0, depth: int = 2) -> None:
         print(f"{preset} for {rules.players}: {mean:.1f} ms a move, and at most {most:.1f}", flush=True)
         search = load_agent("search", rules, depth=depth)
         result = evaluate(search, "champion", rules, games=round(games * scale), seed=SEED)
-        edge = f"wins {result.win_rate.as_percent()}" if rules.played_for_win else f"margin {result.margin}"
-        print(f"  {result.games:,} games against the champion: {edge}", flush=True)
+        print(f"  {result.games:,} games against the champion: margin {result.margin}", flush=True)
 
 
 if __name__ == "__main__":

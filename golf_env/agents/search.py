@@ -1,10 +1,6 @@
 """The agent `search`: the champion, looking ahead."""
 
-from abc import abstractmethod
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent
 from golf_env.agents.champions import load_champion
@@ -21,23 +17,31 @@ DEFAULT_DEPTH, MAX_DEPTH = 2, 3
 _CANDIDATES, _WITHIN = 3, 0.6  # moves looked into, and how many points they may be behind the champion's best
 _ALIKE = 1e-4  # moves whose scores are this close mirror each other
 _TRUST = 0.75  # the weight of a look ahead against the estimate that it refines: their errors partly cancel
-_WORLDS, _FORFEIT = 4, 1000.0
 
 
 def load_search(rules: Rules, depth: int = DEFAULT_DEPTH) -> Agent:
     depth = check_whole("depth", depth, 1, MAX_DEPTH)
-    return TurnSearch(rules) if engine_for(rules).chance is None else Expectimax(rules, depth)
+    if engine_for(rules).chance is not None:
+        return Expectimax(rules, depth)
+    champion = load_champion(rules)  # Skip-Bo's already looks through the whole of its turn
+    champion.name = SEARCH
+    return champion
 
 
-class _Search(Agent):
-    """It looks only into games imagined from a fixed seed, so a move follows from its seat's view alone."""
+class Expectimax(Agent):
+    """Weighs every card that the best few moves could show, and the champion's replies, `depth` moves deep.
 
-    self_contained = True
-    _chunk: int  # positions searched at once
+    It follows the opponent's turn only between two players with no private cards. Otherwise it would have
+    to guess at others' cards and aims, of which the network has learnt more, so it stops when its turn ends.
+    It looks only into games imagined from a fixed seed, so a move follows from its seat's view alone.
+    """
 
-    def __init__(self, rules: Rules) -> None:
+    self_contained = thread_safe = True
+    _chunk = 16  # positions searched at once
+
+    def __init__(self, rules: Rules, depth: int) -> None:
         super().__init__(SEARCH, rules)
-        self._champion = load_champion(rules)
+        self._champion, self.depth = load_champion(rules), depth
         self.trained_rules = self._champion.trained_rules
 
     def act_batch(self, positions: Positions) -> Indices:
@@ -51,29 +55,11 @@ class _Search(Agent):
             scores[rows] += self._corrections(positions[rows], scores[rows])
         return scores
 
-    @abstractmethod
-    def _corrections(self, positions: Positions, scores: Floats) -> NDArray[Any]:
-        """What to add to each of the champion's scores."""
-
-
-class Expectimax(_Search):
-    """Weighs every card that the best few moves could show, and the champion's replies, `depth` moves deep.
-
-    It follows the opponent's turn only between two players with no private cards. Otherwise it would have
-    to guess at others' cards and aims, of which the network has learnt more, so it stops when its turn ends.
-    """
-
-    thread_safe = True
-    _chunk = 16
-
-    def __init__(self, rules: Rules, depth: int) -> None:
-        super().__init__(rules)
-        self.depth = depth
-
     def values(self, positions: Positions) -> Floats:
         return self._champion.values(positions)
 
     def _corrections(self, positions: Positions, scores: Floats) -> Doubles:
+        """What to add to each of the champion's scores."""
         order = (-scores).argsort(axis=1, kind="stable")
         ranked = np.take_along_axis(scores, order, axis=1).clip(min=-1e9)
         is_new = -np.diff(ranked, axis=1, prepend=np.inf) > _ALIKE
@@ -106,9 +92,10 @@ class Expectimax(_Search):
         values = self._worth(engine, after, movers[origins], depth - 1)
         ahead = np.bincount(origins, chances * values, len(states)).astype(np.float64)
         refined = _TRUST * ahead + (1 - _TRUST) * scores
-        ends = np.bincount(origins, minlength=len(states)) == 0
-        refined[ends] = (scores if engine.rules.has_private_cards else settled)[ends]
-        return refined
+        if engine.rules.has_private_cards:  # there, `value` judges the end of a turn worse than a score does
+            goes_on = np.bincount(origins, _movers(engine, after) == movers[origins], len(states)) > 0
+            return np.where(goes_on, refined, scores)
+        return np.where(np.bincount(origins, minlength=len(states)) > 0, refined, settled)
 
     def _worth(self, engine: Engine, states: Bytes, seats: Indices, depth: int) -> Doubles:
         """What each position is worth to a seat that has just moved."""
@@ -128,29 +115,3 @@ class Expectimax(_Search):
 def _movers(engine: Engine, states: Bytes) -> Indices:
     movers: Indices = engine.fields(states)["player"].astype(np.int64)
     return movers
-
-
-class TurnSearch(_Search):
-    """For a game whose chance is not laid open, but which measures progress.
-
-    `greedy` finishes the turn after each move, in a few imagined games. The champion then chooses among
-    the moves that make about as much progress as any.
-    """
-
-    thread_safe = True
-    _chunk = 64
-    scores_are_points = False
-
-    def _corrections(self, positions: Positions, scores: Floats) -> Doubles:
-        rows, actions = np.nonzero(np.isfinite(scores))
-        worlds, seats = positions[rows].imagine(_WORLDS, seed=0), positions.seats[rows].repeat(_WORLDS)
-        games, moves, won = worlds.all_games, actions.repeat(_WORLDS), np.zeros(len(worlds), bool)
-        while len(games):
-            outcome = worlds.advance(games, moves)
-            won[games] = outcome.hole_ended & (outcome.scores[np.arange(len(games)), seats[games]] > 0)
-            games = games[~outcome.hole_ended & (worlds.players[games] == seats[games])]
-            moves = worlds.positions(games).greedy_actions()
-        made = worlds.engine.progress(worlds.states)[worlds.all_games, seats]
-        progress = np.full(scores.shape, -np.inf)
-        progress[rows, actions] = np.where(won, _FORFEIT, made).reshape(-1, _WORLDS).mean(axis=1)
-        return -_FORFEIT * (progress.max(axis=1, keepdims=True) - progress > 0.5)

@@ -69,10 +69,11 @@ def test_its_scores_follow_from_its_view_alone(rules):
     assert pickle.loads(pickle.dumps(search)).scores(disguised) == pytest.approx(scores, abs=1e-3)
 
 
-def test_in_skip_bo_it_never_ends_a_turn_that_could_play_its_stock_card():
-    positions = in_play(rules := golf_env.load_rules("skip-bo"), 400, 60, "champion").positions()
-    playable = positions[positions.action_masks()[:, :4].any(axis=1)]
-    assert len(playable) > 20 and (load_agent("search", rules).act_batch(playable) < 72).all()
+def test_with_private_cards_only_a_move_that_keeps_the_turn_is_rescored():
+    batch = in_play(rules := golf_env.load_rules("four-card"), 300, 5, "champion")
+    search, champion = (load_agent(name, rules).scores(batch.positions()) for name in ("search", "champion"))
+    choosing = batch.positions().action_masks()[:, 0] == 1
+    assert (search[~choosing] == champion[~choosing]).all() and (search != champion).any()
 
 
 def test_it_searches_by_the_rules_of_the_games_that_it_is_shown():
