@@ -64,7 +64,7 @@ def test_its_scores_follow_from_its_view_alone(rules):
     positions = in_play(rules, 60, 41).positions()
     scores = search.scores(positions)
     assert (np.isfinite(scores) == positions.action_masks()).all()
-    assert (scores != champion.scores(positions)).any()
+    assert (scores != champion.scores(positions)).any() == (rules.game == "golf")
     disguised = positions.imagine(seed=5).positions()
     assert pickle.loads(pickle.dumps(search)).scores(disguised) == pytest.approx(scores, abs=1e-3)
 
