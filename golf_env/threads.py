@@ -84,8 +84,7 @@ def spread(
 
     A thread takes `least` rows or more. By default that is as many as outlast waking it, for a step.
     """
-    count = len(by_game[0])
-    if threads == 1 or count < 2 * least:
+    if threads == 1 or (count := len(by_game[0])) < 2 * least:
         return [kernel(*whole, *by_game)]
     parts = shares(count, min(threads, count // least), 64)
     calls = [functools.partial(kernel, *whole, *[array[part] for array in by_game]) for part in parts]
