@@ -11,7 +11,7 @@ from golf_env.errors import InputError
 from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View
 from golf_env.games.encoding import Layout, MoveRows, PartWriters
-from golf_env.games.kernels import choose_at_random, write_masks, write_scores
+from golf_env.games.kernels import choose_at_random, write_masks, write_move_scores
 from golf_env.games.tree import Keys, Tree
 from golf_env.settings import check_seed, check_whole
 from golf_env.slots import Slots
@@ -129,7 +129,7 @@ class Positions:
             raise InputError(f"Expected a score for each of {len(moves.actions)} rows, not {worth.shape}.")
         scores = np.empty((len(self), self._engine.num_actions), np.float32)
         detour = self._parts(encoding)[1].detour
-        write_scores(self._states, self._rows, moves.owners, moves.actions, worth, detour, scores)
+        write_move_scores(self._states, self._rows, moves.owners, moves.actions, worth, detour, scores)
         return scores
 
     def imagine(

@@ -15,6 +15,7 @@ from golf_env.cli.options import (
     note,
     print_json,
     rule_changes,
+    seating_all,
     stray_prints_aside,
     whole_option,
 )
@@ -50,7 +51,7 @@ def make_dataset(
     """Write an agent's games as a Minari dataset, for offline RL."""
     changes, chosen = rule_changes(players, assignments), None
     if task is None:
-        table = {"players": len(opponents) + 1} if opponents and len(opponents) > 1 else {}
+        table = seating_all(opponents)
         chosen = rules_to_play(make_dataset, [agent, *(opponents or ())], rules, table | changes, note)
     elif changes or rules is not None:
         raise InputError("A task has its own rules, so --task takes no --rules, --players or --set.")

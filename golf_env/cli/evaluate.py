@@ -21,6 +21,7 @@ from golf_env.cli.options import (
     print_json,
     print_table,
     rule_changes,
+    seating_all,
     stray_prints_aside,
     whole_option,
 )
@@ -83,7 +84,7 @@ def evaluate_agent(
 ) -> None:
     """Play one agent against others, from every seat on the same deals."""
     opponents = opponents or ["greedy"]
-    table = {"players": len(opponents) + 1} if len(opponents) > 1 else {}
+    table = seating_all(opponents)
     chosen = rules_to_play(
         evaluate_agent, [agent, *opponents], rules, table | rule_changes(players, assignments), note
     )

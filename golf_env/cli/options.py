@@ -68,6 +68,11 @@ AddressOption = Annotated[
 ]
 
 
+def seating_all(opponents: list[str] | None) -> dict[str, int]:
+    """Naming several opponents says how many play."""
+    return {"players": len(opponents) + 1} if opponents and len(opponents) > 1 else {}
+
+
 def rule_changes(players: int | None, assignments: list[str] | None) -> dict[str, Any]:
     return parse_assignments([*(assignments or []), *([] if players is None else [f"players={players}"])])
 

@@ -182,7 +182,7 @@ def write_masks(packed: Bytes, states: Bytes, rows: Indices, masks: Masks) -> No
 
 
 @kernel
-def write_scores(
+def write_move_scores(
     states: Bytes, rows: Indices, owners: Indices, actions: Indices, worth: Floats, detour: int, out: Floats
 ) -> None:
     """The `detour` is worth the best of the actions that are not yet legal."""
