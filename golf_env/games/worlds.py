@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from golf_env.arrays import Bytes, Indices
-from golf_env.compiled import Struct, inline, kernel, local, struct_in
+from golf_env.compiled import Struct, inline, kernel, local, prefetch, struct_in
 from golf_env.games.kernels import RULES_HEADER, rules_for_game, variant_of
 from golf_env.games.rng import next_seed, stream
 
@@ -87,6 +87,7 @@ def build_imaginer(
                 digest(hidden, known)
             gather(rules, game, seat, hidden)
             for copy in range(copies - 1, -1, -1):  # the blank is dealt last
+                prefetch(worlds, index * copies + copy - 1)
                 if copy:
                     _copy(blank, worlds[index * copies + copy])
                 game, seed = struct_in(worlds[index * copies + copy], game_type), stream(hidden.digest, copy)
