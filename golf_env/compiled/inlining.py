@@ -1,4 +1,4 @@
-"""Compilers that do less than Numba's, for the same machine code sooner.
+"""Compilers that do less than Numba's, so that kernels are ready sooner.
 
 Numba optimises every function and makes machine code for it, and then does both again inside each caller.
 Helpers nest six deep, so that was most of the compile time. Here only the kernels get that work, and once.

@@ -61,8 +61,10 @@ class LuckMeter:
         assert self._engine.chance is not None
         self._chance = self._engine.chance
         self._observations: Floats | None = None  # for an agent file whose value needs no rows of moves
-        if isinstance(value, NetworkAgent) and (encoding := self._engine.encoding(value.info.encoding)).parts:
-            self._observations = np.zeros((_BRANCHES_AT_ONCE, encoding.layout.size), np.float32)
+        if isinstance(value, NetworkAgent) and not isinstance(value, QuickAgent):
+            encoding = self._engine.encoding(value.info.encoding)
+            if encoding.parts:
+                self._observations = np.zeros((_BRANCHES_AT_ONCE, encoding.layout.size), np.float32)
 
     def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> Luck:
         """The luck in legal moves that are about to be made."""

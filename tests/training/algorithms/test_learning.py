@@ -16,6 +16,7 @@ from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms.base import Learner
 from golf_training.algorithms.dqn import DQN
 from golf_training.algorithms.ppo import PPO
+from golf_training.algorithms.td.actor import Actor, Played
 from golf_training.algorithms.td.learner import TD
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.rollout import Rollout
@@ -82,6 +83,36 @@ def test_it_learns_to_lose_if_rewards_go_to_the_wrong_seat(
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])
 def test_it_learns_from_wins_alone(algo: str) -> None:
     assert skill_after_training(algo, {"reward": "win"}) > 0.8
+
+
+def test_looking_ahead_takes_more_noise_out_of_the_rewards_and_keeps_their_mean() -> None:
+    rules = golf_env.load_rules("mini")
+    network, results = make("td", rules, hidden=[128, 64], minibatch=256), {}
+    for update in range(12):
+        network.update(update / 12)
+    for lookahead in (False, True):
+        learner = make("td", rules, 1, games=2000, rollout=24, lookahead=lookahead)
+        played = Played(learner.rollout.batch, learner.settings)
+        actor = Actor(learner.rollout, learner.settings, np.random.default_rng(0))
+        actor.play(played, network.network.frozen(), 0.01)
+        in_first_hole = played.ends.cumsum(axis=0) - played.ends == 0
+        rewards = np.take_along_axis(played.rewards, played.players[None, 0, :, None], axis=2)[..., 0]
+        results[lookahead] = (rewards * in_first_hole).sum(axis=0)
+    plain, ahead = results[False], results[True]  # of the same games
+    assert ahead.var() < 0.9 * plain.var()
+    assert abs((ahead - plain).mean()) < 4 * (ahead - plain).std() / len(plain) ** 0.5
+
+
+@pytest.mark.parametrize("preset", ["mini", "four-card"])
+def test_looking_ahead_copes_with_steps_that_show_no_card(preset: str) -> None:
+    learner = make("td", golf_env.load_rules(preset), games=1, rollout=60, minibatch=8, lookahead=True)
+    assert learner.update(0)["loss"] > 0 and weights(learner).isfinite().all()
+
+
+@pytest.mark.parametrize(("players", "params"), [(3, {}), (2, {"family": 5})])
+def test_looking_ahead_is_for_two_players(players: int, params: dict[str, Any]) -> None:
+    with pytest.raises(golf_env.InputError, match="lookahead needs"):
+        make("td", golf_env.load_rules("mini", players=players), lookahead=True, **params)
 
 
 @pytest.mark.parametrize(("preset", "players"), [("nine-card", 3), ("four-card", 2), ("four-card", 5)])

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env import BatchEnv, InputError
-from golf_env.arrays import Floats, Indices
+from golf_env import BatchEnv, InputError, Positions
+from golf_env.arrays import Doubles, Floats, Indices
 from golf_env.games.golf.core.state import TAKE
 from golf_env.games.margin import margins
 from golf_training.algorithms.td.kernels import SURPRISES, choose_rows, write_luck, write_seats
@@ -68,16 +68,32 @@ class Actor:
         if watch_after_taking:
             self._watch(played, step)
 
-        surprises, showdown_luck = played.surprises[step], np.empty_like(played.rewards[step])
-        write_luck(batch.engine.packed, batch.states, actions, surprises, showdown_luck)
+        # What exploring cost is refunded like bad luck, so that the targets are those of the best play.
+        surprises, exploring = played.surprises[step], rated[:, 0] - played.best[step]
+        if self._settings.lookahead:
+            cards, showdown_luck = self._look_ahead(actions, rate)
+            played.luck[step], luck = exploring, exploring + cards
+        else:
+            showdown_luck = np.empty_like(played.rewards[step])
+            write_luck(batch.engine.packed, batch.states, actions, surprises, showdown_luck)
+            played.luck[step] = luck = worth(surprises, rated) + rated[:, 0] - played.best[step]
         outcome = self._rollout.step(actions)
 
-        # What exploring cost is refunded like bad luck, so that the targets are those of the best play.
-        luck = worth(surprises, rated) + rated[:, 0] - played.best[step]
         shares = self._shares[self._seats, played.players[step]]
         played.rewards[step] = (outcome.rewards - showdown_luck) / POINTS_PER_UNIT - luck[:, None] * shares
-        played.luck[step], played.ends[step] = luck, outcome.hole_ended
+        played.ends[step] = outcome.hole_ended
         return len(actions) + len(taking)
+
+    def _look_ahead(self, actions: Indices, rate: Rate) -> tuple[Doubles, Floats]:
+        """The luck of each move, by the best score after each card that it could show, and of showdowns."""
+        batch, chance = self._batch, self._batch.engine.chance
+        assert chance is not None
+        branches, showdown_luck = chance.of_moves(batch.states, batch.all_games, actions)
+        after = Positions(batch.engine, branches.states, np.arange(len(branches.states)))
+        moves, best = after.observe_moves(batch.encoding), np.full(len(after), -np.inf, np.float32)
+        np.maximum.at(best, moves.owners, rate(moves.rows, moves.owners, moves.contexts)[:, 0])
+        worths = np.where(after.seats == branches.seats, best, -best)
+        return np.bincount(branches.origins, branches.weights * worths, len(actions)), showdown_luck
 
     def _decide(self, played: Played, step: int, rate: Rate, temperature: float) -> tuple[Indices, Floats]:
         """Each game's move, and the network's outputs for it."""

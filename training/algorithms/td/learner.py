@@ -68,6 +68,8 @@ class TD(Learner):
 
     def __init__(self, rules: Rules, settings: TDSettings, seed: int, device: str = "cpu") -> None:
         super().__init__(rules, settings, seed, device)
+        if settings.lookahead and (settings.family or rules.players > 2):
+            raise InputError("lookahead needs one set of rules for two players, whose margins are opposite.")
         if settings.family:
             family = MixedEngine(draw_family(settings.family, seed))
             self.rollout = Rollout(family, settings.games, self.fresh_seed(), "margin", self.encoding)

@@ -27,4 +27,5 @@ class TDSettings:
     encoding: str = optional("auto")  # `afterstates`, or `general` where that is blind
     family: Annotated[Whole, Field(ge=0, le=MAX_VARIANTS)] = optional(0)  # random rules to play instead
     shortlisted: Share = optional(0.0)  # of the steps, those that score only the likely moves
+    lookahead: Flag = optional(False)  # weigh each card that a move could show: slower, with less noise
     bfloat16: Flag = optional(False)  # learn in half precision, on a processor that is faster in it
