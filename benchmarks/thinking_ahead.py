@@ -7,6 +7,7 @@ import sys
 import time
 
 from golf_env import BatchEnv, Game, Rules, evaluate, load_agent, load_rules
+from golf_env.agents.search import DEFAULT_DEPTH
 
 SEED = 2026
 MATCHES = [
@@ -28,7 +29,7 @@ def worlds_per_second(preset: str) -> float:
     return worlds / (time.process_time() - start)
 
 
-def milliseconds_per_move(rules: Rules, depth: int, moves: int = 200) -> tuple[float, float]:
+def milliseconds_per_move(rules: Rules, depth: int, moves: int = 1000) -> tuple[float, float]:
     """The mean and the most CPU time, when asked for one move at a time."""
     agent, game, times = load_agent("search", rules, depth=depth), Game(rules, SEED), []
     while len(times) < moves + 20:
@@ -40,7 +41,7 @@ def milliseconds_per_move(rules: Rules, depth: int, moves: int = 200) -> tuple[f
     return sum(times) / moves, max(times)
 
 
-def main(scale: float = 1.0, depth: int = 2) -> None:
+def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:
     for preset in ("nine-card", "four-card", "skip-bo"):
         print(f"{preset}: {worlds_per_second(preset) / 1e6:.1f} million worlds a second", flush=True)
     for preset, options, games in MATCHES:
@@ -48,7 +49,7 @@ def main(scale: float = 1.0, depth: int = 2) -> None:
         mean, most = milliseconds_per_move(rules, depth)
         print(f"{preset} for {rules.players}: {mean:.1f} ms a move, and at most {most:.1f}", flush=True)
         search = load_agent("search", rules, depth=depth)
-        result = evaluate(search, "champion", rules, games=round(games * scale), seed=SEED)
+        result = evaluate(search, "champion", rules, games=round(games * scale), seed=SEED, luck=search)
         print(f"  {result.games:,} games against the champion: margin {result.margin}", flush=True)
 
 

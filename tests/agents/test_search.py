@@ -5,6 +5,7 @@ import pytest
 
 import golf_env
 from golf_env import BatchEnv, Game, InputError, load_agent
+from golf_env.agents.lines import Lines
 from tests.support.cases import THIN_STOCK
 from tests.support.cli import golf_json
 from tests.support.records import played
@@ -31,6 +32,29 @@ def test_on_mini_it_loses_less_to_perfect_play_than_the_champion():
         )
     )
     assert max(shallow, deep) < champion
+
+
+def test_a_sample_of_the_lines_says_what_all_of_them_do(monkeypatch):
+    rules = golf_env.load_rules("six-card", holes=1)
+    champion, positions = load_agent("champion", rules), in_play(rules, 12, 16, "champion").positions()
+    scores, wanted = champion.scores(positions), np.ones(len(positions), bool)
+
+    def changes(width):
+        monkeypatch.setattr("golf_env.agents.lines._WIDTH", width)
+        lines = Lines(champion, positions, scores.argmax(axis=1), scores.max(axis=1).astype(float))
+        return np.array([lines.extend(wanted) for _ in range(3)])
+
+    whole, sampled = changes(1000), changes(16)
+    assert sampled[:2] == pytest.approx(whole[:2], abs=1e-5)  # there are only 13 ranks
+    assert 0 < np.square(sampled[2] - whole[2]).mean() < np.square(whole[2]).mean() / 2
+
+
+def test_its_value_takes_more_luck_out_than_the_champions():
+    plain, sharp = (
+        golf_env.evaluate("expert", "champion", "nine-card", games=200, seed=0, luck=luck, holes=1).margin
+        for luck in ("champion", "search")
+    )
+    assert sharp.half_width < 0.9 * plain.half_width and abs(sharp.mean - plain.mean) < plain.half_width
 
 
 @pytest.mark.parametrize("preset", ["six-card", "four-card"])
@@ -89,4 +113,4 @@ def test_it_is_an_agent_and_a_judge_in_the_shell(tmp_path):
     report = golf_json("review", path, "--coach", "search")
     assert report["coach"] == "search" and report["seats"][0]["error_rate"] > 0
     with pytest.raises(InputError, match="depth must be"):
-        load_agent("search", MINI, depth=9)
+        load_agent("search", MINI, depth=99)

@@ -93,7 +93,8 @@ class Actor:
         moves, best = after.observe_moves(batch.encoding), np.full(len(after), -np.inf, np.float32)
         np.maximum.at(best, moves.owners, rate(moves.rows, moves.owners, moves.contexts)[:, 0])
         worths = np.where(after.seats == branches.seats, best, -best)
-        return np.bincount(branches.origins, branches.weights * worths, len(actions)), showdown_luck
+        luck = np.bincount(branches.origins, branches.weights * worths, len(actions))
+        return luck.astype(np.float64), showdown_luck
 
     def _decide(self, played: Played, step: int, rate: Rate, temperature: float) -> tuple[Indices, Floats]:
         """Each game's move, and the network's outputs for it."""
