@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from golf_env.agents import AgentLike, load_agent
 from golf_env.arrays import Doubles
 from golf_env.display import Table, Tabular
@@ -18,6 +20,7 @@ from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for, tree_for
 from golf_env.games.base import Rules
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.coach import Coach
+from golf_env.play.presenters.card_words import a_card
 from golf_env.play.typed_position import typed_view
 from golf_env.play.units import CHANCES, POINTS, headings
 from golf_env.settings import check_seed, check_whole
@@ -53,7 +56,11 @@ class Advice(Tabular):
 
     def as_table(self) -> Table:
         def figure(mean: float | None, interval: Interval | None, form: str) -> str:
-            spread = "" if interval is None else f" +/- {(interval[1] - interval[0]) / 2:.2f}"
+            spread = (
+                ""
+                if interval is None or self.rollouts == 1
+                else f" +/- {(interval[1] - interval[0]) / 2:.2f}"
+            )
             return form.format(mean) + spread
 
         if self.moves[0].margin is None:
@@ -120,16 +127,25 @@ def advise(
         raise InputError("That coach is for other rules. Give its rules too.")
     ranked = judge.rank(view, names=names)
     moves = [AdvisedMove(each.action, each.text, each.reason, each.points, each.loss) for each in ranked]
+    guessed = drawn is not None and discard is None and not seen
+    guess = f" The discard was not named, and is taken to be {a_card(view.discards[-1])}." if guessed else ""
     if not rollouts:
-        return Advice(moves, view, judge.name, judge.description, in_chances=judge.in_chances)
+        return Advice(moves, view, judge.name, judge.description + guess, in_chances=judge.in_chances)
 
     value = judge.value_network
     player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent
     with _progress_bar(progress, rollouts) as tell:
         results = roll_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
+    in_chances = judge.in_chances and value is None  # only the winner of a round has a margin above 0
     luck = f", with the luck taken out by {value_name(value)}" * (value is not None)
-    description = f"Each move was played out {rollouts:,} times by {player.name}{luck}. Intervals are 95%."
-    return Advice(_by_results(moves, results), view, player.name, description, rollouts, seed)
+    times = f"{rollouts:,} times" if rollouts > 1 else "once"
+    description = (
+        f"Each move was played out {times} by {player.name}{luck}. "
+        f"Figures are {(CHANCES if in_chances else POINTS).basis}, and intervals are 95%."
+        f"{judge.doubt * (player is judge.agent)}{guess}"
+    )
+    advised = _by_results(moves, results, in_chances)
+    return Advice(advised, view, player.name, description, rollouts, seed, in_chances)
 
 
 def _is_solvable(rules: Rules) -> bool:
@@ -152,12 +168,14 @@ def _progress_bar(progress: bool | OnProgress, total: int) -> Iterator[OnProgres
         yield progress if callable(progress) else lambda done: bar.update(task, completed=done)
 
 
-def _by_results(moves: Sequence[AdvisedMove], results: Doubles) -> list[AdvisedMove]:
+def _by_results(moves: Sequence[AdvisedMove], results: Doubles, in_chances: bool) -> list[AdvisedMove]:
+    results = 100 * (results > 0.0).astype(np.float64) if in_chances else results
     order = (-results.mean(axis=1)).argsort(kind="stable").tolist()
     advised = []
     for index in order:
-        (margin, margin_ci), (loss, loss_ci) = map(
-            _figures, (results[index], results[order[0]] - results[index])
+        (margin, margin_ci), (loss, loss_ci) = (
+            _figures(_in_percent(results[index]) if in_chances else Estimate.of(results[index])),
+            _figures(Estimate.of(results[order[0]] - results[index])),
         )
         advised.append(
             dataclasses.replace(moves[index], margin=margin, margin_ci=margin_ci, loss=loss, loss_ci=loss_ci)
@@ -165,9 +183,13 @@ def _by_results(moves: Sequence[AdvisedMove], results: Doubles) -> list[AdvisedM
     return advised
 
 
-def _figures(results: Doubles) -> tuple[float, Interval]:
+def _in_percent(wins: Doubles) -> Estimate:
+    share = Estimate.of_shares(wins / 100)
+    return Estimate(100 * share.mean, 100 * share.half_width, (0, 100))
+
+
+def _figures(estimate: Estimate) -> tuple[float, Interval]:
     """To three places. An interval is rounded outwards, so that one without width still holds the truth."""
-    estimate = Estimate.of(results)
     mean, (low, high) = round(estimate.mean, 3) + 0.0, estimate.interval
     if math.isinf(low):
         return mean, (low, high)

@@ -12,6 +12,7 @@ from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
 from golf_env.agents.champions import champion_path, options_apart
 from golf_env.agents.generalist import strange_options
+from golf_env.agents.search import Expectimax
 from golf_env.arrays import Floats, Indices
 from golf_env.errors import InputError
 from golf_env.evaluation.luck_correction import find_value_network
@@ -82,11 +83,12 @@ class Coach:
         if self._by_costs:
             return f"Judged by greedy's costs. {self._presenter.greedy_basis}"
         basis = self.unit.basis if self.unit else "which gives only a ranking and no points"
-        return f"Judged by {self.name}, {basis}.{self._doubt}"
+        return f"Judged by {self.name}, {basis}.{self.doubt}"
 
     @property
-    def _doubt(self) -> str:
-        agent = self.agent
+    def doubt(self) -> str:
+        """A sentence to follow any account of the judge, if it may not be trusted under these rules."""
+        agent = self.agent.champion if isinstance(self.agent, Expectimax) else self.agent
         if (
             isinstance(agent, NetworkAgent)
             and agent.info.any_rules

@@ -13,6 +13,7 @@ from golf_env.games.cards import rank_indices, typed_rows
 from golf_env.games.golf.core.state import Phase
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
+from golf_env.play.presenters.card_words import counted
 from golf_env.settings import check_whole
 
 _UNKNOWN = re.compile(r"[?#_*.-]+")
@@ -22,6 +23,7 @@ _FACE_DOWN = re.compile(r"\((.+)\)")
 class _Cell(NamedTuple):
     rank: str | None
     face_up: bool
+    placed: bool = False  # face down, and known because it was put there
 
 
 def typed_view(
@@ -83,22 +85,16 @@ def typed_view(
             return (owner,) * (owner != 0 and at in peeked)
         return everybody if cell.face_up or owner else (0,)
 
-    def placed(owner: int, at: int, cell: _Cell) -> bool:
-        return cell.rank is not None and not cell.face_up and (owner != 0 or at not in peeked)
-
-    def by_cell(read: Any) -> Any:
-        return tuple(
-            tuple(read(owner, *each) for each in enumerate(grid)) for owner, grid in enumerate(table)
-        )
-
     view = GolfView(
         seat=0,
         player=0,
         leader=leader,
         grids=tuple(tuple(cell.rank for cell in grid) for grid in table),
         face_up=tuple(tuple(cell.face_up for cell in grid) for grid in table),
-        known_by=by_cell(knowers),
-        placed=by_cell(placed),
+        known_by=tuple(
+            tuple(knowers(owner, *each) for each in enumerate(grid)) for owner, grid in enumerate(table)
+        ),
+        placed=tuple(tuple(cell.placed for cell in grid) for grid in table),
         discards=tuple(discards),
         held=held,
         phase=phase,
@@ -141,11 +137,13 @@ def _read_grid(rules: GolfRules, grid: object, seat: int) -> list[_Cell]:
         )
     cells = [_read_cell(rules, card) for row in rows for card in row]
     for at, cell in enumerate(cells):
-        may_know = not rules.place_face_up or (rules.peek and not seat and at >= rules.cells - rules.columns)
-        if cell.rank and not cell.face_up and not may_know:
-            raise InputError(
-                f"In these rules, the face-down ({cell.rank}) of grid {seat + 1} cannot be known."
-            )
+        peeked = rules.peek and not seat and at >= rules.cells - rules.columns
+        if cell.rank and not cell.face_up and not peeked:
+            if rules.place_face_up:
+                raise InputError(
+                    f"In these rules, the face-down ({cell.rank}) of grid {seat + 1} cannot be known."
+                )
+            cells[at] = cell._replace(placed=True)
     return cells
 
 
@@ -209,10 +207,26 @@ def _opening_leader(rules: GolfRules, table: Sequence[Sequence[_Cell]], begun: b
 def _turns_finished(
     rules: GolfRules, table: Sequence[Sequence[_Cell]], draws: int, went_out: int | None, given: int | None
 ) -> int:
-    """A turn shows at most one more card of a grid, and adds at most one to the discards."""
+    """A turn shows or places at most one more card of a grid, and adds at most one to the discards."""
     players, limit = rules.players, rules.max_turns * rules.players
-    had = [max(_shown(grid) - rules.opening_flips, seat == went_out) for seat, grid in enumerate(table)]
-    least = max(draws, *(turns * players - seat for seat, turns in enumerate(had)))
+    knocked = [seat == went_out and _shown(grid) < rules.cells for seat, grid in enumerate(table)]
+    had = [max(sum(cell.face_up or cell.placed for cell in grid) - rules.opening_flips, 0) for grid in table]
+    least = max(draws, *((had[seat] + knocked[seat]) * players - seat for seat in range(players)))
     if least >= limit:
         raise InputError(f"It takes {least} turns to get here, and in these rules a hole ends after {limit}.")
-    return least if given is None else check_whole(_name("turn"), given, least, limit - 1)
+    turn = least if given is None else check_whole(_name("turn"), given, least, limit - 1)
+    for seat, grid in enumerate(table):
+        turns = (turn + seat) // players - knocked[seat]
+        if _shown(grid) < (fewest := _fewest_shown(rules, turns)):
+            raise InputError(
+                f"Grid {seat + 1} shows {counted(_shown(grid), 'card')}. In these rules it must show "
+                f"{fewest} or more, since its player has had {counted(turns, 'turn')} by now."
+            )
+    return turn
+
+
+def _fewest_shown(rules: GolfRules, turns: int) -> int:
+    """Where every turn leaves a card face up, it may still be the same cell each time."""
+    if not rules.place_face_up or rules.flip_after_discard != "always":
+        return 0
+    return min(rules.opening_flips + turns, rules.cells) if rules.replace == "face-down" else min(turns, 1)

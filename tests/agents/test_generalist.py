@@ -80,7 +80,13 @@ def test_any_rules_get_levels_hints_in_points_and_a_review_with_luck():
 )
 def test_far_from_what_it_learnt_on_the_coach_is_unsure(change, cause):
     rules = load_rules("nine-card", **change)
-    for said in (Coach(rules).description, champion_caveat(rules)):
+    played_out = golf_env.advise(golf_env.Game(rules, 0).view(0), rules, rollouts=1).description
+    for said in (
+        Coach(rules).description,
+        Coach(rules, "search").description,
+        played_out,
+        champion_caveat(rules),
+    ):
         assert "unsure" in said and cause in said
 
 

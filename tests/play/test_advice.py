@@ -28,11 +28,20 @@ def as_typed(rules, view):
 
 
 @pytest.mark.parametrize(
-    ("preset", "players"),
-    [("nine-card", 2), ("eight-card", 3), ("four-card", 3), ("play-nine", 4), ("mini", 2)],
+    ("preset", "players", "options"),
+    [
+        ("nine-card", 2, {}),
+        ("eight-card", 3, {}),
+        ("four-card", 3, {}),
+        ("play-nine", 4, {}),
+        ("mini", 2, {}),
+        ("nine-card", 3, {"replace": "face-down", "knock": True, "final_turn": True}),
+        ("nine-card", 2, {"replace": "face-down", "opening_flips": 2, "flip_turn": True}),
+        ("four-card", 2, {"opening_flips": 1, "flip_after_discard": "always"}),
+    ],
 )
-def test_any_position_of_a_real_game_can_be_typed_in(preset, players):
-    rules = golf_env.load_rules(preset, players=players, holes=1)
+def test_any_position_of_a_real_game_can_be_typed_in(preset, players, options):
+    rules = golf_env.load_rules(preset, players=players, holes=1, **options)
     for agent in ("greedy", "random"):
         for game in played(rules, agent, moves=60).replay():
             if (view := game.view(game.player)).phase == "over":
@@ -102,6 +111,9 @@ def test_a_view_and_lists_of_cards_do_as_well():
             "none is left",
         ),
         (["K 4 ?/? ? ?", "4 ? ?/? ? ?", "--discard", 9, "--rules", "six-card"], "grid 2 shows 1"),
+        ([MINE, "? ? ?/? ? ?/? ? ?", "--discard", 7], "Grid 2 shows 0 cards"),
+        ([MINE, THEIRS, "--discard", 7, "--set", "replace=face-down"], "must show 3 or more"),
+        (["? ?/3 K", "5 6/7 4", "--rules", "four-card", "--discard", 2, "--turn", 2], "number from 7"),
     ],
 )
 def test_an_impossible_position_is_refused_with_the_cause(arguments, cause):
@@ -118,6 +130,23 @@ def test_rollouts_agree_with_the_solver_within_their_intervals():
             widths.append(move.margin_ci[1] - move.margin_ci[0])
     assert np.mean(inside) > 0.85
     assert np.mean(widths) < 0.3  # which needs the luck taken out
+
+
+def test_it_says_what_it_had_to_assume_and_who_went_out():
+    assert "discard was not named, and is taken to be a" in advise([MINE, THEIRS], drawn=9).description
+    assert "not named" not in advise([MINE, THEIRS], drawn=9, discard=3).description
+    text = golf("advise", "? ?/3 K", "? ?/? ?", "--rules", "four-card", "--drawn", 2, "--went-out", 1).out
+    assert "Last turn: Seat 1 went out" in text
+    assert "in place of the 3" not in text  # the 2 would save more in place of an unknown card
+
+
+@pytest.mark.filterwarnings("ignore:champion was trained on other rules")
+def test_rollouts_of_skip_bo_stay_in_chances_of_winning():
+    rules = golf_env.load_rules("skip-bo", stock_cards=2)
+    advice = advise(Game(rules, 0).view(0), rules, rollouts=4, seed=0)
+    assert advice.in_chances and "chances of winning" in advice.description
+    assert {move.margin for move in advice.moves} <= {0, 25, 50, 75, 100} and advice.moves[0].margin > 0
+    assert all(high - low > 70 for low, high in (move.margin_ci for move in advice.moves))
 
 
 def test_rollouts_repeat_with_a_seed_and_tell_their_progress():

@@ -73,6 +73,11 @@ class DQN(Learner):
                 f"From the encoding {self.encoding}, dqn learns chances of winning. "
                 "So it needs the reward win, a shaping of 0 and a discount of 1."
             )
+        if in_odds and any(getattr(each, "target", 0) for each in self.rollout.batch.engine.variants):
+            raise InputError(
+                f"From the encoding {self.encoding}, dqn learns the chance of winning one round. "
+                "So train it with a target of 0: its agent then plays to any target."
+            )
         self._scorer = self.network.log_odds if isinstance(self.network, ChanceNetwork) else self.network
         self.replay = (ChanceReplay if in_odds else Replay)(self.rollout.batch, settings.replay, reward)
         self.target = copy.deepcopy(self._scorer).requires_grad_(False)

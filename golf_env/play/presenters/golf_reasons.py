@@ -70,12 +70,18 @@ class GolfReasons:
         unseen.subtract(filter(None, [*sum(self.view.grids, ()), *self.view.discards]))
         return [self.rules.card_points[rank] for rank in unseen.elements()]
 
+    def _blind_saving(self, card: str) -> float:
+        """What the card would save on average in place of an unknown one, if anything."""
+        if None not in self._grid:
+            return 0
+        return max(fmean(self._unseen_points()) - self.rules.card_points[card], 0)
+
     def _take(self) -> str:
         top = self.view.discards[-1]
         use = self._best_swap(self.view.player, top)
         if use and use.helps:
             return f"can complete a {use.makes} of {spoken(top)}s"
-        if use and use.old is not None and use.saves > 0:
+        if use and use.old is not None and use.saves > self._blind_saving(top):
             return f"can save {counted(use.saves, 'point')}, in place of the {spoken(use.old)}"
         mean = fmean(self._unseen_points())
         return f"gets a card worth {self.rules.card_points[top]}, where unseen ones average {mean:.1f}"
@@ -99,7 +105,7 @@ class GolfReasons:
         use = self._best_swap(self.view.player, held)
         if use and use.helps:
             return f"passes up a {use.makes} of {spoken(held)}s"
-        if use and use.old is not None and use.saves > 0:
+        if use and use.old is not None and use.saves > self._blind_saving(held):
             return f"passes up {counted(use.saves, 'point')} in place of the {spoken(use.old)}"
         return f"is rid of a card worth {self.rules.card_points[held]}"
 

@@ -73,6 +73,8 @@ def print_decision(console: Console, record: Record, review: Review, number: int
 def print_advice(console: Console, rules: Rules, names: Sequence[str], advice: Advice) -> None:
     """The table as it was understood, and every move ranked."""
     _, *table = screen_for(rules, names, is_plain(console)).table(advice.view, [], console.width)
+    if (seat := getattr(advice.view, "went_out", None)) is not None:
+        table.append(Text(f"Last turn: {names[seat]} went out", "bold yellow"))
     description, top, rows = advice.as_table()
     ranking = columns([row[:-1] for row in (top, *rows)], "<>>", ["dim", "green"])
     ranking = with_reasons(ranking, [move.reason for move in advice.moves], console.width)

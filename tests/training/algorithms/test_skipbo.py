@@ -56,6 +56,10 @@ def test_chances_are_refused_where_they_would_mean_nothing(tmp_path):
         tmp_path / "run",
     ]
     assert "a shaping of 0" in refusal("train", *options)
+    params = {"encoding": "chances", "reward": "win", "shaping": 0, "discount": 1}
+    longer = resolve({"algo": "dqn", "rules": "skip-bo", "target": 500, "params": params})
+    with pytest.raises(golf_env.InputError, match="a target of 0"):
+        learner_class("dqn")(longer.rules, longer.learner_settings(), 0)
     with pytest.raises(golf_env.InputError, match="played for the win"):
         golf_training.TorchAgent(torch.nn.Identity(), "mini", scores="chances")
 
