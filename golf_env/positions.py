@@ -20,6 +20,8 @@ from golf_env.threads import GLANCES, spread
 if TYPE_CHECKING:
     from golf_env.batch import BatchEnv
 
+_NO_ROOM = np.zeros(0, np.uint64)
+
 
 class NoPast(InputError):
     """An agent with memory was asked about imagined positions, to which no moves have led."""
@@ -165,7 +167,7 @@ class Positions:
         """Uniform legal moves. A seed repeats them at the same point of a game, but not in its copies."""
         self._require_turns()
         actions = np.empty(len(self), np.int64)
-        seen = np.zeros(4 << len(self).bit_length() if self._copies else 0, np.uint64)
+        seen = np.zeros(4 << len(self).bit_length(), np.uint64) if self._copies else _NO_ROOM
         whole = (self._states, np.uint64(check_seed(seed)), seen)
         spread(choose_at_random, whole, (self._rows, actions), 1 if self._copies else self.threads, GLANCES)
         return actions
@@ -202,5 +204,5 @@ class Positions:
         return movers
 
     def _require_turns(self) -> None:
-        if len(waiting := self.waiting()):
+        if self._seats is not None and len(waiting := self.waiting()):
             raise InputError(f"Seat {self.seats[waiting[0]]} has no move to make in position {waiting[0]}.")

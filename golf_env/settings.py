@@ -45,7 +45,7 @@ def _as_typed(value: Any) -> Any:
 
 def as_whole(value: object) -> int:
     """An integer, also when written `1e6` or `"1_000_000"`. Never a fraction or a boolean."""
-    if isinstance(value, numbers.Integral) and not isinstance(value, bool):
+    if type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool)):
         return int(value)
     if isinstance(value, str | float):
         try:

@@ -18,7 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes, Floats, Indices, Masks
-from golf_env.compiled import Struct, array_view, inline, kernel, prefetch, struct_at, struct_in
+from golf_env.compiled import Struct, array_view, inline, kernel, prefetch, struct_at, struct_in, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.transfers import store_bits
 from golf_env.games.encoding import Observers
@@ -121,6 +121,13 @@ def _write_mask(rules: Struct, game: Struct, seat: int, mask: Masks) -> None:
     store_bits(mask, 0, min(rules.actions, 64), low)
     if rules.actions > 64:
         store_bits(mask, 64, rules.actions - 64, high)
+
+
+@subroutine
+def _fetch_ahead(states: Bytes, observations: Floats, row: int) -> None:
+    """Inlined, this slows even the small batches that skip it."""
+    prefetch(states, row + 2)
+    prefetch(observations, row + 1)
 
 
 @inline
@@ -356,8 +363,7 @@ def build_kernels(
             rewards[:] = 0
             for row in range(len(states)):
                 if len(states) > _GAMES_IN_CACHE:
-                    prefetch(states, row + 2)
-                    prefetch(observations, row + 1)
+                    _fetch_ahead(states, observations, row)
                 game = struct_at(states, row, game_type)
                 rules = rules_of(packed, game)
                 move(rules, game, actions[row])
