@@ -32,7 +32,7 @@ MOST_BEHIND, FAR_BEHIND, MOST_FAR_BEHIND = 0.25, 0.5, 2
 SPECIALISED_SETS, SHORT_SECONDS, LONG_SECONDS = 3, 10, 60
 TIMING_STEPS, RECIPE_STEPS = 300_000, 600_000  # the second is a small part of a minute's
 NEW_PRESETS = ("crazy-nines", "play-nine")
-HOLES, HOLES_AGAINST_GREEDY = 2400, 600
+HOLES, HOLES_AGAINST_GREEDY, HOLES_IF_CLOSE = 2400, 600, 9600
 
 
 def identity(rules: Rules) -> str:
@@ -87,6 +87,12 @@ def match(agent: Path, opponent: Path | str, rules: Rules, holes: int, folder: P
     return Estimate(*json.loads(kept.read_text()))
 
 
+def over_greedy(agent: Path, rules: Rules, folder: Path) -> Estimate:
+    """Most margins are plain from a few holes. One within half a point of 0, on either side, gets more."""
+    first = match(agent, "greedy", rules, HOLES_AGAINST_GREEDY, folder)
+    return first if abs(first.mean) > 0.5 else match(agent, "greedy", rules, HOLES_IF_CLOSE, folder)
+
+
 def specialising(agent: Path, rules: Rules, folder: Path) -> dict[str, Any]:
     """Seconds are turned into steps, so that other work on the machine changes neither side.
 
@@ -118,7 +124,7 @@ def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
     rows = [
         {
             "rules": rules.to_stored(),
-            "greedy": match(agent, "greedy", rules, HOLES_AGAINST_GREEDY, folder),
+            "greedy": over_greedy(agent, rules, folder),
             "specialist": match(agent, specialist, rules, HOLES, folder),
         }
         for rules, specialist in zip(sets, specialists, strict=True)
