@@ -158,24 +158,25 @@ def evaluate(
             on_game(game)  # type: ignore[misc]
     game_variance = float(own[0].var())
 
-    def summarise(name: str, margins: Any, luck: Any, scores: Any, wins: Any) -> Result:
-        unseen = unseen_swing(margins, game_variance)
+    def summarise(name: str, figures: Any, is_one_seat: bool = False) -> Result:
+        margins, luck, scores, wins = figures
+        unseen = 0.0 if is_one_seat else unseen_swing(margins, game_variance)  # single games do not cancel
         corrected, raw = (
             Estimate.of(each, unseen) for each in (without_luck(margins, luck, unseen), margins)
         )
         return Result(name, corrected, raw, Estimate.of_shares(wins), float(scores.mean()))
 
     return Evaluation(
-        **vars(summarise(loaded[0].name, *own.mean(axis=2))),
+        **vars(summarise(loaded[0].name, own.mean(axis=2))),
         rules=rules,
         seed=seed,
         games=deals * players,
         holes=holes,
         holes_at_turn_limit=timed_out,
         luck_corrected_by=value_name(value),
-        by_seat=tuple(summarise(f"seat {seat}", *own[..., seat]) for seat in range(players)),
+        by_seat=tuple(summarise(f"seat {seat}", own[..., seat], True) for seat in range(players)),
         opponents=tuple(
-            summarise(loaded[which].name, *others[..., place]) for place, which in enumerate(lineup[1:])
+            summarise(loaded[which].name, others[..., place]) for place, which in enumerate(lineup[1:])
         ),
     )
 

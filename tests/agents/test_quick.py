@@ -47,7 +47,7 @@ def test_a_network_of_any_shape_gives_what_its_matrices_do(seed):
     "rules", [*SPECIALISTS, load_rules("crazy-nines", players=3)], ids=lambda it: it.brief()
 )
 def test_a_champion_scores_and_values_as_its_file_does(rules):
-    quick, plain = load_agent("champion", rules), load_agent(champion_path(rules), rules)
+    quick, plain = load_agent("champion", rules), NetworkAgent.from_file(champion_path(rules), rules)
     assert isinstance(quick, QuickAgent) and not isinstance(plain, QuickAgent)
     batch = BatchEnv(rules, 8, seed=0)
     for step in range(50):

@@ -123,8 +123,8 @@ def test_a_position_is_tapped_out_or_taken_from_a_review(site):
     button(page, "Set up a position for the coach").tap()
     button(page, "Ask the coach").tap()
     expect(page.locator(".now")).to_contain_text("discard")
-    for place, rank in ((".home .slot", "9"), (".pile .slot", "4"), (".hand .slot", "9")):
-        page.locator(place).first.tap()
+    for place, rank in ((".home", "9"), (".away", "7"), (".pile", "4"), (".hand", "9")):
+        page.locator(f"{place} .slot").first.tap()
         button(page, rank).tap()
     page.reload()
     button(page, "Ask the coach").tap()

@@ -251,7 +251,8 @@ def test_a_bad_house_rule_is_refused_in_its_fields_words(client, options, field,
 
 def test_a_position_is_played_out_or_refused_in_the_pages_words(client):
     def ask(preset="mini", play_out=False, **changes):
-        position = {"grids": [["9", None, None, None], [None] * 4], "discard": "4", "drawn": "9", "seen": []}
+        grids = [["9", None, None, None], ["K", None, None, None]]
+        position = {"grids": grids, "discard": "4", "drawn": "9", "seen": []}
         choice = {"preset": preset, "options": {}, "players": 2}
         question = {
             "choice": choice,

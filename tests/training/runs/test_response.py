@@ -58,8 +58,5 @@ def test_the_command_labels_a_lower_bound_and_can_keep_the_run(tmp_path):
     assert 0 < low < report["exploitability"] < high
     assert low < golf_json("exploit", "random", *ONE_COLUMN)["exploitability"]
     text = golf("exploit", tmp_path, *ONE_COLUMN, "--set", "peek=true", "--steps", 1, "--games", 100).out
-    assert (
-        "lower bound" in text
-        and "private cards" in text
-        and ("from champion" in text or "champion, as" in text)
-    )
+    assert "lower bound" in text and "private cards" in text
+    assert any(origin in text for origin in (f"from {tmp_path}", "from champion", "champion, as"))
