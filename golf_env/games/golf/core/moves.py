@@ -96,7 +96,8 @@ def legal_in(rules: Struct, game: Struct, phase: int) -> int:
         return int(1 << DRAW | 1 << TAKE | may_knock << KNOCK | flips * rules.flip_turn)
     if phase == DRAWN:
         rule = rules.flip_after_discard
-        may_keep_down = rule in (NEVER, OPTIONAL) or (rule == EXCEPT_LAST and count_bits(face_down) == 1)
+        never_must = (rule == NEVER) | (rule == OPTIONAL)  # Numba makes a real call of `in`
+        may_keep_down = never_must or (rule == EXCEPT_LAST and count_bits(face_down) == 1)
         return int(replacements | flips * (rule != NEVER) | may_keep_down << DISCARD)
     return int(replacements * (phase == TAKEN) | flips * (phase == OPENING))
 
@@ -155,7 +156,7 @@ def went_out_after(rules: Struct, game: Struct, action: int) -> int:
 @inline
 def ends_hole(rules: Struct, game: Struct, action: int) -> bool:
     """This never depends on a hidden card."""
-    if action in (DRAW, TAKE) or game.phase == OPENING:
+    if (action == DRAW) | (action == TAKE) | (game.phase == OPENING):
         return False
     return is_last_turn(rules, game, went_out_after(rules, game, action))
 

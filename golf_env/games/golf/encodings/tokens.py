@@ -140,9 +140,8 @@ def encode_raw_rules(rules: Struct, game: Struct, observer: int, out: Bytes) -> 
 def _has_moved(rules: Struct, game: Struct, seat: int) -> bool:
     """In this hole."""
     had_turn = game.turn > _order_of(rules, game.leader, seat)
-    return bool(
-        had_turn or game.face_up[seat] or (game.player == seat and game.phase not in (OPENING, CHOOSE))
-    )
+    is_in_turn = game.player == seat and game.phase != OPENING and game.phase != CHOOSE
+    return bool(had_turn or game.face_up[seat] or is_in_turn)
 
 
 @inline
