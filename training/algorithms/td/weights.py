@@ -8,8 +8,8 @@ from golf_env.agents.quick import layers_of, td_weights
 from golf_env.games import engine_for
 from golf_training.algorithms.base import Start
 
-# The usual steps, which suit a new network, would soon undo all that a generalist knows.
-_SPECIALISING = {"learning_rate": 4e-4, "weight_decay": 0.0, "temperature": 0.15, "shortlisted": 0.85}
+# The usual steps, which suit a new network, undo some of what a generalist knows.
+_SPECIALISING = {"learning_rate": 2e-3, "weight_decay": 0.0, "temperature": 0.15, "shortlisted": 0.85}
 
 
 def start_from(agent: Agent) -> Start | None:
