@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 from golf_env.arrays import Bytes, Floats, Indices, Masks
 from golf_env.compiled import Struct, array_view, inline, kernel, prefetch, struct_at, struct_in, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
+from golf_env.compiled.seldom import seldom
 from golf_env.compiled.transfers import store_bits
 from golf_env.games.encoding import Observers
 from golf_env.games.margin import margin
@@ -290,6 +291,7 @@ def build_kernels(
     @helper
     def settle(rules: Struct, game: Struct) -> None:
         while game.shuffle_stop:
+            seldom()
             _shuffle(game)
             carry_on(rules, game)
 
@@ -363,12 +365,14 @@ def build_kernels(
             rewards[:] = 0
             for row in range(len(states)):
                 if len(states) > _GAMES_IN_CACHE:
+                    seldom()
                     _fetch_ahead(states, observations, row)
                 game = struct_at(states, row, game_type)
                 rules = rules_of(packed, game)
                 move(rules, game, actions[row])
                 done[row], hole_ended[row] = game.over, game.hole_ended
                 if game.hole_ended:
+                    seldom()
                     _report(rules, game, reward, rewards[row], scores[row])
                     if game.over:
                         begin(packed, states[row], next_seed(game.seed))

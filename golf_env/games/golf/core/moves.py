@@ -179,13 +179,11 @@ def turn_up(game: Struct, seat: int, cell: int) -> None:
 
 @subroutine
 def resurvey(rules: Struct, game: Struct, seat: int) -> None:
-    """Call after changing what is known of a grid."""
-    cost = cancelled = in_column = in_row = 0
-    for whose in range(2):
-        if whose == PUBLIC or rules.peek or not rules.place_face_up:
-            cost, cancelled, in_column, in_row = survey(rules, game.known[seat, whose])
-        summary = game.surveys[seat, whose]
-        summary[COST], summary[CANCELLED], summary[MATCHED] = cost, cancelled, in_column | in_row
+    """Call after changing what is known of a grid. Without private cards, one survey serves both."""
+    for whose in range(2 if rules.peek or not rules.place_face_up else 1):
+        cost, cancelled, in_column, in_row = survey(rules, game.known[seat & 7, whose])
+        for summary in (game.surveys[seat & 7, whose], game.surveys[seat & 7, OWNER]):
+            summary[COST], summary[CANCELLED], summary[MATCHED] = cost, cancelled, in_column | in_row
 
 
 @inline
