@@ -38,9 +38,9 @@ def shuffle(cards: NDArray[np.int8], key: np.uint64) -> None:
 @inline
 def quick_shuffle(cards: NDArray[np.int8], key: np.uint64) -> None:
     """Two cards for each random number. Deals keep `shuffle`, since their order for a seed must stand."""
-    for last in range(len(cards) - 1, 0, -2):
+    for last in range(1 + len(cards) % 2, len(cards), 2):
         bits = stream(key, last)
-        for place, half in ((last, bits), (last - 1, bits << np.uint64(32))):
+        for place, half in ((last - 1, bits), (last, bits << np.uint64(32))):
             one, other = np.uint64(place), np.uint64(below(half, place + 1))
             cards[one], cards[other] = cards[other], cards[one]
 

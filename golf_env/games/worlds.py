@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import Struct, inline, kernel, local, prefetch, struct_in
@@ -55,7 +56,7 @@ def lay_out_pools(game: Struct, cards: int, hidden: Struct) -> None:
 
 
 @inline
-def _copy(source: Bytes, target: Bytes) -> None:
+def copy_bytes(source: NDArray[Any], target: NDArray[Any]) -> None:
     for index in range(len(target)):
         target[index] = source[index]
 
@@ -74,7 +75,7 @@ def build_imaginer(
         variants = struct_in(packed, RULES_HEADER).variants + 0
         for index, row in enumerate(rows):
             blank, seat = worlds[index * copies], seats[index]
-            _copy(states[row], blank)
+            copy_bytes(states[row], blank)
             game = struct_in(blank, game_type)
             rules, variant = (
                 struct_in(rules_for_game(packed, game.seed), rules_type),
@@ -89,7 +90,7 @@ def build_imaginer(
             for copy in range(copies - 1, -1, -1):  # the blank is dealt last
                 prefetch(worlds, index * copies + copy - 1)
                 if copy:
-                    _copy(blank, worlds[index * copies + copy])
+                    copy_bytes(blank, worlds[index * copies + copy])
                 game, seed = struct_in(worlds[index * copies + copy], game_type), stream(hidden.digest, copy)
                 while variant_of(seed, variants) != variant:  # in a batch of mixed rules, the seed says which
                     seed = next_seed(seed)

@@ -11,7 +11,7 @@ from golf_env.games.rng import quick_shuffle, stream
 from golf_env.games.skipbo.core.moves import find_legal
 from golf_env.games.skipbo.core.state import GAME, MAX_STOCK, RANKS, RULES
 from golf_env.games.skipbo.rules import CARDS, PILES
-from golf_env.games.worlds import build_imaginer, digest, lay_out_pools
+from golf_env.games.worlds import build_imaginer, copy_bytes, digest, lay_out_pools
 
 _ELSEWHERE, _MAY_BE_DRAWN = range(2)
 
@@ -53,9 +53,9 @@ def _deal(rules: Struct, game: Struct, seat: int, hidden: Struct, key: np.uint64
     if game.shuffles > 1:
         quick_shuffle(game.pile[position : game.draw], stream(key, -1))
     for owner in range(rules.players):
-        for depth in range(game.stock_sizes[owner] - 1):
-            game.stocks[owner, depth] = game.pile[position]
-            position += 1
+        buried = max(game.stock_sizes[owner] - 1, 0)
+        copy_bytes(game.pile[position:], game.stocks[owner, :buried])
+        position += buried
         for _ in range(game.hand_sizes[owner] * (owner != seat)):
             game.hands[owner, game.pile[position]] += 1
             position += 1
