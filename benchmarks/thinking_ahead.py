@@ -1,15 +1,17 @@
-"""For docs/thinking-ahead.md: how fast games are imagined, and what `search` wins from the champion.
+"""For docs/thinking-ahead.md: how fast games are imagined, and what `search` wins from the first champions.
 
 python benchmarks/thinking_ahead.py [SCALE] [DEPTH]    # SCALE multiplies the number of games
 """
 
+import subprocess
 import sys
 import time
 
-from golf_env import BatchEnv, Game, Rules, evaluate, load_agent, load_rules
+from golf_env import BatchEnv, Game, NetworkAgent, Rules, evaluate, load_agent, load_rules
+from golf_env.agents.quick import QuickAgent
 from golf_env.agents.search import DEFAULT_DEPTH
 
-SEED = 2026
+SEED, FIRST_RELEASE = 2026, "3b76439"
 MATCHES = [
     ("nine-card", {"holes": 1}, 6000),
     ("four-card", {"holes": 1}, 12000),
@@ -41,6 +43,12 @@ def milliseconds_per_move(rules: Rules, depth: int, moves: int = 1000) -> tuple[
     return sum(times) / moves, max(times)
 
 
+def first_champion(preset: str, rules: Rules) -> NetworkAgent:
+    """The first release's, from git, so that the yardstick stays put."""
+    file = f"{FIRST_RELEASE}:checkpoints/{preset}-{rules.players}p.onnx"
+    return QuickAgent("first champion", subprocess.check_output(["git", "show", file]), rules)
+
+
 def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:
     for preset in ("nine-card", "four-card", "skip-bo"):
         print(f"{preset}: {worlds_per_second(preset) / 1e6:.1f} million worlds a second", flush=True)
@@ -49,8 +57,9 @@ def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:
         mean, most = milliseconds_per_move(rules, depth)
         print(f"{preset} for {rules.players}: {mean:.1f} ms a move, and at most {most:.1f}", flush=True)
         search = load_agent("search", rules, depth=depth)
-        result = evaluate(search, "champion", rules, games=round(games * scale), seed=SEED, luck=search)
-        print(f"  {result.games:,} games against the champion: margin {result.margin}", flush=True)
+        opponent = first_champion(preset, rules)
+        result = evaluate(search, opponent, rules, games=round(games * scale), seed=SEED, luck=search)
+        print(f"  {result.games:,} games against the first champion: margin {result.margin}", flush=True)
 
 
 if __name__ == "__main__":

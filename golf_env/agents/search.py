@@ -12,10 +12,11 @@ from golf_env.positions import Positions
 from golf_env.settings import check_whole
 
 SEARCH = "search"
-DEFAULT_DEPTH, MAX_DEPTH = 7, 20
+DEFAULT_DEPTH, MAX_DEPTH = 9, 20
 
 _CANDIDATES = 3  # moves looked into
 _WITHIN = 0.6  # how many points one may be behind the best, divided by the depth that it is to reach
+_QUIET = 0.02  # where each further move shifts the gaps by less, as in the opening, it stops
 _ALIKE = 1e-4  # moves whose scores are this close mirror each other
 
 
@@ -76,7 +77,7 @@ class Expectimax(Agent):
 
     def _look_into(self, positions: Positions, actions: Indices, estimates: Doubles) -> Doubles:
         """The corrections for distinct moves, which come best first."""
-        changes = np.zeros(estimates.shape)
+        changes, stir = np.zeros(estimates.shape), np.zeros((len(estimates), 1))
         running = _contenders(np.arange(actions.shape[1]) < _CANDIDATES, estimates, _WITHIN)
         rows, places = np.nonzero(running)
         if not len(rows):
@@ -85,8 +86,11 @@ class Expectimax(Agent):
         for depth in range(1, self.depth + 1):
             news = np.zeros(changes.shape)
             news[rows, places] = lines.extend(running[rows, places])
-            leaders = (estimates + changes).argmax(axis=1)[:, None]  # moves left out keep their distance
-            changes += np.where(running, news, np.take_along_axis(news, leaders, axis=1))
+            leaders = np.take_along_axis(news, (estimates + changes).argmax(axis=1)[:, None], axis=1)
+            shifts = (news - leaders) * running  # moves left out keep their distance
+            changes += leaders + shifts
+            stir += np.square(shifts).max(axis=1, keepdims=True)
+            running &= (stir > depth * _QUIET**2) | (depth == 1)
             running = _contenders(running, estimates + changes, _WITHIN / (depth + 1))
             if lines.have_ended(running[rows, places]):
                 break
