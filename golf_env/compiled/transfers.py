@@ -1,4 +1,4 @@
-"""Lanes and bits, read from and written to contiguous arrays.
+"""Lanes, bits and bytes, read from and written to contiguous arrays.
 
 Only AVX-512 writes part of a vector quickly. Elsewhere a masked store can be many times slower than a plain
 one, so the same result is put together from plain ones.
@@ -8,7 +8,9 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numpy.typing import NDArray
 
+from golf_env.compiled import inline
 from golf_env.compiled.lanes import LANES, WIDTH
 from golf_env.compiled.llvm import call_llvm, compiler_extension, has_feature, part, repeat
 
@@ -98,3 +100,9 @@ def store_bits(_: Any, array: Any, start: Any, count: Any, bits: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.intp, types.intp, types.int64), generate
+
+
+@inline
+def copy_bytes(source: NDArray[Any], target: NDArray[Any]) -> None:
+    for index in range(len(target)):
+        target[index] = source[index]

@@ -12,10 +12,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import Struct, inline, kernel, local, prefetch, struct_in
+from golf_env.compiled.transfers import copy_bytes
 from golf_env.games.kernels import RULES_HEADER, rules_for_game, variant_of
 from golf_env.games.rng import next_seed, stream
 
@@ -53,12 +53,6 @@ def lay_out_pools(game: Struct, cards: int, hidden: Struct) -> None:
                 game.pile[position] = card
             digest(hidden, copies)
     hidden.first = position
-
-
-@inline
-def copy_bytes(source: NDArray[Any], target: NDArray[Any]) -> None:
-    for index in range(len(target)):
-        target[index] = source[index]
 
 
 def build_imaginer(

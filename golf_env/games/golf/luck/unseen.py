@@ -8,6 +8,7 @@ import numpy as np
 
 from golf_env.arrays import Bytes
 from golf_env.compiled import Struct, inline, struct_in, subroutine
+from golf_env.compiled.transfers import copy_bytes
 from golf_env.games.golf.core.state import (
     DRAW,
     GAME,
@@ -28,8 +29,7 @@ POOL = np.dtype([("copies", "i2", SYMBOLS), ("count", "i8"), ("points", "i8")], 
 @inline
 def copy_game(source: Bytes, target: Bytes) -> Struct:
     """A copy to force a card in."""
-    for index in range(len(target)):
-        target[index] = source[index]
+    copy_bytes(source, target)
     return struct_in(target, GAME)
 
 

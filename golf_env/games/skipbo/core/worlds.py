@@ -7,11 +7,12 @@ Once the piles set aside have been shuffled into a new draw pile, it holds only 
 import numpy as np
 
 from golf_env.compiled import Struct, inline
+from golf_env.compiled.transfers import copy_bytes
 from golf_env.games.rng import quick_shuffle, stream
 from golf_env.games.skipbo.core.moves import find_legal
 from golf_env.games.skipbo.core.state import GAME, MAX_STOCK, RANKS, RULES
 from golf_env.games.skipbo.rules import CARDS, PILES
-from golf_env.games.worlds import build_imaginer, copy_bytes, digest, lay_out_pools
+from golf_env.games.worlds import build_imaginer, digest, lay_out_pools
 
 _ELSEWHERE, _MAY_BE_DRAWN = range(2)
 
