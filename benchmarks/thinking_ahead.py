@@ -6,12 +6,14 @@ python benchmarks/thinking_ahead.py [SCALE] [DEPTH]    # SCALE multiplies the nu
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from golf_env import BatchEnv, Game, NetworkAgent, Rules, evaluate, load_agent, load_rules
 from golf_env.agents.quick import QuickAgent
 from golf_env.agents.search import DEFAULT_DEPTH
 
 SEED, FIRST_RELEASE = 2026, "3b76439"
+GAMES_WITHOUT_SEARCH = 100_000
 MATCHES = [
     ("nine-card", {"holes": 1}, 6000),
     ("four-card", {"holes": 1}, 12000),
@@ -46,7 +48,8 @@ def milliseconds_per_move(rules: Rules, depth: int, moves: int = 1000) -> tuple[
 def first_champion(preset: str, rules: Rules) -> NetworkAgent:
     """The first release's, from git, so that the yardstick stays put."""
     file = f"{FIRST_RELEASE}:checkpoints/{preset}-{rules.players}p.onnx"
-    return QuickAgent("first champion", subprocess.check_output(["git", "show", file]), rules)
+    model = subprocess.check_output(["git", "show", file], cwd=Path(__file__).parent)
+    return QuickAgent("first champion", model, rules)
 
 
 def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:
@@ -60,6 +63,10 @@ def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:
         opponent = first_champion(preset, rules)
         result = evaluate(search, opponent, rules, games=round(games * scale), seed=SEED, luck=search)
         print(f"  {result.games:,} games against the first champion: margin {result.margin}", flush=True)
+    rules = load_rules("nine-card", holes=1)
+    opponent = first_champion("nine-card", rules)
+    result = evaluate("champion", opponent, rules, games=round(GAMES_WITHOUT_SEARCH * scale), seed=SEED)
+    print(f"nine-card without search, {result.games:,} games: margin {result.margin}")
 
 
 if __name__ == "__main__":
