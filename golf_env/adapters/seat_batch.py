@@ -20,13 +20,14 @@ from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
 from golf_env.games.mixed import MixedRules, engine_for_any
-from golf_env.games.rng import next_seeds, seed_within
+from golf_env.games.rng import next_seeds, seed_within, spawn_seeds
 from golf_env.settings import MAX_SEED, check_seed, check_whole
 
 Observations = NDArray[Any]
 Infos = dict[str, NDArray[Any]]  # the keys of `SingleSeatEnv`'s info, with a row for each game
 Options = Mapping[str, Any] | None
 
+_ROWS = MAX_SEED  # a family of seeds, so that no evaluation deals the games that were trained on
 _REPLACED_BEFORE_WARNING = 16  # the libraries' own checks try up to a dozen
 
 
@@ -104,7 +105,7 @@ class SeatBatch:
     def reset(
         self, seed: int | Sequence[int | None] | None = None, options: Options | list[Options] = None
     ) -> tuple[Observations, Infos]:
-        """Start every game anew. One `seed` stands for `seed`, `seed + 1` and so on, as in both libraries."""
+        """Start every game anew. One `seed` stands for its `row_seeds`."""
         batch, count = self.batch, len(self.batch)
         given = self._seeds_in(seed)
         following = next_seeds(batch.seeds).tolist()
@@ -220,13 +221,19 @@ class SeatBatch:
     def _find_seats(self) -> None:
         self.seats = (self._arena.seating == CALLER).argmax(axis=1)
 
+    def row_seeds(self, seed: int) -> list[int]:
+        """The list that one seed stands for. No two seeds share a deal."""
+        seed, count = check_seed(seed), len(self.batch)
+        if self._deals is None:
+            return list(map(int, spawn_seeds(seed_within(_ROWS, seed), count)))
+        return [(seed + game) & MAX_SEED for game in range(count)]  # `deals` hashes each with its row
+
     def _seeds_in(self, seed: Any) -> list[int | None]:
         count = len(self.batch)
         if seed is None:
             return [None] * count
         if not isinstance(seed, list | tuple) and np.ndim(seed) == 0:
-            first = check_seed(seed)
-            seed = [(first + game) & MAX_SEED for game in range(count)]
+            seed = self.row_seeds(seed)
         if len(seed) != count:
             raise InputError(f"Expected one seed or a list of {count}, not {len(seed)}.")
         seeds = [None if each is None else check_seed(each) for each in seed]

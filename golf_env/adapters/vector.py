@@ -14,7 +14,7 @@ from golf_env.arrays import Flags, Floats
 from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.mixed import MixedRules
-from golf_env.settings import choose
+from golf_env.settings import check_seed, choose
 
 _MODES = {spelling: mode for mode in AutoresetMode for spelling in (mode.name, mode.value)}
 
@@ -58,12 +58,12 @@ class GolfVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        """Start `Game(rules, seed + i)` in row `i`, or without a seed each row's next game."""
+        """Start new games: from one seed, from a list with a `Game`'s seed for each row, or else the next."""
         if isinstance(options, Mapping) and "reset_mask" in options:
             return self._reset_some(np.asarray(options["reset_mask"]), seed)
         observations, infos = self.games.reset(seed, options)
-        if isinstance(seed, int):
-            super().reset(seed=seed)
+        if seed is not None and np.ndim(seed) == 0:
+            super().reset(seed=check_seed(seed))
         self._ended[:] = False
         return observations, _spread(infos)
 

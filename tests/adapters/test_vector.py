@@ -49,7 +49,8 @@ def test_every_preset_has_a_native_one(preset):
 def test_it_agrees_with_single_seat_environments(count, options, stacking):
     native = gymnasium.make_vec("golf/mini-v0", count, **options)
     plain = gymnasium.make_vec("golf/mini-v0", count, "sync", {"autoreset_mode": "SameStep"}, **options)
-    np.testing.assert_equal(native.reset(seed=3, options=stacking), plain.reset(seed=3, options=stacking))
+    seeds = list(range(3, 3 + count))
+    np.testing.assert_equal(*(env.reset(seed=seeds, options=stacking) for env in (native, plain)))
     random, games = np.random.default_rng(0), 0
     for _ in range(80):
         assert same(native.action_masks(), np.stack(plain.call("action_masks")))
@@ -146,7 +147,7 @@ def test_a_pickled_copy_keeps_the_games():
 def test_it_renders_each_game_as_the_single_seat_environment_does():
     options = {"seat": 1, "render_mode": "ansi"}
     env, single = GolfVectorEnv("four-card", 2, **options), golf_env.SingleSeatEnv("four-card", **options)
-    env.reset(seed=0)
+    env.reset(seed=[0, 1])
     single.reset(seed=1)
     assert env.render()[1] == single.render() != env.render()[0]
 
@@ -158,7 +159,7 @@ def test_every_autoreset_mode_and_a_step_limit_agree_with_gymnasiums_own(mode, l
     native = gymnasium.make_vec("golf/mini-v0", 3, autoreset_mode=mode, **options)
     plain = gymnasium.make_vec("golf/mini-v0", 3, "sync", {"autoreset_mode": mode}, **options)
     assert native.metadata["autoreset_mode"] is mode
-    np.testing.assert_equal(native.reset(seed=1), plain.reset(seed=1))
+    np.testing.assert_equal(native.reset(seed=[1, 2, 3]), plain.reset(seed=1))
     random, cut = np.random.default_rng(0), 0
     for _ in range(30):
         actions = pick(native.action_masks(), random)
@@ -175,14 +176,24 @@ def test_gymnasiums_observation_wrappers_work_in_next_step_mode():
     assert env.reset(seed=0)[0].shape == env.observation_space.shape
 
 
-def test_neighbouring_seeds_share_no_deals_within_a_family():
-    def deals(seed, **options):
-        env = GolfVectorEnv("mini", 64, seat=0, **options)
-        env.reset(seed=seed)
-        return set(env.games.batch.seeds.tolist())
+@pytest.mark.parametrize("preset", ["mini", "skip-bo"])
+def test_no_two_seeds_share_a_deal(preset):
+    dealt = [golf_env.BatchEnv(preset, 64, seed).seeds for seed in (0, 1)]
+    for deals in (None, 0, 1):
+        env = GolfVectorEnv(preset, 64, seat=0, deals=deals)
+        for seed in (0, 1, 2, None):
+            env.reset(seed=seed)
+            dealt.append(env.games.batch.seeds)
+    assert len(np.unique(dealt)) == 14 * 64
 
-    assert deals(0) == set(range(64))
-    assert len(deals(0, deals=0) | deals(1, deals=0) | deals(0, deals=1)) == 3 * 64
+
+@pytest.mark.parametrize("kind", [GolfVectorEnv, golf_env.SingleSeatEnv])
+def test_a_numpy_seed_is_as_good_as_a_plain_one(kind):
+    def start(seed):
+        env = kind("mini")
+        return env.reset(seed=seed), env.np_random_seed, env.np_random.random()
+
+    assert same(start(np.int64(3)), start(3))
 
 
 def test_playing_without_the_mask_gets_one_warning():

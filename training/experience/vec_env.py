@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from golf_env.adapters.seat_batch import Observations, SeatBatch, infos_by_game
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.mixed import MixedRules
+from golf_env.settings import check_seed
 
 
 class GolfVecEnv(VecEnv):
@@ -23,6 +24,11 @@ class GolfVecEnv(VecEnv):
 
     def __repr__(self) -> str:
         return f"<GolfVecEnv: {self.games}>"
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        """The library would add the row to the seed, so that neighbouring seeds shared their deals."""
+        self._seeds = [*self.games.row_seeds(check_seed(seed))]
+        return self._seeds
 
     def reset(self) -> Observations:
         observations, infos = self.games.reset(self._seeds, list(self._options))

@@ -31,8 +31,8 @@ def test_it_agrees_with_single_seat_environments(seat):
     options = {"players": 3, "holes": 2, "seat": seat}
     native = GolfVecEnv("mini", 4, **options)
     plain = DummyVecEnv([lambda: golf_env.SingleSeatEnv("mini", **options)] * 4)
+    plain._seeds = native.seed(7).copy()
     for env in (native, plain):
-        env.seed(7)
         env.set_options([{}, {"deck": ["K"] * 4}, {}, {}])
     random, games = np.random.default_rng(0), 0
     for _ in range(2):  # the seed and the options last for one reset
@@ -46,6 +46,14 @@ def test_it_agrees_with_single_seat_environments(seat):
             np.testing.assert_equal((ours, native.reset_infos), (theirs, plain.reset_infos))
             games += ours[2].sum()
     assert games >= 8
+
+
+@pytest.mark.parametrize("deals", [None, 0])
+def test_a_seed_deals_as_in_the_gymnasium_vector_environment(deals):
+    ours, theirs = GolfVecEnv("mini", 64, deals=deals), golf_env.GolfVectorEnv("mini", 64, deals=deals)
+    for seed in (0, np.int64(1)):
+        ours.seed(seed)
+        np.testing.assert_equal(ours.reset(), theirs.reset(seed=seed)[0])
 
 
 def test_it_answers_what_the_library_asks():
