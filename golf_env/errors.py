@@ -2,6 +2,9 @@
 
 import difflib
 import importlib.util
+import os
+import shlex
+import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
@@ -43,7 +46,13 @@ def argument(name: str, value: object = None, flag: str | None = None) -> str:
     """
     if not _speaking_flags:
         return f"{name}={'' if value is None else repr(value)}"
-    return flag or f"--{name.replace('_', '-')}{'' if value is None or value is True else f' {value}'}"
+    values = [] if value is None or value is True else [str(value)]
+    return flag or shell_command(f"--{name.replace('_', '-')}", *values)
+
+
+def shell_command(*words: str) -> str:
+    """Quoted, to be pasted into this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def as_text(value: object, show: Callable[[object], str] = str) -> str:

@@ -24,7 +24,7 @@ from golf_env.cli.options import (
     rule_changes,
     whole_option,
 )
-from golf_env.errors import InputError
+from golf_env.errors import InputError, shell_command
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
 from golf_env.play.coach import Coach
@@ -162,7 +162,7 @@ def _rules(
 def _resumed(name: str, agents: Sequence[str]) -> Session:
     session = Session.resume(find_record(name), agents)
     if session.game.over:
-        raise InputError(f"That game is over. Go through it with `golf review {name}`.")
+        raise InputError(f"That game is over. Go through it with `{shell_command('golf', 'review', name)}`.")
     if not session.humans:
         raise InputError("That game has no seat for a person.")
     return session

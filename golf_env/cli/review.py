@@ -15,13 +15,12 @@ from golf_env.cli.play import (
     server_options,
     tolerate_any_text,
 )
-from golf_env.errors import InputError
+from golf_env.errors import InputError, shell_command
 from golf_env.play.coach import Coach
 from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents
 from golf_env.play.session import LAST, find_record
-from golf_env.play.terminal.messages import shell_command
 from golf_env.play.terminal.printed_review import print_decision, print_review
 from golf_env.record import Record
 from golf_env.settings import check_whole

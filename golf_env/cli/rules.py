@@ -1,13 +1,12 @@
 """`golf rules`."""
 
 import json
-import shlex
 from typing import Annotated, Any
 
 import typer
 
 from golf_env.cli.options import JsonOption, PlayersOption, SetOption, print_json, rules_from
-from golf_env.errors import InputError
+from golf_env.errors import InputError, shell_command
 from golf_env.games import DEFAULT_PRESET, load_rules, preset_path, presets
 from golf_env.games.golf.recipes import RECIPES, Recipe
 
@@ -60,7 +59,7 @@ def _as_flags(recipe: Recipe) -> str:
     flags = ["--rules", recipe.preset]
     for option, value in recipe.options.items():
         flags += ["--set", f"{option}={value if isinstance(value, str) else _as_toml(value)}"]
-    return shlex.join(flags)
+    return shell_command(*flags)
 
 
 def _as_toml(value: Any) -> str:

@@ -1,8 +1,5 @@
 """The parts of the terminal's output that are the same in every game."""
 
-import os
-import shlex
-import subprocess
 import textwrap
 from collections.abc import Sequence
 from itertools import groupby, pairwise
@@ -72,11 +69,6 @@ def scorecard(holes: Sequence[HoleResult], names: Sequence[str], word: str, widt
         if len(shown) <= 1 or lines[0].cell_len <= width:
             return lines
         del shown[0]
-
-
-def shell_command(*words: str) -> str:
-    """Quoted, to be pasted into this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def review_summary(review: Review) -> Lines:

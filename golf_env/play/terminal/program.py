@@ -11,7 +11,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from golf_env.errors import InputError
+from golf_env.errors import InputError, shell_command
 from golf_env.play.coach import Coach
 from golf_env.play.presenters.base import Narration
 from golf_env.play.review import review
@@ -22,7 +22,6 @@ from golf_env.play.terminal.messages import (
     columns,
     review_summary,
     scorecard,
-    shell_command,
     story,
     with_reasons,
 )
