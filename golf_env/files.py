@@ -142,7 +142,14 @@ def parse_table(text: str, parse: Callable[[str], Any], complaint: str) -> dict[
     return table
 
 
-def write_atomically(path: PathLike, content: bytes | str, *, durable: bool = True) -> None:
+def owner_only(path: str, flags: int) -> int:
+    """An `opener` for a file that no other user can open, from its first moment."""
+    return os.open(path, flags, 0o600)
+
+
+def write_atomically(
+    path: PathLike, content: bytes | str, *, durable: bool = True, private: bool = False
+) -> None:
     """Replace a file in one step, so that a kill or a full disk leaves the old one whole."""
     file = Path(os.path.realpath(user_path(path)))  # a link stays a link
     draft = file.parent / f".{secrets.token_hex(6)}.partial"
@@ -150,8 +157,8 @@ def write_atomically(path: PathLike, content: bytes | str, *, durable: bool = Tr
         permissions = _permissions_to_keep(file, path)
         file.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb") as stream:
-                if permissions is not None:
+            with open(draft, "wb", opener=owner_only if private else None) as stream:
+                if permissions is not None and not private:
                     with contextlib.suppress(OSError):  # some file systems have none
                         draft.chmod(permissions)
                 stream.write(content.encode() if isinstance(content, str) else content)
