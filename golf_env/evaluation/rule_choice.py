@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from golf_env.agents import AgentLike, own_rules
-from golf_env.errors import InputError
-from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
+from golf_env.agents import Agent, AgentLike, own_rules
+from golf_env.errors import InputError, argument
+from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules, rules_for, rules_title
 from golf_env.games.base import Rules
+from golf_env.settings import differences
 
 
 def rules_to_play(
@@ -16,20 +17,33 @@ def rules_to_play(
     options: Mapping[str, Any],
     tell: Callable[[str], None] | None = None,
 ) -> Rules:
-    """`rules` with `options` on top. With none, the default, unless an agent fits only its own.
+    """`rules` with `options` on top. With none, those that the agents were trained on, or else the default.
 
     A misspelt option may have been meant as an argument of `caller`. `tell` hears of a choice that was made.
     """
     if rules is not None:
         return rules_for(caller, rules, options)
-    try:
-        shape = rules_for(caller, DEFAULT_PRESET, options).shape()
-    except InputError:  # the options may be for an agent's own game
-        shape = None
-    for agent in agents:
-        if (own := own_rules(agent)) is not None and own.shape() != shape:
-            chosen = rules_for(caller, own, options)
-            if tell:
-                tell(f"{agent} does not fit {DEFAULT_PRESET}, so the rules that it learnt on are used.")
-            return chosen
-    return rules_for(caller, DEFAULT_PRESET, options)
+    trained = [(_name(agent), own) for agent in agents if (own := own_rules(agent)) is not None]
+    if not trained:
+        return rules_for(caller, DEFAULT_PRESET, options)
+    (first, own), *others = trained
+    chosen = rules_for(caller, own, options)
+    for other, theirs in others:
+        if theirs.game != own.game or rules_for(caller, theirs, options) != chosen:
+            raise InputError(
+                f"{first} and {other} were trained on different rules ({_apart(own, theirs)}). "
+                f"Say which to play, with {argument('rules').removesuffix('=')}."
+            )
+    if tell and own != load_rules():
+        tell(f"Playing the rules that {first} was trained on: {rules_title(own)}.")
+    return chosen
+
+
+def _name(agent: AgentLike) -> str:
+    return agent.name if isinstance(agent, Agent) else str(getattr(agent, "agent", agent))
+
+
+def _apart(one: Rules, other: Rules) -> str:
+    if one.brief() != other.brief():
+        return f"{one.brief()}, and {other.brief()}"
+    return "; ".join(differences(one.to_dict(), other.to_dict()))
