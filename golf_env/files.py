@@ -165,14 +165,14 @@ def write_atomically(
                 if durable:
                     stream.flush()
                     os.fsync(stream.fileno())
-            _replace(draft, file)
+            move_into_place(draft, file)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def _replace(draft: Path, file: Path) -> None:
+def move_into_place(draft: Path, file: Path) -> None:
     """Windows refuses while either is open elsewhere, as in a reader or a virus scanner. That soon passes."""
     for pause in _RETRY_PAUSES:
         try:
