@@ -165,11 +165,10 @@ def export(
 ) -> None:
     """Write an agent file, which plays without torch."""
     require_train_extra("Exporting")
-    from golf_training.runs.folder import check_export_path, find_checkpoint
+    from golf_training.agents.export import check_export_path
+    from golf_training.runs.folder import find_checkpoint
 
     check_export_path(out)
-    if out.resolve() == source.resolve():
-        raise InputError(f"{out} would take the place of a checkpoint. Name another file with --out.")
     if source.suffix.lower() == ".zip":
         require_extra("train", "Exporting a zip", "sb3_contrib")
         from golf_training.agents.sb3_export import export_sb3_zip

@@ -17,6 +17,7 @@ from golf_env.agents.neural import check_fit
 from golf_env.agents.optimal import OptimalAgent
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
 from golf_env.agents.quick import quickest
+from golf_env.agents.run_folder import AGENT_FILE, newest_weights
 from golf_env.agents.search import SEARCH, load_search
 from golf_env.errors import unknown
 from golf_env.files import user_path
@@ -27,8 +28,7 @@ from golf_env.training_bridge import from_training
 
 __all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "load_agent", "own_rules"]
 
-AGENT_FILE = "agent.onnx"  # in a run folder
-_RUN_CONFIG, _CHECKPOINT_SUFFIX = "config.json", ".safetensors"
+_CHECKPOINT_SUFFIX = ".safetensors"
 _FACTORY = r"[\w.]+:\w+"
 BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "random": RandomAgent,
@@ -107,15 +107,14 @@ def _open_trained(source: AgentLike, rules: Rules | None) -> Agent | None:
             check_fit(agent.name, agent.rules, rules)
             agent.rules = rules
         return agent
-    if isinstance(getattr(source, "agent", None), os.PathLike):  # the result of `train`
-        source = source.agent
     if (path := _as_path(source)) is None:
         return None
-    is_folder = os.path.isdir(path)  # noqa: PTH112
-    unfinished = is_folder and not os.path.lexists(path / AGENT_FILE) and os.path.lexists(path / _RUN_CONFIG)
-    if unfinished or (path.suffix.lower() == _CHECKPOINT_SUFFIX and not is_folder):
+    name = source if isinstance(source, str) else str(path)
+    if os.path.isdir(path):  # noqa: PTH112
+        path = newest_weights(path)
+    if os.path.isdir(path) or path.suffix.lower() == _CHECKPOINT_SUFFIX:  # noqa: PTH112
         return _open_trained(from_training("find_checkpoint", "Playing a checkpoint")(path), rules)
-    return quickest(NetworkAgent.from_file(path / AGENT_FILE if is_folder else path, rules, str(source)))
+    return quickest(NetworkAgent.from_file(path, rules, name))
 
 
 def _as_path(source: AgentLike) -> Path | None:

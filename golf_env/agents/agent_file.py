@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal, cast, get_args
 
 from golf_env.agents.onnx_bytes import has_external_data
@@ -12,7 +12,7 @@ from golf_env.errors import InputError
 from golf_env.files import parse_table
 from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
-from golf_env.settings import check_version, choose
+from golf_env.settings import Whole, check_version, choose, validate
 
 AGENT_FORMAT = 2  # 1 had no memory, sampling, checksum or chances
 MAX_AGENT_BYTES = 256 * 2**20
@@ -29,6 +29,15 @@ _UNSUPPORTED = (
 
 
 @dataclass(frozen=True)
+class Origin:
+    """The training that made a network."""
+
+    learner: str
+    steps: Whole
+    seed: Whole
+
+
+@dataclass(frozen=True)
 class AgentInfo:
     """What a network was trained for, and how its scores are to be read."""
 
@@ -37,10 +46,17 @@ class AgentInfo:
     scores: Scores
     sampled: bool = False  # a move is drawn from the softmax of the scores, rather than being the best
     any_rules: bool = False  # it plays all rules of its game, and `rules` are only one of them
+    origin: Origin | None = None
 
     @classmethod
     def checked(
-        cls, rules: RulesLike, encoding: str, scores: str, sampled: bool, any_rules: bool = False
+        cls,
+        rules: RulesLike,
+        encoding: str,
+        scores: str,
+        sampled: bool,
+        any_rules: bool = False,
+        origin: Origin | None = None,
     ) -> "AgentInfo":
         rules = load_rules(rules)
         encoding = choose("encoding", encoding, engine_for(rules).encodings)
@@ -49,7 +65,7 @@ class AgentInfo:
             raise InputError(
                 f"Scores in chances are for a game that is played for the win, not {rules.game}."
             )
-        return cls(rules, encoding, kind, bool(sampled), any_rules)
+        return cls(rules, encoding, kind, bool(sampled), any_rules, origin)
 
     def to_metadata(self) -> dict[str, str]:
         return {
@@ -58,7 +74,9 @@ class AgentInfo:
             "golf_env.encoding": self.encoding,
             "golf_env.scores": self.scores,
             "golf_env.moves": "sampled" if self.sampled else "best",
-        } | ({"golf_env.fits": "any"} if self.any_rules else {})
+            **({"golf_env.fits": "any"} if self.any_rules else {}),
+            **({"golf_env.origin": json.dumps(asdict(self.origin))} if self.origin else {}),
+        }
 
     @classmethod
     def from_metadata(cls, metadata: dict[str, str]) -> "AgentInfo":
@@ -68,7 +86,9 @@ class AgentInfo:
             moves = choose("kind of moves", metadata.get("golf_env.moves", "best"), ("best", "sampled"))
             fits = choose("kind of fit", metadata.get("golf_env.fits", "own"), ("own", "any"))
             encoding, scores = metadata["golf_env.encoding"], metadata["golf_env.scores"]
-            return cls.checked(rules, encoding, scores, moves == "sampled", fits == "any")
+            told = parse_table(metadata.get("golf_env.origin", "{}"), json.loads, "Its origin is damaged")
+            origin = validate(Origin, told) if told else None
+            return cls.checked(rules, encoding, scores, moves == "sampled", fits == "any", origin)
         except KeyError as error:
             raise InputError(f"It is an ONNX model, but its metadata has no {error}.") from None
 

@@ -14,19 +14,30 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import Agent, BatchEnv, InputError, NetworkAgent
-from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, NETWORK, UNSEALED, AgentInfo, Scores, sealed
+from golf_env.agents.agent_file import (
+    CHECKSUM,
+    MAX_AGENT_BYTES,
+    NETWORK,
+    UNSEALED,
+    AgentInfo,
+    Origin,
+    Scores,
+    sealed,
+)
 from golf_env.agents.neural import Feed
 from golf_env.agents.quick import quickest
 from golf_env.agents.value_shortcut import add_value_shortcut
-from golf_env.files import PathLike, write_atomically
+from golf_env.files import PathLike, read_bytes, user_path, write_atomically
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
+from golf_env.outputs import check_output
 from golf_training.agents.torch_agent import Signature, TorchAgent, kind_of_scores, uncompiled
 from golf_training.networks import ILLEGAL_SCORE
 from golf_training.precision import matmul_precision
 
 OPSET = 18
 _SAMPLES = 64  # positions on which the file is compared with the network
+_OTHER_KINDS = (".safetensors", ".zip", ".json", ".jsonl", ".png")  # that a run may yet write there
 _TRACED = 3  # a batch of 0 or 1 would be taken as fixed
 
 
@@ -60,6 +71,7 @@ def export_agent(
     scores: Scores = "ranking",
     state_size: int | None = None,
     sample: bool = False,
+    origin: Origin | None = None,
     **options: Any,
 ) -> None:
     """Write a torch module as an agent file, which never gives an illegal action the highest score.
@@ -71,9 +83,12 @@ def export_agent(
     of a game, and returns the next one last. With `sample`, moves are drawn from the softmax of the scores.
     `options` change the rules.
     """
+    check_export_path(path)
     signature, any_rules = Signature(network, state_size), getattr(network, "any_rules", None) is True
     kind = kind_of_scores(network, scores)
-    info = AgentInfo.checked(rules_for(export_agent, rules, options), encoding, kind, sample, any_rules)
+    info = AgentInfo.checked(
+        rules_for(export_agent, rules, options), encoding, kind, sample, any_rules, origin
+    )
     module = _AgentInterface(_plain_copy(network), signature).cpu().float().eval()
     feed = _sample_positions(info)
 
@@ -103,6 +118,13 @@ def export_agent(
         )
     _check_agreement(NetworkAgent(str(path), content), feed, expected)
     write_atomically(path, content)
+
+
+def check_export_path(path: PathLike) -> None:
+    """Refuse, before any work, a place where an agent file cannot or must not go."""
+    if (suffix := user_path(path).suffix.lower()) in _OTHER_KINDS:
+        raise InputError(f"{path} would take the place of a {suffix} file. Name an .onnx file.")
+    check_output(path, "an agent file", lambda file: b"golf_env.format" in read_bytes(file, MAX_AGENT_BYTES))
 
 
 def to_measure(agent: TorchAgent) -> Agent:

@@ -17,6 +17,8 @@ import torch
 from numpy.typing import NDArray
 
 from golf_env import InputError
+from golf_env.agents.agent_file import Origin
+from golf_env.agents.run_folder import CHECKPOINT_HEADER
 from golf_env.display import Table, Tabular
 from golf_env.errors import NewerFormat, brief
 from golf_env.evaluation.statistics import Estimate
@@ -25,11 +27,9 @@ from golf_env.settings import check_version
 from golf_training.agents.export import export_agent
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms import learner_class
-from golf_training.algorithms.base import Learner
 from golf_training.runs.config import TrainConfig, saved_config
 
 CHECKPOINT_FORMAT = 2  # in 1, a game of Golf had no last turns. `Engine.adopt` reads both
-_HEADER = "golf_env.checkpoint"
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -80,7 +80,7 @@ class Checkpoint(Tabular):
             "config": self.config.to_dict(),
             "parts": _flatten(parts, "", arrays),
         }
-        write_atomically(self.path, safetensors.numpy.save(arrays, {_HEADER: json.dumps(header)}))
+        write_atomically(self.path, safetensors.numpy.save(arrays, {CHECKPOINT_HEADER: json.dumps(header)}))
 
     def read(self, part: str) -> Any:
         with _opened(self.path) as (header, fetch):
@@ -94,7 +94,8 @@ class Checkpoint(Tabular):
     def export(self, path: PathLike) -> None:
         """Write these weights as an agent file."""
         (network, encoding), scores = self._network(), learner_class(self.config.algo).scores
-        export_agent(network, self.config.rules, path, encoding=encoding, scores=scores)
+        origin = Origin(self.config.algo, self.steps, self.config.seed)
+        export_agent(network, self.config.rules, path, encoding=encoding, scores=scores, origin=origin)
 
     def _network(self) -> tuple[torch.nn.Module, str]:
         """With the encoding that it reads."""
@@ -117,10 +118,6 @@ class Checkpoints(Tabular, list[Checkpoint]):
         return Table(f"Checkpoints of {config.title}", ("steps", "seconds", config.headline_name), rows)
 
 
-def export_learner(learner: Learner, path: PathLike) -> None:
-    export_agent(learner.network, learner.rules, path, encoding=learner.encoding, scores=learner.scores)
-
-
 @contextmanager
 def refusing_damage(path: Path) -> Iterator[None]:
     """Turns whatever goes wrong in reading or applying a checkpoint into one message."""
@@ -140,7 +137,7 @@ def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Callable[[str], NDArra
     if not os.path.isfile(path):  # noqa: PTH113
         raise InputError(f"{path} is not a file." if os.path.lexists(path) else f"{path} does not exist.")
     with refusing_damage(path), safetensors.safe_open(path, "numpy") as file:
-        header = parse_table(file.metadata()[_HEADER], json.loads, "Its header is damaged")
+        header = parse_table(file.metadata()[CHECKPOINT_HEADER], json.loads, "Its header is damaged")
         check_version(header["format"], CHECKPOINT_FORMAT)
         yield header, file.get_tensor
 

@@ -15,30 +15,30 @@ from golf_env.agents import BUILT_IN
 from golf_env.errors import argument, brief
 from golf_env.evaluation.statistics import Estimate
 from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
-from golf_env.games import CONFIGS, DEFAULT_PRESET, RulesLike, changed_rules, engine_for
+from golf_env.games import CONFIGS, DEFAULT_PRESET, Changes, engine_for, layered_rules, split_rules
 from golf_env.settings import (
     MAX_SEED,
-    Number,
+    Seconds,
     Whole,
     as_name,
     check_version,
     choose,
     differences,
     validate,
+    with_dotted_keys,
     with_plain_keys,
 )
 from golf_training.algorithms import ALGORITHMS, learner_class
 from golf_training.algorithms.base import stated
 from golf_training.experience.league import LEAGUE, LeagueSettings
-from golf_training.runs.agent_file_start import SHIPPED, agent_file_start, is_agent_file
+from golf_training.runs.agent_file_start import SHIPPED
 
-CONFIG_FORMAT = 1
+CONFIG_FORMAT = 2
 DEFAULT_SECONDS = 60
 FEWEST_UPDATES = 20  # in a budget of steps, since the last may overshoot it
 SELF = "self"
 MAY_CHANGE_ON_RESUME = ("threads", "device", "checkpoint_seconds")
 
-Seconds = Annotated[Number, Field(gt=0)]
 Games = Annotated[Whole, Field(ge=0, le=10_000_000)]
 Table = dict[str, Any]
 
@@ -92,7 +92,7 @@ class TrainConfig:
 
 
 _SETTINGS = tuple(field.name for field in dataclasses.fields(TrainConfig))
-_KEYS = (*_SETTINGS, "game", "set")  # any other is an option of the rules
+_KEYS = (*_SETTINGS, "version", "game", "set")  # any other is an option of the rules
 
 
 def param_argument(name: str, value: object) -> str:
@@ -108,6 +108,7 @@ def read_config(path: PathLike) -> Table:
     """A TOML file, or the `config.json` of a run. Paths in it are looked for beside it first."""
     is_json = Path(path).suffix.lower() == ".json"
     table = with_plain_keys(read_json(path, MAX_SETTINGS_BYTES) if is_json else read_toml(path))
+    table.setdefault("version", 1)
     folder = user_path(path).parent
     if "opponents" in table:
         table["opponents"] = _opponents(table["opponents"], folder)
@@ -118,7 +119,10 @@ def read_config(path: PathLike) -> Table:
 
 
 def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
-    """Check and merge tables of settings, each overriding those before it. None means "not given"."""
+    """Check and merge tables of settings, each overriding those before it. None means "not given".
+
+    A table without a `version` holds a caller's own keywords, which are of the newest.
+    """
     tables = [_given(layer) for layer in layers]
     named = [table["algo"] for table in tables if "algo" in table]
     rules = _merge_rules(tables)
@@ -136,7 +140,7 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
         if "seconds" in table or "steps" in table:
             merged |= {"seconds": None, "steps": None}
         league |= _table(table, LEAGUE)
-        for key, value in (_table(table, "params") | _params_of_game(table, games)).items():
+        for key, value in (_params(table, "params") | _params_of_game(table, games)).items():
             part, dot, name = key.partition(".")
             if dot and part == LEAGUE:
                 league[name] = value
@@ -146,11 +150,9 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
         merged |= {key: value for key, value in table.items() if key in _SETTINGS}
 
     if isinstance(merged.get("init"), str | os.PathLike):
-        merged["init"] = init = _located(os.fspath(merged["init"]), Path(), SHIPPED)
-        if is_agent_file(init) and not {"hidden", "value_hidden"} <= params.keys():
-            params = agent_file_start(init, algo, rules).settings | params
+        merged["init"] = _located(os.fspath(merged["init"]), Path(), SHIPPED)
     if misplaced := sorted(params.keys() & _SETTINGS):
-        raise InputError(f"{misplaced[0]} is not a hyperparameter. Give it as {argument(misplaced[0])}.")
+        raise InputError(f"{misplaced[0]} is not a hyperparameter. {_place_of(misplaced[0])}")
     settings: Any = validate(learner_class(algo).Settings, params, "parameter")
     merged |= {
         "algo": algo,
@@ -165,6 +167,13 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
     if config.seconds and "evaluations" not in merged:  # few enough to be a small part of a short run
         return dataclasses.replace(config, evaluations=min(max(round(config.seconds / 10), 4), 20))
     return config
+
+
+def agents_named(layers: Sequence[Mapping[str, Any]]) -> list[Any]:
+    """What these settings start from and play against."""
+    given = {key: value for layer in layers for key, value in _given(layer).items()}
+    start = [given["init"]] if isinstance(given.get("init"), str | os.PathLike) else []
+    return [*start, *_opponents(given.get("opponents", SELF), Path())]
 
 
 def fitted_to_budget(params: Table, steps: float | None) -> Table:
@@ -198,8 +207,14 @@ def saved_config(table: Mapping[str, Any]) -> TrainConfig:
 
 def fixed_differences(before: Table, after: Table) -> str:
     """The `differences` that make two sets of settings those of different runs."""
-    free = dict.fromkeys(MAY_CHANGE_ON_RESUME)
-    return "; ".join(differences(before | free, after | free))
+
+    def fixed(table: Table) -> Table:
+        """A run has its own copy of each file, under the same name."""
+        files = {"init": Path(table.get("init", "")).stem or None}
+        files |= {"opponents": ", ".join(Path(name).stem for name in table.get("opponents", ()))}
+        return table | files | dict.fromkeys(MAY_CHANGE_ON_RESUME)
+
+    return "; ".join(differences(fixed(before), fixed(after)))
 
 
 def _refuse_changes(before: Table, after: Table) -> None:
@@ -212,8 +227,15 @@ def _refuse_changes(before: Table, after: Table) -> None:
 
 def _given(layer: Mapping[str, Any]) -> Table:
     table = {key: value for key, value in with_plain_keys(layer).items() if value is not None}
-    check_version(table.pop("version", CONFIG_FORMAT), CONFIG_FORMAT, "This config")
-    return table
+    return table | {
+        "version": check_version(table.get("version", CONFIG_FORMAT), CONFIG_FORMAT, "This config")
+    }
+
+
+def _place_of(setting: str) -> str:
+    if setting in (LEAGUE, "params"):  # tables, which have no flag
+        return f"Name one of its entries, as in {param_argument(f'{LEAGUE}.size', 2)}."
+    return f"It is a setting of one training run. Give it as {argument(setting)} there."
 
 
 def _table(table: Table, key: str) -> Table:
@@ -222,18 +244,27 @@ def _table(table: Table, key: str) -> Table:
     return with_plain_keys(value)
 
 
+def _params(table: Table, key: str) -> Table:
+    return with_plain_keys(with_dotted_keys(_table(table, key)))
+
+
 def _merge_rules(tables: Sequence[Table]) -> Rules:
-    """`rules` replaces the rules so far. Their options change them, loose or in a `set` table."""
-    source: RulesLike = DEFAULT_PRESET
-    changes: Table = {}
+    """A later `rules` takes the place of a preset or a rule file, and the options that were listed stay.
+
+    They stand loose, in `set`, or beside a `preset`. Whole rules, as a run stores them, name every option.
+    """
+    start: str | Rules = DEFAULT_PRESET
+    layers: list[Changes] = []
     for table in tables:
         if "rules" in table:
-            source, changes = table["rules"], {}
-        changes |= _table(table, "set") | {key: value for key, value in table.items() if key not in _KEYS}
+            start, listed = split_rules(table["rules"], table["version"])
+            layers = [] if isinstance(start, Rules) else [*(each for each in layers if not each.file), listed]
+        loose = {key: value for key, value in table.items() if key not in _KEYS}
+        layers += [Changes(options, table["version"]) for options in (_table(table, "set"), loose)]
     try:
-        return changed_rules(source, changes, _KEYS)
+        return layered_rules(start, layers, (*_KEYS, "preset"))
     except InputError:
-        _refuse_loose_params(changes, tables)
+        _refuse_loose_params({key: value for each in layers for key, value in each.options.items()}, tables)
         raise
 
 
@@ -251,7 +282,7 @@ def _params_of_game(table: Table, games: list[str]) -> Table:
         if as_name(name) not in map(as_name, games):
             choose("game", name, {load_rules(preset).game for preset in presets()})
         if as_name(name) == as_name(games[0]):
-            params = _table(tables, name)
+            params = _params(tables, name)
     return params
 
 

@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import platform
+import shutil
 import time
 import warnings
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from pathlib import Path
 import filelock
 
 from golf_env import InputError
-from golf_env.agents import AGENT_FILE
+from golf_env.agents.run_folder import AGENT_FILE, LATEST, RUN_CONFIG
 from golf_env.errors import NewerFormat, argument, brief
 from golf_env.files import PathLike, user_path, write_atomically
 from golf_env.settings import as_name, as_whole
@@ -31,11 +32,11 @@ _PACKAGES = ("golf-env", "torch", "numpy", "numba", "onnx", "onnxruntime", "stab
 class RunFolder:
     def __init__(self, path: PathLike) -> None:
         self.path = user_path(path)
-        self.config, self.versions = self.path / "config.json", self.path / "versions.json"
+        self.config, self.versions = self.path / RUN_CONFIG, self.path / "versions.json"
         self.metrics, self.tensorboard = self.path / "metrics.jsonl", self.path / "tensorboard"
         self.curve, self.agent = self.path / "curve.png", self.path / AGENT_FILE
-        self.checkpoints = self.path / "checkpoints"
-        self.latest = self.checkpoints / "latest.safetensors"
+        self.inputs, self.latest = self.path / "inputs", self.path / LATEST
+        self.checkpoints = self.latest.parent
         self.best = self.checkpoints / "best.safetensors"
         self._made_here = [
             folder for folder in (self.path, *self.path.parents) if not os.path.lexists(folder)
@@ -59,6 +60,10 @@ class RunFolder:
 
     def has_run(self) -> bool:
         return os.path.isfile(self.config)  # noqa: PTH113
+
+    def locate(self, name: str) -> str:
+        """An opponent or a start, as the run's settings name it."""
+        return str(self.path / name) if name.startswith(f"{self.inputs.name}/") else name
 
     def snapshot(self, steps: int) -> Path:
         return self.checkpoints / f"step-{steps:012}.safetensors"
@@ -118,6 +123,7 @@ class RunFolder:
 
     def withdraw(self) -> None:
         """Undo `describe` for a run that could not start, so that the corrected command finds no run."""
+        shutil.rmtree(self.inputs, ignore_errors=True)
         for file in (self.versions, self.config):
             file.unlink(missing_ok=True)
 
@@ -164,18 +170,6 @@ def writing(path: PathLike) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(f"Cannot write in {path}: {error.strerror}.") from None
-
-
-def check_export_path(path: PathLike) -> None:
-    """Refuse, before any work, a place where an agent file cannot or must not go."""
-    file = user_path(path).absolute()
-    if os.path.isdir(file):  # noqa: PTH112
-        raise InputError(f"{path} is a folder. Name the agent file to write.")
-    if file.suffix.lower() in (".safetensors", ".zip"):
-        raise InputError(f"{path} would take the place of a checkpoint. Name an .onnx file.")
-    nearest = next(folder for folder in file.parents if os.path.lexists(folder))
-    if not (os.path.isdir(nearest) and os.access(nearest, os.W_OK)):  # noqa: PTH112
-        raise InputError(f"Cannot write {path}: {nearest} is not a folder that can be written in.")
 
 
 def existing_run(run: PathLike) -> RunFolder:

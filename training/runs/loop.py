@@ -24,7 +24,7 @@ from golf_training.experience.league import BOTS, LEAGUE, League
 from golf_training.experience.opponents import Opponents
 from golf_training.precision import matmul_precision
 from golf_training.runs.agent_file_start import agent_file_start, is_agent_file
-from golf_training.runs.checkpoint import Checkpoint, export_learner, refusing_damage
+from golf_training.runs.checkpoint import Checkpoint, refusing_damage
 from golf_training.runs.config import SELF, TrainConfig, fixed_differences, param_argument
 from golf_training.runs.curve import draw_curve
 from golf_training.runs.folder import RunFolder, find_checkpoint
@@ -107,7 +107,8 @@ class Loop:
 
         resuming = folder.latest.exists()
         if config.init and not resuming:
-            (self._start_from_agent_file if is_agent_file(config.init) else self._start_from)(config.init)
+            init = folder.locate(config.init)
+            (self._start_from_agent_file if is_agent_file(init) else self._start_from)(init)
         self._opponents = self._make_opponents(agents or {})
         learner.use_opponents(self._opponents)
         if resuming:
@@ -116,7 +117,8 @@ class Loop:
     def _make_opponents(self, agents: Mapping[str, Agent]) -> Opponents:
         """Agents named beside `league` join its bots."""
         config, is_league = self.config, LEAGUE in self.config.opponents
-        named = [agents.get(name, name) for name in config.opponents if name not in (SELF, LEAGUE)]
+        names = [name for name in config.opponents if name not in (SELF, LEAGUE)]
+        named = [agents.get(name, self.folder.locate(name)) for name in names]
         named = [*BOTS, *named] if is_league else named
         fixed = [load_agent(it, config.rules, self.seeds.opponents) for it in named]
         return League(self._agent, fixed, config.league) if is_league else Opponents(config.rules, fixed)
@@ -163,7 +165,8 @@ class Loop:
 
     def publish(self) -> None:
         """Write the agent file and the learning curve."""
-        export_learner(self.learner, self.folder.agent)
+        self.folder.agent.unlink(missing_ok=True)  # its own, even if damaged
+        self.folder.open_latest().export(self.folder.agent)
         write_atomically(self.folder.curve, draw_curve(read_metrics(self.folder), self.config).as_png())
 
     def _update(self) -> dict[str, float]:

@@ -11,13 +11,23 @@ from golf_env import Agent, InputError
 from golf_env.display import Table, Tabular
 from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation
+from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.files import PathLike, write_atomically
+from golf_training.agents.export import check_export_path
 from golf_training.precision import matmul_precision, torch_threads
-from golf_training.runs.agent_file_start import is_agent_file
+from golf_training.runs.agent_file_start import agent_file_start, is_agent_file
 from golf_training.runs.checkpoint import Checkpoints
-from golf_training.runs.config import TrainConfig, param_argument, read_config, resolve, resolve_again
+from golf_training.runs.config import (
+    TrainConfig,
+    agents_named,
+    param_argument,
+    read_config,
+    resolve,
+    resolve_again,
+)
 from golf_training.runs.curve import Curve, plot_curve
-from golf_training.runs.folder import RunFolder, check_export_path, find_checkpoint, list_checkpoints
+from golf_training.runs.folder import RunFolder, find_checkpoint, list_checkpoints
+from golf_training.runs.inputs import keep_inputs
 from golf_training.runs.loop import Diverged, Loop, Status, play_greedy
 from golf_training.runs.metrics import Metrics, read_metrics
 from golf_training.runs.process import deferred_signals
@@ -121,7 +131,8 @@ def train(
         loop = _start(chosen, folder, agents)
         loop.run(signals, report)
         loop.publish()
-        if export is not None:
+        if export is not None and loop.progress == 1:
+            check_export_path(export)
             write_atomically(export, folder.agent.read_bytes())
         evaluation = None
         if chosen.final_games and not signals:
@@ -146,10 +157,14 @@ def _fewer_games(config: TrainConfig) -> str:
 
 
 def _settings_to_start(layers: list[Mapping[str, Any]]) -> TrainConfig:
-    """A run that starts from another has that one's network, unless it is told otherwise."""
+    """A run has the rules of the agents that it is given and the network of its start, unless told others."""
+    if all(layer.get("rules") is None for layer in layers):
+        layers = [{"rules": rules_to_play(train, agents_named(layers), None, {})}, *layers]
     config = resolve(*layers)
-    if not config.init or is_agent_file(config.init):
+    if not config.init:
         return config
+    if is_agent_file(config.init):
+        return resolve({"params": agent_file_start(config.init, config.algo, config.rules).settings}, *layers)
     source = find_checkpoint(config.init).config
     shape = {name: source.params[name] for name in _SHAPING_THE_NETWORK if name in source.params}
     return resolve({"params": shape}, *layers) if source.algo == config.algo else config
@@ -172,9 +187,9 @@ def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -
 def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None) -> Loop:
     is_new = not folder.has_run()
     refuse_starting_over(folder)
-    folder.describe(config)  # first, because building the learner may take long to compile
     try:
-        return Loop(config, folder, agents)
+        # The folder comes first, because building the learner may take long to compile.
+        return Loop(keep_inputs(config, folder), folder, agents)
     except Exception as error:
         if is_new:
             folder.withdraw()

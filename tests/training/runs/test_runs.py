@@ -121,7 +121,7 @@ def test_export_refusals(run, tmp_path):
     assert "not a run folder" in refusal("export", tmp_path, *out)
     assert "does not exist" in refusal("export", tmp_path / "absent", *out)
     assert "not a usable checkpoint" in refusal("export", run / "agent.onnx", *out)
-    assert "place of a checkpoint" in refusal("export", run, "--out", RunFolder(run).latest)
+    assert "place of a .safetensors file" in refusal("export", run, "--out", RunFolder(run).latest)
     assert not list(tmp_path.iterdir())
 
 
@@ -147,7 +147,7 @@ def test_a_run_that_cannot_start_leaves_no_run(tmp_path):
     assert "There is no device" in refusal(*train, "--device", "cuda:99")
     assert "is a folder" in refusal(*train, "--export", tmp_path)
     assert "Cannot write" in refusal(*train, "--export", Path(__file__, "agent.onnx"))
-    assert "place of a checkpoint" in refusal(*train, "--export", RunFolder(tmp_path).latest)
+    assert "place of a .safetensors file" in refusal(*train, "--export", RunFolder(tmp_path).latest)
     assert tiny_run(tmp_path, steps=100, device="auto").steps >= 100
 
 

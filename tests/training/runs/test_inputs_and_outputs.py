@@ -1,0 +1,100 @@
+"""A run keeps what it was given, and its outputs destroy nothing."""
+
+import shutil
+import signal
+
+import numpy as np
+import pytest
+import torch
+
+import golf_env
+from golf_env import BatchEnv, InputError, load_agent
+from golf_env.agents.champions import champion_path
+from golf_training import Interrupted, find_checkpoint, train
+from golf_training.runs.config import resolve
+from golf_training.runs.trainer import _settings_to_start
+from tests.support import FIXTURES
+from tests.support.cli import refusal
+from tests.support.runs import SETTINGS, stop_at, tiny_run, weights
+
+MINI = golf_env.load_rules("mini")
+BRIEF = {"steps": 1200, "evaluations": 0}
+
+
+class Crash(BaseException):
+    pass
+
+
+def crash():
+    raise Crash
+
+
+def ctrl_c():
+    signal.raise_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize("role", ["init", "opponents"])
+def test_a_run_plays_the_rules_of_the_agent_that_it_is_given(tmp_path, role):
+    house = golf_env.load_rules("mini", points={"A": 13}, max_turns=4)
+    first = tiny_run(tmp_path / "first", rules=house, steps=200, evaluations=0)
+    assert _settings_to_start([{role: first}]).rules == house
+    assert _settings_to_start([{role: first.agent, "holes": 2}]).rules == golf_env.load_rules(house, holes=2)
+    assert _settings_to_start([{role: first, "rules": "mini"}]).rules == MINI
+
+
+def test_a_run_folder_plays_its_newest_weights(tmp_path):
+    with pytest.raises(Interrupted):
+        tiny_run(tmp_path, **BRIEF, report=stop_at(0.2, ctrl_c))
+    with pytest.raises(Crash):
+        train(out=tmp_path, resume=True, checkpoint_seconds=1e-9, report=stop_at(0.7, crash))
+    positions = BatchEnv(MINI, 8, seed=0).positions()
+    played, newest, stale = (
+        load_agent(source).scores(positions)
+        for source in (tmp_path, find_checkpoint(tmp_path), tmp_path / "agent.onnx")
+    )
+    np.testing.assert_allclose(played, newest, atol=1e-4)
+    assert not np.allclose(played, stale, atol=1e-4)
+
+
+def test_only_a_finished_run_replaces_an_agent_file(tmp_path):
+    good = shutil.copy(champion_path(MINI), tmp_path / "good.onnx")
+    with pytest.raises(Interrupted):
+        tiny_run(tmp_path / "run", **BRIEF, export=good, report=stop_at(0.2, ctrl_c))
+    assert good.read_bytes() == champion_path(MINI).read_bytes()
+    result = train(out=tmp_path / "run", resume=True, export=good)
+    assert good.read_bytes() == result.agent.read_bytes()
+
+    (notes := tmp_path / "notes.onnx").write_text("mine")
+    for other in (notes, result.folder / "config.json", result.folder / "metrics.jsonl"):
+        before = other.read_bytes()
+        assert other.name in refusal("export", result.folder, "--out", other)
+        with pytest.raises(InputError, match=other.name):
+            find_checkpoint(result).export(other)
+        with pytest.raises(InputError, match=other.name):
+            tiny_run(tmp_path / "never", export=other)
+        assert other.read_bytes() == before and not (tmp_path / "never").exists()
+
+
+@pytest.mark.parametrize("whole_command", [False, True])
+def test_a_run_keeps_its_opponents_and_its_start(tmp_path, whole_command):
+    rival = shutil.copy(champion_path(MINI), tmp_path / "rival.onnx")
+    start = tiny_run(tmp_path / "start", steps=200, evaluations=0)
+    settings = SETTINGS | BRIEF | {"opponents": ["league", rival], "init": start.folder}
+    whole = train(settings, out=tmp_path / "whole")
+    with pytest.raises(Crash):
+        train(settings, out=tmp_path / "cut", checkpoint_seconds=1e-9, report=stop_at(0.5, crash))
+    shutil.copy(FIXTURES / "agent-v1.onnx", rival)
+    shutil.rmtree(start.folder)
+    moved = shutil.move(tmp_path / "cut", tmp_path / "moved")
+    assert torch.equal(
+        weights(train(settings if whole_command else None, out=moved, resume=True)), weights(whole)
+    )
+    assert torch.equal(weights(train(moved / "config.json", out=tmp_path / "again")), weights(whole))
+    assert str(tmp_path) not in (moved / "config.json").read_text()
+
+
+def test_the_generalist_may_be_told_its_own_sizes():
+    plain = _settings_to_start([{"init": "generalist"}])
+    sizes = {name: plain.params[name] for name in ("hidden", "value_hidden")}
+    assert _settings_to_start([{"init": "generalist", "params": sizes}]) == plain
+    assert plain.params["encoding"] == "general" and plain.params != resolve().params
