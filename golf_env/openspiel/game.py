@@ -19,7 +19,7 @@ from golf_env.openspiel.information import information_state, recollect
 from golf_env.positions import Positions
 from golf_env.settings import check_whole
 
-_DEFAULTS = {"rules": DEFAULT_PRESET, "reward": "margin", "encoding": DEFAULT_ENCODING}
+_DEFAULTS = {"rules": DEFAULT_PRESET, "players": 0, "reward": "margin", "encoding": DEFAULT_ENCODING}
 _LONGEST = 2**30 - 1  # OpenSpiel adds two such lengths in 32 bits
 
 
@@ -52,15 +52,26 @@ def _widest_margin(rules: GolfRules) -> float:
     return max(1.0, 2.0 * score * rules.holes)
 
 
-class GolfGame(pyspiel.Game):  # type: ignore[misc]
-    """The parameter `rules` is a preset, a file, or JSON with semicolons, since a comma would end it."""
+def _as_parameters(rules: Rules) -> dict[str, Any]:
+    """They never name a file, which may have changed by the time a saved game is loaded."""
+    name = rules_title(rules)
+    if name not in presets() or load_rules(name, players=rules.players) != rules:
+        name = json.dumps(rules.to_stored(), separators=(";", ":"))
+    return {"rules": name, "players": rules.players}
 
-    def __init__(self, params: Mapping[str, str] | None = None) -> None:
+
+class GolfGame(pyspiel.Game):  # type: ignore[misc]
+    """The parameter `rules` is a preset, a file, or JSON with semicolons, since a comma would end it.
+
+    `players` changes their number of seats, unless it is 0.
+    """
+
+    def __init__(self, params: Mapping[str, Any] | None = None) -> None:
         params = _DEFAULTS | dict(params or {})
         source: Any = params["rules"]
         if source.startswith("{"):
             source = parse_table(source.replace(";", ","), load_json, "These are not rules")
-        rules = load_rules(source)
+        rules = load_rules(source, players=params["players"]) if params["players"] else load_rules(source)
         if not isinstance(rules, GolfRules):
             raise InputError(f"Only Golf can be played in OpenSpiel, and these rules are for {rules.game}.")
         self.rules, self.engine, self.encoding = rules, engine_for(rules), params["encoding"]
@@ -77,14 +88,11 @@ class GolfGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=None if self.reward == SCORE else 0.0,
             max_game_length=min(moves, _LONGEST),
         )
-        super().__init__(_game_type(self.reward != SCORE), info, params)
+        super().__init__(_game_type(self.reward != SCORE), info, params | _as_parameters(rules))
 
     @classmethod
     def of(cls, rules: Rules, reward: str, encoding: str) -> "GolfGame":
-        name = rules_title(rules)
-        if name not in presets() or load_rules(name) != rules:
-            name = json.dumps(rules.to_stored(), separators=(";", ":"))
-        return cls({"rules": name, "reward": reward, "encoding": encoding})
+        return cls(_as_parameters(rules) | {"reward": reward, "encoding": encoding})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.get_parameters(),)
@@ -96,12 +104,17 @@ class GolfGame(pyspiel.Game):  # type: ignore[misc]
         rules = self.rules
         return min(rules.holes * (rules.players * (rules.cells + rules.max_turns) + 1), _LONGEST)
 
-    def make_py_observer(self, kind: Any = None, params: Mapping[str, Any] | None = None) -> "_Observer":
+    def make_py_observer(
+        self, kind: Any = None, params: Mapping[str, Any] | None = None
+    ) -> "_Observer | None":
+        """None for any kind but all that one seat knows."""
         if isinstance(kind, Mapping):  # without a kind, OpenSpiel sends the parameters first
             kind, params = None, kind
+        if params:
+            raise InputError("Golf's observer takes no parameters.")
         own = pyspiel.PrivateInfoType.SINGLE_PLAYER
-        if params or (kind is not None and not (kind.public_info and kind.private_info == own)):
-            raise InputError("Golf's observer takes no parameters, and shows just what one seat knows.")
+        if kind is not None and not (kind.public_info and kind.private_info == own):
+            return None
         return _Observer(self, kind is not None and kind.perfect_recall)
 
 

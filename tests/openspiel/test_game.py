@@ -123,6 +123,33 @@ def test_games_and_states_survive_copying():
     assert not state.is_terminal()
 
 
+def test_load_game_takes_players():
+    golf_env.openspiel_game()  # which registers it
+    for players in (3, 4):
+        game = pyspiel.load_game("python_golf", {"players": players})
+        assert (game.num_players(), game.rules) == (players, golf_env.load_rules(players=players))
+        assert pyspiel.load_game(str(game)).rules == game.rules
+    with pytest.raises(golf_env.InputError, match="players"):
+        pyspiel.load_game("python_golf(players=1)")
+
+
+def test_a_saved_game_keeps_the_rules_that_its_file_had(tmp_path):
+    golf_env.openspiel_game()
+    (file := tmp_path / "ours.toml").write_text('preset = "six-card"\nplayers = 3\npoints = {K = 5}')
+    rules, game = golf_env.load_rules(file), pyspiel.load_game("python_golf", {"rules": str(file)})
+    file.write_text('preset = "mini"')
+    assert pyspiel.load_game(str(game)).rules == pickle.loads(pickle.dumps(game)).rules == rules
+
+
+def test_the_library_writes_a_playthrough():
+    from open_spiel.python.algorithms.generate_playthrough import playthrough
+
+    text = playthrough(str(golf_env.openspiel_game("mini")), None, seed=0)
+    assert "IsTerminal() = True" in text
+    assert "InformationStateString(1)" in text
+    assert "PublicObservationString" not in text
+
+
 def test_refusals():
     with pytest.raises(golf_env.InputError, match="skip-bo"):
         golf_env.openspiel_game("skip-bo")
