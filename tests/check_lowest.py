@@ -32,7 +32,7 @@ def floors(project: dict[str, Any]) -> dict[str, str]:
     extras = [listed for extra, listed in project["optional-dependencies"].items() if extra != "dev"]
     lowest: dict[str, str] = {}
     for requirement in (each for listed in (project["dependencies"], *extras) for each in listed):
-        found = re.findall(r"^([\w.-]+)>=([\d.]+)(?:,|$)", requirement)
+        found = re.findall(r"^([\w.-]+)(?:\[\w+\])?>=([\d.]+)(?:,|$)", requirement)
         require(found, f"Write {requirement} as NAME>=FLOOR, with any upper limit after that.")
         name, floor = found[0]
         require(lowest.setdefault(name, floor) == floor, f"{name} has two floors.")
