@@ -1,6 +1,6 @@
 """Many decisions at once, as a batched agent is shown them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from golf_env.arrays import Bytes, Floats, Indices, Masks
 from golf_env.errors import InputError
 from golf_env.games import AnyView
-from golf_env.games.base import DEFAULT_ENCODING, Engine, View
+from golf_env.games.base import DEFAULT_ENCODING, Engine, Rules, View
 from golf_env.games.encoding import Layout, MoveRows, PartWriters
 from golf_env.games.kernels import choose_at_random, write_masks, write_move_scores
 from golf_env.games.tree import Keys, Tree
@@ -42,7 +42,7 @@ class Positions:
         threads: int = 1,
     ) -> None:
         """`copies` says whether one game may lie in several rows, which takes time to look for."""
-        self.rules, self.threads = engine.rules, threads
+        self.rules, self.variants, self.threads = engine.rules, engine.variants, threads
         self._engine, self._states, self._rows, self._seats = engine, states, rows, seats
         self._slots, self._copies = slots, copies
 
@@ -87,6 +87,22 @@ class Positions:
     def game_ids(self) -> Indices:
         """For each slot, a number that changes when it passes to another game."""
         return self._followed().game_ids(self._engine.fields(self._states), self._rows)
+
+    def by_rules(self) -> Iterator[tuple[Indices, "Positions"]]:
+        """For each set of a batch's mixed rules: which positions have it, and those under it alone."""
+        groups: dict[Engine, list[int]] = {}
+        for index, seed in enumerate(self._engine.fields(self._states)["seed"][self._rows].tolist()):
+            groups.setdefault(self._engine.for_seed(seed), []).append(index)
+        for engine, indices in groups.items():
+            alike = self[which := np.array(indices, np.int64)]
+            alike.rules, alike._engine, alike._copies = engine.rules, engine, self._copies
+            alike._states = np.ascontiguousarray(self._states[:, : engine.state_size])
+            yield which, alike
+
+    def rules_of_each(self) -> list[Rules]:
+        """These differ from `rules` only in a batch of mixed rules."""
+        seeds = self._engine.fields(self._states)["seed"][self._rows].tolist()
+        return [self._engine.for_seed(seed).rules for seed in seeds]
 
     def views(self) -> list[AnyView]:
         pairs = zip(self._rows.tolist(), self.seats.tolist(), strict=True)

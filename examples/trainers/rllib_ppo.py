@@ -32,7 +32,7 @@ def train():
     register_env("golf", lambda config: masked_env())
     ppo = (
         PPOConfig()
-        .environment("golf", disable_env_checking=True)  # the check ignores the mask, and this env raises
+        .environment("golf")
         .env_runners(num_env_runners=0, num_envs_per_env_runner=16)
         .rl_module(rl_module_spec=RLModuleSpec(MaskedModule))
         .training(train_batch_size_per_learner=ROLLOUT, num_epochs=4, lr=3e-3, gamma=1.0, lambda_=0.9)

@@ -13,8 +13,7 @@ RULES = "mini"  # nine-card needs millions of steps
 
 def masked_env(observation_key="observation", mask_key="action_mask"):
     """One seat against `greedy`. Each library looks for the mask in the observation, under its own key."""
-    # Left to itself, the environment would quietly replace a move that ignored the mask.
-    env = gymnasium.make(f"golf/{RULES}-v0", opponents="greedy", on_illegal="raise")
+    env = gymnasium.make(f"golf/{RULES}-v0", opponents="greedy")
     mask_space = gymnasium.spaces.Box(0, 1, (env.action_space.n,), bool)
     return gymnasium.wrappers.TransformObservation(
         env,

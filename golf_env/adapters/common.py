@@ -16,7 +16,7 @@ from golf_env.games.base import Engine, View
 from golf_env.games.rng import next_seeds
 from golf_env.settings import choose
 
-VERSION = 0  # of the ids: raise it when the same seed and actions give another observation or reward
+VERSION = 0  # of the ids: raise it when a game's seed and legal actions give another observation or reward
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
@@ -64,7 +64,7 @@ def standings(game: Game) -> list[dict[str, Any]]:
 
 
 def check_on_illegal(choice: str) -> str:
-    return choose("on_illegal", choice, ("replace", "raise"))
+    return choose("on_illegal", choice, ("forfeit", "replace", "raise"))
 
 
 def check_render_mode(mode: str | None) -> str | None:

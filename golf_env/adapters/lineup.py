@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from golf_env.adapters.per_rules import load_for_mixed
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.arena import CALLER
 from golf_env.arrays import Indices
@@ -13,7 +14,7 @@ from golf_env.settings import check_whole
 class Lineup:
     """The learner's seat, or None for a random one, and an agent for each other seat, in seat order."""
 
-    def __init__(self, rules: Rules, opponents: AgentLike, seat: int | None) -> None:
+    def __init__(self, rules: Rules, opponents: AgentLike, seat: int | None, mixed: bool = False) -> None:
         others = rules.players - 1
         self.rules = rules
         self.seat = None if seat is None else check_whole("seat", seat, 0, others)
@@ -22,7 +23,8 @@ class Lineup:
             raise InputError(
                 f"Expected one opponent or a list of {others}, one per other seat, not {len(self._sources)}."
             )
-        self.agents: list[Agent] = [load_agent(source, rules, None) for source in self._sources]
+        load = load_for_mixed if mixed else load_agent
+        self.agents: list[Agent] = [load(source, rules, None) for source in self._sources]
 
     def reseed(self, random: np.random.Generator) -> None:
         for index, source in enumerate(self._sources):

@@ -1,6 +1,5 @@
 """One seat in each of many games: all that the Gymnasium and SB3 environments do, in no library's terms."""
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -28,7 +27,7 @@ Infos = dict[str, NDArray[Any]]  # the keys of `SingleSeatEnv`'s info, with a ro
 Options = Mapping[str, Any] | None
 
 _ROWS = MAX_SEED  # a family of seeds, so that no evaluation deals the games that were trained on
-_REPLACED_BEFORE_WARNING = 16  # the libraries' own checks try up to a dozen
+NO_ACTION = -1
 
 
 class Moved(NamedTuple):
@@ -37,7 +36,6 @@ class Moved(NamedTuple):
     rewards: Floats  # the learner's
     terminated: Flags
     truncated: Flags
-    illegal: Flags
 
 
 class SeatStep(NamedTuple):
@@ -65,7 +63,7 @@ class SeatBatch:
         reward: str | None = None,
         shaping: float = 0.0,
         encoding: str = DEFAULT_ENCODING,
-        on_illegal: str = "replace",
+        on_illegal: str = "forfeit",
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         deals: int | None = None,
@@ -82,7 +80,8 @@ class SeatBatch:
         self.render_mode = common.check_render_mode(render_mode)
         self.observation_space = common.observation_space(batch)
         self.action_space = gymnasium.spaces.Discrete(self.rules.num_actions)
-        self.seating: Seating = Lineup(self.rules, opponents, seat)  # a new one needs a reset
+        mixed = len(batch.engine.variants) > 1
+        self.seating: Seating = Lineup(self.rules, opponents, seat, mixed)  # a new one needs a reset
         self.random = np.random.default_rng()
         self.hole_ended = np.zeros(len(batch), bool)  # in the last step
         self.seats = np.zeros(len(batch), np.int64)  # the learner's, in each game
@@ -95,7 +94,9 @@ class SeatBatch:
         self._owed = batch.blank_outcome().rewards[:, 0].copy()  # paid before the learner's first move
         self._scores = np.zeros((len(batch), self.rules.players), np.int32)  # of the last finished hole
         self._lengths = np.zeros(len(batch), np.int64)  # counted only under a limit
-        self._replaced, self._started = 0, False
+        self._illegal = np.zeros(len(batch), bool)  # the learner's last action
+        self._played = np.full(len(batch), NO_ACTION)  # for that action
+        self._started = False
 
     def __repr__(self) -> str:
         others = ", ".join(agent.name for agent in self.seating.agents)
@@ -127,12 +128,12 @@ class SeatBatch:
 
     def step(self, actions: ArrayLike) -> SeatStep:
         """Move in every game, and start a new one wherever one ends."""
-        rewards, terminated, truncated, illegal = self.move(actions)
+        rewards, terminated, truncated = self.move(actions)
         done = terminated | truncated
         ended = np.flatnonzero(done)
-        final = self._describe(ended, illegal[ended])
+        final = self._describe(ended)
         self.restart(ended)
-        observations, infos = self.observe(illegal & ~done)
+        observations, infos = self.observe()
         return SeatStep(observations, rewards, done, truncated, infos, *final)
 
     def move(self, actions: ArrayLike, resting: Flags | None = None) -> Moved:
@@ -142,22 +143,29 @@ class SeatBatch:
         """
         self.require_games("step")
         batch = self.batch
-        games = None if resting is None or not resting.any() else np.flatnonzero(~resting)
-        moving = batch.all_games if games is None else games
-        wanted = as_integers(actions, len(batch), "action", IllegalAction)[moving]
-        illegal = np.zeros(len(batch), bool)
+        moves = np.ones(len(batch), bool) if resting is None else ~resting
+        actions = as_integers(actions, len(batch), "action", IllegalAction)
         if self.before_steps:
-            self.before_steps(len(moving))
-        illegal[moving] = self._replace_illegal(moving, wanted)
-        outcome = self._arena.move(wanted, games)
+            self.before_steps(int(moves.sum()))
+        illegal = self._find_illegal(actions, moves)
+        if self.on_illegal == "replace" and illegal.any():
+            positions = batch.positions(np.flatnonzero(illegal))
+            actions[illegal] = positions.random_actions(int(self.random.integers(2**63)))
+        forfeits = illegal & (self.on_illegal == "forfeit")
+        moves &= ~forfeits
+        games = None if moves.all() else np.flatnonzero(moves)
+        outcome = self._arena.move(actions[moves], games)
+        self._illegal, self._played = illegal, np.where(moves, actions, NO_ACTION)
         self._started = False  # and it stays so if an opponent raises
         self._collect(self._arena.reply(outcome, games))
+        for game in np.flatnonzero(forfeits):
+            self._owed[game] += self._forfeit(game)
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
         self.hole_ended, truncated = outcome.hole_ended, np.zeros(len(batch), bool)
         if self._limit:
-            self._lengths[moving] += 1
-            truncated[moving] = (self._lengths[moving] >= self._limit) & ~outcome.done[moving]
-        return Moved(rewards, outcome.done, truncated, illegal)
+            self._lengths += moves
+            truncated = moves & (self._lengths >= self._limit) & ~outcome.done
+        return Moved(rewards, outcome.done | forfeits, truncated)
 
     def restart(self, games: Indices, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> None:
         """Deal and seat new games, and play each up to the learner's first move. Call `observe` next."""
@@ -169,15 +177,13 @@ class SeatBatch:
             self._started = False
             deal(games, seeds)
             self._owed[games] = self._scores[games] = self._lengths[games] = 0
+            self._illegal[games], self._played[games] = False, NO_ACTION
             outcome = self._arena.seat(games, self.seating, self.random, deal)
             self._find_seats()
             self._collect(outcome)
 
-    def observe(self, illegal: Flags | None = None) -> tuple[Observations, Infos]:
-        games = self.batch.all_games
-        observations, infos = self._describe(
-            games, np.zeros(len(games), bool) if illegal is None else illegal
-        )
+    def observe(self) -> tuple[Observations, Infos]:
+        observations, infos = self._describe(self.batch.all_games)
         self._masks, self._started = infos["action_mask"].astype(bool), True
         if self.render_mode == "human":
             self.render()
@@ -250,32 +256,27 @@ class SeatBatch:
             self._owed += outcome.rewards[self.batch.all_games, self.seats]
             self._scores[outcome.hole_ended] = outcome.scores[outcome.hole_ended]
 
-    def _replace_illegal(self, games: Indices, wanted: Indices) -> Flags | bool:
+    def _find_illegal(self, actions: Indices, moves: Flags) -> Flags:
         """What lies outside the action space is a bug in the caller, and is left for the batch to refuse."""
-        if self.on_illegal != "replace" or wanted.view(np.uint64).max(initial=0) >= self.rules.num_actions:
-            return False
-        if (illegal := ~self._masks[games, wanted]).any():
-            wanted[illegal] = self._random_moves(games[illegal])
-            before, self._replaced = self._replaced, self._replaced + int(illegal.sum())
-            if before < _REPLACED_BEFORE_WARNING <= self._replaced:
-                warnings.warn(
-                    "Illegal actions are being replaced by random legal ones, so results will not show what "
-                    "the policy can do. Choose among action_masks(): with MaskablePPO, use the "
-                    "evaluate_policy of sb3_contrib.common.maskable.evaluation.",
-                    stacklevel=2,
-                )
-        return illegal
+        actions = actions * moves
+        if self.on_illegal == "raise" or actions.view(np.uint64).max() >= self.rules.num_actions:
+            return np.zeros_like(moves)
+        return moves & ~self._masks[self.batch.all_games, actions]
 
-    def _random_moves(self, games: Indices) -> ArrayLike:
-        return self.batch.positions(games).random_actions(int(self.random.integers(2**63)))
+    def _forfeit(self, game: int) -> float:
+        """No more than the rest of the game would have paid, however it went."""
+        state = self.batch.engine.fields(self.batch.states[game])
+        worst = self.batch.engine.for_seed(int(state["seed"])).worst(int(state["hole"]))
+        return float(getattr(worst, self.reward) + self._arena.shaping * worst.lead)
 
-    def _describe(self, games: Indices, illegal: Flags) -> tuple[Observations, Infos]:
+    def _describe(self, games: Indices) -> tuple[Observations, Infos]:
         batch, seats = self.batch, self.seats[games]
         observations, masks = batch.positions(games, seats).observe(batch.encoding)
         fields = batch.engine.fields(batch.states)
-        return observations, {
+        named = {"played_action": self._played[games]} if self.on_illegal == "replace" else {}
+        return observations, named | {
             "action_mask": masks,
-            "illegal_action": illegal,
+            "illegal_action": self._illegal[games],
             "seat": seats,
             "hole": fields["hole"][games].astype(np.int64),
             "score": self._scores[games, seats].astype(np.int64),

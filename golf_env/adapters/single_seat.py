@@ -5,10 +5,11 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from golf_env.adapters import common
 from golf_env.adapters.seat_batch import Observations, SeatBatch, infos_by_game
+from golf_env.adapters.spec import PlainSpec
 from golf_env.agents import AgentLike
 from golf_env.arrays import Flags, Indices
 from golf_env.batch import BatchEnv, Outcome
@@ -37,6 +38,8 @@ class _OneGame(BatchEnv):
         return Outcome(np.zeros((1, self.rules.players)), *super().blank_outcome()[1:])  # type: ignore[arg-type]
 
     def _advance(self, rows: Indices, actions: Indices) -> Outcome:
+        if not len(rows):
+            return super()._advance(rows, actions)
         game, outcome = self.game, self.blank_outcome()
         game.step(int(actions[0]))
         self.take_up(game)
@@ -50,10 +53,6 @@ class _OneSeat(SeatBatch):
     batch_kind = _OneGame
     batch: _OneGame
 
-    def _random_moves(self, games: Indices) -> ArrayLike:
-        """Drawn in another way than in a batch, and a released id keeps its games."""
-        return self.random.choice(self.batch.game.legal_actions())
-
     def step_plainly(self, action: int) -> Step | None:
         """A legal step without arrays, which cost one game five times the work. None if more is involved."""
         batch, game, arena, seat = self.batch, self.batch.game, self._arena, int(self.seats[0])
@@ -62,6 +61,7 @@ class _OneSeat(SeatBatch):
             return None
         if self.before_steps:
             self.before_steps(1)
+        info: dict[str, Any] = {"played_action": action} if self.on_illegal == "replace" else {}
         reward, self._owed[0], self._started = float(self._owed[0]), 0, False
         while True:
             game.step(action)
@@ -73,23 +73,23 @@ class _OneSeat(SeatBatch):
             action = int(arena.agents[arena.seating[0, game.player]].act_batch(batch.positions())[0])
         seen = game.observe(seat)
         self._masks[0], self._started = seen["action_mask"], True
-        info = {"action_mask": seen["action_mask"], "illegal_action": False, "seat": seat}
+        info |= {"action_mask": seen["action_mask"], "illegal_action": False, "seat": seat}
         return seen["observation"], reward, game.over, False, info | common.standings(game)[seat]
 
     def step_fully(self, action: int) -> Step:
         if abs(action) > self.rules.num_actions:
             self.batch.game.step(action)  # it refuses in its own words what may not even fit in an array
-        rewards, terminated, truncated, illegal = self.move(np.array([action]))
-        observations, infos = self.observe(illegal)
+        rewards, terminated, truncated = self.move(np.array([action]))
+        observations, infos = self.observe()
         return observations[0], rewards.item(), terminated.item(), truncated.item(), infos_by_game(infos)[0]
 
 
-class SingleSeatEnv(gymnasium.Env[Observations, int | np.integer[Any]]):
+class SingleSeatEnv(PlainSpec, gymnasium.Env[Observations, int | np.integer[Any]]):
     """An episode is a whole game, and a step runs from one of the learner's decisions to its next.
 
     `opponents` is anything that `load_agent` takes, or a list with one for each other seat, in seat order.
-    Without a `seat`, the learner gets a random one in each game. An illegal action is replaced by a random
-    legal one, unless `on_illegal` is "raise". `options` change the rules.
+    Without a `seat`, the learner gets a random one in each game. An illegal action forfeits the game, unless
+    `on_illegal` is "replace" or "raise". `options` change the rules.
     """
 
     metadata = {"render_modes": common.RENDER_MODES, "render_fps": common.RENDER_FPS}  # noqa: RUF012
@@ -102,7 +102,7 @@ class SingleSeatEnv(gymnasium.Env[Observations, int | np.integer[Any]]):
         seat: int | None = None,
         reward: str | None = None,
         encoding: str = DEFAULT_ENCODING,
-        on_illegal: str = "replace",
+        on_illegal: str = "forfeit",
         render_mode: str | None = None,
         **options: Any,
     ) -> None:

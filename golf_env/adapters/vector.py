@@ -1,15 +1,20 @@
 """One seat in each of many games, as a Gymnasium vector environment."""
 
+import inspect
+import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
 from numpy.typing import ArrayLike, NDArray
 
 from golf_env.adapters import common
 from golf_env.adapters.seat_batch import Infos, Observations, SeatBatch
+from golf_env.adapters.spec import PlainSpec
 from golf_env.arrays import Flags, Floats
 from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET
@@ -17,9 +22,10 @@ from golf_env.games.mixed import MixedRules
 from golf_env.settings import check_seed, choose
 
 _MODES = {spelling: mode for mode in AutoresetMode for spelling in (mode.name, mode.value)}
+_MISCOUNTS = tuple(map(int, gymnasium.__version__.split(".")[:2])) < (1, 4)
 
 
-class GolfVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
+class GolfVectorEnv(PlainSpec, VectorEnv[Observations, Any, NDArray[Any]]):
     """`num_envs` games in one compiled batch. `options` are those of `SingleSeatEnv`.
 
     By default the step that ends a game already shows the next, and its info holds `final_obs` and
@@ -83,15 +89,17 @@ class GolfVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
             return self._step_and_restart(actions)
         if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
             raise common.reset_needed("step")
-        rewards, terminated, truncated, illegal = self.games.move(actions, resting=self._ended)
+        rewards, terminated, truncated = self.games.move(actions, resting=self._ended)
         self.games.restart(np.flatnonzero(self._ended))
         self._ended = terminated | truncated
-        observations, infos = self.games.observe(illegal)
+        observations, infos = self.games.observe()
         return observations, rewards, terminated, truncated, _spread(infos)
 
     def _step_and_restart(
         self, actions: ArrayLike
     ) -> tuple[Observations, Floats, Flags, Flags, dict[str, Any]]:
+        if _MISCOUNTS:
+            _refuse_episode_statistics()
         step = self.games.step(actions)
         infos = _spread(step.infos)
         if step.done.any():
@@ -108,6 +116,16 @@ class GolfVectorEnv(VectorEnv[Observations, Any, NDArray[Any]]):
 
     def render(self) -> Any:
         return tuple(self.games.render())
+
+
+def _refuse_episode_statistics() -> None:
+    """That wrapper would drop each episode's first step. Only the calls under way show what wraps us."""
+    callers = (frame.f_code for frame, _ in traceback.walk_stack(inspect.currentframe()))
+    if RecordEpisodeStatistics.step.__code__ in callers:
+        raise InputError(
+            f"In Gymnasium {gymnasium.__version__}, RecordEpisodeStatistics miscounts episodes that restart "
+            'on the same step. Pass autoreset_mode="NextStep" to make_vec, or install Gymnasium 1.4.'
+        )
 
 
 def _spread(infos: Infos, present: Flags | None = None) -> dict[str, Any]:

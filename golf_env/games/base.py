@@ -4,7 +4,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -144,6 +144,15 @@ class View(Protocol):
     def legal_actions(self) -> tuple[int, ...]: ...
 
 
+class Worst(NamedTuple):
+    """What the rest of a game cannot pay a seat less than. None is above 0, so discounting keeps that so."""
+
+    margin: float
+    score: float
+    win: float = -1
+    lead: float = 0  # in `progress`, which shaping pays for
+
+
 class Engine(ABC):
     """One set of rules, ready to play. It holds no game: a game is a row of `state_size` bytes."""
 
@@ -252,6 +261,10 @@ class Engine(ABC):
     def progress(self, states: Bytes) -> Floats:
         """By game and seat, the steps made towards winning the hole, for shaping a sparse reward."""
         raise InputError(f"Shaping does not apply to {self.rules.game}, which has no measure of progress.")
+
+    @abstractmethod
+    def worst(self, hole: int) -> Worst:
+        """For a game that has finished this many holes."""
 
     @abstractmethod
     def revealed(self, state: Bytes) -> list[list[str]]:

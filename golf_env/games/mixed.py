@@ -86,4 +86,4 @@ class MixedEngine(Engine):
     def _needs_one_game(self, *_: Any, **__: Any) -> Any:
         raise InputError("This needs the rules of one game, and these are mixed.")
 
-    write_view = revealed = hidden_cards = render = picture = _needs_one_game
+    write_view = worst = revealed = hidden_cards = render = picture = _needs_one_game

@@ -1,5 +1,6 @@
-"""Playing a task's episodes for a score. Every row plays as many, so short ones are not favoured."""
+"""Playing a task's episodes for a score. Each row's number is fixed, so short ones are not favoured."""
 
+import inspect
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.adapters.per_rules import load_for_mixed
 from golf_env.adapters.seat_batch import SeatBatch
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.custom import blaming
 from golf_env.arena import CALLER, Arena
-from golf_env.arrays import Doubles
+from golf_env.arrays import Doubles, Indices
 from golf_env.batch import BatchEnv
 from golf_env.errors import AgentError, IllegalAction, brief
 
@@ -22,27 +24,29 @@ def has_predict(model: Any) -> bool:
     return callable(getattr(model, "predict", None))
 
 
-def play_episodes(model: Any, arguments: Mapping[str, Any], seeds: NDArray[np.uint64], each: int) -> Doubles:
-    """The returns of `each` episodes in a row for every seed."""
+def play_episodes(model: Any, arguments: Mapping[str, Any], seeds: NDArray[np.uint64], count: int) -> Doubles:
+    """The returns of `count` episodes, shared out among a row for each seed."""
     games = SeatBatch(num_games=len(seeds), **arguments)
-    play = _with_predict if has_predict(model) else _as_agent
-    returns = np.zeros((len(seeds), each))
-    play(model, games, seeds, returns)
-    return returns.ravel()
+    shares = np.bincount(np.arange(count) % len(seeds))
+    returns = (_with_predict if has_predict(model) else _as_agent)(model, games, seeds, shares)
+    return returns[np.arange(shares[0]) < shares[:, None]]
 
 
-def _with_predict(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], returns: Doubles) -> None:
-    name, (rows, each) = type(model).__name__, returns.shape
+def _takes_masks(model: Any) -> bool:
+    parameters = inspect.signature(model.predict).parameters.values()
+    return any(each.name == "action_masks" or each.kind is each.VAR_KEYWORD for each in parameters)
+
+
+def _with_predict(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], shares: Indices) -> Doubles:
+    name, rows, takes_masks = type(model).__name__, len(seeds), _takes_masks(model)
     observations, _ = games.reset(seeds.tolist())
     state, starts, finished = None, np.ones(rows, bool), np.zeros(rows, np.int64)
-    while len(counted := np.flatnonzero(finished < each)):
+    returns, forfeits = np.zeros((rows, shares[0])), 0
+    while (counted := finished < shares).any():
+        masks = {"action_masks": games.action_masks()} if takes_masks else {}
         with blaming(name):
             answer = model.predict(
-                observations,
-                state=state,
-                episode_start=starts,
-                deterministic=True,
-                action_masks=games.action_masks(),
+                observations, state=state, episode_start=starts, deterministic=True, **masks
             )
         if not isinstance(answer, tuple) or len(answer) != 2:
             raise AgentError(f"{name}.predict must return (actions, state), not {brief(answer)}.")
@@ -51,22 +55,29 @@ def _with_predict(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], retur
         except IllegalAction as error:
             raise AgentError(f"{name}.predict gave unusable actions. {error}") from None
         returns[counted, finished[counted]] += step.rewards[counted]
+        forfeits += step.final_infos["illegal_action"][counted[step.done]].sum()
         observations, state, starts = step.observations, answer[1], step.done
         finished += starts
+    if forfeits:
+        warnings.warn(
+            f"{name} forfeited {forfeits:,} of {shares.sum():,} games by an illegal action. To avoid that, "
+            "predict must take action_masks and keep to them, as sb3-contrib's MaskablePPO does.",
+            stacklevel=2,
+        )
+    return returns
 
 
 def load_for(agent: AgentLike, batch: BatchEnv, seed: int) -> Agent:
-    with warnings.catch_warnings():
-        if len(batch.engine.variants) > 1:  # no agent was trained on just these rules
-            warnings.filterwarnings("ignore", ".*trained on other rules")
-        return load_agent(agent, batch.rules, seed)
+    return (load_for_mixed if len(batch.engine.variants) > 1 else load_agent)(agent, batch.rules, seed)
 
 
-def _as_agent(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], returns: Doubles) -> None:
+def _as_agent(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], shares: Indices) -> Doubles:
     batch, random = games.batch, np.random.default_rng(seeds[0])
     arena = Arena(batch, [*games.seating.agents, load_for(model, batch, int(seeds[0]))])
-    for episode in range(returns.shape[1]):
+    returns = np.zeros((len(seeds), shares[0]))
+    for episode in range(shares[0]):
         batch.restart(batch.all_games, None if episode else seeds)
         seating = games.seating.draw_seating(len(batch), random)
         arena.seating[:] = np.where(seating == CALLER, len(arena.agents) - 1, seating)
-        returns[:, episode] = arena.play_agents(batch.all_games).rewards[seating == CALLER]
+        returns[:, episode] = arena.play_agents(np.flatnonzero(episode < shares)).rewards[seating == CALLER]
+    return returns

@@ -1,5 +1,6 @@
 """A task: its environments, its budget and its scale."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,12 @@ GAMES = 10_240  # that a score is made from
 OPPONENT = "greedy"
 _TRAINING, _SCORING = range(2)  # families of deals
 _FREE_ARGUMENTS = ("render_mode", "on_illegal", "autoreset_mode", "threads")
+
+
+def _loaded(tables: tuple[Mapping[str, Any], ...]) -> list[Rules]:
+    """They are of version 1, and mean their `points` to replace the preset's."""
+    with warnings.catch_warnings(action="ignore"):
+        return [load_rules(table) for table in tables]
 
 
 class BudgetSpent(InputError):
@@ -54,7 +61,7 @@ class Task(Tabular):
     @cached_property
     def variants(self) -> list[Rules]:
         """The rules that training deals."""
-        return [load_rules(options) for options in self.dealt]
+        return _loaded(self.dealt)
 
     @property
     def rules(self) -> Rules:
@@ -81,17 +88,18 @@ class Task(Tabular):
     def returns(self, model: Any, seed: int = 0, games: int | None = None, seen: bool = False) -> Estimate:
         """As `score`, but the mean return of an episode, in the task's own units."""
         games = GAMES if games is None else check_whole("games", games, 1, 10_000_000)
-        arguments = self.arguments(on_illegal="raise") | {"deals": None}
+        arguments = self.arguments() | {"deals": None}
         if self.held_out and not seen:
-            arguments["rules"] = list(self.held_out)
+            arguments["rules"] = _loaded(self.held_out)
         seeds = spawn_seeds(seed_within(_SCORING, check_seed(seed)), min(games, ROWS))
-        return Estimate.of(play_episodes(model, arguments, seeds, -(-games // len(seeds))))
+        return Estimate.of(play_episodes(model, arguments, seeds, games))
 
     def score(self, model: Any, seed: int = 0, games: int | None = None, seen: bool = False) -> Estimate:
         """0 for random play and 100 for the reference, on deals that training never uses.
 
-        `model` has stable-baselines3's `predict`, and is shown the task's observations and nothing else. It
-        may also be whatever `load_agent` takes. With `seen`, the rules are those that training deals.
+        `model` has stable-baselines3's `predict`, and is shown the task's observations and nothing else. An
+        illegal action forfeits its game. It may also be whatever `load_agent` takes. With `seen`, the rules
+        are those that training deals.
         """
         found, unit = self.returns(model, seed, games, seen), (self.reference - self.random) / 100
         return Estimate((found.mean - self.random) / unit, found.half_width / unit)

@@ -251,18 +251,21 @@ def test_a_seeded_reset_repeats_the_opponents(opponents):
     assert same(first, second)
 
 
-def test_an_illegal_action_is_replaced_and_flagged():
-    env = SingleSeatEnv(seat=0)
+def test_an_illegal_action_is_replaced_on_request_and_the_one_played_is_named():
+    env = SingleSeatEnv(seat=0, on_illegal="replace")
     _, info = env.reset(seed=0)
-    assert not info["illegal_action"]
+    assert (info["illegal_action"], info["played_action"]) == (False, -1)
     assert same(env.action_masks(), info["action_mask"].astype(bool))
-    assert env.step(3)[-1]["illegal_action"]
-    assert env.game.view(0).held is not None
-    assert not env.step(np.array(4))[-1]["illegal_action"]
+    info = env.step(3)[-1]
+    assert info["illegal_action"]
+    assert env.game.history == [(0, info["played_action"])]
+    info = env.step(np.array(4))[-1]
+    assert (info["illegal_action"], info["played_action"]) == (False, 4)
 
 
 @pytest.mark.parametrize(
-    ("on_illegal", "action"), [("raise", 3), ("replace", -1), ("replace", 22), ("replace", 0.5)]
+    ("on_illegal", "action"),
+    [("raise", 3), ("forfeit", -1), ("forfeit", 22), ("replace", 22), ("replace", 0.5)],
 )
 def test_an_action_that_raises_changes_nothing(on_illegal, action):
     env = SingleSeatEnv(on_illegal=on_illegal)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
-from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
+from gymnasium.wrappers.vector import ClipReward, NormalizeObservation, RecordEpisodeStatistics
 
 import golf_env
 from golf_env import AgentError, Game, GolfVectorEnv, IllegalAction, InputError
@@ -97,16 +97,21 @@ def test_opponents_act_in_batches():
 
 
 def test_an_illegal_action_is_replaced_and_flagged():
-    env, actions = GolfVectorEnv("nine-card", 2, seat=0), np.array([0, 3])
+    env, actions = GolfVectorEnv("nine-card", 2, seat=0, on_illegal="replace"), np.array([0, 3])
     env.reset(seed=0)
-    assert env.step(actions)[-1]["illegal_action"].tolist() == [False, True]
+    twin, info = copy.deepcopy(env), env.step(actions)[-1]
+    assert info["illegal_action"].tolist() == [False, True]
+    assert same(twin.step(info["played_action"])[0], env.games.observe()[0])
     assert actions.tolist() == [0, 3]
-    assert env.games.batch.view(1).held is not None
 
 
 @pytest.mark.parametrize(
     ("on_illegal", "actions"),
-    [("raise", [0, 3]), *[("replace", bad) for bad in ([3, -1], [3, 22], [0.0, 0.0], [0], [[0, 0]], None)]],
+    [
+        ("raise", [0, 3]),
+        ("replace", [3, 22]),
+        *[("forfeit", bad) for bad in ([3, -1], [3, 22], [0.0, 0.0], [0], [[0, 0]], None)],
+    ],
 )
 def test_an_action_that_raises_changes_nothing(on_illegal, actions):
     env = GolfVectorEnv("nine-card", 2, on_illegal=on_illegal)
@@ -196,10 +201,13 @@ def test_a_numpy_seed_is_as_good_as_a_plain_one(kind):
     assert same(start(np.int64(3)), start(3))
 
 
-def test_playing_without_the_mask_gets_one_warning():
-    env = GolfVectorEnv("nine-card", 4)
-    env.reset(seed=0)
-    with pytest.warns(UserWarning, match="replaced by random") as caught:
-        for _ in range(20):
-            env.step([3] * 4)
-    assert len(caught) == 1
+def test_episode_statistics_are_refused_where_gymnasium_would_miscount_them(monkeypatch):
+    monkeypatch.setattr("golf_env.adapters.vector._MISCOUNTS", True)
+    plain, remedied = (
+        gymnasium.make_vec("golf/mini-v0", 2, autoreset_mode=mode) for mode in ("SameStep", "NextStep")
+    )
+    refused = RecordEpisodeStatistics(ClipReward(plain, -1, 1))
+    for env in (plain, RecordEpisodeStatistics(remedied)):
+        env.step(env.reset(seed=0)[1]["action_mask"].argmax(axis=1))
+    with pytest.raises(InputError, match='autoreset_mode="NextStep"'):
+        refused.step(plain.action_masks().argmax(axis=1))

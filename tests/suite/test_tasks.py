@@ -90,7 +90,7 @@ def test_a_model_is_called_as_stable_baselines_does():
         (lambda rows: np.zeros(rows, int), r"must return \(actions, state\)"),
         (lambda rows: (np.zeros((rows, 1), int), None), r"shape \(10,\), not \(10, 1\)"),
         (lambda rows: (np.zeros(rows), None), "integer"),
-        (lambda rows: (np.full(rows, 2), None), "Action 2 .* is illegal"),
+        (lambda rows: (np.full(rows, 99), None), "99"),
         (lambda rows: 1 / 0, "ZeroDivisionError"),
     ],
 )
@@ -99,6 +99,20 @@ def test_a_faulty_model_is_named(answer, cause):
     model.predict = lambda observation, **_: answer(len(observation))
     with pytest.raises(AgentError, match=f"Dice.*{cause}"):
         suite.task("basic").score(model, games=10)
+
+
+@pytest.mark.parametrize("model", [Dice(), "random"], ids=["model", "agent"])
+def test_a_score_is_made_from_as_many_games_as_were_asked_for(model, monkeypatch):
+    monkeypatch.setattr("golf_env.suite.protocol.Estimate.of", len)
+    assert [suite.task("recall").returns(model, games=games) for games in (5, 600)] == [5, 600]
+
+
+@pytest.mark.parametrize(("name", "illegal"), [("basic", 2), ("skip-bo", 124)])
+def test_a_model_that_takes_no_masks_is_scored_on_its_forfeits(name, illegal):
+    model, task = Dice(), suite.task(name)
+    model.predict = lambda seen, state, episode_start, deterministic: (np.full(len(seen), illegal), None)
+    with pytest.warns(UserWarning, match="forfeited 600 of 600 games.*MaskablePPO"):
+        assert task.returns(model, games=600).mean < task.random
 
 
 def test_unknown_tasks_and_changes_to_one_are_refused():

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from golf_env.arrays import Bytes
-from golf_env.games.base import Engine
+from golf_env.games.base import Engine, Worst
 from golf_env.games.encoding import Encoding
 from golf_env.games.golf import bots
 from golf_env.games.golf.core import worlds
@@ -28,6 +28,21 @@ _TOKENS = {
 }
 
 
+def _score_range(rules: GolfRules) -> tuple[int, int]:
+    """A hole's score lies within these, and so does 0."""
+    squares, others = rules.columns // 2 * (rules.rows > 1), rules.players - 1
+    terms = [  # how often each can count, and what it can be
+        (rules.cells, list(rules.card_points.values())),
+        (squares, [rules.block_bonus]),
+        (squares * others, [rules.block_penalty]),
+        (squares, list(rules.set_bonus)),
+    ]
+    going_out = [(others if rules.out_penalty_each else 1, [rules.out_penalty]), (1, [rules.out_bonus])]
+    low = sum(times * min([0, *values]) for times, values in terms + going_out)
+    high = sum(times * max([0, *values]) for times, values in terms * (1 + rules.out_double) + going_out)
+    return low, high
+
+
 def _feature_bound(rules: GolfRules) -> float:
     """Features are flags, shares, or tenths of at most the widest gap between two scores."""
     per_card = max(abs(points) for points in rules.card_points.values())
@@ -49,8 +64,10 @@ class GolfEngine(Engine):
 
     def __init__(self, rules: GolfRules) -> None:
         bound = _feature_bound(rules)
+        self._lowest, self._highest = _score_range(rules)
+        with_totals = max(bound, max(-self._lowest, self._highest) / 10 * (1 + 1e-6))  # float32 may round up
         encodings = {
-            "features": Encoding(features.layout(rules), bound, _FEATURES),
+            "features": Encoding(features.layout(rules), with_totals, _FEATURES),
             "afterstates": Encoding(afterstates.layout(rules), bound, *_AFTERSTATES),
             "general": Encoding(general.layout(rules), _general_bound(rules), *_GENERAL),
         } | {name: Encoding(layout(rules), 255, kernels) for name, (layout, kernels) in _TOKENS.items()}
@@ -72,6 +89,10 @@ class GolfEngine(Engine):
 
     def tree(self) -> GolfTree:
         return GolfTree(self.rules, self)
+
+    def worst(self, hole: int) -> Worst:
+        left = self.rules.holes - hole
+        return Worst(margin=left * (self._lowest - self._highest), score=left * -self._highest)
 
     def revealed(self, state: Bytes) -> list[list[str]]:
         ranks, grids = self.rules.ranks, self.fields(state)["grids"][: self.rules.players, : self.rules.cells]

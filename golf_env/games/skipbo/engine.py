@@ -6,11 +6,11 @@ import numpy as np
 
 from golf_env.arrays import Bytes, Floats
 from golf_env.errors import InputError
-from golf_env.games.base import Engine
+from golf_env.games.base import Engine, Worst
 from golf_env.games.encoding import Encoding
 from golf_env.games.skipbo import bots
 from golf_env.games.skipbo.core import worlds
-from golf_env.games.skipbo.core.moves import KERNELS
+from golf_env.games.skipbo.core.moves import CARD_POINTS, KERNELS, ROUND_POINTS
 from golf_env.games.skipbo.core.state import GAME, pack_rules
 from golf_env.games.skipbo.core.validity import count_invalid
 from golf_env.games.skipbo.core.view import SkipBoView, derive_the_rest, named, read_view, write_view
@@ -54,6 +54,13 @@ class SkipBoEngine(Engine):
         return self.rules.stock_cards - self.fields(states)["stock_sizes"][:, : self.rules.players].astype(
             np.float32
         )
+
+    def worst(self, hole: int) -> Worst:
+        """The others all come to just short of the target, and one then wins the richest round."""
+        rules, others = self.rules, self.rules.players - 1
+        richest = ROUND_POINTS + CARD_POINTS * rules.stock_cards * others
+        rounds = rules.players * (rules.target // ROUND_POINTS) + 1 - hole
+        return Worst(margin=-rules.target - richest / others, score=0, lead=-rules.stock_cards * rounds)
 
     def tree(self) -> Tree:
         raise InputError("Only Golf can be solved: in skip-bo the players hold private cards.")

@@ -5,12 +5,15 @@ import sys
 
 import numpy as np
 import pytest
+from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
 
 import golf_env
+from golf_env.games import engine_for
 from golf_training import GolfVecEnv
 from tests.adapters.test_vector import pick
 
@@ -54,6 +57,18 @@ def test_a_seed_deals_as_in_the_gymnasium_vector_environment(deals):
     for seed in (0, np.int64(1)):
         ours.seed(seed)
         np.testing.assert_equal(ours.reset(), theirs.reset(seed=seed)[0])
+
+
+def test_a_model_that_is_played_without_its_mask_forfeits():
+    env = VecMonitor(GolfVecEnv("mini", 4))
+    returns, _ = evaluate_policy(MaskablePPO("MlpPolicy", env, seed=0), env, 8, return_episode_rewards=True)
+    assert returns == [engine_for(golf_env.load_rules("mini")).worst(0).margin] * 8
+
+
+def test_the_suite_scores_a_learner_without_masks():
+    task = golf_env.suite.task("recall")
+    with pytest.warns(UserWarning, match="PPO forfeited"):
+        assert task.score(PPO("MlpPolicy", task.training(0).make(), seed=0), games=8).mean < 0
 
 
 def test_it_answers_what_the_library_asks():
