@@ -1,6 +1,6 @@
 """A fast reinforcement-learning environment for the card game Golf."""
 
-from golf_env import suite
+from golf_env import launch, suite  # noqa: F401 (launch acts on being imported)
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
 from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
 from golf_env.batch import BatchEnv, BatchStep
@@ -18,7 +18,7 @@ from golf_env.games.golf.recipes import RECIPES
 from golf_env.games.golf.score import ScoredGrid
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.openspiel import openspiel_agent, openspiel_bot, openspiel_game, openspiel_policy
-from golf_env.parallel.backends import open_backend
+from golf_env.parallel.backends import JobFailure, open_backend
 from golf_env.play.advice import Advice, advise
 from golf_env.play.saved_games import SavedGames
 from golf_env.positions import Positions
@@ -44,6 +44,7 @@ __all__ = [
     "GolfView",
     "IllegalAction",
     "InputError",
+    "JobFailure",
     "NetworkAgent",
     "Positions",
     "Record",

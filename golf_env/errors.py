@@ -21,6 +21,10 @@ class AgentError(InputError):
     """An agent raised, or answered with something other than a legal move."""
 
 
+class Ambiguous(InputError):
+    """A number that reads in two ways, as `100.000` does. The message gives both."""
+
+
 class NewerFormat(InputError):
     """A file from a later release, which is not to be taken for a damaged one."""
 

@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing them so that a crash loses nothing."""
 
-import codecs
 import contextlib
 import json
 import os
@@ -13,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
 import platformdirs
 
 from golf_env.errors import InputError, brief
@@ -21,6 +21,16 @@ PathLike = str | os.PathLike[str]
 
 MAX_SETTINGS_BYTES = 100_000
 MAX_NESTING = 16
+MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")  # as typeset, and as word processors change it
+
+_ENCODINGS = [
+    "utf_8",
+    "utf_16",
+    "utf_16_le",
+    "utf_16_be",
+    "cp1252",
+]  # given a free choice, it misreads cp1252
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d\d0")  # no program prints the last 0
 
 _IN_USE = (5, 32, 33)  # Windows' codes for access denied, a sharing violation and a lock violation
 _RETRY_PAUSES = [0.01 * 2**attempt for attempt in range(9)]  # five seconds in all
@@ -35,8 +45,16 @@ _TEXT = "|".join(
         r"#.*",
     ]
 )
-_TEXT_OR_SLIP = re.compile(rf"{_TEXT}|\b(true|false)\b|([^\S\r\n\t ])", re.IGNORECASE)
+_TEXT_OR_SLIP = re.compile(rf"{_TEXT}|\b(true|false)\b|([^\S\r\n\t ])|([\u2212\u2013])", re.IGNORECASE)
 _LONG_DOTTED_KEY = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING}}}")
+
+
+class MaybeThousands(float):
+    """Written as `100.000`, which is a hundred thousand in much of the world."""
+
+
+def read_decimal(text: str) -> float:
+    return MaybeThousands(text) if _THOUSANDS.fullmatch(text.strip()) else float(text)
 
 
 def user_path(path: PathLike) -> Path:
@@ -66,35 +84,33 @@ def read_bytes(path: PathLike, max_bytes: int) -> bytes:
 
 def read_text(path: PathLike, max_bytes: int) -> str:
     """Text in UTF-8, UTF-16 or Windows-1252, with any line ending."""
-    data = read_bytes(path, max_bytes)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data[:2]:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if not text.strip():  # as a failed save leaves it, and it would pass for the defaults
-            raise InputError(f"{path} is empty.")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path} is not a text file.")
+    best = charset_normalizer.from_bytes(read_bytes(path, max_bytes), cp_isolation=_ENCODINGS).best()
+    if best is None:
+        raise InputError(f"{path} is not a text file.")
+    if not (text := str(best)).strip():  # as a failed save leaves it, and it would pass for the defaults
+        raise InputError(f"{path} is empty.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
-    return parse_table(read_text(path, MAX_SETTINGS_BYTES), load_toml, f"{path} is not valid TOML")
+    table = parse_table(read_text(path, MAX_SETTINGS_BYTES), load_toml, f"{path} is not valid TOML")
+    if all(value == {} or key.lower() == "version" for key, value in table.items()):
+        raise InputError(f"{path} sets nothing. All that follows a # on its line is a comment.")
+    return table
+
+
+def _mended(found: re.Match[str]) -> str:
+    flag, space, minus = found.groups()
+    return flag.lower() if flag else " " if space else "-" if minus else found[0]
 
 
 def load_toml(text: str) -> dict[str, Any]:
-    """As `tomllib.loads`, but `True` is true, a no-break space is a space, and an error quotes its line."""
-    text = _TEXT_OR_SLIP.sub(lambda found: " " if found[2] else (found[1] or "").lower() or found[0], text)
+    """As `tomllib.loads`, but `True`, typeset spaces and minus signs pass, and an error quotes its line."""
+    text = _TEXT_OR_SLIP.sub(_mended, text)
     if _LONG_DOTTED_KEY.search(re.sub(_TEXT, "text", text)):  # it would take all the memory
         raise RecursionError
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=read_decimal)
     except tomllib.TOMLDecodeError as error:
         if not (place := re.search(r"at line (\d+), column (\d+)\)$", str(error))):
             raise
@@ -115,7 +131,7 @@ def load_json(text: str) -> Any:
             table[key] = value
         return table
 
-    return json.loads(text, object_pairs_hook=without_repeats)
+    return json.loads(text, object_pairs_hook=without_repeats, parse_float=read_decimal)
 
 
 def read_json(path: PathLike, max_bytes: int) -> dict[str, Any]:

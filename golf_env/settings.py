@@ -1,24 +1,25 @@
 """Settings as people type them, checked against a typed dataclass."""
 
+import contextlib
 import dataclasses
 import functools
 import math
 import numbers
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from decimal import Decimal, InvalidOperation
 from typing import Annotated, Any, TypeVar
 
 import numpy as np
-from pydantic import BeforeValidator, TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
-from golf_env.errors import InputError, NewerFormat, as_text, brief, unknown
-from golf_env.files import load_toml, parse_table
+from golf_env.errors import Ambiguous, InputError, NewerFormat, as_text, brief, unknown
+from golf_env.files import MINUS_SIGNS, MaybeThousands, load_toml, parse_table, read_decimal
 
 Settings = TypeVar("Settings")
 
 MAX_SEED = 2**64 - 1
-_MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")  # as typeset, and as word processors change it
 
 
 def as_key(name: object) -> str:
@@ -40,7 +41,26 @@ def choose(kind: str, name: object, choices: Iterable[str]) -> str:
 
 
 def _as_typed(value: Any) -> Any:
-    return value.translate(_MINUS_SIGNS) if isinstance(value, str) else value
+    return value.translate(MINUS_SIGNS) if isinstance(value, str) else value
+
+
+def unambiguous(value: Any) -> Any:
+    """`value`, unless its point may as well mark thousands."""
+    number = value
+    if isinstance(value, str):
+        with contextlib.suppress(ValueError):
+            number = read_decimal(_as_typed(value))
+    if isinstance(number, MaybeThousands):
+        raise Ambiguous(f"{number:.3f} could mean {number:g} or {number * 1000:.0f}. Write one of those.")
+    return value
+
+
+def unambiguous_list(text: str) -> str:
+    """`text`, unless one of the commas between its numbers may as well mark thousands."""
+    if found := re.search(r"(?<!\d)([1-9]),(\d{3})(?!\d)", text):
+        one, two = found[1] + found[2], f"{found[1]}, {int(found[2])}"
+        raise Ambiguous(f"{found[0]} could mean one number or two. Write {one}, or '{two}' with a space.")
+    return text
 
 
 def as_whole(value: object) -> int:
@@ -49,7 +69,7 @@ def as_whole(value: object) -> int:
         return int(value)
     if isinstance(value, str | float):
         try:
-            number = Decimal(_as_typed(value))
+            number = Decimal(_as_typed(unambiguous(value)))
             if number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value():
                 return int(number)
         except InvalidOperation:
@@ -77,6 +97,7 @@ def as_flag(value: object) -> bool:
 
 Whole = Annotated[int, BeforeValidator(as_whole)]
 Number = Annotated[float, BeforeValidator(as_number)]
+Seconds = Annotated[Number, Field(gt=0), BeforeValidator(unambiguous)]
 Flag = Annotated[bool, BeforeValidator(as_flag)]
 AnySpelling = BeforeValidator(as_name)
 
@@ -86,6 +107,8 @@ def check_whole(name: str, value: object, low: int, high: int) -> int:
     try:
         if low <= (number := as_whole(value)) <= high:
             return number
+    except Ambiguous as doubt:
+        raise InputError(f"{name}: {doubt}") from None
     except InputError:
         pass
     raise InputError(f"{name} must be a whole number from {low:,} to {high:,}, not {brief(value)}.")
@@ -122,6 +145,18 @@ def with_plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:
             raise InputError(f"'{as_key(key)}' is given twice.")
         plain[as_key(key)] = value
     return plain
+
+
+def with_dotted_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML reads `league.size = 2` as a table in a table. This gives back the name that was written."""
+    dotted: dict[str, Any] = {}
+    for key, value in table.items():
+        inner = value.items() if isinstance(value, Mapping) else ()
+        for name, item in [(f"{key}.{part}", item) for part, item in inner] or [(key, value)]:
+            if name in dotted:
+                raise InputError(f"'{name}' is given twice.")
+            dotted[name] = item
+    return dotted
 
 
 def validate(
@@ -161,7 +196,10 @@ def describe(error: ValidationError) -> str:
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
-    """`KEY=VALUE` arguments. A value is TOML where it can be read as that, and otherwise text."""
+    """`KEY=VALUE` arguments. A value is TOML where it can be read as that, and otherwise text.
+
+    Two tables for one key add up, and so do two lists of the ranks that never cancel.
+    """
     table: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
@@ -171,9 +209,13 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
             (value,) = parse_table(f"value = {text}", load_toml, key).values()
         except ValueError:  # not TOML, or more than one value
             value = text.strip()
-        if (earlier := table.get(key := as_key(key), value)) != value:
-            advice = " Put all its entries in one value." * isinstance(value, dict | list)
-            warnings.warn(f"{key} is given twice, and {brief(earlier)} is dropped.{advice}", stacklevel=2)
+        earlier = table.get(key := as_key(key), value)
+        if isinstance(earlier, dict) and isinstance(value, dict):
+            value = earlier | value
+        elif earlier != value and key == "never_cancel":
+            value = re.findall(r"[^\s,'\[\]]+", f"{earlier} {value}")
+        elif earlier != value:
+            warnings.warn(f"{key} is given twice, and {brief(earlier)} is dropped.", stacklevel=2)
         table[key] = value
     return table
 

@@ -7,7 +7,8 @@ import pytest
 import golf_env
 from tests.support.cli import golf_json, refusal
 
-HOUSE = '# Règles\npreset = "six-card"\nmax_turns = 1000\nnever_cancel = ["10", "X"]\npoints = { K = -1 }\n'
+HOUSE = '# Règles\nversion = 2\npreset = "six-card"\n'
+HOUSE += 'max_turns = 1000\nnever_cancel = ["10", "X"]\npoints = { K = -1 }\n'
 EXPECTED = golf_env.load_rules("six-card", max_turns=1000, never_cancel=["10", "X"], points={"K": -1})
 
 SAVED_AS = {
@@ -43,6 +44,8 @@ def test_encodings(way, tmp_path):
         ('["10", "X"]', '["10h", " x ", 10]'),
         ('["10", "X"]', '"10, X"'),
         ("K = -1", "king = -1.0"),
+        ("K = -1", "K = \u22121"),
+        ("K = -1", "K = \u20131"),
         ("K = -1", 'K = "\u22121"'),
         ("max_turns = 1000", "\u00a0max_turns\u00a0=\u202f1000"),
         ("max_turns = 1000", "max_turns = 1000\nfinal_turn = False"),
@@ -85,6 +88,42 @@ def test_a_count_must_be_one(command, count, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "must be" in refusal(*command.format(count).split())
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("command", "doubt"),
+    [
+        ("train --steps 100.000", "100 or 100000"),
+        ("train --seconds 3.600", "3.6 or 3600"),
+        ("eval greedy --games 2.000", "2 or 2000"),
+        ("rules --set max_turns=1.000", "1 or 1000"),
+        ("rules --set points={K=1.000}", "1 or 1000"),
+        ("rules --set set_bonus=-1,000", "one number or two"),
+        ("train --param games=1.000", "1 or 1000"),
+        ("train --param hidden=1,024", "Write 1024, or '1, 24'"),
+        ("train --param hidden=[512,2,048]", "Write 2048"),
+        ("train steps.toml", "100 or 100000"),
+        ("bench seconds.toml --out out", "3.6 or 3600"),
+    ],
+)
+def test_a_number_that_reads_in_two_ways_is_refused(command, doubt, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "steps.toml").write_text("steps = 100.000")
+    (tmp_path / "seconds.toml").write_text('algorithms = "td"\nseconds = 3.600')
+    assert doubt in refusal(*command.split())
+
+
+@pytest.mark.parametrize("text", ["# players = 3\n", "version = 2\n[rules]\n# players = 3"])
+@pytest.mark.parametrize("command", ["rules", "train", "bench --out out"])
+def test_a_file_that_sets_nothing_is_refused(command, text, tmp_path):
+    (tmp_path / "mine.toml").write_text(text)
+    assert "mine.toml sets nothing" in refusal(*command.split(), tmp_path / "mine.toml")
+
+
+@pytest.mark.parametrize("grid", ["- 4/K -", "-,4/Kh,-", "-- 4/K --"])
+def test_a_grid_may_start_with_a_dash(grid):
+    rest = ["--rules", "mini", "--discard", "9", "--coach", "greedy", "--seed", 0]
+    assert golf_json("advise", grid, grid, *rest) == golf_json("advise", "? 4/K ?", "? 4/K ?", *rest)
 
 
 @pytest.mark.parametrize("between", [" / ", "\r\n", ";", " | "])

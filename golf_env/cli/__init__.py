@@ -1,8 +1,11 @@
 """The `golf` program."""
 
 import atexit
+import contextlib
+import errno
 import gc
 import io
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -27,9 +30,15 @@ from golf_env.cli.solve import solve_game
 from golf_env.cli.suite import show_suite
 from golf_env.cli.tournament import run_tournament
 from golf_env.errors import InputError, speaking_flags
+from golf_env.launch import raise_on_interrupt
 from golf_env.training_bridge import add_training_commands
 
-USER_ERROR = 2
+USER_ERROR, INTERRUPTED = 2, 130
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_NO_MEMORY = re.compile(
+    r"allocate memory|out of memory|not enough memory|bad_alloc"
+)  # torch and ONNX Runtime
+_GRID_FROM_A_DASH = re.compile(r"-(?!-[a-z]).*[\s,/;|]")  # a dash is an unknown card
 _UsageError: Any = typer.BadParameter.__base__  # click's or typer's own, by its version
 
 
@@ -78,23 +87,50 @@ def main(arguments: Sequence[str] | None = None) -> None:
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if arguments[0] in ("advise", "score"):  # with a space before it, a grid does not pass for an option
+        arguments = [f" {each}" if _GRID_FROM_A_DASH.match(each) else each for each in arguments]
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that it cannot show must not cost a result
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings(), speaking_flags(), install_listener("numba:compile", CompileNotice()):
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:
+            raise_on_interrupt()
             status = build_app()(args=arguments, prog_name="golf", standalone_mode=False)
+            print(end="", flush=True)  # while a failure can still be told
         except InputError as error:
             _refuse(str(error))
         except _UsageError as error:
             command = error.ctx.command_path if error.ctx else "golf"
             message = error.format_message()
             _refuse(f"{message}{'' if message.endswith(('.', '?')) else '.'} See `{command} --help`.")
-        except MemoryError:
-            _refuse("There is not enough memory for this. Ask for fewer games, or free some.")
         except typer.Abort:  # the input ended at a prompt
             status = 1
+        except (Exception, KeyboardInterrupt) as error:
+            status = _status_after(error)
     raise SystemExit(status or 0)
+
+
+def _status_after(error: BaseException) -> int:
+    """For Ctrl-C and for a machine that is out of room. Anything else is a bug, and keeps its traceback."""
+    if _is_interrupt(error):
+        return INTERRUPTED
+    if isinstance(error, MemoryError) or _NO_MEMORY.search(str(error)):
+        _refuse("There is not enough memory for this. Ask for fewer games or smaller layers, or free some.")
+    if not isinstance(error, OSError) or error.errno not in (*_NO_ROOM, errno.EPIPE):
+        raise error
+    with contextlib.suppress(OSError):  # or else Python tries to write the rest as it exits
+        try:
+            sys.stdout.flush()
+        except OSError:
+            sys.stdout.close()
+    if error.errno in _NO_ROOM:
+        _refuse(f"Cannot write {error.filename or 'the output'}: {error.strerror}.")
+    return 1
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """A library that Ctrl-C catches in mid-import may raise an error of its own in its place."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__context__))
 
 
 def _refuse(message: str) -> NoReturn:

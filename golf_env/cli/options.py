@@ -11,9 +11,10 @@ import typer
 from rich.cells import cell_len
 from rich.console import Console
 
+from golf_env.errors import Ambiguous
 from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.base import Rules
-from golf_env.settings import as_number, as_whole, parse_assignments
+from golf_env.settings import as_number, as_whole, parse_assignments, unambiguous
 
 
 def whole_option(name: str, help: str) -> Any:
@@ -22,6 +23,8 @@ def whole_option(name: str, help: str) -> Any:
     def parse(text: object) -> int:
         try:
             return as_whole(text)
+        except Ambiguous as doubt:
+            raise typer.BadParameter(str(doubt)) from None
         except ValueError as error:
             raise typer.BadParameter(f"{error}, not {text!r}.") from None
 
@@ -33,8 +36,10 @@ def number_option(name: str, help: str) -> Any:
 
     def parse(text: object) -> float:
         try:
-            if (number := as_number(text)) > 0:
+            if (number := as_number(unambiguous(text))) > 0:
                 return number
+        except Ambiguous as doubt:
+            raise typer.BadParameter(str(doubt)) from None
         except ValueError:
             pass
         raise typer.BadParameter(f"must be a number above 0, not {text!r}.")
@@ -52,7 +57,7 @@ OwnRulesOption = Annotated[
     typer.Option(
         "--rules",
         metavar="RULES",
-        help=f"A preset or a TOML file. Default: {DEFAULT_PRESET}, or an agent's own if that does not fit.",
+        help=f"A preset or a TOML file. Default: those that the agent was trained on, or {DEFAULT_PRESET}.",
     ),
 ]
 PlayersOption = Annotated[int | None, whole_option("--players", "The number of players.")]

@@ -60,9 +60,7 @@ def test_options_override_the_file_and_the_pack_follows(tmp_path: Path) -> None:
     assert golf_env.load_rules(path, decks=1).pack["X"] == 2
 
 
-def test_tables_and_lists_are_replaced_whole() -> None:
-    points = golf_env.load_rules("six-card", points={"K": 5}).card_points
-    assert (points["K"], points["2"]) == (5, 2)
+def test_other_tables_and_lists_are_replaced_whole() -> None:
     assert list(golf_env.load_rules("eight-card", never_cancel=["A"]).never_cancel) == ["A"]
     assert golf_env.load_rules("mini", deck={"A": 20}).ranks == ("A",)
 
@@ -92,7 +90,7 @@ def test_the_first_format_is_still_read_and_a_newer_one_refused() -> None:
     assert dict(rules.pack) == {"A": 16, "7": 16, "K": 16, "X": 8}
     assert (rules.card_points["K"], rules.never_cancel, rules.lead, rules.columns) == (-1, ("A",), "loser", 4)
     with pytest.raises(ValueError, match="newer version"):
-        golf_env.load_rules({"version": 2})
+        golf_env.load_rules({"version": 3})
 
 
 @pytest.mark.filterwarnings("error")
@@ -106,8 +104,6 @@ def test_only_a_rank_that_the_user_gave_is_warned_of(tmp_path: Path) -> None:
 
 
 def test_a_repeated_setting_is_warned_of() -> None:
-    twice = golf("rules", "--set", "points={K=5}", "--set", "Points={Q=3}")
-    assert twice.status == 0 and "points is given twice, and {'K': 5} is dropped" in twice.err
     assert "players is given twice" in golf("rules", "--players", 3, "--set", "players=4").err
     assert not golf("rules", "--players", 3, "--set", "players=3").err
 

@@ -14,7 +14,7 @@ from torch import nn
 from golf_env import Agent, Rules
 from golf_env.games import engine_for
 from golf_env.games.encoding import Layout
-from golf_env.settings import Number, Whole
+from golf_env.settings import Number, Whole, unambiguous_list
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.rollout import Rollout
 from golf_training.networks import pick_encoding
@@ -23,7 +23,7 @@ from golf_training.networks import pick_encoding
 def _as_layers(value: object) -> object:
     """`64` is one layer, and `64,32` two."""
     if isinstance(value, str):
-        return value.strip("[]() ,").split(",")
+        return unambiguous_list(value).strip("[]() ,").split(",")
     return value if isinstance(value, Iterable) else [value]
 
 

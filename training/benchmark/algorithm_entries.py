@@ -22,6 +22,7 @@ from golf_env.settings import (
     as_key,
     choose,
     validate,
+    with_dotted_keys,
     with_plain_keys,
 )
 from golf_training.algorithms import ALGORITHMS, learner_class
@@ -44,6 +45,8 @@ def read_entry(given: object, folder: Path, on_suite: bool) -> AlgorithmEntry:
     table = given if isinstance(given, Mapping) else {"algo": given}
     refuse_misplaced(table, "an algorithm")
     with naming("algorithms"):
+        if isinstance(sweep := with_plain_keys(table).get("sweep"), Mapping):
+            table = with_plain_keys(table) | {"sweep": with_dotted_keys(sweep)}
         entry = validate(AlgorithmEntry, table, "setting")
     algo, params, name = entry.algo, entry.params, entry.name
     if isinstance(algo, functools.partial) and not algo.args:
@@ -58,7 +61,7 @@ def read_entry(given: object, folder: Path, on_suite: bool) -> AlgorithmEntry:
     elif on_suite:
         algo = choose("baseline", algo, BASELINES)
     else:
-        algo = choose("algorithm", algo, ALGORITHMS)
+        algo, params = choose("algorithm", algo, ALGORITHMS), with_dotted_keys(params)
         refuse_misplaced([*params, *entry.sweep], "a learner")
     return dataclasses.replace(entry, algo=algo, params=params, name=name)
 

@@ -1,5 +1,6 @@
 """A benchmark's config file: its settings, and the checks that its parts share."""
 
+import dataclasses
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,7 +17,7 @@ from golf_env.files import PathLike, read_toml, user_path
 from golf_env.games import CONFIGS, DEFAULT_PRESET
 from golf_env.settings import (
     Flag,
-    Number,
+    Seconds,
     Whole,
     as_key,
     as_name,
@@ -27,7 +28,7 @@ from golf_env.settings import (
 from golf_env.suite.results import PROTOCOL_SEEDS
 from golf_training.benchmark.job import Table
 
-BENCH_FORMAT = 1
+BENCH_FORMAT = 2
 MAX_JOBS = 10_000
 MAX_POINTS = 1000
 _WITH_TASKS = {"seeds": PROTOCOL_SEEDS, "curve_games": 1000, "final_games": None}  # other defaults
@@ -46,7 +47,7 @@ class BenchConfig:
     rules: OneOrMore = field(default_factory=lambda: [DEFAULT_PRESET])
     tasks: OneOrMore | None = None  # of the suite, in place of rules
     seeds: Any = 3  # how many, or a list of them
-    seconds: Annotated[Number, Field(gt=0)] | None = None
+    seconds: Seconds | None = None
     steps: Annotated[Whole, Field(ge=1, le=10**15)] | None = None
     title: Name = "Benchmark"
     points: Annotated[Whole, Field(ge=1, le=MAX_POINTS)] = 8
@@ -60,7 +61,7 @@ class BenchConfig:
 def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig, Path]:
     """The settings, and the folder in which to look for the files that they name."""
     table, folder = _read(source)
-    check_version(table.pop("version", BENCH_FORMAT), BENCH_FORMAT, "This benchmark")
+    version = check_version(table.pop("version", 1), BENCH_FORMAT, "This benchmark")
     if table.get("tasks") is not None:
         for key in _NOT_WITH_TASKS:
             if table.get(key) is not None:
@@ -70,7 +71,12 @@ def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig
         table = _WITH_TASKS | table
     elif "final_games" in table and table["final_games"] is None:
         raise InputError("final_games must be a whole number, not None.")
-    return validate(BenchConfig, table, "setting"), folder
+    config = validate(BenchConfig, table, "setting")
+    rules = [
+        {"version": version, **with_plain_keys(each)} if isinstance(each, Mapping) else each
+        for each in config.rules
+    ]
+    return dataclasses.replace(config, rules=rules), folder
 
 
 def _read(source: PathLike | Mapping[str, Any]) -> tuple[Table, Path]:

@@ -132,6 +132,7 @@ def _rules(entry: object, folder: Path, exploit_points: int) -> RulesEntry:
         own = check_whole("exploit_points", options.pop("exploit_points", exploit_points), 0, MAX_POINTS)
         refuse_misplaced(options.keys() - {"points"}, "a set of rules")
         rules = load_rules(options)
+        del options["version"]  # it is no part of their name
         preset = str(options.pop("preset", DEFAULT_PRESET if "game" not in options else rules.game))
         return RulesEntry(str(name or with_changes(preset, options)), rules, own)
     if isinstance(entry, str) and as_name(entry) in presets():

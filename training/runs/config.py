@@ -104,8 +104,10 @@ def default_algorithm(rules: Rules) -> str:
     return "td" if engine_for(rules).chance else "ppo"  # td relies on measuring luck
 
 
-def read_config(path: PathLike) -> Table:
+def read_config(path: PathLike | Mapping[str, Any]) -> Table:
     """A TOML file, or the `config.json` of a run. Paths in it are looked for beside it first."""
+    if not isinstance(path, str | os.PathLike):  # the table of such a file
+        return {"version": 1} | with_plain_keys(path)
     is_json = Path(path).suffix.lower() == ".json"
     table = with_plain_keys(read_json(path, MAX_SETTINGS_BYTES) if is_json else read_toml(path))
     table.setdefault("version", 1)

@@ -1,6 +1,5 @@
 """`train`: from settings to a finished run folder."""
 
-import os
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -118,7 +117,7 @@ def train(
     """
     if export is not None:
         check_export_path(export)
-    layers = [read_config(config) if isinstance(config, str | os.PathLike) else config or {}, settings]
+    layers = [read_config({} if config is None else config), settings]
     chosen = _settings_to_resume(out, layers) if resume else _settings_to_start(layers)
     folder = RunFolder.new(chosen.algo) if out is None else RunFolder(out)
 

@@ -16,7 +16,7 @@ RECIPES: Mapping[str, Recipe] = {
     "six-card-jokers": Recipe(
         "Six-card with jokers and a last turn",
         "six-card",
-        {"deck": "54", "points": {"X": -5}, "final_turn": True},
+        {"deck": "54", "points": {"2": 2, "X": -5}, "final_turn": True},
     ),
     "six-card-flip-turn": Recipe("Six-card where a flip is a turn", "six-card", {"flip_turn": True}),
     "six-card-hidden-only": Recipe(

@@ -13,7 +13,7 @@ from golf_env.errors import InputError
 from golf_env.games.base import RankTable, Rules
 from golf_env.games.cards import ALL_RANKS, DECKS, STANDARD_RANKS, parse_rank
 from golf_env.games.kernels import MAX_PLAYERS
-from golf_env.settings import AnySpelling, Flag, Whole, check_whole, choose
+from golf_env.settings import AnySpelling, Flag, Whole, check_whole, choose, unambiguous_list
 
 MAX_ROWS, MAX_COLUMNS = 3, 6
 # Together these keep every total within 32 bits.
@@ -50,6 +50,23 @@ def _points(points: object) -> RankTable:
     return _rank_table(points, "points", -MAX_POINTS, MAX_POINTS)
 
 
+def merged_points(points: object, changes: object) -> RankTable:
+    """Rank by rank. A rank that is set back to its usual points is no longer listed."""
+    before, after = _points(points), _points(changes)
+    varying = {rank for own in _OWN_POINTS.values() for rank in own}
+    undone = {rank for rank in before.keys() - varying if after.get(rank) == _usual_points(rank)}
+    return _points({rank: worth for rank, worth in {**before, **after}.items() if rank not in undone})
+
+
+def reset_points(points: object, changes: object) -> dict[str, int]:
+    """The entries of `points` that are lost if `changes` take their place."""
+    return {rank: worth for rank, worth in _points(points).items() if rank not in _points(changes)}
+
+
+def _usual_points(rank: str) -> int:
+    return int(rank) if rank.isdigit() else _NAMED_POINTS[rank]
+
+
 def _listed(items: object, noun: str) -> Iterable[object]:
     """A list, also when it is typed as text or is one item alone."""
     if isinstance(items, str | int):
@@ -65,6 +82,7 @@ def _rank_list(cards: object) -> tuple[str, ...]:
 
 
 def _bonus_list(bonuses: object) -> tuple[int, ...]:
+    bonuses = unambiguous_list(bonuses) if isinstance(bonuses, str) else bonuses
     listed = _listed(bonuses, "whole numbers, such as [-10, -15]")
     return tuple(check_whole("Each entry", bonus, -MAX_POINTS, MAX_POINTS) for bonus in listed)
 
@@ -152,7 +170,7 @@ class GolfRules(Rules):
     @cached_property
     def card_points(self) -> Mapping[str, int]:
         """The points of every rank in the pack."""
-        usual = {rank: int(rank) if rank.isdigit() else _NAMED_POINTS[rank] for rank in self.pack}
+        usual = {rank: _usual_points(rank) for rank in self.pack}
         usual |= _OWN_POINTS.get(self.deck, {}) if isinstance(self.deck, str) else {}
         return RankTable({rank: self.points.get(rank, points) for rank, points in usual.items()})
 

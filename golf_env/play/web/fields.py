@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from golf_env.errors import InputError, brief, unknown
-from golf_env.games import load_rules
+from golf_env.games import Changes, load_rules, overridden
 from golf_env.games.base import Rules
 from golf_env.play.web.drawing import Json, Option
 from golf_env.play.web.drawings import drawing_for
@@ -35,7 +35,7 @@ def read_fields(base: Rules, values: Mapping[str, Any], players: int) -> Rules:
                 changes[name] = _read(options[name], value)
             except InputError as error:
                 raise _in_own_words(str(error), options) from None
-    chosen = base.given_options() | changes | {"players": players}
+    chosen = overridden(base.given_options(), Changes(changes | {"players": players}))
     try:
         return load_rules({name: value for name, value in chosen.items() if value is not None})
     except InputError as error:

@@ -54,7 +54,7 @@ OPTIONS = (
     Option("flip_after_discard", "Flip after discarding", _TURN, choices=_FLIPPING),
     Option("place_face_up", "New cards lie face up", _TURN),
     Option("flip_turn", "You may just flip a card as your turn", _TURN),
-    Option("points", "Card values", _SCORING, "e.g. K=0, 2=-2", parse=_parse_points),
+    Option("points", "Card values", _SCORING, "e.g. K=5; others stay", parse=_parse_points),
     Option("cancel", "What cancels", _SCORING, choices=_CANCELLING),
     Option("never_cancel", "Cards that never cancel", _SCORING, "e.g. X, 2", parse=str),
     Option("set_bonus", "Points for 2, 3, 4 columns alike", _SCORING, "e.g. -10, -15", parse=str),

@@ -77,7 +77,7 @@ def test_shipped_configs(name, jobs):
         ({"seeds": 1.5}, "seeds must be a whole number"),
         ({"seeds": [1, 1]}, "seed 1 is listed twice"),
         ({"seconds": 5}, "not as both"),
-        ({"version": 2}, "newer version"),
+        ({"version": 3}, "newer version"),
         ({"rules": ["mini", "nine-crd"]}, "Did you mean 'nine-card'"),
         ({"algorithms": []}, "at least 1"),
         ({"algorithms": ["td", "TD"]}, "listed twice"),

@@ -67,7 +67,7 @@ def test_paths_are_found_beside_the_config(tmp_path):
         ({"opponents": []}, "opponents must"),
         ({"opponents": 3}, "opponents must"),
         ({"init": 3}, "init must"),
-        ({"version": 2}, "newer version"),
+        ({"version": 3}, "newer version"),
     ],
 )
 def test_mistakes_are_named(table, message):
