@@ -1,4 +1,8 @@
-"""Means with honest intervals."""
+"""Means with honest intervals.
+
+Student's quantile is worked out here. SciPy has it, but would add 140 MB to the core install and a third of a
+second to every command, and neither NumPy nor the standard library does. The tests hold it to SciPy's.
+"""
 
 import math
 from dataclasses import dataclass
@@ -9,11 +13,12 @@ from numpy.typing import ArrayLike
 
 Z_95 = NormalDist().inv_cdf(0.975)
 ROUNDING = 1e-6  # anything smaller is left over from arithmetic, as when an agent plays itself
+UNLIMITED = (-math.inf, math.inf)
 _T_95 = (12.706, 4.303, 3.182, 2.776)  # for 1 to 4 degrees of freedom, where the series below is poor
 
 
 def t_95(freedom: int) -> float:
-    """Student's two-sided 95% quantile to three places, which spares the core install SciPy."""
+    """Student's two-sided 95% quantile, to within 0.003."""
     if freedom <= len(_T_95):
         return _T_95[freedom - 1]
     z = Z_95
@@ -39,28 +44,31 @@ def unseen_swing(leads: ArrayLike, game_variance: float) -> float:
 class Estimate:
     mean: float
     half_width: float  # of the 95% interval; infinite from a single sample
-    limits: tuple[float, float] = (-math.inf, math.inf)
+    limits: tuple[float, float] = UNLIMITED
 
     @classmethod
-    def of(cls, samples: ArrayLike, unseen: float = 0.0) -> "Estimate":
-        """From independent samples. `unseen` is added to their squared deviations: see `unseen_swing`."""
+    def of(
+        cls, samples: ArrayLike, unseen: float = 0.0, limits: tuple[float, float] = UNLIMITED
+    ) -> "Estimate":
+        """From independent samples. `unseen` is added to their squared deviations: see `unseen_swing`.
+
+        Even if all agree, up to 3 in n could have been anywhere else within `limits`.
+        """
         values = np.asarray(samples, np.float64)
         if (count := len(values)) < 2:
-            return cls(float(values.mean()), math.inf)
+            return cls(float(values.mean()), math.inf, limits)
         variance = float(values.var(ddof=1)) + unseen / (count - 1)
-        return cls(float(values.mean()), t_95(count - 1) * math.sqrt(variance / count))
+        least = 0.0 if limits == UNLIMITED else 3 / count * (limits[1] - limits[0])
+        return cls(float(values.mean()), max(t_95(count - 1) * math.sqrt(variance / count), least), limits)
 
     @classmethod
     def of_shares(cls, samples: ArrayLike) -> "Estimate":
-        """From samples between 0 and 1. Even if all agree, up to 3 in n could have gone the other way."""
-        plain = cls.of(samples)
-        return cls(plain.mean, max(plain.half_width, 3 / np.size(samples)), (0, 1))
+        return cls.of(samples, limits=(0, 1))
 
     @property
     def interval(self) -> tuple[float, float]:
-        return max(self.mean - self.half_width, self.limits[0]), min(
-            self.mean + self.half_width, self.limits[1]
-        )
+        low, high = np.clip([self.mean - self.half_width, self.mean + self.half_width], *self.limits).tolist()
+        return low, high
 
     def samples_factor(self) -> float:
         """How many times the samples it takes to tell a true mean of this size from 0, four times in five."""

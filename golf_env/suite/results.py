@@ -28,8 +28,8 @@ def task_score(scores: ArrayLike) -> Statistic:
 
 
 def overall_score(scores: Sequence[ArrayLike]) -> Statistic:
-    """From the seeds' scores on each task: the interquartile mean of them all, with its 95% interval."""
-    return iqm(scores)
+    """From the seeds' scores on each task: the interquartile mean of them all, or a lone task's score."""
+    return iqm(scores) if len(scores) > 1 else task_score(scores[0])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,14 +81,22 @@ class SuiteResults(Tabular):
             score, (_, high) = found["score"], found["score_ci"]
             return f"{score:.1f}" if high is None else f"{score:.1f} +/- {high - score:.1f}"
 
+        def overall(found: dict[str, Any] | None) -> tuple[str, str]:
+            """Its interval is lopsided."""
+            if found is None or None in found["score_ci"]:
+                return cell(found), ""
+            return f"{found['score']:.1f}", "{:.1f} to {:.1f}".format(*found["score_ci"])
+
         scores = self.scores()
         names = list(dict.fromkeys([*scores["overall"], *self.baselines]))
-        lines = scores["tasks"] | {"overall": scores["overall"]}
-        rows = [[line, *(cell(found.get(name)) for name in names)] for line, found in lines.items()]
+        rows = [[line, *(cell(found.get(name)) for name in names)] for line, found in scores["tasks"].items()]
+        values, intervals = zip(
+            ("overall", ""), *(overall(scores["overall"].get(name)) for name in names), strict=True
+        )
         return Table(
             "Scores with 95% intervals over seeds. 0 is random play, and 100 the reference.",
             ["", *names],
-            rows,
+            [*rows, list(values), list(intervals)],
         )
 
     def to_json(self) -> str:

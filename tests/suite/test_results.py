@@ -3,12 +3,16 @@
 from golf_env import suite
 from golf_env.suite.results import PROTOCOL_SEEDS
 from tests.support import ROOT
-from tests.support.cli import golf_json
+from tests.support.cli import golf, golf_json
 
 
 def test_every_baseline_has_every_seed_of_every_task_and_the_manual_agrees():
     shipped, manual = golf_json("suite"), (ROOT / "docs" / "suite.md").read_text().splitlines()
     assert list(shipped["tasks"]) == list(suite.tasks()) and len(shipped["overall"]) == 5
+    overall, printed = next(line for line in manual if line.startswith("| **overall**")), golf("suite").out
+    for result in shipped["overall"].values():
+        interval = "{:.1f} to {:.1f}".format(*result["score_ci"])
+        assert f" {result['score']:.1f} ({interval})" in overall.replace("*", "") and interval in printed
     for task, results in shipped["tasks"].items():
         row = next(line for line in manual if line.startswith(f"| `{task}` |"))
         assert results.keys() == shipped["overall"].keys()

@@ -87,7 +87,8 @@ def draw_standings(result: SuiteResult, form: str) -> bytes:
             above = np.mean(np.array(result.profile(name)) > levels[:, None], axis=1)
             profile.plot(levels, above, **look | {"marker": ""})
         scores.set_yticks(range(len(finals)), [textwrap.fill(name, 28) for name in finals])
-        scores.set(title="Overall", xlabel="interquartile mean of the scores", ylim=(len(finals) - 0.4, -0.7))
+        average = "interquartile mean" if len(result.tasks) > 1 else "mean"
+        scores.set(title="Overall", xlabel=f"{average} of the scores", ylim=(len(finals) - 0.4, -0.7))
         profile.set(title="Performance profile", xlabel="score", ylabel="runs that score more", xmargin=0)
         profile.yaxis.set_major_formatter(PercentFormatter(1))
         return _saved(figure, form)

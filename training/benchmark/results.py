@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from golf_env.display import Table as Printed
 from golf_env.display import Tabular
 from golf_env.errors import InputError, brief
-from golf_env.evaluation.over_seeds import Statistic, iqm, probability_of_improvement
+from golf_env.evaluation.over_seeds import Statistic, iqm, probability_of_improvement, win_rate
 from golf_env.parallel.backends import JobFailure
 from golf_env.settings import choose
 from golf_training.benchmark.fingerprints import changed
@@ -109,8 +109,10 @@ class BenchResult(Tabular):
 
     def final(self, algorithm: str, rules: str | None = None, metric: str | None = None) -> Statistic | None:
         """The interquartile mean on one set of rules, or over all. None if any has no finished run."""
-        strata = self._scores(algorithm, self._names(rules), metric or self.metric(rules))
-        return self._statistic(strata, rules) if all(runs and None not in runs for runs in strata) else None
+        metric = metric or self.metric(rules)
+        strata = self._scores(algorithm, self._names(rules), metric)
+        whole = all(runs and None not in runs for runs in strata)
+        return self._statistic(strata, metric, last=True) if whole else None
 
     def improvement(self, first: str, second: str) -> Statistic | None:
         """The probability that a run of `first` beats one of `second`, on the rules that both finished."""
@@ -120,14 +122,14 @@ class BenchResult(Tabular):
         return probability_of_improvement(self._scores(first, shared), self._scores(second, shared))
 
     def curve(self, algorithm: str, rules: str, metric: str | None = None) -> list[CurvePoint]:
-        metric = metric or self.metric(rules)
+        metric, curves = metric or self.metric(rules), [run.curve for run in self.runs(algorithm, rules)]
         return [
             CurvePoint(
                 fmean(p.steps for p in points),
                 fmean(p.seconds for p in points),
-                self._statistic([scores], rules),
+                self._statistic([scores], metric, last=place == self.plan.config.points),
             )
-            for points in zip(*(run.curve for run in self.runs(algorithm, rules)), strict=True)
+            for place, points in enumerate(zip(*curves, strict=True), 1)
             if None not in (scores := [getattr(point, metric) for point in points])
         ]
 
@@ -236,8 +238,10 @@ class BenchResult(Tabular):
             runs[job.algorithm, job.rules_name].append(result)
         return dict(runs)
 
-    def _statistic(self, strata: list[list[float]], rules: str | None) -> Statistic:
-        return iqm(strata)
+    def _statistic(self, strata: list[list[float]], metric: str, last: bool) -> Statistic:
+        if metric == "win_rate":
+            return win_rate(strata, (last and self.plan.config.final_games) or self.plan.config.curve_games)
+        return iqm(strata).within(0) if metric == "exploitability" else iqm(strata)
 
     def _names(self, rules: str | None) -> list[str]:
         return list(self.plan.rules) if rules is None else [rules]

@@ -150,8 +150,8 @@ class SuiteResult(BenchResult):
                 runs[name, task.name] = _from_shipped(baseline.tasks[task.id], task)
         return runs
 
-    def _statistic(self, strata: list[list[float]], rules: str | None) -> Statistic:
-        return overall_score(strata) if rules is None else task_score(strata[0])
+    def _statistic(self, strata: list[list[float]], metric: str, last: bool) -> Statistic:
+        return overall_score(strata)
 
 
 def _as_shipped(runs: list[Any]) -> Runs:
