@@ -12,7 +12,7 @@ from gymnasium.envs.registration import EnvSpec
 from golf_env import suite
 from golf_env.adapters.common import VERSION
 from golf_env.agents import BUILT_IN, AgentLike
-from golf_env.datasets.episodes import Recorder
+from golf_env.datasets.episodes import Recorder, public_name
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError, brief, require_extra
 from golf_env.evaluation.rule_choice import rules_to_play
@@ -84,7 +84,7 @@ def write_dataset(
     arguments = {name: value for name, value in given.items() if value is not None}
     if task is None:
         listed = opponent if isinstance(opponent, list | tuple) else [opponent]
-        opponents = [_lasting_name(each) for each in listed]
+        opponents = [_by_name(each) for each in listed]
         chosen = rules_to_play(write_dataset, [agent, *opponents], rules, options)
         arguments |= {
             "rules": chosen.to_stored(),
@@ -101,9 +101,13 @@ def write_dataset(
         arguments, spec = own, gymnasium.spec(found.id)
         scale = {"ref_min_score": found.random, "ref_max_score": found.reference}
     recorder = Recorder(agent, arguments, seed)
-    about = {"algorithm_name": recorder.agent.name, "description": f"{recorder}, seed {seed}.", **scale}
+    about = {
+        "algorithm_name": public_name(recorder.agent),
+        "description": f"{recorder}, seed {seed}.",
+        **scale,
+    }
     written, steps, total = 0, 0, 0.0
-    with dataset.writing(recorder.env, spec, about) as add:
+    with dataset.writing(recorder, spec, about) as add:
         for episodes in recorder.play(games):
             add(episodes)
             written += len(episodes)
@@ -120,15 +124,15 @@ def _spec(rules: Rules, arguments: dict[str, Any]) -> EnvSpec:
     return replace(usual, id=f"golf/{name}-v{VERSION}", kwargs=arguments)
 
 
-def _lasting_name(opponent: AgentLike) -> str:
-    """A name by which the recovered environment finds it, from any folder."""
+def _by_name(opponent: AgentLike) -> str | Path:
+    """A path for whatever is on disk, since the dataset will hold a copy."""
     if opponent is None:
         return "greedy"
     if not isinstance(opponent, str | os.PathLike):
         raise InputError(
-            f"A dataset stores its opponents by name, and {brief(opponent)} has none. "
+            f"A dataset stores its opponents by name or as files, and {brief(opponent)} is neither. "
             "Give a built-in agent, a file or module:factory."
         )
     if isinstance(opponent, str) and (not opponent or as_name(opponent) in BUILT_IN):
         return opponent
-    return str(path.absolute()) if os.path.lexists(path := user_path(opponent)) else str(opponent)
+    return path if os.path.lexists(path := user_path(opponent)) else str(opponent)

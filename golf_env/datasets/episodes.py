@@ -1,6 +1,7 @@
 """An agent's episodes in a single-seat environment, played many at a time."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,14 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from golf_env.adapters import SingleSeatEnv
 from golf_env.adapters.lineup import Lineup, seating_around
-from golf_env.agents import AgentLike
+from golf_env.agents import Agent, AgentLike
 from golf_env.arena import CALLER, MAX_DEALS, Arena, no_move
 from golf_env.arrays import Doubles, Indices, Masks
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.games.rng import spawn_seeds
 from golf_env.suite.episodes import load_for
 
-_GAMES_AT_ONCE = 256  # whose steps are all held in memory
+_GAMES_AT_ONCE = 256
+_BYTES_AT_ONCE = 2**25  # of steps, which are held until their games end
+_BYTES_AROUND_A_STEP = 400  # Python's objects
 _FAMILY = 2  # of seeds, so that an evaluation with the same seed has other deals
 
 
@@ -28,6 +31,9 @@ class Episode(NamedTuple):
     masks: Masks
     actions: Indices
     rewards: Doubles
+
+    def bytes_held(self) -> int:
+        return self.observations.nbytes + self.masks.nbytes + _BYTES_AROUND_A_STEP * len(self.actions)
 
 
 class _WatchedBatch(BatchEnv):
@@ -71,6 +77,11 @@ class _WatchedBatch(BatchEnv):
                 self._shown[game].append((observation, mask))
 
 
+def public_name(agent: Agent) -> str:
+    """Without the folders of a file, since datasets are shared."""
+    return Path(agent.name).name or agent.name
+
+
 class Recorder:
     """`arguments` are those of `SingleSeatEnv`."""
 
@@ -80,24 +91,28 @@ class Recorder:
         self.env = env = SingleSeatEnv(**arguments)
         assert isinstance(env.lineup, Lineup)
         env.lineup.reseed(random)
-        self._opponents = env.lineup.agents
+        self.opponents = env.lineup.agents
         # A seeded reset loads the opponents again, which is quick only for those already loaded.
-        env.games.seating = Lineup(env.rules, self._opponents, env.lineup.seat)
+        env.games.seating = Lineup(env.rules, self.opponents, env.lineup.seat)
         self.agent = load_for(agent, env.games.batch, int(random.integers(2**63)))
 
     def __str__(self) -> str:
-        others = ", ".join(agent.name for agent in self._opponents)
+        others = ", ".join(map(public_name, self.opponents))
         about = f"encoding {self.env.games.batch.encoding}, reward {self.env.reward}"
-        return f"{self.agent.name} against {others} in {self.env.rules.brief()}, {about}"
+        return f"{public_name(self.agent)} against {others} in {self.env.rules.brief()}, {about}"
 
     def play(self, games: int) -> Iterator[list[Episode]]:
+        """In batches that grow for as long as the longest game so far would let them fit in memory."""
+        at_once, largest = 2, 0
         while games:
             for _ in range(MAX_DEALS):
-                if episodes := self._play_some(min(games, _GAMES_AT_ONCE)):
+                if episodes := self._play_some(min(games, at_once)):
                     break
             else:
                 raise no_move(self.env.seat)
             games -= len(episodes)
+            largest = max(largest, *(episode.bytes_held() for episode in episodes))
+            at_once = max(1, min(8 * at_once, _GAMES_AT_ONCE, _BYTES_AT_ONCE // largest))
             yield episodes
 
     def _play_some(self, games: int) -> list[Episode]:
@@ -109,8 +124,8 @@ class Recorder:
             deals.append(self.env.game.seed)
             seats.append(self.env.seat)
         batch = _WatchedBatch(self.env, deals, seats)
-        arena = Arena(batch, [*self._opponents, self.agent])
+        arena = Arena(batch, [*self.opponents, self.agent])
         seating = seating_around(batch.seats, batch.rules.players)
-        arena.seating[:] = np.where(seating == CALLER, len(self._opponents), seating)
+        arena.seating[:] = np.where(seating == CALLER, len(self.opponents), seating)
         arena.play_agents(batch.all_games)
         return list(batch.episodes(seeds))

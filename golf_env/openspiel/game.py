@@ -19,7 +19,12 @@ from golf_env.openspiel.information import information_state, recollect
 from golf_env.positions import Positions
 from golf_env.settings import check_whole
 
-_DEFAULTS = {"rules": DEFAULT_PRESET, "players": 0, "reward": "margin", "encoding": DEFAULT_ENCODING}
+_DEFAULTS: dict[str, Any] = {
+    "rules": DEFAULT_PRESET,
+    "players": 0,
+    "reward": "margin",
+    "encoding": DEFAULT_ENCODING,
+}
 _LONGEST = 2**30 - 1  # OpenSpiel adds two such lengths in 32 bits
 
 

@@ -1,10 +1,15 @@
 """`golf dataset`, read back by Minari."""
 
+import shutil
+import tracemalloc
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 import golf_env
-from tests.support import ROOT
+from golf_env.agents.quick import QuickAgent
+from tests.support import FIXTURES, ROOT
 from tests.support.cli import golf_json, refusal
 
 minari = pytest.importorskip("minari")
@@ -23,11 +28,30 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+def replayed(dataset):
+    """The returns, once the recovered environment has repeated every episode."""
+    env, returns = dataset.recover_environment(), []
+    assert env.observation_space == dataset.observation_space
+    abouts = dataset.storage.get_episode_metadata(range(len(dataset)))
+    for episode, about in zip(dataset, abouts, strict=True):
+        first, info = env.reset(seed=about["seed"])
+        assert first.dtype == episode.observations.dtype == dataset.observation_space.dtype
+        observations, rewards, ends, cuts, infos = zip(*map(env.step, episode.actions), strict=True)
+        assert np.array_equal([first, *observations], episode.observations)
+        assert rewards == pytest.approx(episode.rewards)
+        assert (list(ends), list(cuts)) == (episode.terminations.tolist(), episode.truncations.tolist())
+        for key, stored in episode.infos.items():
+            assert np.array_equal([each[key] for each in (info, *infos)], stored)
+        returns.append(sum(rewards))
+    return returns
+
+
 @pytest.mark.parametrize(
     "arguments",
     [
         "--rules four-card --set holes=3 --set final_turn=false --vs greedy --vs greedy --encoding table",
         "--rules mini --set holes=2 --reward score --seat 1",
+        "--rules six-card --set holes=1 --set points={K=5}",
         "--task house",
         "--task skip-bo",
     ],
@@ -36,18 +60,13 @@ def test_the_recovered_environment_repeats_every_episode(arguments):
     report = golf_json("dataset", "random", "--games", 6, "--id", ID, *arguments.split())
     dataset = minari.load_dataset(ID)
     assert (report["id"], report["episodes"], report["steps"]) == (ID, 6, dataset.total_steps)
-    env, returns = dataset.recover_environment(), []
-    assert env.observation_space == dataset.observation_space
-    for episode, about in zip(dataset, dataset.storage.get_episode_metadata(range(6)), strict=True):
-        first, info = env.reset(seed=about["seed"])
-        observations, rewards, ends, cuts, infos = zip(*map(env.step, episode.actions), strict=True)
-        assert np.array_equal([first, *observations], episode.observations)
-        assert rewards == pytest.approx(episode.rewards)
-        assert (list(ends), list(cuts)) == (episode.terminations.tolist(), episode.truncations.tolist())
-        for key, stored in episode.infos.items():
-            assert np.array_equal([each[key] for each in (info, *infos)], stored)
-        returns.append(sum(rewards))
-    assert report["mean_return"] == pytest.approx(np.mean(returns))
+    assert report["mean_return"] == pytest.approx(np.mean(replayed(dataset)))
+
+
+@pytest.mark.parametrize(("name", "returns"), [("rules-v0", -67), ("task-v0", -32)])
+def test_datasets_of_version_1_repeat(monkeypatch, name, returns):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(FIXTURES / "datasets-v1"))
+    assert sum(replayed(minari.load_dataset(name))) == returns
 
 
 def test_games_are_distinct_and_follow_from_the_seed(monkeypatch):
@@ -62,6 +81,20 @@ def test_games_are_distinct_and_follow_from_the_seed(monkeypatch):
     assert len({*first, *games("other-v0", 1)}) == 40
 
 
+@pytest.mark.parametrize("where", [{"rules": "mini"}, {"task": "basic"}])
+def test_neighbouring_seeds_share_no_deal(where):
+    deals = set()
+    for seed in range(2):
+        dataset = minari.load_dataset(
+            golf_env.write_dataset("greedy", id=f"a-v{seed}", games=12, seed=seed, **where).id
+        )
+        env = dataset.recover_environment().unwrapped
+        for about in dataset.storage.get_episode_metadata(range(12)):
+            env.reset(seed=about["seed"])
+            deals.add(env.game.seed)
+    assert len(deals) == 24
+
+
 def test_a_numpy_seat_is_stored():
     golf_env.write_dataset("greedy", rules="mini", id=ID, games=1, seat=np.int64(1))
     assert minari.load_dataset(ID).recover_environment().reset()[1]["seat"] == 1
@@ -74,12 +107,124 @@ def test_a_task_brings_its_scale():
     assert scores.tolist() == [0, 1]
 
 
-def test_an_opponents_file_is_found_from_another_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(ROOT / "checkpoints")
-    golf_json(*MINI, "--vs", "mini-2p.onnx", "--id", ID)
-    monkeypatch.chdir(tmp_path)
-    (opponent,) = minari.load_dataset(ID).recover_environment().unwrapped.lineup.agents
-    assert opponent.name.endswith("mini-2p.onnx")
+@pytest.mark.parametrize("original", [ROOT / "checkpoints/mini-2p.onnx", FIXTURES / "run-v1"])
+def test_a_dataset_holds_its_opponent_and_no_path(original, folder, tmp_path, monkeypatch):
+    if original.is_dir():
+        pytest.importorskip("torch")
+    (private := tmp_path / "private").mkdir()
+    agent = (shutil.copytree if original.is_dir() else shutil.copy)(original, private / original.name)
+    golf_env.write_dataset(agent, agent, golf_env.load_agent(agent).rules, id=ID, games=2, holes=1)
+    assert "private" not in (folder / ID / "data/metadata.json").read_text()
+    shutil.rmtree(private)
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(moved := folder.rename(tmp_path / "moved")))
+    dataset = minari.load_dataset(ID)
+    assert len(replayed(dataset)) == 2
+
+    (held,) = moved.rglob("opponent-*")
+    shutil.copy(FIXTURES / "agent-v2.onnx", held)
+    with pytest.raises(golf_env.InputError, match="holds that file unchanged"):
+        dataset.recover_environment()
+    assert dataset.recover_environment(opponents="greedy").unwrapped.lineup.agents[0].name == "greedy"
+
+
+def test_a_dataset_holds_the_champion_and_plays_it_alike(folder):
+    """Its two runtimes break ties differently, and a later release may ship another champion."""
+    golf_env.write_dataset("greedy", "champion", "six-card", id=ID, games=1, holes=1)
+    (held,) = minari.load_dataset(ID).recover_environment().unwrapped.lineup.agents
+    champion = golf_env.load_agent("champion", "six-card")
+    assert Path(held.name).is_relative_to(folder)
+    assert [isinstance(each, QuickAgent) for each in (held, champion)] == [True, True]
+    assert held.model == champion.model
+
+
+def test_datasets_combine():
+    for seed in range(2):
+        golf_env.write_dataset(
+            "greedy", "champion", "mini", id=f"part-v{seed}", games=2, seed=seed, encoding="raw"
+        )
+    both = minari.combine_datasets([minari.load_dataset(f"part-v{seed}") for seed in range(2)], "both-v0")
+    assert both.total_episodes == 4
+    assert both.recover_environment().observation_space == both.observation_space
+
+
+def test_the_sizes_of_tokens_add_up():
+    golf_env.write_dataset("greedy", rules="six-card", id=ID, games=1, holes=1, encoding="raw")
+    env = golf_env.SingleSeatEnv("six-card", encoding="raw")
+    table = golf_env.env("six-card", encoding="raw").observation_space("player_0")["observation"]
+    for space in (minari.load_dataset(ID).observation_space, env.observation_space, table):
+        assert sum(space.nvec) == env.layout.width > 255
+
+
+def test_an_illegal_move_is_never_stored(folder):
+    class Stubborn:
+        def act(self, view):
+            return 0
+
+    with pytest.raises(golf_env.AgentError, match="Stubborn"):
+        golf_env.write_dataset(Stubborn(), rules="mini", id=ID, games=2)
+    assert contents(folder) == {}
+
+
+def test_episodes_are_compressed(folder):
+    golf_env.write_dataset("greedy", rules="six-card", id=ID, games=2, holes=4)
+    plain = sum(episode.observations.nbytes for episode in minari.load_dataset(ID))
+    assert (folder / ID / "data/main_data.hdf5").stat().st_size < plain / 4
+
+
+def test_memory_does_not_grow_with_the_games(monkeypatch):
+    monkeypatch.setattr("golf_env.datasets.episodes._BYTES_AT_ONCE", 2**18)
+
+    def peak(name, games):
+        tracemalloc.start()
+        try:
+            golf_env.write_dataset("greedy", rules="nine-card", id=name, games=games, holes=1)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    golf_env.write_dataset("greedy", rules="nine-card", id="warm-v0", games=1, holes=1)
+    assert peak("many-v0", 36) < 1.5 * peak("few-v0", 12)
+
+
+@pytest.mark.parametrize("limit", [100, 3_000, 30_000, 100_000])
+def test_a_full_disk_gets_one_message_and_leaves_nothing(folder, limit):
+    resource = pytest.importorskip("resource")
+    golf_json(*MINI, "--id", ID)
+    before, usual = contents(folder), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, usual[1]))
+    try:
+        message = refusal(*MINI, "--games", 40, "--id", "other/large-v0")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert "too large" in message
+    assert contents(folder) == before
+
+
+def test_windows_ways(folder, monkeypatch):
+    """There, a scanner may hold a new folder for a moment, and Minari lists namespaces with backslashes."""
+    minari.namespace.create_namespace("golf/ours", description="Kept.")
+    monkeypatch.setattr(minari.namespace, "list_local_namespaces", lambda: ["golf", "golf\\ours"])
+    in_use, replace = PermissionError(), Path.replace
+    in_use.winerror, refusals = 32, [in_use]
+
+    def busy_once(draft, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", busy_once)
+    written = golf_env.write_dataset("greedy", rules="mini", id="golf/ours/new-v0", games=1)
+    assert not refusals
+    assert "Kept." in (folder / "golf/ours/namespace_metadata.json").read_text()
+    assert written.path.stat().st_mode == folder.stat().st_mode
+
+
+def test_every_level_of_a_namespace_is_listed():
+    golf_env.write_dataset("greedy", rules="mini", id="golf/ours/new-v0", games=1)
+    assert [Path(name).as_posix() for name in minari.namespace.list_local_namespaces()] == [
+        "golf",
+        "golf/ours",
+    ]
 
 
 @pytest.mark.parametrize(

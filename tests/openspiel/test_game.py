@@ -135,7 +135,9 @@ def test_load_game_takes_players():
 
 def test_a_saved_game_keeps_the_rules_that_its_file_had(tmp_path):
     golf_env.openspiel_game()
-    (file := tmp_path / "ours.toml").write_text('preset = "six-card"\nplayers = 3\npoints = {K = 5}')
+    (file := tmp_path / "ours.toml").write_text(
+        'version = 2\npreset = "six-card"\nplayers = 3\npoints = {K = 5}'
+    )
     rules, game = golf_env.load_rules(file), pyspiel.load_game("python_golf", {"rules": str(file)})
     file.write_text('preset = "mini"')
     assert pyspiel.load_game(str(game)).rules == pickle.loads(pickle.dumps(game)).rules == rules
