@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import os
 import re
 import secrets
@@ -23,13 +24,6 @@ MAX_SETTINGS_BYTES = 100_000
 MAX_NESTING = 16
 MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")  # as typeset, and as word processors change it
 
-_ENCODINGS = [
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "cp1252",
-]  # given a free choice, it misreads cp1252
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}\.\d\d0")  # no program prints the last 0
 
 _IN_USE = (5, 32, 33)  # Windows' codes for access denied, a sharing violation and a lock violation
@@ -84,7 +78,11 @@ def read_bytes(path: PathLike, max_bytes: int) -> bytes:
 
 def read_text(path: PathLike, max_bytes: int) -> str:
     """Text in UTF-8, UTF-16 or Windows-1252, with any line ending."""
-    best = charset_normalizer.from_bytes(read_bytes(path, max_bytes), cp_isolation=_ENCODINGS).best()
+    data = read_bytes(path, max_bytes)
+    # Left to itself it takes short files for UTF-16, some names for noise, and some UTF-8 for Windows-1252.
+    encodings = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in data else ["utf_8", "cp1252"]
+    readings = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=math.inf)
+    best = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if best is None:
         raise InputError(f"{path} is not a text file.")
     if not (text := str(best)).strip():  # as a failed save leaves it, and it would pass for the defaults

@@ -5,6 +5,7 @@ import codecs
 import pytest
 
 import golf_env
+from golf_env.files import read_json
 from tests.support.cli import golf_json, refusal
 
 HOUSE = '# Règles\nversion = 2\npreset = "six-card"\n'
@@ -31,6 +32,18 @@ def test_encodings(way, tmp_path):
     record = golf_env.Record("mini", [golf_env.Seat("Zoë"), golf_env.Seat("Ann")], 1, moves=[0, 4, 1])
     path.write_bytes(SAVED_AS[way](record.to_json().replace("\\u00eb", "ë")))
     assert golf_env.Record.load(path).to_json() == record.to_json()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("comment", ["€", "é", "ÅÄÖ"])
+def test_the_shortest_files(comment, encoding, tmp_path):
+    (tmp_path / "house.toml").write_text(f"# {comment}\nholes=2\n", encoding=encoding, newline="")
+    assert golf_env.load_rules(tmp_path / "house.toml").holes == 2
+
+
+def test_a_name_in_two_scripts_is_read_as_utf8(tmp_path):
+    (tmp_path / "name.json").write_text('{"name":"\u0393b"}', encoding="utf-8")
+    assert read_json(tmp_path / "name.json", 100) == {"name": "\u0393b"}
 
 
 @pytest.mark.parametrize(

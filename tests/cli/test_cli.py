@@ -95,7 +95,7 @@ def test_running_out_of_memory_gets_one_line(monkeypatch):
         raise MemoryError
 
     monkeypatch.setattr("golf_env.files.read_bytes", exhausted)
-    assert "not enough memory" in refusal("rules", "mini")
+    assert "not enough memory" in refusal("rules", "house.toml")
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

@@ -117,7 +117,7 @@ def train(
     """
     if export is not None:
         check_export_path(export)
-    layers = [read_config({} if config is None else config), settings]
+    layers: list[Mapping[str, Any]] = [read_config({} if config is None else config), settings]
     chosen = _settings_to_resume(out, layers) if resume else _settings_to_start(layers)
     folder = RunFolder.new(chosen.algo) if out is None else RunFolder(out)
 
