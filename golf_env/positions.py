@@ -42,7 +42,7 @@ class Positions:
         threads: int = 1,
     ) -> None:
         """`copies` says whether one game may lie in several rows, which takes time to look for."""
-        self.rules, self.variants, self.threads = engine.rules, engine.variants, threads
+        self.rules, self.threads = engine.rules, threads
         self._engine, self._states, self._rows, self._seats = engine, states, rows, seats
         self._slots, self._copies = slots, copies
 
@@ -88,6 +88,11 @@ class Positions:
         """For each slot, a number that changes when it passes to another game."""
         return self._followed().game_ids(self._engine.fields(self._states), self._rows)
 
+    @property
+    def variants(self) -> tuple[Rules, ...]:
+        """The rules of its batch: several only where they are mixed."""
+        return self._engine.variants
+
     def by_rules(self) -> Iterator[tuple[Indices, "Positions"]]:
         """For each set of a batch's mixed rules: which positions have it, and those under it alone."""
         groups: dict[Engine, list[int]] = {}
@@ -98,11 +103,6 @@ class Positions:
             alike.rules, alike._engine, alike._copies = engine.rules, engine, self._copies
             alike._states = np.ascontiguousarray(self._states[:, : engine.state_size])
             yield which, alike
-
-    def rules_of_each(self) -> list[Rules]:
-        """These differ from `rules` only in a batch of mixed rules."""
-        seeds = self._engine.fields(self._states)["seed"][self._rows].tolist()
-        return [self._engine.for_seed(seed).rules for seed in seeds]
 
     def views(self) -> list[AnyView]:
         pairs = zip(self._rows.tolist(), self.seats.tolist(), strict=True)

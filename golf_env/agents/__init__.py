@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, offers
-from golf_env.agents.champions import load_champion
+from golf_env.agents.champions import Champion, load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.generalist import load_generalist
 from golf_env.agents.levels import LAPSES, LevelAgent
@@ -18,7 +18,7 @@ from golf_env.agents.optimal import OptimalAgent
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
 from golf_env.agents.quick import quickest
 from golf_env.agents.run_folder import AGENT_FILE, newest_weights
-from golf_env.agents.search import SEARCH, load_search
+from golf_env.agents.search import SEARCH, Expectimax, load_search
 from golf_env.errors import unknown
 from golf_env.files import user_path
 from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
@@ -39,6 +39,7 @@ BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "optimal": lambda rules, seed: OptimalAgent(rules),
     **{level: functools.partial(LevelAgent, level) for level in LAPSES},
 }
+_MADE_FOR_RULES = (RandomAgent, GreedyAgent, Champion, LevelAgent, OptimalAgent)
 
 AgentLike = Any  # whatever `load_agent` takes
 
@@ -67,6 +68,10 @@ def load_agent(
         if needs_instances(agent) and not isinstance(agent, CustomAgent):
             return _wrap(agent.name, rules, seed, agent)
         if agent.rules != rules:
+            if type(agent) is Expectimax:
+                return load_search(rules, agent.depth)
+            if type(agent) in _MADE_FOR_RULES and agent.name in BUILT_IN:
+                return BUILT_IN[agent.name](rules, seed)
             if isinstance(agent, NetworkAgent) and agent.info.any_rules:
                 return type(agent)(agent.name, agent.model, rules, seed)
             check_fit(agent.name, agent.rules, rules)

@@ -93,7 +93,7 @@ class Agent(ABC):
 
     def probabilities(self, positions: Positions) -> NDArray[np.float64]:
         """The chance of each action in each position. An agent that plays at random overrides this."""
-        return np.eye(self.rules.num_actions)[self.act_batch(positions)]
+        return np.eye(positions.rules.num_actions)[self.act_batch(positions)]
 
     def scores(self, positions: Positions) -> NDArray[np.floating[Any]]:
         """A score for each action, and minus infinity for the illegal ones. See `has_scores`."""
@@ -104,8 +104,8 @@ class Agent(ABC):
         raise InputError(f"{self.name} gives no value.")
 
     def position(self, view: View) -> Positions:
-        """A view in which this agent is to act, as a batch of one."""
-        position = Positions.from_view(engine_for(self.rules), view, self.own_game)
+        """A view in which this agent is to act, as a batch of one, under the rules of the view's game."""
+        position = Positions.from_view(engine_for(rules_of(view) or self.rules), view, self.own_game)
         require_turn(view)
         self.own_game.see(view)
         return position
@@ -118,6 +118,11 @@ def offers(player: Any, method: str) -> bool:
     """Whether an object has that method, other than as `Agent`'s default."""
     found = getattr(player, method, None)
     return callable(found) and getattr(found, "__func__", found) is not getattr(Agent, method, None)
+
+
+def rules_of(view: Any) -> Rules | None:
+    """Those of the game that gave the view. One that was built by hand has none."""
+    return getattr(view, "rules", None)
 
 
 def softmax(log_odds: NDArray[np.floating[Any]]) -> Doubles:

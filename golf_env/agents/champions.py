@@ -1,13 +1,21 @@
 """Finding the shipped champion for a set of rules."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
+
+import numpy as np
 
 from golf_env.agents.generalist import GENERALIST, has_generalist
 from golf_env.agents.network import NetworkAgent
+from golf_env.agents.neural import check_shape
 from golf_env.agents.quick import QuickAgent
+from golf_env.arrays import Floats, Indices
 from golf_env.errors import InputError
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
+from golf_env.games.mixed import MAX_VARIANTS
+from golf_env.positions import Positions
 
 CHAMPIONS = GENERALIST.parent
 
@@ -41,6 +49,39 @@ def champion_path(rules: Rules) -> Path | None:
     return GENERALIST if has_generalist(rules) and not is_own else path
 
 
+_path_for = functools.lru_cache(MAX_VARIANTS)(champion_path)
+
+
+class Champion(QuickAgent):
+    """A specialist is lost under other rules, so a game of those is left to their own champion."""
+
+    thread_safe = True
+
+    def scores(self, positions: Positions) -> Floats:
+        if positions.variants == (self.rules,) or not len(positions):
+            return super().scores(positions)
+        return self._ask_others(QuickAgent.scores, positions)
+
+    def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
+        if positions.variants == (self.rules,) or not len(positions):
+            return super().values(positions, groups)
+        return self._ask_others(QuickAgent.values, positions)
+
+    @functools.cached_property
+    def _others(self) -> dict[Path, QuickAgent]:
+        return {}
+
+    def _ask_others(self, ask: Callable[[QuickAgent, Positions], Floats], positions: Positions) -> Floats:
+        check_shape(self.name, self.rules, positions.rules)
+        order, answers = [], []
+        for which, alike in positions.by_rules():
+            if (path := _path_for(alike.rules) or GENERALIST) not in self._others:
+                self._others[path] = QuickAgent.from_file(path, alike.rules, self.name)
+            order.append(which)
+            answers.append(ask(self._others[path], alike))
+        return np.concatenate(answers)[np.concatenate(order).argsort()]
+
+
 def load_champion(rules: Rules) -> NetworkAgent:
     if (path := champion_path(rules)) is None:
         raise InputError(
@@ -48,4 +89,4 @@ def load_champion(rules: Rules) -> NetworkAgent:
             "`golf_training.train`, "
             "and then name its run folder as the agent."
         )
-    return (QuickAgent if has_generalist(rules) else NetworkAgent).from_file(path, rules, "champion")
+    return (Champion if has_generalist(rules) else NetworkAgent).from_file(path, rules, "champion")

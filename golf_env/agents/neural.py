@@ -27,7 +27,7 @@ def _differences(trained: dict[str, Any], wanted: dict[str, Any]) -> str:
     return "; ".join(differences(before, after))
 
 
-def _check_shape(name: str, trained: Rules, rules: Rules) -> None:
+def check_shape(name: str, trained: Rules, rules: Rules) -> None:
     if difference := _differences(trained.shape(), rules.shape()):
         raise InputError(f"{name} does not fit these rules ({difference}).")
 
@@ -36,7 +36,7 @@ def check_fit(name: str, trained: Rules, rules: Rules, any_rules: bool = False) 
     """Refuse rules that the agent cannot play, and warn of those that it was not trained for."""
     if any_rules and trained.game == rules.game:
         return
-    _check_shape(name, trained, rules)
+    check_shape(name, trained, rules)
     if difference := _differences(trained.play_options(), rules.play_options()):
         warnings.warn(f"{name} was trained on other rules, and may play worse ({difference}).", stacklevel=2)
 
@@ -143,7 +143,9 @@ class NeuralAgent(Agent):
     def _in_chunks(self, work: Callable[[slice, Positions], None], positions: Positions, size: int) -> None:
         """The chunks are the same with any number of threads, and so is the rounding."""
         if positions.rules is not self._fitting:
-            _check_shape(self.name, self.rules, positions.rules)
+            check_shape(self.name, self.rules, positions.rules)
+            if len(positions.variants) == 1 and positions.rules != self.rules:
+                check_fit(self.name, self.info.rules, positions.rules, self.info.any_rules)
             self._fitting = positions.rules
         if 0 < len(positions) <= size:
             work(slice(None), positions)

@@ -6,11 +6,12 @@ import typer
 
 from golf_env.cli.options import (
     JsonOption,
+    OwnRulesOption,
     PlayersOption,
-    RulesOption,
     SeedOption,
     SetOption,
     console,
+    note,
     print_json,
     rule_changes,
     stray_prints_aside,
@@ -18,7 +19,7 @@ from golf_env.cli.options import (
 )
 from golf_env.cli.play import CoachOption, tolerate_any_text
 from golf_env.errors import InputError
-from golf_env.games import DEFAULT_PRESET, load_rules
+from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.advice import advise
 from golf_env.play.terminal.printed_review import print_advice
@@ -52,7 +53,7 @@ def advise_on(
         int | None, whole_option("--turn", "Turns finished, by all together. Default: the fewest possible.")
     ] = None,
     rollouts: Annotated[int, whole_option("--rollouts", "Play each move out this many times.")] = 0,
-    rules: RulesOption = DEFAULT_PRESET,
+    rules: OwnRulesOption = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
     coach: CoachOption = None,
@@ -62,7 +63,8 @@ def advise_on(
     """Rank the moves in a position of Golf that you type in."""
     if not 2 <= len(grids) <= MAX_PLAYERS:
         raise InputError(f"Give one grid for each of 2 to {MAX_PLAYERS} players, not {len(grids)}. {_HOW}")
-    chosen = load_rules(rules, **{"players": len(grids)} | rule_changes(players, assignments))
+    changes = {"players": len(grids)} | rule_changes(players, assignments)
+    chosen = rules_to_play(advise_on, [coach], rules, changes, note)
     if chosen.players != len(grids):
         raise InputError(f"{chosen.players} players need as many grids, not {len(grids)}.")
     names = ["You", *(f"Seat {seat}" for seat in range(1, len(grids)))]

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from golf_env.agents import AgentLike, load_agent
+from golf_env.agents.base import rules_of
 from golf_env.arrays import Doubles
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError, brief
 from golf_env.evaluation.luck_correction import value_name
 from golf_env.evaluation.rollouts import roll_out
+from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import ROUNDING, Estimate
-from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for, tree_for
+from golf_env.games import RulesLike, tree_for
 from golf_env.games.base import Rules
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.coach import Coach
@@ -86,7 +88,7 @@ class Advice(Tabular):
 
 def advise(
     position: Any,
-    rules: RulesLike = DEFAULT_PRESET,
+    rules: RulesLike | None = None,
     *,
     discard: Any = None,
     drawn: Any = None,
@@ -105,16 +107,19 @@ def advise(
 
     `typed_view` tells how grids and cards are written. With `rollouts`, the coach plays each move out that
     many times: by default `optimal`, where the game can be solved. `progress` shows a bar, or is a function
-    that is told how many are done.
+    that is told how many are done. Without `rules`, they are those of the view's game, or else the coach's.
     """
     told = dict(discard=discard, drawn=drawn, taken=taken, seen=seen, went_out=went_out, turn=turn)  # noqa: C408
     rollouts, seed = check_whole("rollouts", rollouts, 0, MAX_ROLLOUTS), check_seed(seed)
+    if rules is None:
+        rules = rules_of(position) or (coach.rules if isinstance(coach, Coach) else None)
     if hasattr(position, "legal_actions") and hasattr(position, "seat"):
         if extra := [name for name, given in told.items() if given is not None]:
             raise InputError(f"A view says all that its seat knows, so it takes no {extra[0]}.")
-        view, rules = position, rules_for(advise, rules, {"players": len(position.totals)} | options)
+        rules = rules_to_play(advise, [coach], rules, {"players": len(position.totals)} | options)
+        view = dataclasses.replace(position, rules=rules) if rules_of(position) else position
     elif isinstance(position, list | tuple) and 2 <= len(position) <= MAX_PLAYERS:
-        rules = rules_for(advise, rules, {"players": len(position)} | options)
+        rules = rules_to_play(advise, [coach], rules, {"players": len(position)} | options)
         view = typed_view(rules, position, **told)
     else:
         raise InputError(

@@ -35,7 +35,7 @@ def assert_same(game, model):
     assert (game.holes, game.totals, len(game.shuffles)) == (model.holes, model.totals, model.shuffles_used)
     assert game.player == model.player
     views = [game.view(seat) for seat in model.seats]
-    assert [vars(view) for view in views] == [model.view(seat) for seat in model.seats]
+    assert [dataclasses.asdict(view) for view in views] == [model.view(seat) for seat in model.seats]
     assert_whole_pack(views)
     assert game.engine.are_valid(game.state[None])  # which counts the hidden cards too, rank by rank
 

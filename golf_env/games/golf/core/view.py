@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,10 @@ class GolfView:
     # A reshuffle tells which cards are not in the stock. Both of these are empty until there is one.
     outlasted: tuple[tuple[bool, ...], ...] = ()  # the card has lain there since before the last reshuffle
     outlasted_ranks: tuple[str, ...] = ()  # of those that the seat does not know, sorted
+    rules: InitVar[GolfRules | None] = None  # of its game, for an agent to play by. It is no field
+
+    def __post_init__(self, rules: GolfRules | None) -> None:
+        object.__setattr__(self, "rules", rules)
 
 
 @functools.cache
@@ -104,6 +108,7 @@ def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
         ),
         outlasted=outlasted,
         outlasted_ranks=tuple([names[card] for card in outlasting]),
+        rules=rules,
     )
 
 

@@ -1,7 +1,7 @@
 """What a seat knows as a plain value, and back from that to a state."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
@@ -42,6 +42,10 @@ class SkipBoView:
     over: bool
     legal_actions: tuple[int, ...]
     reshuffled: tuple[str, ...] = ()  # sorted: the cards set aside that the draw pile was made of, if it was
+    rules: InitVar[SkipBoRules | None] = None  # of its game, for an agent to play by. It is no field
+
+    def __post_init__(self, rules: SkipBoRules | None) -> None:
+        object.__setattr__(self, "rules", rules)
 
 
 def named(cards: Any) -> tuple[str, ...]:
@@ -73,6 +77,7 @@ def read_view(rules: SkipBoRules, game: Any, seat: int) -> SkipBoView:
         over=bool(game["over"]),
         legal_actions=tuple(legal_actions(game)) if player == seat else (),
         reshuffled=named(np.sort(game["pile"][game["shuffle_start"] :])) if reshuffled else (),
+        rules=rules,
     )
 
 
