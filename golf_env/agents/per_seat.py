@@ -1,12 +1,12 @@
 """A user's `act(view)` agent that remembers: one instance of it for each seat of each game."""
 
-import copy
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
 
 from golf_env.agents.base import offers, require_turn
+from golf_env.agents.copies import copy_with_own_draws
 from golf_env.agents.custom import CustomAgent, blaming
 from golf_env.arrays import Doubles, Indices
 from golf_env.errors import AgentError
@@ -111,7 +111,7 @@ class PerSeatAgent(CustomAgent):
             if made is not self.player:  # a factory that always gives one object would share its memory
                 return made
         try:
-            return copy.deepcopy(self.player)
+            return copy_with_own_draws(self.player, self._seeds)
         except Exception as error:
             raise AgentError(
                 f"Agent {self.name} remembers, so each seat needs a copy, and deepcopy failed: {error}. "

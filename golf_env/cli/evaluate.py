@@ -31,6 +31,7 @@ from golf_env.evaluation.deals import PlayedGame
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
+from golf_env.outputs import check_output
 from golf_env.parallel.backends import Backend, open_backend
 from golf_env.play.seating import agent_seat, numbered
 from golf_env.play.session import new_record_path
@@ -115,6 +116,7 @@ class _Recorder:
             self._base.parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from None
+        check_output(self._base, "a record", Record.load)
 
     def __call__(self, game: PlayedGame) -> None:
         self._files += 1

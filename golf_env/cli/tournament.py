@@ -11,6 +11,7 @@ from golf_env.cli.options import (
     AddressOption,
     BackendOption,
     JsonOption,
+    OwnRulesOption,
     PlayersOption,
     SeedOption,
     SetOption,
@@ -22,17 +23,16 @@ from golf_env.cli.options import (
     stray_prints_aside,
     whole_option,
 )
-from golf_env.evaluation.standings_picture import draw_standings, picture_format
-from golf_env.evaluation.tournament import tournament, tournament_rules
+from golf_env.evaluation.rule_choice import rules_to_play
+from golf_env.evaluation.standings_picture import check_picture, draw_standings
+from golf_env.evaluation.tournament import tournament
 
 
 def run_tournament(
     agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help="Agents, or one run folder.")],
     games: Annotated[int, whole_option("--games", "Games for each pair.")] = 500,
     picture: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it as PNG, SVG or PDF.")] = None,
-    rules: Annotated[
-        str | None, typer.Option("--rules", metavar="RULES", help="Default: nine-card, or the agents' own.")
-    ] = None,
+    rules: OwnRulesOption = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
     luck: LuckOption = True,
@@ -44,9 +44,9 @@ def run_tournament(
     as_json: JsonOption = False,
 ) -> None:
     """Rate agents, or all the checkpoints of a run, by playing everyone against everyone."""
-    chosen = tournament_rules(agents, rules, rule_changes(players, assignments), note)
+    chosen = rules_to_play(run_tournament, agents, rules, rule_changes(players, assignments), note)
     if picture:
-        picture_format(picture)
+        check_picture(picture)
     correction = luck_from(luck, value)
     with (
         stray_prints_aside(),
@@ -63,3 +63,5 @@ def run_tournament(
         draw_standings(standings, picture)
     elif not as_json:
         print("\nAdd --picture FILE to draw this.")
+    if standings.failed:
+        raise typer.Exit(1)

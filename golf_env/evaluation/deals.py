@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from golf_env.agents import BUILT_IN, Agent, AgentLike, load_agent
+from golf_env.agents.copies import copy_with_own_draws
 from golf_env.agents.custom import CustomAgent
+from golf_env.agents.per_seat import PerSeatAgent
 from golf_env.arena import Arena
 from golf_env.arrays import Indices
 from golf_env.batch import BatchEnv, Outcome
@@ -17,7 +19,7 @@ from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.base import Rules
 from golf_env.games.margin import margins
 from golf_env.games.rng import spawn_seeds
-from golf_env.parallel.jobs import Backend
+from golf_env.parallel.jobs import Backend, JobFailure
 from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
 from golf_env.parallel.user_code import UserCode
 from golf_env.positions import Positions
@@ -25,6 +27,7 @@ from golf_env.settings import as_name
 from golf_env.threads import usable_threads
 
 GAMES_PER_JOB = 1024
+_RETRIES = 2  # of a job whose worker died
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,10 @@ class TableJob:
     first_deal: int
     deals: int
     keep_moves: bool = False
+    is_copy: bool = False  # it was sent to a worker, and so were its agents
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"is_copy": True}
 
 
 class PlayedGame(NamedTuple):
@@ -94,7 +101,7 @@ class _Accountable(Agent):
     def __init__(self, job: TableJob, index: int) -> None:
         self._index = index
         with self._marking():
-            self._agent = load_agent(job.agents[index], job.rules, (job.seed + job.first_deal) % 2**64)
+            self._agent = _load_for(job, index)
         super().__init__(self._agent.name, job.rules)
         self.listens = self._agent.listens
 
@@ -113,6 +120,15 @@ class _Accountable(Agent):
         except Exception as error:
             vars(error)["agent_index"] = self._index  # which survives the trip from a worker
             raise
+
+
+def _load_for(job: TableJob, index: int) -> Agent:
+    """Copies of one object draw apart, whether they are in different jobs or on two sides of a table."""
+    given, seeds = job.agents[index], np.random.default_rng([job.seed, job.first_deal, index])
+    if job.is_copy and isinstance(given, Agent) and not given.self_contained:
+        given = copy_with_own_draws(given, seeds)
+    agent = load_agent(given, job.rules, (job.seed + job.first_deal) % 2**64)
+    return agent.seeded(int(seeds.integers(2**63))) if isinstance(agent, PerSeatAgent) else agent
 
 
 def culprit(error: BaseException | None) -> int | None:
@@ -152,6 +168,20 @@ def play_table(job: TableJob) -> TableResult:
         timed_out=batch.timed_out,
         games=[PlayedGame(*game) for game in played],
     )
+
+
+def play_tables(jobs: Sequence[TableJob], backend: Backend) -> Iterator[tuple[int, TableResult | JobFailure]]:
+    """As `backend.run`, but a job whose worker died is tried again: that is seldom its agents' fault."""
+    waiting = list(range(len(jobs)))
+    for retries_left in range(_RETRIES, -1, -1):
+        running, waiting = waiting, []
+        for place, result in backend.run(play_table, [jobs[index] for index in running]):
+            if retries_left and isinstance(result, JobFailure) and result.worker_died:
+                waiting.append(running[place])
+            else:
+                yield running[place], result
+        if not waiting:
+            return
 
 
 def portable(given: AgentLike, loaded: Agent) -> AgentLike:

@@ -18,6 +18,7 @@ from golf_env.evaluation.deals import (
     deal_ranges,
     default_backend,
     play_table,
+    play_tables,
     portable,
 )
 from golf_env.evaluation.luck_correction import ValueFunction, find_value_network, value_name, without_luck
@@ -131,7 +132,7 @@ def evaluate(
     luck wherever a value network fits, False not to, or the agent or value function to do it with.
     `on_game` is given each game's seed and moves; its agents count from 0 for `agent`.
     Without a `backend`, the built-in agents and agent files play on all cores, with the same result.
-    `options` change the rules. Without `rules`, an agent that does not fit the default brings its own.
+    `options` change the rules. Without `rules`, they are those that the agents were trained on.
     """
     given = [agent, *(opponent if isinstance(opponent, list | tuple) else [opponent])]
     rules, seed = rules_to_play(evaluate, given, rules, options), check_seed(seed)
@@ -205,7 +206,7 @@ def as_error(failure: JobFailure) -> BaseException:
 
 def _run_tables(jobs: Sequence[TableJob], backend: Backend | None) -> Iterator[tuple[int, TableResult]]:
     """Each job's index and result, as they finish. A result with jobs missing would be biased."""
-    for index, result in backend.run(play_table, jobs) if backend else enumerate(map(play_table, jobs)):
+    for index, result in play_tables(jobs, backend) if backend else enumerate(map(play_table, jobs)):
         if isinstance(result, JobFailure):
             raise as_error(result)
         yield index, result

@@ -8,20 +8,29 @@ import numpy as np
 from golf_env.errors import require_extra
 from golf_env.evaluation.tournament import Standings
 from golf_env.files import PathLike, write_atomically
+from golf_env.outputs import check_output
 from golf_env.settings import choose
 
 _MOST_NUMBERED = 16  # beyond this many agents, the numbers would not fit in their cells
 _LONGEST_NAME = 40
+_MARKS = {"png": b"\x89PNG", "svg": b"<svg", "pdf": b"%PDF"}  # near the start of such a file
 
 
-def picture_format(path: PathLike) -> str:
-    """Check, before any game is played, that a picture can be drawn at `path`."""
+def check_picture(path: PathLike) -> str:
+    """Check, before any game is played, that a picture can be drawn at `path`. Gives its format."""
     require_extra("plot", "Drawing a picture", "matplotlib")
-    return choose("picture format", Path(path).suffix.lstrip("."), ("png", "svg", "pdf"))
+    kind = choose("picture format", Path(path).suffix.lstrip("."), _MARKS)
+
+    def is_picture(file: Path) -> bool:
+        with file.open("rb") as stream:
+            return _MARKS[kind] in stream.read(1024)
+
+    check_output(path, f"a picture in {kind.upper()}", is_picture)
+    return kind
 
 
 def draw_standings(standings: Standings, path: PathLike) -> None:
-    kind = picture_format(path)
+    kind = check_picture(path)
     from matplotlib.figure import Figure
 
     count = len(standings.names)

@@ -4,7 +4,7 @@ import itertools
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError
-from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, default_backend, play_table, portable
+from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, default_backend, play_tables, portable
 from golf_env.evaluation.luck_correction import ValueFunction, value_name, without_luck
 from golf_env.evaluation.match import as_error, choose_value, count_deals
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import Estimate, unseen_swing
 from golf_env.files import PathLike, user_path
-from golf_env.games import RulesLike, rules_for
+from golf_env.games import RulesLike
 from golf_env.games.base import Rules
 from golf_env.parallel.jobs import Backend, JobFailure, SerialBackend
 from golf_env.settings import check_seed
@@ -87,18 +87,6 @@ def _only_run(agents: Sequence[AgentLike]) -> Path | None:
     return None
 
 
-def tournament_rules(
-    agents: Sequence[AgentLike],
-    rules: RulesLike | None,
-    options: Mapping[str, Any],
-    tell: Callable[[str], None] | None = None,
-) -> Rules:
-    """As `rules_to_play`, but a run's checkpoints play their own rules even where the default fits."""
-    if rules is None and (run := _only_run(agents)):
-        return rules_for(tournament, run_checkpoints(run)[0].rules, options)
-    return rules_to_play(tournament, agents, rules, options, tell)
-
-
 def run_checkpoints(run: PathLike) -> list[Agent]:
     """Each checkpoint of a run as an agent, named by its steps."""
     agents: list[Agent] = []
@@ -125,7 +113,7 @@ def tournament(
     An entrant that fails in play is left out with a warning, and the rest are rated as if it had not entered.
     """
     listed = [agents] if isinstance(agents, str | os.PathLike) else list(agents)
-    rules, seed = tournament_rules(listed, rules, options), check_seed(seed)
+    rules, seed = rules_to_play(tournament, listed, rules, options), check_seed(seed)
     players, deals = rules.players, count_deals(games, rules)
     given, valuers = _entrants(listed, rules)
     loaded = [load_agent(each, rules, seed) for each in given]
@@ -149,7 +137,7 @@ def tournament(
     figures = {pair: np.zeros((3, deals)) for pair in pairs}
     failures: dict[Pair, JobFailure] = {}
     backend = backend or default_backend(jobs) or SerialBackend()
-    for index, result in backend.run(play_table, jobs):
+    for index, result in play_tables(jobs, backend):
         pair, first = pairs[index // len(ranges)], jobs[index].first_deal
         if isinstance(result, JobFailure):
             failures.setdefault(pair, result)

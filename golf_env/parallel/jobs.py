@@ -24,6 +24,7 @@ class JobFailure:
     message: str
     error: BaseException | None = None  # None if the worker died, or the exception could not be sent back
     traceback: str = ""
+    worker_died: bool = False
 
     @classmethod
     def of(cls, error: BaseException) -> "JobFailure":

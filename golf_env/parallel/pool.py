@@ -108,7 +108,7 @@ class _Worker:
         self.stop(_EXIT_SECONDS)
         status = self.process.exitcode or 0
         cause = f"signal {-status}" if status < 0 else f"exit status {status}"
-        return JobFailure(f"Its worker died ({cause}).")
+        return JobFailure(f"Its worker died ({cause}).", worker_died=True)
 
     def stop(self, patience: float) -> None:
         self.pipe.close()

@@ -86,7 +86,9 @@ def _collect(running: dict[Any, int]) -> tuple[int, Any]:
     except ray.exceptions.RayTaskError as error:
         return index, JobFailure.of(error.cause)
     except ray.exceptions.RayError as error:
-        return index, JobFailure(f"Its worker died ({type(error).__name__}).", None, str(error))
+        return index, JobFailure(
+            f"Its worker died ({type(error).__name__}).", None, str(error), worker_died=True
+        )
 
 
 @contextmanager

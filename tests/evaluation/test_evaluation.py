@@ -222,7 +222,7 @@ def test_dead_workers_are_put_down_to_the_entrant_that_they_share():
     assert list(_to_leave_out(dict.fromkeys([(0, 2), (1, 2), (2, 3)], JobFailure("died")))) == [2]
 
 
-def test_an_agent_that_does_not_fit_the_default_brings_its_own_rules(tmp_path, monkeypatch):
+def test_an_agent_file_brings_its_own_rules(tmp_path, monkeypatch):
     mini, six = golf_env.load_rules("mini"), golf_env.load_rules("six-card", holes=1)
     agent = champion_path(six)
     assert golf_env.evaluate("greedy", agent, games=2, luck=False, holes=1).rules == six
@@ -233,7 +233,7 @@ def test_an_agent_that_does_not_fit_the_default_brings_its_own_rules(tmp_path, m
         assert golf_env.exploit(champion_path(mini), max_turns=1).rules.shape() == mini.shape()
     monkeypatch.setattr(sys, "stdin", io.StringIO(""))
     shown = golf("play", "--vs", agent, "--save", tmp_path / "game.json").out
-    assert "the rules that it learnt on" in " ".join(shown.split())  # the path decides where it wraps
+    assert "was trained on: six-card" in " ".join(shown.split())  # the path decides where it wraps
     assert golf_env.Record.load(tmp_path / "game.json").rules.shape() == six.shape()
 
 

@@ -14,9 +14,8 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from golf_env import InputError
+from golf_env import InputError, JobFailure, open_backend
 from golf_env.parallel import pool, ray_backend
-from golf_env.parallel.backends import JobFailure, open_backend
 from golf_env.parallel.ray_backend import private_home
 from golf_env.parallel.user_code import UserCode
 from tests.support.processes import has_ended, needs_ray
@@ -44,6 +43,7 @@ def check_promises(backend, deaths):
     assert (outcomes[1].message, type(outcomes[1].error)) == ("No such thing.", InputError)
     assert outcomes[-3].message == "Awkward: 1 and 2"
     assert all("worker died" in outcome.message for outcome in outcomes[3:-3])
+    assert [it for it in outcomes if isinstance(it, JobFailure) and it.worker_died] == outcomes[3:-3]
 
 
 def test_serial():
@@ -103,7 +103,7 @@ def test_installed_code_is_not_sent():
 
 JOIN = """
 import pickle, sys
-from golf_env.evaluation.backends import open_backend
+from golf_env import open_backend
 
 def call(packed):
     from golf_env.agents.custom import import_callable
