@@ -1,6 +1,5 @@
 """The commands that this package adds to `golf`. Torch is imported only when one of them runs."""
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,7 +18,7 @@ from golf_env.cli.options import (
     stray_prints_aside,
     whole_option,
 )
-from golf_env.errors import InputError, require_extra
+from golf_env.errors import InputError, require_extra, shell_command
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.settings import differences, parse_assignments
@@ -55,9 +54,10 @@ def train(
     steps: Annotated[int | None, whole_option("--steps", "Decisions to make, in place of seconds.")] = None,
     out: Annotated[Path | None, _text("--out", "DIR", "The run folder. Default: a new one in runs/.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on with the run in --out.")] = False,
-    export: Annotated[Path | None, _text("--export", "FILE", "Also write the agent file here.")] = None,
+    export: Annotated[Path | None, _text("--export", "FILE", "Also write the finished agent here.")] = None,
     rules: Annotated[
-        str | None, _text("--rules", "RULES", f"A preset or a TOML file. Default: {DEFAULT_PRESET}.")
+        str | None,
+        _text("--rules", "RULES", f"A preset or a TOML file. Default: an agent's own, or {DEFAULT_PRESET}."),
     ] = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
@@ -130,7 +130,7 @@ def train(
     except trainer.Interrupted as stop:
         _print_result(stop.result, as_json)
         options = ["--out", str(stop.result.folder), *(["--export", str(export)] if export else [])]
-        errors.print(f"Stopped. To carry on: golf train --resume {shlex.join(options)}")
+        errors.print(f"Stopped. To carry on: {shell_command('golf', 'train', '--resume', *options)}")
         raise typer.Exit(_KILLED_BY_SIGNAL + stop.signal) from None
     _print_result(result, as_json)
 

@@ -1,11 +1,10 @@
 """`bench`: from a config to a folder of results."""
 
-import shlex
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from golf_env.errors import InputError, argument
+from golf_env.errors import InputError, argument, shell_command
 from golf_env.files import PathLike
 from golf_env.parallel.backends import JobFailure, check_backend, open_backend
 from golf_env.settings import choose
@@ -75,7 +74,7 @@ def bench(
         )
         write_report(result)
     for edit in result.edits:
-        remedy = argument("rerun", edit.algorithm, f"--rerun {shlex.quote(edit.algorithm)}")
+        remedy = argument("rerun", edit.algorithm, shell_command("--rerun", edit.algorithm))
         warnings.warn(f"{edit} To run them again, give {remedy}.", stacklevel=2)
     if result.failed and not report:
         job, failure = result.failed[0]
