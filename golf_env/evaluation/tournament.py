@@ -19,7 +19,7 @@ from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, default_ba
 from golf_env.evaluation.luck_correction import ValueFunction, value_name, without_luck
 from golf_env.evaluation.match import as_error, choose_value, count_deals
 from golf_env.evaluation.rule_choice import rules_to_play
-from golf_env.evaluation.statistics import Estimate, unseen_swing
+from golf_env.evaluation.statistics import UNLIMITED, Estimate, unseen_swing
 from golf_env.files import PathLike, user_path
 from golf_env.games import RulesLike
 from golf_env.games.base import Rules
@@ -157,7 +157,7 @@ def tournament(
     names = [names[index] for index in kept]
     anchor = "greedy" if "greedy" in names else None
     matches = {(kept.index(a), kept.index(b)): figures[a, b] for a, b in pairs if a in kept and b in kept}
-    ratings, cross_table = _rate(matches, len(kept), names.index(anchor) if anchor else None)
+    ratings, cross_table = _rate(matches, len(kept), names.index(anchor) if anchor else None, rules)
     order = sorted(range(len(kept)), key=lambda a: -ratings[a].mean)
     return Standings(
         rules=rules,
@@ -186,7 +186,7 @@ def _to_leave_out(failures: dict[Pair, JobFailure]) -> dict[int, JobFailure]:
 
 
 def _rate(
-    matches: dict[Pair, ByDeal], count: int, anchor: int | None
+    matches: dict[Pair, ByDeal], count: int, anchor: int | None, rules: Rules
 ) -> tuple[list[Estimate], list[list[Estimate]]]:
     """The ratings and the cross-table. A pair that is not among `matches` mirrors the one that is."""
     raw, corrected = np.zeros((2, count, count, matches[0, 1].shape[-1]))
@@ -205,11 +205,16 @@ def _rate(
         return by_deal if anchor is None else by_deal - by_deal[anchor]
 
     game_variance = float(np.mean(game_variances))
+    level, fair_share = Estimate(0.0, 0.0), 100 / rules.players
+    gaps, edges = ((-100, 100), (-fair_share, 100 - fair_share)) if rules.played_for_win else (UNLIMITED,) * 2
     ratings = [
-        Estimate.of(by_deal, 0.0 if index == anchor else unseen_swing(uncorrected, game_variance))
+        level if index == anchor else Estimate.of(by_deal, unseen_swing(uncorrected, game_variance), gaps)
         for index, (by_deal, uncorrected) in enumerate(zip(fitted(corrected), fitted(raw), strict=True))
     ]
-    return ratings, [[Estimate.of(corrected[a, b], unseen[a, b]) for b in range(count)] for a in range(count)]
+    return ratings, [
+        [level if a == b else Estimate.of(corrected[a, b], unseen[a, b], edges) for b in range(count)]
+        for a in range(count)
+    ]
 
 
 def _entrants(given: list[AgentLike], rules: Rules) -> tuple[list[AgentLike], list[Agent]]:
