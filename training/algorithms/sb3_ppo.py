@@ -90,7 +90,7 @@ class SB3PPO(Learner):
         )
         self.model.set_logger(Logger(None, []))
         self.optimizer = self.model.policy.optimizer
-        self._first_deal = self.fresh_seed()  # game i is dealt this plus i, so the run's seed would not do
+        self._first_deal = self.fresh_seed()
         self.use_opponents(Opponents(rules))
 
     def use_opponents(self, opponents: Opponents) -> None:
