@@ -70,7 +70,7 @@ class Job:
 
     @property
     def spaced_seed(self) -> int:
-        """For a user's algorithm. Vector environments deal seed + i, so neighbours would share their deals.
+        """For a user's algorithm. Stacked environments deal seed + i, so neighbours would share their deals.
 
         Multiples of the golden ratio stay as far apart as can be, and every library takes 31 bits.
         """
