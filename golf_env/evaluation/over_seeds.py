@@ -27,7 +27,8 @@ class Statistic(NamedTuple):
     high: float | None
 
     def within(self, least: float, most: float = math.inf) -> "Statistic":
-        return self._make(None if each is None else float(np.clip(each, least, most)) for each in self)
+        low, high = (None if end is None else float(np.clip(end, least, most)) for end in self[1:])
+        return Statistic(float(np.clip(self.value, least, most)), low, high)
 
     def to_dict(self) -> dict[str, Any]:
         return self._asdict()
@@ -77,8 +78,9 @@ def across_tasks(figure: Callable[[Scores, Scores], Scores], strata: Sequence[Ar
         low, high = of_bells(_BELL - reach), of_bells(_BELL + reach)
     else:
         low, high = np.quantile(of_bells(_plausible_bells(counts)), [0.025, 0.975])
-    misfit = value - of_bells(_BELL)  # lopsided runs are no bell curve, so the interval reaches that far too
-    return Statistic(value, float(min(value, low + min(misfit, 0))), float(max(value, high + max(misfit, 0))))
+    misfit = value - float(of_bells(_BELL))  # lopsided runs are no bell curve, so it stretches this far
+    ends = [value, *map(float, (low, high, low + misfit, high + misfit))]
+    return Statistic(value, min(ends), max(ends))
 
 
 @lru_cache(maxsize=4)

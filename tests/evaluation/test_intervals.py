@@ -35,7 +35,7 @@ def resampled(pool, monkeypatch):
         return TableResult(margins, luck * (job.value is not None), scores, wins, 1, 0, [])
 
     monkeypatch.setitem(golf_env.evaluate.__globals__, "play_table", play)
-    monkeypatch.setitem(golf_env.tournament.__globals__, "play_table", play)
+    monkeypatch.setattr("golf_env.evaluation.deals.play_table", play)
 
 
 @pytest.mark.parametrize("games", [20, 100, 200])
