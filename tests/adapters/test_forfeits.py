@@ -33,13 +33,12 @@ def illegal(env):
 @pytest.mark.parametrize(("preset", "options"), CASES)
 def test_a_forfeit_never_pays(preset, options, reward):
     env, random = GolfVectorEnv(preset, 64, reward=reward, **options), np.random.default_rng(0)
-    observations, _ = env.reset(seed=0)
+    env.reset(seed=0)
     regrets, checked = np.full(64, np.inf), 0  # the least by which playing on has beaten a forfeit so far
     for step in range(100):
-        assert observations in env.observation_space
         if step % 20 == 0:
             regrets = np.minimum(regrets, -copy.deepcopy(env).step(illegal(env))[1])
-        observations, rewards, done, *_ = env.step(pick(env.action_masks(), random))
+        _, rewards, done, *_ = env.step(pick(env.action_masks(), random))
         regrets += rewards
         assert (regrets[done] >= -1e-3).all()
         checked += np.isfinite(regrets[done]).sum()

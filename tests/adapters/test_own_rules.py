@@ -87,3 +87,22 @@ def test_a_spec_outlives_its_rule_file(tmp_path):
     (file := tmp_path / "house.toml").write_text('preset = "mini"\nholes = 2')
     stored = gymnasium.make("golf/mini-v0", rules=file).spec.to_json()
     assert json.loads(stored)["kwargs"] == {"rules": load_rules(file).to_stored()}
+
+
+ONE_RANK = {"deck": {"7": 60}, "points": {"7": 0}}
+
+
+@pytest.mark.parametrize(
+    ("preset", "encoding", "options"),
+    [
+        ("four-card", "features", {"out_penalty": 200, "holes": 1}),
+        ("mini", "features", {"out_bonus": -1000}),
+        ("mini", "afterstates", ONE_RANK | {"block_bonus": -1000}),
+        ("mini", "general", ONE_RANK | {"columns": 1, "block_bonus": -1000, "set_bonus": [1000]}),
+        ("mini", "general", ONE_RANK | {"rows": 3, "columns": 6, "cancel": "full-column"}),
+    ],
+)
+def test_observations_stay_in_their_space(preset, encoding, options):
+    env = GolfVectorEnv(preset, 16, encoding=encoding, autoreset_mode="NextStep", **options)
+    env.reset(seed=0)
+    assert all(step[0] in env.observation_space for step in play(env, 40))

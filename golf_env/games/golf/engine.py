@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from golf_env.arrays import Bytes
 from golf_env.games.base import Engine, Worst
 from golf_env.games.encoding import Encoding
-from golf_env.games.golf import bots
+from golf_env.games.golf import bots, bounds
 from golf_env.games.golf.core import worlds
 from golf_env.games.golf.core.moves import KERNELS
 from golf_env.games.golf.core.state import pack_rules, state_type
@@ -28,48 +28,16 @@ _TOKENS = {
 }
 
 
-def _score_range(rules: GolfRules) -> tuple[int, int]:
-    """A hole's score lies within these, and so does 0."""
-    squares, others = rules.columns // 2 * (rules.rows > 1), rules.players - 1
-    terms = [  # how often each can count, and what it can be
-        (rules.cells, list(rules.card_points.values())),
-        (squares, [rules.block_bonus]),
-        (squares * others, [rules.block_penalty]),
-        (squares, list(rules.set_bonus)),
-    ]
-    going_out = [(others if rules.out_penalty_each else 1, [rules.out_penalty]), (1, [rules.out_bonus])]
-    low = sum(times * min([0, *values]) for times, values in terms + going_out)
-    high = sum(times * max([0, *values]) for times, values in terms * (1 + rules.out_double) + going_out)
-    return low, high
-
-
-def _feature_bound(rules: GolfRules) -> float:
-    """Features are flags, shares, or tenths of at most the widest gap between two scores."""
-    per_card = max(abs(points) for points in rules.card_points.values())
-    per_block = abs(rules.block_bonus) + abs(rules.block_penalty) * rules.players
-    per_set = 2 * max(map(abs, rules.set_bonus), default=0)
-    cards = rules.cells * 2 if rules.lines else rules.cells + 2  # a card can break lines and make others
-    return max(3.0, 0.2 * (cards * per_card + rules.columns // 2 * (per_block + per_set)))
-
-
-def _general_bound(rules: GolfRules) -> float:
-    """Some of its features add up a gain for each cell, and some hold the price of going out."""
-    going_out = abs(rules.out_penalty) * rules.players + abs(rules.out_bonus)
-    return (rules.cells + 8) * _feature_bound(rules) + 0.2 * going_out
-
-
 class GolfEngine(Engine):
     kernels = KERNELS
     rules: GolfRules
 
     def __init__(self, rules: GolfRules) -> None:
-        bound = _feature_bound(rules)
-        self._lowest, self._highest = _score_range(rules)
-        with_totals = max(bound, max(-self._lowest, self._highest) / 10 * (1 + 1e-6))  # float32 may round up
+        self._lowest, self._highest = bounds.score_range(rules)
         encodings = {
-            "features": Encoding(features.layout(rules), with_totals, _FEATURES),
-            "afterstates": Encoding(afterstates.layout(rules), bound, *_AFTERSTATES),
-            "general": Encoding(general.layout(rules), _general_bound(rules), *_GENERAL),
+            "features": Encoding(features.layout(rules), bounds.feature_bound(rules), _FEATURES),
+            "afterstates": Encoding(afterstates.layout(rules), bounds.afterstate_bound(rules), *_AFTERSTATES),
+            "general": Encoding(general.layout(rules), bounds.general_bound(rules), *_GENERAL),
         } | {name: Encoding(layout(rules), 255, kernels) for name, (layout, kernels) in _TOKENS.items()}
         cards = sum(rules.pack.values())
         super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
