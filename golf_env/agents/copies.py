@@ -19,8 +19,8 @@ def copy_with_own_draws(player: Player, seeds: np.random.Generator) -> Player:
         if isinstance(part, random.Random | np.random.RandomState):
             part.seed(int(seeds.integers(2**32)))
         elif isinstance(part, np.random.Generator):
-            kind = type(part.bit_generator)
-            part.bit_generator.__setstate__(kind(seeds.integers(2**63)).__getstate__())
+            bits: Any = part.bit_generator  # its `state` alone would leave `spawn` as it was
+            bits.__setstate__(type(bits)(seeds.integers(2**63)).__getstate__())
         elif torch and isinstance(part, torch.Generator):
             part.manual_seed(int(seeds.integers(2**63)))
     return twin

@@ -1,5 +1,6 @@
 """Which rules some agents play on, when the user may have named none."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -40,7 +41,8 @@ def rules_to_play(
 
 
 def _name(agent: AgentLike) -> str:
-    return agent.name if isinstance(agent, Agent) else str(getattr(agent, "agent", agent))
+    source = agent.name if isinstance(agent, Agent) else getattr(agent, "agent", agent)  # a result of `train`
+    return str(os.fspath(source) if isinstance(source, os.PathLike) else source)
 
 
 def _apart(one: Rules, other: Rules) -> str:

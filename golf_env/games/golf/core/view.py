@@ -10,7 +10,7 @@ import numpy as np
 from golf_env.arrays import Bytes
 from golf_env.compiled import kernel, struct_in
 from golf_env.errors import InputError
-from golf_env.games.base import legal_actions
+from golf_env.games.base import Rules, legal_actions
 from golf_env.games.cards import cards_left
 from golf_env.games.golf.core.moves import find_legal, resurvey
 from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, SYMBOLS, UNKNOWN, Phase
@@ -49,9 +49,9 @@ class GolfView:
     # A reshuffle tells which cards are not in the stock. Both of these are empty until there is one.
     outlasted: tuple[tuple[bool, ...], ...] = ()  # the card has lain there since before the last reshuffle
     outlasted_ranks: tuple[str, ...] = ()  # of those that the seat does not know, sorted
-    rules: InitVar[GolfRules | None] = None  # of its game, for an agent to play by. It is no field
+    rules: InitVar[Rules | None] = None  # of its game, for an agent to play by. It is no field
 
-    def __post_init__(self, rules: GolfRules | None) -> None:
+    def __post_init__(self, rules: Rules | None) -> None:
         object.__setattr__(self, "rules", rules)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from golf_env.arrays import Bytes
 from golf_env.compiled import kernel, struct_in
 from golf_env.errors import InputError
-from golf_env.games.base import legal_actions
+from golf_env.games.base import Rules, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.skipbo.core.moves import find_legal
 from golf_env.games.skipbo.core.state import GAME, NUMBERS, SYMBOLS
@@ -42,9 +42,9 @@ class SkipBoView:
     over: bool
     legal_actions: tuple[int, ...]
     reshuffled: tuple[str, ...] = ()  # sorted: the cards set aside that the draw pile was made of, if it was
-    rules: InitVar[SkipBoRules | None] = None  # of its game, for an agent to play by. It is no field
+    rules: InitVar[Rules | None] = None  # of its game, for an agent to play by. It is no field
 
-    def __post_init__(self, rules: SkipBoRules | None) -> None:
+    def __post_init__(self, rules: Rules | None) -> None:
         object.__setattr__(self, "rules", rules)
 
 
