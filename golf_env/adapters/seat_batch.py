@@ -158,7 +158,7 @@ class SeatBatch:
         self._illegal, self._played = illegal, np.where(moves, actions, NO_ACTION)
         self._started = False  # and it stays so if an opponent raises
         self._collect(self._arena.reply(outcome, games))
-        for game in np.flatnonzero(forfeits):
+        for game in np.flatnonzero(forfeits).tolist():
             self._owed[game] += self._forfeit(game)
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
         self.hole_ended, truncated = outcome.hole_ended, np.zeros(len(batch), bool)

@@ -92,6 +92,7 @@ class SingleSeatEnv(PlainSpec, gymnasium.Env[Observations, int | np.integer[Any]
     `on_illegal` is "replace" or "raise". `options` change the rules.
     """
 
+    games: _OneSeat
     metadata = {"render_modes": common.RENDER_MODES, "render_fps": common.RENDER_FPS}  # noqa: RUF012
 
     def __init__(

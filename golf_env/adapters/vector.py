@@ -68,7 +68,7 @@ class GolfVectorEnv(PlainSpec, VectorEnv[Observations, Any, NDArray[Any]]):
         if isinstance(options, Mapping) and "reset_mask" in options:
             return self._reset_some(np.asarray(options["reset_mask"]), seed)
         observations, infos = self.games.reset(seed, options)
-        if seed is not None and np.ndim(seed) == 0:
+        if np.isscalar(seed):
             super().reset(seed=check_seed(seed))
         self._ended[:] = False
         return observations, _spread(infos)
