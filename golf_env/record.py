@@ -157,14 +157,11 @@ class Record:
             yield game
 
     def to_json(self) -> str:
-        """The moves come last, so that a file cut short still says how far it got.
-
-        Without take-backs it is of version 1, which every release reads.
-        """
+        """The moves come last, so that a file cut short still says how far it got."""
         rows = (self.moves[at : at + _MOVES_PER_LINE] for at in range(0, len(self.moves), _MOVES_PER_LINE))
         values = [
             json.dumps(RECORD_FORMAT),
-            str(RECORD_VERSION if self.take_backs else 1),
+            str(RECORD_VERSION),
             json.dumps(self.rules.to_stored()),
             str(self.seed),
             _lines(json.dumps(vars(seat)) for seat in self.seats),
@@ -177,12 +174,13 @@ class Record:
         return "{\n" + ",\n".join(entries) + "\n}\n"
 
     def save(self, path: PathLike, *, durable: bool = True) -> None:
+        """While the game is in play its hidden cards matter, so only the file's owner can read it."""
         if len(text := self.to_json()) > MAX_RECORD_BYTES:  # it is ASCII
             raise InputError(
                 f"Cannot write {path}: a record of over {MAX_RECORD_BYTES:,} bytes could not be read again. "
                 "Play a shorter game, or with fewer cards."
             )
-        write_atomically(path, text, durable=durable)
+        write_atomically(path, text, durable=durable, private=not self.game.over)
         self._undone.clear()
 
     def supersedes(self, path: PathLike) -> bool:

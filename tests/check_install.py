@@ -168,7 +168,7 @@ def check_web(install: Install, expected: Files) -> None:
     command = [str(install.bin / "golf"), "play", "--web", "--no-browser", "--port", "0", *MINI]
     with subprocess.Popen(command, cwd=install.folder, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
-            found = (re.search(r"http://127\.0\.0\.1:\d+/", line) for line in server.stdout or ())
+            found = (re.search(r"http://127\.0\.0\.1:\d+/\w+/", line) for line in server.stdout or ())
             address = next((match[0] for match in found if match), "")
             require(address, "`golf play --web` printed no address.")
             for page, content in pages.items():

@@ -31,14 +31,14 @@ def test_the_first_format_replays_from_its_shuffles_whatever_the_seed():
         assert len(record.shuffles) > 2  # it holds a reshuffle
 
 
-def test_the_second_format_holds_take_backs_and_is_written_only_for_them():
+def test_the_second_format_holds_take_backs_and_is_the_one_written():
     text = (FIXTURES / "record-v2.json").read_text()
     record = Record.from_json(text)
     assert record.game.over and record.take_backs == [TakenBack(seat=0, move=5, moves=4)]
     assert record.to_json() == text
     for junk in ({"seat": 2}, {"move": 0}, {"moves": "x"}, {"who": 1}):
         complaint(json.loads(text) | {"take_backs": [vars(record.take_backs[0]) | junk]})
-    assert json.loads(Record.load(FIXTURE).to_json())["version"] == 1
+    assert json.loads(Record.load(FIXTURE).to_json())["version"] == 2
 
 
 @pytest.mark.parametrize("preset", golf_env.presets())

@@ -33,8 +33,8 @@ from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
 from golf_env.outputs import check_output
 from golf_env.parallel.backends import Backend, open_backend
+from golf_env.play.folders import new_record_path
 from golf_env.play.seating import agent_seat, numbered
-from golf_env.play.session import new_record_path
 from golf_env.record import Record
 
 _GAMES_FOR_WORKERS = 16_000

@@ -27,11 +27,14 @@ from golf_env.cli.options import (
 from golf_env.errors import InputError, shell_command
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
+from golf_env.outputs import check_output
 from golf_env.play.coach import Coach
+from golf_env.play.folders import find_record
 from golf_env.play.levels import levels_for
 from golf_env.play.seating import DEFAULT_HUMAN, arrange_seats, default_opponent
-from golf_env.play.session import Session, find_record
+from golf_env.play.session import Session
 from golf_env.play.terminal.program import Terminal
+from golf_env.record import Record
 from golf_env.settings import check_whole
 
 CoachOption = Annotated[
@@ -121,7 +124,8 @@ def play(
         chosen, seats = session.rules, list(session.seats)
     else:
         humans = humans or [DEFAULT_HUMAN]
-        chosen = _rules(rules, rule_changes(players, assignments), len(humans), opponents, notes.append)
+        agents, named = [*opponents, *filter(None, [coach])], len(humans) + len(opponents)
+        chosen = _rules(rules, rule_changes(players, assignments), named, agents, notes.append)
         if levels:
             return _print_levels(chosen, as_json)
         default, note = (
@@ -130,7 +134,7 @@ def play(
         notes += [note] if note else []
         first = check_whole("--seat", seat or 0, 0, chosen.players - 1)
         seats = arrange_seats(chosen.players, humans, [default] if default else opponents, first)
-        if save is not None and os.path.lexists(os.path.expanduser(save)):  # noqa: PTH111
+        if save is not None and os.path.lexists(check_output(save, "a game record", Record.load)):
             raise InputError(f"{save} exists. Choose another name, or carry on that game with --resume.")
         if save is not None or not web:
             with _noting_warnings(warned):
@@ -148,12 +152,11 @@ def play(
 def _rules(
     source: str | None,
     changes: dict[str, Any],
-    humans: int,
+    named: int,
     agents: Sequence[str],
     tell: Callable[[str], None],
 ) -> Rules:
     """Unless told how many play, the table grows to seat everybody who is named."""
-    named = humans + len(agents)
     if "players" not in changes and named > rules_to_play(play, agents, source, changes).players:
         changes = changes | {"players": named}
     return rules_to_play(play, agents, source, changes, tell)

@@ -1,7 +1,7 @@
 """Every position of a game, and each move as a given seat may know it."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -46,6 +46,19 @@ class History:
         return number in self.hole_ends or self.presenter.shows_card(
             self.view(seat, number - 1), self.record.moves[number - 1], self.view(seat, number)
         )
+
+    def open_seats(self, position: int) -> Sequence[int]:
+        """The seats whose knowledge there may be shown to whoever opens the record.
+
+        That is all of them, unless it tells a person of a card that is still hidden from them.
+        """
+        record = self.record
+        people = [index for index, seat in enumerate(record.seats) if seat.human]
+        dealt = next(reversed(self.hole_ends), 0)
+        secret_from = dealt if record.rules.has_private_cards else len(record.moves)  # a card just drawn
+        if record.game.over or not people or position < secret_from:
+            return range(len(record.seats))
+        return people if len(people) == 1 else []
 
     def _note(self, game: Game) -> None:
         if game.hole_ended:

@@ -58,7 +58,7 @@ class SeatReview:
 
 @dataclass(frozen=True, repr=False)
 class Review(Tabular):
-    """It tells what every seat knew, so show it to a player only once the game is over."""
+    """It tells what each seat knew, except for private cards of the hole in play."""
 
     coach: str
     coach_description: str
@@ -71,6 +71,7 @@ class Review(Tabular):
     decisions: list[Decision]
     take_backs: list[TakenBack] = field(default_factory=list)  # those after a new card was seen
     in_chances: bool = False  # its figures are chances of winning, in percent
+    withheld: int = 0  # moves of the hole in play that are left out, since they would tell of private cards
 
     @property
     def unit(self) -> Unit | None:
@@ -85,6 +86,11 @@ class Review(Tabular):
         numbers = ", ".join(map(str, sorted({each.move for each in self.take_backs})))
         count = "a move" if len(self.take_backs) == 1 else f"{len(self.take_backs)} moves"
         return f"{names} took back {count} after seeing a new card (at move {numbers})."
+
+    @property
+    def withheld_note(self) -> str | None:
+        moves = "1 move is" if self.withheld == 1 else f"{self.withheld} moves are"
+        return f"{moves} withheld while the private cards are in play." if self.withheld else None
 
     def worst(self, seat: int, count: int = 5) -> list[Decision]:
         """A seat's mistakes, the costliest first."""
@@ -109,7 +115,7 @@ class Review(Tabular):
             values = [getattr(seat, name) for seat in self.seats]
             if any(value is not None for value in values):
                 columns[heading] = ["-" if value is None else form.format(value) for value in values]
-        title = " ".join(filter(None, [self.coach_description, self.take_back_note]))
+        title = " ".join(filter(None, [self.coach_description, self.take_back_note, self.withheld_note]))
         return Table(title, list(columns), list(zip(*columns.values(), strict=True)))
 
     def to_dict(self) -> dict[str, Any]:
@@ -117,13 +123,15 @@ class Review(Tabular):
         report = dataclasses.asdict(self)
         for seat in report["seats"]:
             seat["worst"] = [decision.number for decision in self.worst(seat["seat"])]
-        return report | {"take_back_note": self.take_back_note}
+        return report | {"take_back_note": self.take_back_note, "withheld_note": self.withheld_note}
 
 
 def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
     """Rate every decision of a game, finished or not. To step through it, use `History(record)`."""
     coach, history = coach if isinstance(coach, Coach) else Coach(record.rules, coach), History(record)
     decisions = [each for span in _spans(len(record.moves)) for each in _rate_decisions(history, coach, span)]
+    withheld = {at + 1 for at, seat in enumerate(history.players[:-1]) if seat not in history.open_seats(at)}
+    decisions = [each for each in decisions if each.number not in withheld]
     value = coach.value_network
     luck = None if value is None else _measure_luck(history, value)
     seats = [_sum_up(record, seat, decisions, bool(coach.unit), luck) for seat in range(len(record.seats))]
@@ -143,6 +151,7 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
         decisions,
         list(record.take_backs),
         coach.in_chances,
+        len(withheld),
     )
 
 

@@ -7,9 +7,11 @@ and what was learnt is kept in an index in the cache folder, which can be delete
 import contextlib
 import dataclasses
 import hashlib
+import itertools
 import json
 import os
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -17,15 +19,21 @@ from typing import Any, NamedTuple
 
 from golf_env.display import Table, Tabular
 from golf_env.errors import InputError, brief
-from golf_env.files import PathLike, cache_folder, read_bytes, user_path, write_atomically
+from golf_env.files import PathLike, cache_folder, owner_only, read_bytes, user_path, write_atomically
 from golf_env.games import rules_title
+from golf_env.play.folders import (
+    NAME_TIME,
+    RECEIVED,
+    another_name,
+    json_files,
+    new_record_path,
+    records_folder,
+)
 from golf_env.play.review import Review
 from golf_env.play.seating import who_won
-from golf_env.play.session import NAME_TIME, new_record_path, records_folder
 from golf_env.record import MAX_RECORD_BYTES, Record
 
 PUT_AWAY = "put-away"  # a folder among the games
-_RECEIVED = "-received"  # ends the name of a game that somebody sent
 _INDEX_VERSION = 1
 
 _indexing = threading.RLock()
@@ -123,22 +131,22 @@ class SavedGames:
         return SavedGames(self.folder / PUT_AWAY)
 
     def listing(self) -> Listing:
-        games, damaged = [], []
-        for id, entry in self._entries().items():
-            path = self.folder / f"{id}.json"
+        games, damaged, files = [], [], json_files(self.folder)
+        index = self._entries(files.values())
+        for id, path in files.items():
+            entry = index.get(_key(path), {})
             if "problem" in entry:
                 damaged.append(DamagedGame(id, str(path), entry["problem"]))
-            else:
-                date = _date(id, entry["stamp"][0])
-                games.append(SavedGame(id, str(path), date, id.endswith(_RECEIVED), **entry["summary"]))
+            elif entry:
+                date, received = _date(id, entry["stamp"][0]), path.stem.endswith(RECEIVED)
+                games.append(SavedGame(id, str(path), date, received, **entry["summary"]))
         return Listing(sorted(games, key=lambda game: (game.date, game.id), reverse=True), sorted(damaged))
 
     def path_of(self, id: str) -> Path:
         """The file of a game. No id leads out of the folder."""
-        name = f"{id}.json"
-        if Path(name).name != name or not os.path.isfile(self.folder / name):  # noqa: PTH113
+        if (path := json_files(self.folder).get(id)) is None:
             raise NoSavedGame(f"There is no saved game called {brief(id)}.")
-        return self.folder / name
+        return path
 
     def put_away(self, id: str) -> Path:
         """Move a game, or a damaged file, to the `shelf`. Returns where it is now."""
@@ -150,75 +158,85 @@ class SavedGames:
     def take_in(self, record: Record) -> str:
         """Keep a game that somebody sent, unless it is here already. Returns its id."""
         with _indexing:
-            digest = _digest(record)
-            for id, entry in self._entries().items():
-                if entry.get("digest") == digest:
-                    return id
+            outline = len(record.moves), record.game.totals
+            for game in self.listing().games:
+                if (game.moves, game.totals) == outline and _digest(Record.load(game.path)) == _digest(
+                    record
+                ):
+                    return game.id
             path = new_record_path(self.folder)
-            record.save(path := path.with_stem(path.stem + _RECEIVED))
+            record.save(path := path.with_stem(path.stem + RECEIVED))
         return path.stem
 
     def note_review(self, path: PathLike, review: Review) -> None:
         """Keep the error rates of a finished game, if that is a file of this folder."""
         path = user_path(path)
-        is_here = path.suffix == ".json" and os.path.realpath(path.parent) == os.path.realpath(self.folder)
-        if not (is_here and review.finished and review.unit):
-            return
-        with _indexing:
-            index = self._read_index()
-            entry = _entry(path, index.get(path.stem))
-            if entry and "summary" in entry:
-                rates = [seat.error_rate for seat in review.seats]
-                entry["summary"] |= {
-                    "coach": review.coach,
-                    "error_rates": rates,
-                    "in_chances": review.in_chances,
-                }
-                self._write_index(index | {path.stem: entry})
+        is_here = os.path.realpath(path.parent) == os.path.realpath(self.folder)
+        if is_here and review.finished and review.unit and "summary" in (entry := _entry(path, None)):
+            rates = [seat.error_rate for seat in review.seats]
+            entry["summary"] |= {"coach": review.coach, "error_rates": rates, "in_chances": review.in_chances}
+            self._add_to_index(path, entry)
 
     def _hand_to(self, other: "SavedGames", id: str) -> Path:
         with _indexing:
             path = self.path_of(id)
-            if os.path.lexists(target := other.folder / path.name):
-                target = new_record_path(other.folder)
+            target = other.folder / path.name
+            if path.stem in json_files(other.folder) or os.path.lexists(target):
+                target = another_name(target)
             try:
                 other.folder.mkdir(exist_ok=True)
                 path.rename(target)
             except OSError as error:
                 raise InputError(f"Cannot move {path}: {error.strerror}.") from None
-            if entry := self._read_index().get(id):
-                other._write_index(other._read_index() | {target.stem: entry})
+            if entry := self._read_index().get(_key(path)):
+                other._add_to_index(target, entry)
         return target
 
-    def _entries(self) -> dict[str, Any]:
+    def _entries(self, paths: Iterable[Path]) -> dict[str, Any]:
         with _indexing:
             known = self._read_index()
-            found = ((path.stem, _entry(path, known.get(path.stem))) for path in self.folder.glob("*.json"))
-            if (index := {id: entry for id, entry in found if entry}) != known:
-                self._write_index(index)
+            index = {_key(path): entry for path in paths if (entry := _entry(path, known.get(_key(path))))}
+            if index != known:
+                with contextlib.suppress(InputError):  # without an index, listing is only slower
+                    write_atomically(self._index_path, _with_digest(index), durable=False, private=True)
         return index
 
     def _read_index(self) -> dict[str, Any]:
-        """Its first line is the digest of the rest, so a damaged one is simply made again."""
+        """Each line of entries follows its digest, so damaged ones are passed over. The latest count."""
+        index: dict[str, Any] = {}
         with contextlib.suppress(InputError):
-            digest, _, text = read_bytes(self._index_path, MAX_RECORD_BYTES).partition(b"\n")
-            if hashlib.sha256(text).hexdigest().encode() == digest:
-                return dict(json.loads(text))
-        return {}
+            for digest, text in itertools.pairwise(
+                read_bytes(self._index_path, MAX_RECORD_BYTES).split(b"\n")
+            ):
+                if hashlib.sha256(text).hexdigest().encode() == digest:
+                    index |= json.loads(text)
+        return index
 
-    def _write_index(self, index: dict[str, Any]) -> None:
-        text = json.dumps(index)
-        with contextlib.suppress(InputError):  # without an index, listing is only slower
-            digest = hashlib.sha256(text.encode()).hexdigest()
-            write_atomically(self._index_path, f"{digest}\n{text}", durable=False)
+    def _add_to_index(self, path: Path, entry: dict[str, Any]) -> None:
+        """At its end, so that the cost does not grow with the number of games."""
+        with _indexing, contextlib.suppress(OSError):
+            self._index_path.parent.mkdir(parents=True, exist_ok=True)
+            with open(self._index_path, "ab", opener=owner_only) as index:
+                index.write(b"\n" + _with_digest({_key(path): entry}))
 
 
-def _entry(path: Path, known: dict[str, Any] | None) -> dict[str, Any] | None:
-    """What the index holds of a file. None if the file has just gone."""
+def _key(path: Path) -> str:
+    return path.name.removesuffix(".json")
+
+
+def _with_digest(entries: dict[str, Any]) -> bytes:
+    text = json.dumps(entries).encode()
+    return hashlib.sha256(text).hexdigest().encode() + b"\n" + text
+
+
+def _entry(path: Path, known: dict[str, Any] | None) -> dict[str, Any]:
+    """What the index holds of a file: nothing if the file has just gone."""
     try:
         status = path.stat()
-    except OSError:
-        return None
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        return {"stamp": None, "problem": f"Cannot read {path}: {error.strerror}."}
     stamp = [status.st_mtime, status.st_size, status.st_ino]
     if known and known["stamp"] == stamp and "summary" in known:  # a problem may pass with an upgrade
         return known

@@ -1,52 +1,21 @@
 """A game in progress between people and agents, saved after every move."""
 
-import os
-import secrets
-import time
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, NamedTuple
-
-import platformdirs
 
 from golf_env.agents import Agent, load_agent
 from golf_env.errors import IllegalAction, InputError, argument, brief
-from golf_env.files import PathLike
+from golf_env.files import PathLike, user_path
 from golf_env.games.base import Rules
 from golf_env.games.rng import spawn_seeds
+from golf_env.play.folders import another_name, locked, new_record_path
 from golf_env.play.history import History
 from golf_env.play.recall import catch_up
 from golf_env.play.seating import is_built_in
 from golf_env.record import Record, Seat
-from golf_env.settings import as_name
 
-LAST = "last"
-NAME_TIME = "%Y-%m-%d-%H%M%S"  # how a saved game's name begins
 _NOT_SAVED = "The game is not being saved."
-
-
-def records_folder() -> Path:
-    """Where games are saved: GOLF_RECORDS_DIR, or else the user's data folder."""
-    folder = os.environ.get("GOLF_RECORDS_DIR")
-    return Path(folder).expanduser() if folder else platformdirs.user_data_path("golf-env") / "games"
-
-
-def new_record_path(folder: PathLike | None = None) -> Path:
-    name = f"{time.strftime(NAME_TIME)}-{secrets.token_hex(3)}.json"
-    return (records_folder() if folder is None else Path(folder).expanduser()) / name
-
-
-def find_record(name: str) -> Path:
-    """The file of that name, or the saved game with that id, or for `last`, the one saved most recently."""
-    if os.path.isfile(name):  # noqa: PTH113
-        return Path(name)
-    if as_name(name) != LAST:
-        by_id = records_folder() / f"{name}.json"
-        return by_id if os.path.isfile(by_id) else Path(name)  # noqa: PTH113
-    if not (saved := [path for path in records_folder().glob("*.json") if path.is_file()]):
-        raise InputError(f"There is no saved game in {records_folder()}.")
-    return max(saved, key=lambda path: path.stat().st_mtime_ns)
 
 
 class TakeBackTerms(NamedTuple):
@@ -66,7 +35,7 @@ class Session:
     """
 
     def __init__(self, record: Record, path: PathLike) -> None:
-        self.record, self.path = record, Path(path).expanduser()
+        self.record, self.path = record, user_path(path)
         self.game, self.rules, self.seats, self.names = record.game, record.rules, record.seats, record.names
         self.humans = [index for index, seat in enumerate(self.seats) if seat.human]
         self.history = History(record)
@@ -179,12 +148,13 @@ class Session:
 
         If the file has gained moves from elsewhere, it is left alone and this game goes on in a new one.
         """
-        if not self.record.supersedes(self.path):
-            taken, self.path = self.path, new_record_path(self.path.parent)
-            self.move_notice = f"{taken} was changed elsewhere, so this game is now saved as {self.path}."
-            warnings.warn(self.move_notice, stacklevel=2)
         try:
-            self.record.save(self.path, durable=durable)
+            with locked(self.path):
+                if not self.record.supersedes(self.path):
+                    taken, self.path = self.path, another_name(self.path)
+                    self.move_notice = f"{taken} was changed elsewhere, so this game goes on in {self.path}."
+                    warnings.warn(self.move_notice, stacklevel=2)
+                self.record.save(self.path, durable=durable)
         except InputError as error:
             if self.save_error is None:
                 warnings.warn(f"{_NOT_SAVED} {error}", stacklevel=2)

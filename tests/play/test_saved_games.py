@@ -1,5 +1,7 @@
+import errno
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -71,6 +73,50 @@ def test_putting_away_loses_nothing(saved):
     for id in (f"../{FIRST}", str(saved.folder / FIRST), "\0", "x" * 5000):
         with pytest.raises(InputError, match="no saved game"):
             saved.shelf.path_of(id)
+
+
+def test_a_received_game_keeps_its_mark_and_date_when_its_name_is_taken(saved):
+    id = f"{FIRST}-received"
+    for seed in range(2):
+        keep(saved, id, seed)
+        saved.put_away(id)
+    keep(saved, id, 2)
+    saved.bring_back(id)
+    games = saved.listing().games + saved.shelf.listing().games
+    assert [(game.received, game.date) for game in games] == [(True, "2024-03-01T10:15:00")] * 3
+
+
+def test_a_suffix_may_be_in_capitals(saved):
+    keep(saved, FIRST)
+    (saved.folder / f"{FIRST}.json").rename(saved.folder / f"{FIRST}.JSON")
+    assert golf_json("review", FIRST) == golf_json("review", "last")
+    assert [(game.id, game.coach) for game in saved.listing().games] == [(FIRST, "champion")]
+    assert golf_json("games", "--put-away", FIRST, "--shelf")["games"][0]["coach"] == "champion"
+
+
+@pytest.mark.parametrize(
+    "command", ["games", "games --put-away x", "review", "review x", "play --resume last"]
+)
+def test_an_unreadable_folder_is_not_taken_for_an_empty_one(saved, monkeypatch, command):
+    def denied(folder):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    monkeypatch.setattr(Path, "iterdir", denied)  # a mode would not stop root
+    assert f"{saved.folder}: Permission denied" in refusal(*command.split())
+
+
+def test_noting_a_review_neither_reads_nor_rewrites_the_other_games_entries(saved, monkeypatch, tmp_path):
+    records = {FIRST: keep(saved, FIRST), SECOND: keep(saved, SECOND, seed=1)}
+    saved.listing()
+    (index,) = (tmp_path / "cache").rglob("*.json")
+    with monkeypatch.context() as patch:
+        patch.delattr(SavedGames, "_read_index")
+        for id, record in records.items():
+            before = index.read_bytes()[:-1] if id == SECOND else index.read_bytes()
+            index.write_bytes(before)  # the first note is cut short, as by a kill
+            saved.note_review(saved.path_of(id), review(record))
+            assert index.read_bytes().startswith(before)
+    assert [game.coach for game in saved.listing().games] == ["champion", None]
 
 
 def test_a_record_that_was_sent_is_kept_once_and_is_not_counted_as_ones_own(saved):

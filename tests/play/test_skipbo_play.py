@@ -101,7 +101,7 @@ def test_without_a_champion_the_hint_is_greedys_move():
 def test_a_review_counts_only_real_differences(tmp_path):
     shuffles = Game(NO_CHAMPION, 0, deck=["1"]).shuffles
     for pile in range(4):
-        record = Record(NO_CHAMPION, map(Seat, "ABCDE"), 0, shuffles=shuffles, moves=[pile])
+        record = Record(NO_CHAMPION, [Seat("Bot", "random")] * 5, 0, shuffles=shuffles, moves=[pile])
         assert not review(record).decisions[0].mistake
     played(NO_CHAMPION, ["random", *["greedy"] * 4]).save(path := tmp_path / "game.json")
     text = golf("review", path).out

@@ -86,7 +86,7 @@ def review_summary(review: Review) -> Lines:
         *columns(rows, "<" + ">" * (len(table.headings) - 1), ["dim"]),
         Text(),
         Text(" ".join(notes), "dim"),
-        *[Text(review.take_back_note or "", "yellow")] * bool(review.take_backs),
+        *(Text(note, "yellow") for note in (review.take_back_note, review.withheld_note) if note),
     ]
 
 

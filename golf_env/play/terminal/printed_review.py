@@ -36,7 +36,7 @@ def print_review(
             Text("Every decision", "bold"),
             *decision_list(decisions, record.names, word, review.unit),
         ]
-    for seat in seats:
+    for seat in (seat for seat in seats if review.seats[seat].decisions):
         mistakes, name = review.worst(seat, worst), record.names[seat]
         some, none = (
             (f"Worst mistakes: {name}", f"{name} made no mistakes.")
@@ -53,13 +53,15 @@ def print_review(
 
 def print_decision(console: Console, record: Record, review: Review, number: int) -> None:
     """The table as the mover saw it, and every move ranked."""
+    if not 1 <= number <= len(record.moves):
+        raise InputError(f"The game has {len(record.moves)} moves.")
+    history = History(record)
+    if history.players[number - 1] not in history.open_seats(number - 1):
+        raise InputError(f"Move {number} is withheld while the private cards are in play.")
     decision = next((each for each in review.decisions if each.number == number), None)
     if decision is None:
-        exists = 1 <= number <= len(record.moves)
-        raise InputError(
-            f"Move {number} was forced." if exists else f"The game has {len(record.moves)} moves."
-        )
-    view = History(record).view(decision.seat, number - 1)
+        raise InputError(f"Move {number} was forced.")
+    view = history.view(decision.seat, number - 1)
     table = screen_for(record.rules, record.names, is_plain(console)).table(view, [], console.width)
     rows = [[f"Move {number}: {record.names[decision.seat]}", *headings(review.unit), ""]]
     for move in decision.options:

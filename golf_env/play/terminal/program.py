@@ -13,11 +13,12 @@ from rich.text import Text
 
 from golf_env.errors import InputError, shell_command
 from golf_env.play.coach import Coach
+from golf_env.play.folders import new_record_path
 from golf_env.play.presenters.base import Narration
 from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents, who_won
-from golf_env.play.session import Session, new_record_path
+from golf_env.play.session import Session
 from golf_env.play.terminal.messages import (
     columns,
     review_summary,
@@ -72,7 +73,7 @@ class Terminal:
         self.word = self.history.presenter.hole_word
         self.at_keyboard = sys.stdin.isatty()
         self.redraws = self.at_keyboard and console.is_terminal and not console.is_dumb_terminal
-        self.private = self.screen.has_secrets and len(session.humans) > 1
+        self.private = session.rules.has_private_cards and len(session.humans) > 1
         self.viewer: int | None = None  # the person who last had the screen
         self.told = dict.fromkeys(session.humans, 0)  # in a transcript, the moves that each has been told
         wiped = dict.fromkeys(warned if self.redraws else ())

@@ -22,11 +22,6 @@ class Screen(ABC):
     def __init__(self, rules: Rules, names: Sequence[str], plain: bool = False) -> None:
         self.rules, self.names, self.plain = rules, names, plain
 
-    @property
-    @abstractmethod
-    def has_secrets(self) -> bool:
-        """Whether people who share a keyboard must not see each other's screens."""
-
     @abstractmethod
     def table(self, view: Any, recent: Sequence[Narration], width: int, height: int | None = None) -> Lines:
         """A view, with what the `recent` moves changed marked. It may shrink to keep within `height`."""

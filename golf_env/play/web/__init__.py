@@ -35,7 +35,7 @@ def serve(
     from golf_env.play.web.app import build_app
     from golf_env.play.web.lobby import Lobby
     from golf_env.play.web.menu import Menu
-    from golf_env.play.web.server import listen, run
+    from golf_env.play.web.server import address, listen, own_secret, run
 
     with listen(host, port) as listener:
         lobby = Lobby(Menu(rules, agents, seats), coach, seed)
@@ -45,4 +45,5 @@ def serve(
             page = f"#play/{lobby.add_session(session)}"
         elif review is not None:
             page = f"#review/{lobby.add_record(review, review_path)}"
-        run(build_app(lobby), listener, page, open_browser)
+        secret = own_secret()
+        run(build_app(lobby, secret), listener, address(listener, secret) + page, open_browser)

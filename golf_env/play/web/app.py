@@ -31,6 +31,8 @@ MAX_BODY_BYTES = 8192
 MAX_UPLOAD_BYTES = 2 * 2**20  # for a record. The longest game that the start screen deals takes far less
 
 _STATUSES = {NoSuchGame: 404, Untimely: 409}
+# Windows' registry can say otherwise, and a browser then drops the file.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 @dataclass(frozen=True)
@@ -75,12 +77,14 @@ def _read(body: type, text: str) -> Any:
     return validate(body, parse_table(text, json.loads, "Not valid JSON"), "field")
 
 
-def build_app(lobby: Lobby) -> Starlette:
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+def build_app(lobby: Lobby, secret: str) -> Starlette:
+    """Every address lies under /`secret`/."""
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
 
     def download(game: str) -> Response:
         headers = {"Content-Disposition": 'attachment; filename="golf-game.json"'}
-        return Response(lobby.replay(game).record.to_json(), media_type="application/json", headers=headers)
+        return Response(lobby.finished_record(game).to_json(), media_type="application/json", headers=headers)
 
     def rules_of(source: RulesSource) -> Rules:
         return menu.read_rules(source.choice) if source.choice else replay(source.game).record.rules
@@ -111,4 +115,7 @@ def build_app(lobby: Lobby) -> Starlette:
         Mount("/api", routes=api),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]
-    return Starlette(routes=routes, middleware=[Middleware(OwnPageOnly)], max_body_size=MAX_BODY_BYTES)
+    guards = [Middleware(OwnPageOnly, secret=secret)]
+    return Starlette(
+        routes=[Mount(f"/{secret}", routes=routes)], middleware=guards, max_body_size=MAX_BODY_BYTES
+    )

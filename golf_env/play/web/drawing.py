@@ -42,11 +42,6 @@ class Drawing(ABC):
 
     @property
     @abstractmethod
-    def has_secrets(self) -> bool:
-        """Whether people who share a screen must take turns to look at it."""
-
-    @property
-    @abstractmethod
     def rounds(self) -> int | None:
         """How many holes or rounds a game has, if that is fixed."""
 

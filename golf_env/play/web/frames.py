@@ -66,7 +66,7 @@ class Frames:
     def story(self, position: int, listener: int | None) -> Json:
         """The `last` move and the `log` up to it. With no listener, each as the other seats saw it."""
         numbers = range(max(position - LOG_LINES, 0) + 1, position + 1)
-        if not (log := [self._line(number, listener) for number in numbers]):
+        if not (log := [self.line(number, listener) for number in numbers]):
             return {"log": [], "last": None}
         mover, action = self.history.players[position - 1], self.record.moves[position - 1]
         return {"log": log, "last": {"seat": mover, "action": action, "text": log[-1]}}
@@ -82,7 +82,7 @@ class Frames:
                 break
         return recent
 
-    def _line(self, number: int, listener: int | None) -> str:
+    def line(self, number: int, listener: int | None) -> str:
         if listener is None:
             listener = (self.history.players[number - 1] + 1) % len(self.record.seats)
         if (number, listener) not in self._lines:

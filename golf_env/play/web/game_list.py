@@ -4,7 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
+from golf_env.errors import InputError
 from golf_env.files import PathLike, user_path
+from golf_env.play.folders import json_files
 from golf_env.play.saved_games import Listing, SavedGames
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.kept_rules import unreadable_rules
@@ -17,18 +19,21 @@ def address_of(path: PathLike) -> str:
     return _address(os.path.realpath(path.parent), path.name)
 
 
-def find_saved(saved: SavedGames, address: str) -> Path | None:
-    folder = os.path.realpath(saved.folder)
-    return next(
-        (path for path in saved.folder.glob("*.json") if _address(folder, path.name) == address), None
-    )
+def find_saved(saved: SavedGames, address: str) -> str | None:
+    """The id among the saved games."""
+    folder, files = os.path.realpath(saved.folder), json_files(saved.folder)
+    return next((id for id, path in files.items() if _address(folder, path.name) == address), None)
 
 
 def describe_saved(saved: SavedGames) -> Json:
-    listing, folder = saved.listing(), os.path.realpath(saved.folder)
+    folder = os.path.realpath(saved.folder)
+    try:
+        listing, problems = saved.listing(), unreadable_rules()
+    except InputError as error:  # a new game can still be played
+        listing, problems = Listing([], []), [str(error)]
     games = [
         {
-            "id": _address(folder, f"{game.id}.json"),
+            "id": _address(folder, Path(game.path).name),
             "title": title_of(game.rules),
             "names": game.players,
             "over": game.finished,
@@ -37,8 +42,8 @@ def describe_saved(saved: SavedGames) -> Json:
         }
         for game in listing.games
     ]
-    problems = [each.problem.replace(each.path, Path(each.path).name) for each in listing.damaged]
-    damaged = [problem.encode(errors="replace").decode() for problem in problems + unreadable_rules()]
+    problems += [each.problem.replace(each.path, Path(each.path).name) for each in listing.damaged]
+    damaged = [problem.encode(errors="replace").decode() for problem in problems]
     return {"games": games, "damaged": damaged, "trends": _trends(listing)}
 
 

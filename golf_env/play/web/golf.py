@@ -19,10 +19,6 @@ class GolfDrawing(Drawing):
     has_positions = True
 
     @property
-    def has_secrets(self) -> bool:
-        return self.rules.has_private_cards
-
-    @property
     def rounds(self) -> int:
         return self.rules.holes
 

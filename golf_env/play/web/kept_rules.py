@@ -1,7 +1,11 @@
 """A family's own rules, kept by name in a folder among its saved games."""
 
 import hashlib
+import itertools
 import json
+import os
+import re
+import secrets
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,11 +16,12 @@ from golf_env.errors import InputError, brief
 from golf_env.files import MAX_SETTINGS_BYTES, read_json, write_atomically
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
-from golf_env.play.session import records_folder
+from golf_env.play.folders import json_files, records_folder
 from golf_env.record import MAX_NAME
 from golf_env.settings import Whole, check_version, validate
 
 KEPT_VERSION = 1
+_OWN_NAME = re.compile(r"kept-[0-9a-f]{12}\.json")  # of a file that `keep` made
 
 
 class Kept(NamedTuple):
@@ -33,9 +38,16 @@ class _File:
 
 
 def kept_rules() -> dict[str, Kept]:
-    """By id, in the order of their names."""
+    """By id, in the order of their names. Where files share a name, the copies get a number after it."""
     found = [kept for kept in _read_all() if isinstance(kept, Kept)]
-    return {_id(kept.name): kept for kept in sorted(found, key=lambda kept: kept.name.casefold())}
+    by_name: dict[str, Kept] = {}
+    written = {kept.name.casefold() for kept in found}
+    for kept in sorted(found, key=lambda kept: (not _OWN_NAME.fullmatch(kept.path.name), kept.path.name)):
+        name, numbers = kept.name, itertools.count(2)
+        while name.casefold() in by_name or (name != kept.name and name.casefold() in written):
+            name = f"{kept.name} ({next(numbers)})"
+        by_name[name.casefold()] = kept._replace(name=name)
+    return {_id(kept.path): kept for _, kept in sorted(by_name.items())}
 
 
 def unreadable_rules() -> list[str]:
@@ -44,11 +56,13 @@ def unreadable_rules() -> list[str]:
 
 
 def keep(name: str, rules: Rules) -> str:
-    """Returns their id. They take the place of any others with that name."""
-    id = _id(name := _tidy(name))
+    """Returns their id. They take the place of those listed under that name, and of no others."""
+    name = _tidy(name)
+    namesakes = (kept.path for kept in kept_rules().values() if kept.name.casefold() == name.casefold())
+    path = next(namesakes, _folder() / f"kept-{secrets.token_hex(6)}.json")
     file = _File(KEPT_VERSION, name, rules.given_options())
-    write_atomically(_folder() / f"{id}.json", json.dumps(vars(file), indent=2) + "\n")
-    return id
+    write_atomically(path, json.dumps(vars(file), indent=2) + "\n")
+    return _id(path)
 
 
 def forget(id: str) -> None:
@@ -60,7 +74,12 @@ def forget(id: str) -> None:
 
 
 def _read_all() -> Iterator[Kept | str]:
-    for path in _folder().glob("*.json"):
+    try:
+        paths = json_files(_folder()).values()
+    except InputError as error:
+        yield str(error)
+        return
+    for path in paths:
         try:
             table = read_json(path, MAX_SETTINGS_BYTES)
             check_version(table.get("version"), KEPT_VERSION)
@@ -81,5 +100,8 @@ def _tidy(name: str) -> str:
     return name
 
 
-def _id(name: str) -> str:
-    return f"kept-{hashlib.sha256(name.casefold().encode()).hexdigest()[:12]}"
+def _id(path: Path) -> str:
+    """It follows the file, since the name inside can be edited or copied."""
+    if _OWN_NAME.fullmatch(path.name):
+        return path.stem
+    return f"kept-{hashlib.sha256(os.fsencode(path.name)).hexdigest()[:12]}"

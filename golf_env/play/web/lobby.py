@@ -14,9 +14,10 @@ from golf_env.errors import InputError
 from golf_env.files import PathLike, user_path
 from golf_env.games.base import Rules
 from golf_env.play.coach import Coach
+from golf_env.play.folders import new_record_path
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import arrange_seats, default_opponent, own_agents
-from golf_env.play.session import Session, new_record_path
+from golf_env.play.session import Session
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.game_list import address_of, describe_saved, find_saved
 from golf_env.play.web.menu import Menu, Setup
@@ -115,8 +116,8 @@ class Lobby:
             table = self._games[id].table if id in self._games else None
             if table and table.session.save_error and not table.session.save():
                 raise InputError(f"Putting it away would lose moves. {table.session.warning}")
-            if path := find_saved(self._saved, id):
-                self._saved.put_away(path.stem)
+            if name := find_saved(self._saved, id):
+                self._saved.put_away(name)
             else:
                 self._find(id)
             self._games.pop(id, None)
@@ -134,15 +135,18 @@ class Lobby:
     def replay(self, id: str) -> Replay:
         entry = self._find(id)
         if not (entry.record.game.over or entry.open_to_review):
-            raise Untimely(
-                "The review and the record show hidden cards, so they wait until the game is over."
-            )
+            raise Untimely("The review shows hidden cards, so it waits until the game is over.")
         if entry.replay is None:
             coach = entry.table.coach if entry.table else self.coach_for(entry.record.rules)
             entry.replay = Replay(entry.record, coach)
             if entry.path:
                 self._saved.note_review(entry.path, entry.replay.review)
         return entry.replay
+
+    def finished_record(self, id: str) -> Record:
+        if not (record := self._find(id).record).game.over:
+            raise Untimely("The record holds the hidden cards, so it waits until the game is over.")
+        return record
 
     def coach_for(self, rules: Rules, others: Iterable[Agent] = ()) -> Coach:
         """The command line's coach where it fits the rules. A coach always says who it is."""
@@ -166,8 +170,9 @@ class Lobby:
     def _find(self, id: str) -> _Entry:
         with self._lock:
             if (entry := self._games.pop(id, None)) is None:
-                if (path := find_saved(self._saved, id)) is None:
+                if (name := find_saved(self._saved, id)) is None:
                     raise NoSuchGame("That game is not among your saved games. It may have been put away.")
+                path = self._saved.path_of(name)
                 entry = _Entry(Record.load(path), path)
             self._add(id, entry)
             entry.catch_up()

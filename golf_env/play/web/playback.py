@@ -1,4 +1,4 @@
-"""A reviewed game, to step through. It shows what each seat knew, so the game must not be in play."""
+"""A reviewed game, to step through."""
 
 import dataclasses
 
@@ -38,12 +38,24 @@ class Replay:
         position, scored = self._steps[check_whole("step", step, 0, len(self._steps) - 1)]
         player = self._history.players[position]
         decision = None if scored else self._decisions.get(position)
+        listener = self._listener(position, player)
+        if scored or len(self._history.open_seats(position)) == len(self.record.seats):
+            seen = self.frames.unguarded(position, scored=scored)
+        else:
+            seen = self.frames.at(position, listener or 0, public=listener is None)
         has_move = not scored and position < len(self.record.moves)
         return {
-            **self.frames.unguarded(position, scored=scored),
+            **seen,
             "last": self.frames.story(position, None)["last"],
             "scored": scored,
-            "next": self._history.narrate(player, position + 1).text if has_move else None,
+            "next": self.frames.line(position + 1, self._listener(position + 1, player))
+            if has_move
+            else None,
             "decision": decision and dataclasses.asdict(decision),
             "position": decision and position_of(self._history.view(player, position)),
         }
+
+    def _listener(self, position: int, player: int) -> int | None:
+        """The seat through whose eyes a position is shown, or None for what all can see."""
+        seats = self._history.open_seats(position)
+        return player if player in seats else next(iter(seats), None)

@@ -29,7 +29,7 @@ class Table:
         trained = [index for index, seat in enumerate(session.seats) if not is_built_in(seat.agent or "")]
         self._viewer = next(iter(session.humans or trained), 0)
         self._shared = len(session.humans) > 1
-        self._take_turns_looking = self._shared and self.frames.drawing.has_secrets
+        self._take_turns_looking = self._shared and session.rules.has_private_cards
         self._looking = False  # the person to act has said that the screen is theirs
         self._scoring = session.game.hole_ended  # a finished hole is on show
         self._settle()

@@ -1,14 +1,22 @@
 """Listening on loopback, and running the app there."""
 
 import contextlib
+import html
+import re
+import secrets
 import socket
+import tempfile
 import threading
+import warnings
 import webbrowser
+from pathlib import Path
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from golf_env.errors import InputError, brief
+from golf_env.files import read_text, write_atomically
+from golf_env.play.folders import locked, private_folder
 from golf_env.play.web.guards import LOOPBACK_NAMES
 from golf_env.settings import check_whole
 
@@ -18,10 +26,8 @@ USUAL_PORT = 8018
 def listen(host: str, port: int | None) -> socket.socket:
     """Without a port: the usual one, or any free one if that is taken."""
     if (host := host.strip().lower()) not in LOOPBACK_NAMES:
-        raise InputError(
-            f"The table has no passwords, so it is served only on {', '.join(LOOPBACK_NAMES)}, "
-            f"not {brief(host)}."
-        )
+        names = ", ".join(LOOPBACK_NAMES)
+        raise InputError(f"The table is not encrypted, so it is served only on {names}, not {brief(host)}.")
     if port is None:
         with contextlib.suppress(OSError):
             return _bind(host, USUAL_PORT)
@@ -38,9 +44,23 @@ def _bind(host: str, port: int) -> socket.socket:
     return listener
 
 
-def address(listener: socket.socket) -> str:
+def own_secret() -> str:
+    """This user's. It is kept, so that an address stays good over a restart."""
+    file, secret = private_folder() / "web-secret", secrets.token_hex(16)
+    with locked(file):
+        with contextlib.suppress(InputError):
+            if re.fullmatch("[0-9a-f]{32}", kept := read_text(file, 100).strip()):
+                return kept
+        try:
+            write_atomically(file, secret, private=True)
+        except InputError as error:
+            warnings.warn(f"The address will change at the next start. {error}", stacklevel=2)
+    return secret
+
+
+def address(listener: socket.socket, secret: str) -> str:
     host, port = listener.getsockname()[:2]
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{secret}/"
 
 
 def build_server(app: ASGIApp) -> uvicorn.Server:
@@ -48,10 +68,18 @@ def build_server(app: ASGIApp) -> uvicorn.Server:
     return uvicorn.Server(config)
 
 
-def run(app: ASGIApp, listener: socket.socket, page: str, open_browser: bool) -> None:
-    url = address(listener) + page
+def run(app: ASGIApp, listener: socket.socket, url: str, open_browser: bool) -> None:
     print(f"The table is at {url}\nPress Ctrl-C to close it.", flush=True)
-    if open_browser:  # a text browser would not return until it had its answer
-        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-    with contextlib.suppress(KeyboardInterrupt):
+    with tempfile.TemporaryDirectory(prefix="golf-") as folder, contextlib.suppress(KeyboardInterrupt):
+        if open_browser:
+            _open_browser(url, Path(folder) / "table.html")
         build_server(app).run([listener])
+
+
+def _open_browser(url: str, file: Path) -> None:
+    """Through a private file, since other users can read the browser's command line."""
+    link = html.escape(url)
+    page = f'<!doctype html><meta http-equiv="refresh" content="0; url={link}"><a href="{link}">The table</a>'
+    write_atomically(file, page, durable=False, private=True)
+    # A text browser would not return until it had its answer.
+    threading.Thread(target=webbrowser.open, args=(file.as_uri(),), daemon=True).start()

@@ -20,10 +20,6 @@ class SkipBoDrawing(Drawing):
     )
 
     @property
-    def has_secrets(self) -> bool:
-        return True
-
-    @property
     def rounds(self) -> int | None:
         return None if self.rules.target else 1
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from golf_env.play.web.app import build_app
 from golf_env.play.web.server import address, build_server, listen
-from tests.play.web.client import open_lobby
+from tests.play.web.client import SECRET, open_lobby
 
 DESKTOP = {"width": 960, "height": 600}
 PHONE, ON_ITS_SIDE = {"width": 390, "height": 664}, {"width": 844, "height": 390}
@@ -32,11 +32,11 @@ addEventListener("click", () => (document.documentElement.dataset.clicks = ++cli
 @contextlib.contextmanager
 def serving(lobby, port=0):
     with listen("127.0.0.1", port) as listener:
-        server = build_server(build_app(lobby))
+        server = build_server(build_app(lobby, SECRET))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
-            yield address(listener)
+            yield address(listener, SECRET)
         finally:
             server.should_exit = True
             thread.join()

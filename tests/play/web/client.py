@@ -3,13 +3,14 @@
 from starlette.testclient import TestClient
 
 from golf_env import Record, Seat, load_agent, load_rules
-from golf_env.play.session import new_record_path
+from golf_env.play.folders import new_record_path
 from golf_env.play.web.app import build_app
 from golf_env.play.web.game_list import address_of
 from golf_env.play.web.lobby import Lobby
 from golf_env.play.web.menu import Menu
 
 ORIGIN = "http://127.0.0.1:8018"
+SECRET = "5ec2e7"
 NAMES = ("Ann", "Bob", "Cleo", "Dev", "Eve", "Finn", "Gia", "Hugo")
 SEED = 7_654_321_987
 
@@ -19,7 +20,7 @@ def open_lobby(agents=(), seed=SEED):
 
 
 def client_for(lobby):
-    return TestClient(build_app(lobby), base_url=ORIGIN)
+    return TestClient(build_app(lobby, SECRET), base_url=f"{ORIGIN}/{SECRET}")
 
 
 def setup(preset="mini", agents=("human", "greedy"), **options):

@@ -1,6 +1,7 @@
 """What the server refuses, and that its games come to no harm."""
 
 import json
+import mimetypes
 import shutil
 import socket
 
@@ -12,11 +13,11 @@ from golf_env.errors import InputError
 from golf_env.games import presets
 from golf_env.play.session import Session
 from golf_env.play.web import lobby as lobby_module
-from golf_env.play.web.app import MAX_BODY_BYTES, MAX_UPLOAD_BYTES
+from golf_env.play.web.app import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, STATIC
 from golf_env.play.web.drawings import drawing_for
 from golf_env.play.web.server import address, listen
 from golf_env.record import Record
-from tests.play.web.client import ORIGIN, Tab, client_for, dealt, open_lobby, saved_game, setup
+from tests.play.web.client import ORIGIN, SECRET, Tab, client_for, dealt, open_lobby, saved_game, setup
 from tests.support import ROOT
 
 JSON = {"content-type": "application/json"}
@@ -69,6 +70,30 @@ def test_other_origins_and_host_names_are_refused(client, tab, headers):
     url, body = tab.next_request()
     assert client.post(url, json=body, headers=headers).status_code == 403
     assert client.get(tab.url, headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("prefix", ["", "/", f"/{SECRET[:-1]}", f"/{SECRET}0", "/é"])
+def test_without_the_secret_nothing_is_shown_or_changed(client, tab, prefix):
+    url, body = tab.next_request()
+    answers = [client.post(ORIGIN + prefix + url, json=body)]
+    answers += [client.get(ORIGIN + prefix + path) for path in ("/", "/api/lobby", tab.url, "/static/api.js")]
+    assert {answer.status_code for answer in answers} == {403}
+    assert not any(SECRET in answer.text + str(answer.headers) for answer in answers) and not client.cookies
+
+
+def test_media_types_are_ours_whatever_the_system_says():
+    expected = {"": "text/html", "static/css/base.css": "text/css", "static/api.js": "text/javascript"}
+    expected["static/icon.svg"] = "image/svg+xml"
+    for suffix in {file.suffix for file in STATIC.rglob("*.*")}:
+        mimetypes.add_type("text/plain", suffix)
+    with client_for(open_lobby()) as client:
+        assert {page: client.get(page).headers["content-type"].split(";")[0] for page in expected} == expected
+
+
+def test_an_unreadable_folder_of_games_is_named_on_the_start_screen(client, records):
+    records.write_text("a file, where the folder should be")
+    (problem,) = client.get("/api/lobby").json()["damaged"]
+    assert "Cannot read the folder" in problem
 
 
 def test_bad_bodies_are_refused(client, tab):
@@ -312,5 +337,5 @@ def test_it_listens_only_on_loopback_and_says_when_a_port_is_taken():
     with pytest.raises(InputError, match="served only on"):
         listen("example.test", 0)
     with listen("127.0.0.1", 0) as taken, pytest.raises(InputError, match="Cannot listen"):
-        assert address(taken).startswith("http://127.0.0.1:")
+        assert address(taken, "").startswith("http://127.0.0.1:")
         listen("127.0.0.1", taken.getsockname()[1])

@@ -31,10 +31,6 @@ class _Card:
 class GolfScreen(Screen):
     rules: GolfRules
 
-    @property
-    def has_secrets(self) -> bool:
-        return self.rules.has_private_cards
-
     def table(
         self, view: GolfView, recent: Sequence[Narration], width: int, height: int | None = None
     ) -> Lines:
@@ -97,7 +93,7 @@ class GolfScreen(Screen):
 
     def _showing(self, view: GolfView, seat: int, indent: int = 3) -> Text:
         points = GolfPresenter(self.rules).running_scores(view)[seat]
-        return Text(f"{' ' * indent}{'known' if self.has_secrets else 'showing'} {points}", "dim")
+        return Text(f"{' ' * indent}{'known' if self.rules.has_private_cards else 'showing'} {points}", "dim")
 
     def _small_piles(self, view: GolfView) -> Lines:
         stock = self._small(_Card(None, False)) if view.stock_size else "    "
@@ -199,7 +195,7 @@ class GolfScreen(Screen):
             "Under each grid is the score of the cards that you can see.",
             "X is a joker." * ("X" in self.rules.ranks),
             "<7> has cancelled." * (self.rules.cancel != "none"),
-            "(7) lies face down, but you know it." * self.has_secrets,
+            "(7) lies face down, but you know it." * self.rules.has_private_cards,
             "A double edge, or { 7}, marks a card just played, and a block",
             "or a set" * bool(self.rules.set_bonus),
             "when the hole is scored.",

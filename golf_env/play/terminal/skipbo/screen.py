@@ -50,10 +50,6 @@ class SkipBoScreen(Screen):
     long_turns = True
     own_words = frozenset({"s"})
 
-    @property
-    def has_secrets(self) -> bool:
-        return True
-
     def table(
         self, view: SkipBoView, recent: Sequence[Narration], width: int, height: int | None = None
     ) -> Lines:

@@ -11,7 +11,7 @@ export class Refusal extends Error {
 async function request(path, options) {
   let response;
   try {
-    response = await fetch(`/api/${path}`, options);
+    response = await fetch(`api/${path}`, options);
   } catch {
     throw new Refusal("The table is not answering. Is golf play --web still running?", 0);
   }

@@ -27,7 +27,7 @@ function loadStylesheet(href) {
 }
 
 export async function loadGame(game) {
-  const folder = `/static/games/${game}`;
+  const folder = new URL(`games/${game}`, import.meta.url);
   const [module] = await Promise.all([import(`${folder}/table.js`), loadStylesheet(`${folder}/table.css`)]);
   return module;
 }

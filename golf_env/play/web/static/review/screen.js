@@ -40,8 +40,8 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
     {},
     review.finished ? outcome({ ...review, totals }) : "The game is not over.",
   );
-  const note = review.take_back_note && el("p.footnote", {}, review.take_back_note);
-  fill(room.side, panel("Review", result, chooser, summary, note), mistakes, verdict, scores);
+  const notes = [review.take_back_note, review.withheld_note].map((note) => note && el("p.footnote", {}, note));
+  fill(room.side, panel("Review", result, chooser, summary, notes), mistakes, verdict, scores);
 
   const ownDecisions = () => review.decisions.filter((decision) => decision.seat === seat);
   const ownMistakes = () => ownDecisions().filter(({ mistake }) => mistake);
@@ -123,7 +123,7 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
     notePlace();
   }
 
-  const save = el("a.button", { href: `/api/games/${id}/record`, download: true }, "Save");
+  const save = review.finished && el("a.button", { href: `api/games/${id}/record`, download: true }, "Save");
   setMenu(save, rulesButton(first, "Keys: the arrows step, and M finds a mistake."), homeLink());
   onKey(signal, (name) => room.key(name));
   await chooseSeat(seat);
