@@ -74,10 +74,9 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
   /** Not at every step, since Safari limits how often an address may change. */
   function notePlace() {
     clearTimeout(noting);
-    noting = setTimeout(
-      () => signal.aborted || history.replaceState(null, "", `#review/${id}/${seat}/${step}`),
-      150,
-    );
+    // The address changes a moment before the signal aborts.
+    const left = () => signal.aborted || !location.hash.startsWith(`#review/${id}`);
+    noting = setTimeout(() => left() || history.replaceState(null, "", `#review/${id}/${seat}/${step}`), 150);
   }
 
   function buttons() {
