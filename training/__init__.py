@@ -1,6 +1,7 @@
 """Learners for golf-env. Needs the `train` extra, which is imported only when a name below is used.
 
 train               train an agent into a run folder, and get a TrainResult
+Learner             the class that an algorithm derives from; make_scorer gives it a network for any encoding
 read_metrics        a run's losses and evaluations
 plot_curve          its learning curve
 list_checkpoints    its weights along the way; find_checkpoint picks one
@@ -20,15 +21,18 @@ if TYPE_CHECKING:
     from golf_training.agents.export import export_agent
     from golf_training.agents.sb3_export import export_sb3_zip
     from golf_training.agents.torch_agent import TorchAgent
+    from golf_training.algorithms.base import Learner
     from golf_training.benchmark.results import BenchResult
     from golf_training.benchmark.runner import bench
     from golf_training.experience.vec_env import GolfVecEnv
+    from golf_training.networks.scorers import make_scorer
     from golf_training.runs.checkpoint import Checkpoint
     from golf_training.runs.curve import plot_curve
     from golf_training.runs.folder import find_checkpoint, list_checkpoints
     from golf_training.runs.metrics import read_metrics
     from golf_training.runs.response import train_response
-    from golf_training.runs.trainer import Diverged, Interrupted, TrainResult, train
+    from golf_training.runs.trainee import Diverged
+    from golf_training.runs.trainer import Interrupted, TrainResult, train
 
 __all__ = [
     "BenchResult",
@@ -36,6 +40,7 @@ __all__ = [
     "Diverged",
     "GolfVecEnv",
     "Interrupted",
+    "Learner",
     "TorchAgent",
     "TrainResult",
     "bench",
@@ -43,6 +48,7 @@ __all__ = [
     "export_sb3_zip",
     "find_checkpoint",
     "list_checkpoints",
+    "make_scorer",
     "plot_curve",
     "read_metrics",
     "train",
@@ -60,7 +66,10 @@ _HOMES = {
     "runs.folder": ("find_checkpoint", "list_checkpoints"),
     "agents.sb3_export": ("export_sb3_zip",),
     "agents.torch_agent": ("TorchAgent",),
-    "runs.trainer": ("Diverged", "Interrupted", "TrainResult", "train"),
+    "algorithms.base": ("Learner",),
+    "networks.scorers": ("make_scorer",),
+    "runs.trainee": ("Diverged",),
+    "runs.trainer": ("Interrupted", "TrainResult", "train"),
     "experience.vec_env": ("GolfVecEnv",),
 }
 

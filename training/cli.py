@@ -27,7 +27,7 @@ from golf_training.algorithms import ALGORITHMS
 from golf_training.benchmark.command import bench
 
 if TYPE_CHECKING:
-    from golf_training.runs.loop import Status
+    from golf_training.runs.run import Status
     from golf_training.runs.trainer import TrainResult
 
 _KILLED_BY_SIGNAL = 128  # plus the signal's number, as shells report it
@@ -48,7 +48,12 @@ def train(
         Path | None, typer.Argument(metavar="[CONFIG]", help="A TOML file of settings. Options override it.")
     ] = None,
     algo: Annotated[
-        str | None, _text("--algo", "NAME", f"{', '.join(ALGORITHMS)}. Default: td, or ppo for Skip-Bo.")
+        str | None,
+        _text(
+            "--algo",
+            "NAME",
+            f"{', '.join(ALGORITHMS)} or module:Class. Default: td where it applies, else ppo.",
+        ),
     ] = None,
     seconds: Annotated[float | None, number_option("--seconds", "Training time. Default: 60.")] = None,
     steps: Annotated[int | None, whole_option("--steps", "Decisions to make, in place of seconds.")] = None,
@@ -59,6 +64,7 @@ def train(
         str | None,
         _text("--rules", "RULES", f"A preset or a TOML file. Default: an agent's own, or {DEFAULT_PRESET}."),
     ] = None,
+    task: Annotated[str | None, _text("--task", "NAME", "A task of the suite, in place of rules.")] = None,
     players: PlayersOption = None,
     assignments: SetOption = None,
     opponents: Annotated[
@@ -70,7 +76,7 @@ def train(
         _text("--init", "RUN", "Start from a run, a checkpoint, champion, generalist or a td file."),
     ] = None,
     evaluations: Annotated[
-        int | None, whole_option("--evaluations", "How often to keep the weights and play greedy.")
+        int | None, whole_option("--evaluations", "How often to keep and measure the weights.")
     ] = None,
     eval_games: Annotated[int | None, whole_option("--eval-games", "Games each time. Default: 200.")] = None,
     final_games: Annotated[
@@ -84,23 +90,20 @@ def train(
     seed: SeedOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train an agent, and measure it against greedy."""
+    """Train an agent, and measure it."""
     require_train_extra("Training")
     from golf_training.runs import trainer
 
     errors = console(stderr=True)
     columns = (BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("{task.description}"))
     bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
-    task = bar.add_task("starting", total=1)
+    line = bar.add_task("starting", total=1)
 
     def report(status: "Status") -> None:
-        description = f"{status.steps:,} steps"
-        if last := status.evaluation:
-            wins = last.rules.played_for_win
-            description += (
-                f", win rate {last.win_rate.mean:.0%}" if wins else f", margin {last.margin.mean:+.2f}"
-            )
-        bar.update(task, completed=status.progress, description=description)
+        figures = [f"{name.replace('_', ' ')} {figure.mean:.2f}" for name, figure in status.figures.items()]
+        bar.update(
+            line, completed=status.progress, description=", ".join([f"{status.steps:,} steps", *figures])
+        )
 
     try:
         with stray_prints_aside(), bar:
@@ -114,6 +117,7 @@ def train(
                 seconds=seconds,
                 steps=steps,
                 rules=rules,
+                task=task,
                 players=players,
                 set=parse_assignments(assignments or []),
                 opponents=opponents,
@@ -140,10 +144,10 @@ def _print_result(result: "TrainResult", as_json: bool) -> None:
         print_json(result.to_dict())
         return
     print(f"Wrote {result.agent} after {result.steps:,} steps and {result.seconds:,.0f} s of training.")
-    if (final := result.evaluation) and final.rules.played_for_win:
-        print(f"Win rate against greedy in {final.games:,} games: {final.win_rate.as_percent()}")
-    elif final:
-        print(f"Margin over greedy in {final.games:,} games: {final.margin}")
+    if result.figures:
+        problem, match = result.config.problem, result.evaluation
+        games = f" in {match.games:,} games" if match else ""
+        print(f"{problem.label.capitalize()}{games}: {problem.show(result.figures)}")
 
 
 def export(

@@ -31,8 +31,8 @@ from golf_env.files import PathLike, read_bytes, user_path, write_atomically
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.outputs import check_output
-from golf_training.agents.torch_agent import Signature, TorchAgent, kind_of_scores, uncompiled
-from golf_training.networks import ILLEGAL_SCORE
+from golf_training.agents.torch_agent import Signature, TorchAgent, uncompiled
+from golf_training.networks.scorers import ILLEGAL_SCORE
 from golf_training.precision import matmul_precision
 
 OPSET = 18
@@ -71,7 +71,6 @@ def export_agent(
     scores: Scores = "ranking",
     state_size: int | None = None,
     sample: bool = False,
-    origin: Origin | None = None,
     **options: Any,
 ) -> None:
     """Write a torch module as an agent file, which never gives an illegal action the highest score.
@@ -84,11 +83,16 @@ def export_agent(
     `options` change the rules.
     """
     check_export_path(path)
-    signature, any_rules = Signature(network, state_size), getattr(network, "any_rules", None) is True
-    kind = kind_of_scores(network, scores)
-    info = AgentInfo.checked(
-        rules_for(export_agent, rules, options), encoding, kind, sample, any_rules, origin
+    rules = rules_for(export_agent, rules, options)
+    agent = TorchAgent(
+        network, rules, encoding, str(path), scores=scores, state_size=state_size, sample=sample
     )
+    write_atomically(path, agent_file(agent))
+
+
+def agent_file(agent: TorchAgent, origin: Origin | None = None) -> bytes:
+    network, signature = agent.network, Signature(agent.network, agent.state_size)
+    info = _info_of(agent, origin)
     module = _AgentInterface(_plain_copy(network), signature).cpu().float().eval()
     feed = _sample_positions(info)
 
@@ -109,15 +113,15 @@ def export_agent(
             raise InputError("The network gives NaN or infinite outputs.")
         with _blaming_network("The network cannot be written as ONNX"):
             write = getattr(module.network, "golf_agent_graph", None)  # a network that spares the tracing
-            model = write() if write else _trace(module, feed, list(expected), any_rules)
+            model = write() if write else _trace(module, feed, list(expected), info.any_rules)
             content = finish_model(model, info)
 
     if len(content) > MAX_AGENT_BYTES:
         raise InputError(
             f"The network is too large: the limit for an agent file is {MAX_AGENT_BYTES:,} bytes."
         )
-    _check_agreement(NetworkAgent(str(path), content), feed, expected)
-    write_atomically(path, content)
+    _check_agreement(NetworkAgent(agent.name, content), feed, expected)
+    return content
 
 
 def check_export_path(path: PathLike) -> None:
@@ -131,8 +135,12 @@ def to_measure(agent: TorchAgent) -> Agent:
     """An agent that plays as this one does now, and sooner if its network is written without tracing."""
     if (write := getattr(agent.network, "golf_agent_graph", None)) is None:
         return agent
-    info = dataclasses.replace(agent.info, any_rules=getattr(agent.network, "any_rules", None) is True)
-    return quickest(NetworkAgent(agent.name, finish_model(write(), info)))
+    return quickest(NetworkAgent(agent.name, finish_model(write(), _info_of(agent))))
+
+
+def _info_of(agent: TorchAgent, origin: Origin | None = None) -> AgentInfo:
+    any_rules = getattr(agent.network, "any_rules", None) is True
+    return dataclasses.replace(agent.info, any_rules=any_rules, origin=origin)
 
 
 def finish_model(model: onnx.ModelProto, info: AgentInfo) -> bytes:

@@ -23,7 +23,7 @@ from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Encoding
 from golf_env.settings import choose
 from golf_training.agents.export import export_agent
-from golf_training.token_layer import TokenLayer
+from golf_training.networks.token_layer import TokenLayer
 
 MAX_ZIP_BYTES = 2**30  # it also holds the optimiser's state, which is never read
 MAX_UNZIPPED_BYTES = 256 * 2**20

@@ -1,5 +1,6 @@
 """A live torch module as an agent."""
 
+import copy
 import functools
 import inspect
 from collections.abc import Iterator, Sequence
@@ -31,11 +32,6 @@ def uncompiled(network: nn.Module) -> nn.Module:
     """What `torch.compile` wraps. It has the same weights, and a signature that can be read."""
     inner: nn.Module = getattr(network, "_orig_mod", network)
     return inner
-
-
-def kind_of_scores(network: nn.Module, given: str) -> str:
-    """A learner states one kind for all its networks, so one that gives chances says so itself."""
-    return "chances" if getattr(network, "gives_chances", None) is True else given
 
 
 class Signature:
@@ -104,7 +100,10 @@ class TorchAgent(NeuralAgent):
         seed: int | None = 0,
         **options: Any,
     ) -> None:
-        scores = kind_of_scores(network, scores)
+        if (
+            getattr(network, "gives_chances", None) is True
+        ):  # its learner states one kind for all its networks
+            scores = "chances"
         info = AgentInfo.checked(rules_for(TorchAgent, rules, options), encoding, scores, sample)
         self._signature = Signature(network, state_size)
         size = self._signature.state_size
@@ -116,6 +115,16 @@ class TorchAgent(NeuralAgent):
         observations, masks = BatchEnv(self.rules, 1, seed=0).positions().observe(self.encoding)
         state = np.zeros((1, self._signature.state_size or 0), np.float32)
         return "value" in self._call({"observation": observations, "action_mask": masks, "state": state})
+
+    def frozen(self, name: str, seed: int) -> "TorchAgent":
+        """With a copy of the network, so that it goes on playing as this one does now."""
+        network, info = copy.deepcopy(self.network).eval(), self.info
+        habits: dict[str, Any] = {
+            "scores": info.scores,
+            "state_size": self.state_size,
+            "sample": info.sampled,
+        }
+        return TorchAgent(network, self.rules, self.encoding, name, seed=seed, **habits)
 
     def forward(self, outputs: Sequence[str], feed: Feed) -> list[NDArray[Any]]:
         named = self._call(feed)

@@ -1,136 +1,163 @@
-"""What every learner offers to the training loop."""
+"""`Learner`: the one contract between an algorithm and all that trains, saves, exports and measures it."""
 
+import dataclasses
+import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import field, fields
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field
 from torch import nn
 
-from golf_env import Agent, Rules
+from golf_env import Agent, InputError, Rules
 from golf_env.games import engine_for
 from golf_env.games.encoding import Layout
-from golf_env.settings import Number, Whole, unambiguous_list
+from golf_env.suite import BudgetSpent
+from golf_training.agents.torch_agent import TorchAgent
+from golf_training.algorithms.settings import Basics
+from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
-from golf_training.experience.rollout import Rollout
-from golf_training.networks import pick_encoding
-
-
-def _as_layers(value: object) -> object:
-    """`64` is one layer, and `64,32` two."""
-    if isinstance(value, str):
-        return unambiguous_list(value).strip("[]() ,").split(",")
-    return value if isinstance(value, Iterable) else [value]
-
-
-Weights = dict[str, torch.Tensor]
-Count = Annotated[Whole, Field(ge=1, le=100_000)]
-Share = Annotated[Number, Field(ge=0, le=1)]
-Amount = Annotated[Number, Field(ge=0)]
-Width = Annotated[Whole, Field(ge=1, le=8192)]
-Widths = Annotated[tuple[Width, ...], Field(min_length=1, max_length=8), BeforeValidator(_as_layers)]
+from golf_training.networks.scorers import pick_encoding
+from golf_training.problems import Problem
 
 
 class Start(NamedTuple):
-    weights: Weights  # a network's whole state
+    weights: dict[str, torch.Tensor]  # a network's whole state
     settings: dict[str, Any]  # those that give a network its shape, and that suit training on from it
 
 
-def optional(default: Any) -> Any:
-    """A setting that is stated only when it is used, so that stored runs and benchmark jobs stay the same."""
-    return field(default=default, metadata={"optional": True})
-
-
-def stated(settings: Any) -> dict[str, Any]:
-    given = {each: getattr(settings, each.name) for each in fields(settings)}
-    return {
-        each.name: value
-        for each, value in given.items()
-        if value != each.default or not each.metadata.get("optional")
-    }
-
-
 class Learner(ABC):
-    Settings: ClassVar[type]  # a frozen dataclass of hyperparameters
-    scores: ClassVar[Literal["points", "ranking"]]
-    network: nn.Module  # (observation, action_mask) -> scores, or (scores, value)
-    optimizer: Any  # one of torch's, or like them
-    rollout: Rollout
-    threads = 1  # that it may keep busy
+    """A subclass gives `Settings`, `make_network` and `update`, and may build more in `setup`.
 
-    def __init__(self, rules: Rules | Sequence[Rules], settings: Any, seed: int, device: str = "cpu") -> None:
-        """Given several rules of one shape, each game has one of them."""
-        self.variants = [rules] if isinstance(rules, Rules) else list(rules)
-        self.rules, self.settings, self.device = self.variants[0], settings, torch.device(device)
-        self.steps = 0  # the learner's decisions so far
+    Whatever it keeps in an attribute is part of a checkpoint, unless `scratch` names it: tensors, arrays,
+    plain values, lists and dicts of those, and anything with `state_dict` and `load_state_dict`.
+    """
+
+    Settings: ClassVar[type]  # a dataclass of hyperparameters, which may have any of the `Basics`
+    scores: ClassVar[Literal["points", "ranking"]] = "ranking"
+    scratch: ClassVar[tuple[str, ...]] = ()
+    steps_per_move: ClassVar[float] = 1  # on average, where it makes several decisions as one
+
+    def __init__(self, problem: Problem, settings: Any, seed: int, device: str = "cpu") -> None:
+        self.problem, self.rules, self.settings, self.seed = problem, problem.rules, settings, seed
+        self.basics, self.device = Basics.of(settings, **problem.fixed), torch.device(device)
+        self.reward = self.rules.default_reward if self.basics.reward == "auto" else self.basics.reward
+        self.steps = 0  # its decisions so far, which its games count
+        self.limit: int | None = None  # of steps, beyond which its games raise `BudgetSpent`
+        self.threads = 1  # that it may keep busy
         self.random = np.random.default_rng(seed)
         torch.manual_seed(self.fresh_seed())
-        network, self.encoding = self.untrained(self.rules, settings)
-        self.network = network.to(self.device)
-
-    @classmethod
-    def untrained(cls, rules: Rules, settings: Any) -> tuple[nn.Module, str]:
-        """A new network and the encoding that it reads: all that playing a checkpoint's weights needs."""
-        encoding = cls.choose_encoding(rules, settings)
-        return cls.make_network(rules, engine_for(rules).encoding(encoding).layout, settings), encoding
-
-    @staticmethod
-    def choose_encoding(rules: Rules, settings: Any) -> str:
-        return pick_encoding(rules, settings.encoding)
+        self.agent = self.untrained(problem, settings)  # it always plays the network as it is
+        self.network, self.encoding = self.agent.network.to(self.device), self.agent.encoding
+        self.games = self.make_games()
+        self.games.before_steps = self._spend
+        self._handed = {*vars(self), "_handed", *self.scratch} - {"network", "steps"}
+        self.optimizer = self.make_optimizer()
+        self.setup()
 
     @staticmethod
     @abstractmethod
-    def make_network(rules: Rules, layout: Layout, settings: Any) -> nn.Module: ...
+    def make_network(rules: Rules, layout: Layout, settings: Any) -> nn.Module:
+        """Whatever `export_agent` takes."""
+
+    @abstractmethod
+    def update(self, progress: float) -> Mapping[str, float] | None:
+        """Play a little and learn from it. `progress` runs from 0 to 1 over the run. Returns metrics."""
+
+    def setup(self) -> None:  # noqa: B027
+        """Called once, when the network, the games and the optimiser are there."""
+
+    def make_optimizer(self) -> Any:
+        return torch.optim.Adam(self.network.parameters(), self.basics.learning_rate, fused=True)
+
+    def make_games(self) -> Games:
+        basics, variants = self.basics, self.problem.variants
+        return Games(
+            variants,
+            basics.games,
+            self.fresh_seed(),
+            self.reward,
+            self.encoding,
+            basics.shaping,
+            basics.memory,
+        )
+
+    @classmethod
+    def untrained(cls, problem: Problem, settings: Any) -> TorchAgent:
+        """With a new network: all that playing a checkpoint's weights needs."""
+        rules, basics = problem.rules, Basics.of(settings)
+        encoding = cls.choose_encoding(problem, settings)
+        network = cls.make_network(rules, engine_for(rules).encoding(encoding).layout, settings)
+        memory = basics.memory or None
+        return TorchAgent(
+            network, rules, encoding, cls.__name__, scores=cls.scores, state_size=memory, sample=basics.sample
+        )
+
+    @classmethod
+    def choose_encoding(cls, problem: Problem, settings: Any) -> str:
+        return pick_encoding(problem.rules, Basics.of(settings, **problem.fixed).encoding)
 
     @staticmethod
     def start_from(agent: Agent) -> Start | None:
         """None unless this learner can read its network back from the agent's file."""
         return None
 
+    def use_opponents(self, opponents: Opponents) -> None:
+        """Called once, before any `load_state_dict` or `update`. It may move the games on."""
+        self.games.use_opponents(opponents)
+
+    def shorten(self, rollout: int) -> None:
+        """The budget has room for only this many more steps of each game."""
+        self.settings = dataclasses.replace(self.settings, rollout=rollout)
+
     def fresh_seed(self) -> int:
         """Training draws its deals from here, so that they are never those that `golf eval --seed` plays."""
         return int(self.random.integers(2**63))
 
-    def make_rollout(self, games: int, reward: str | None = None, shaping: float = 0.0) -> Rollout:
-        return Rollout(self.variants, games, self.fresh_seed(), reward, self.encoding, shaping)
-
-    def use_opponents(self, opponents: Opponents) -> None:
-        """Called once, before any `load_state_dict` or `update`. It may move the games on."""
-        self.rollout.use_opponents(opponents)
-
-    def state_dict(self) -> dict[str, Any]:
-        """All that the next update depends on, as nested tensors, arrays and plain values."""
-        return {
-            "steps": self.steps,
-            "random": self.random.bit_generator.state,
-            "torch_random": torch.get_rng_state(),
-            "network": self.network.state_dict(),
-            "optimizer": self.optimizer.state_dict(),
-            "rollout": self.rollout.state_dict(),
-        }
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.steps, self.random.bit_generator.state = state["steps"], state["random"]
-        torch.set_rng_state(state["torch_random"])
-        self.network.load_state_dict(state["network"])
-        self.optimizer.load_state_dict(state["optimizer"])
-        self.rollout.load_state_dict(state["rollout"])
-
     def set_learning_rate(self, progress: float) -> None:
         """It falls to 0 over the run."""
         for group in self.optimizer.param_groups:
-            group["lr"] = between(self.settings.learning_rate, 0, progress)
+            group["lr"] = between(self.basics.learning_rate, 0, progress)
 
     def tensor(self, array: NDArray[Any]) -> torch.Tensor:
         return torch.from_numpy(array).to(self.device)
 
-    @abstractmethod
-    def update(self, progress: float) -> dict[str, float]:
-        """Play a little and learn from it. `progress` runs from 0 to 1 over the run. Returns metrics."""
+    def state_dict(self) -> dict[str, Any]:
+        """All that the next update depends on, as nested tensors, arrays and plain values."""
+        own = {name: value for name, value in vars(self).items() if name not in self._handed}
+        return {name: it.state_dict() if hasattr(it, "state_dict") else it for name, it in own.items()} | {
+            "random": self.random.bit_generator.state,
+            "torch_random": torch.get_rng_state(),
+            "rollout": self.games.state_dict(),
+        }
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        own = dict(state)
+        self.random.bit_generator.state = own.pop("random")
+        torch.set_rng_state(own.pop("torch_random"))
+        self.games.load_state_dict(own.pop("rollout"))
+        for name in {**vars(self), **own}.keys() - self._handed:
+            if hasattr(current := getattr(self, name, None), "load_state_dict"):
+                current.load_state_dict(own[name])  # type: ignore[union-attr]
+            elif isinstance(current, torch.Tensor):  # an optimiser may hold it
+                current.data = own[name].to(current.device)
+            else:
+                setattr(self, name, own[name])
+
+    def _spend(self, steps: int) -> None:
+        if self.limit is not None and self.steps + steps > self.limit:
+            raise BudgetSpent(f"{steps:,} more steps would exceed the budget of {self.limit:,}.")
+        self.steps += steps
+
+
+def check_learner(kind: type[Learner], name: str) -> type[Learner]:
+    if not dataclasses.is_dataclass(getattr(kind, "Settings", None)):
+        raise InputError(f"{name} needs `Settings`: a dataclass of its hyperparameters, with defaults.")
+    if inspect.isabstract(kind):
+        raise InputError(f"{name} needs {' and '.join(sorted(kind.__abstractmethods__))}.")
+    return kind
 
 
 def between(start: float, end: float, progress: float) -> float:

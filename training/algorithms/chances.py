@@ -16,7 +16,7 @@ from golf_env.arrays import Indices
 from golf_env.batch import BatchStep
 from golf_env.games.encoding import Layout
 from golf_training.experience.replay import Replay
-from golf_training.networks import ILLEGAL_SCORE, Scorer, mlp
+from golf_training.networks.scorers import ILLEGAL_SCORE, Scorer, mlp
 
 _IN_USE, _GUESS, _STEP = range(3)
 _ROW_BLOCK = 256  # the matrix library tunes itself anew for each shape, so shapes are rounded up

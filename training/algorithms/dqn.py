@@ -7,9 +7,8 @@ Given an encoding that guesses at the odds, it learns chances of winning, as cha
 """
 
 import copy
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import torch
@@ -20,10 +19,11 @@ from golf_env import InputError, Rules
 from golf_env.arrays import Indices
 from golf_env.games.encoding import Layout
 from golf_env.settings import Whole
-from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
+from golf_training.algorithms.base import Learner, between
 from golf_training.algorithms.chances import ChanceNetwork, ChanceReplay, has_odds
-from golf_training.experience.replay import Replay, Reward, pick_reward
-from golf_training.networks import Scorer, make_scorer, sample_actions
+from golf_training.algorithms.settings import Amount, Count, Reward, Share, Widths
+from golf_training.experience.replay import Replay
+from golf_training.networks.scorers import Scorer, make_scorer, sample_actions
 
 _BLIND = 1e6  # a temperature at which every legal move is as likely
 
@@ -51,7 +51,7 @@ class DQNSettings:
 
 class DQN(Learner):
     Settings = DQNSettings
-    scores = "ranking"
+    scratch = ("_scorer",)
     settings: DQNSettings
     network: Scorer | ChanceNetwork
 
@@ -61,27 +61,22 @@ class DQN(Learner):
             return ChanceNetwork(layout, settings.hidden)
         return make_scorer(layout, rules.num_actions, settings.hidden)
 
-    def __init__(
-        self, rules: Rules | Sequence[Rules], settings: DQNSettings, seed: int, device: str = "cpu"
-    ) -> None:
-        super().__init__(rules, settings, seed, device)
-        reward = pick_reward(self.rules, settings.reward)
-        self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
-        in_odds = has_odds(self.rollout.batch.layout)
+    def setup(self) -> None:
+        settings, reward = self.settings, self.reward
+        in_odds = has_odds(self.games.batch.layout)
         if in_odds and (reward, settings.shaping, settings.discount) != ("win", 0, 1):
             raise InputError(
                 f"From the encoding {self.encoding}, dqn learns chances of winning. "
                 "So it needs the reward win, a shaping of 0 and a discount of 1."
             )
-        if in_odds and any(getattr(each, "target", 0) for each in self.rollout.batch.engine.variants):
+        if in_odds and any(getattr(each, "target", 0) for each in self.games.batch.engine.variants):
             raise InputError(
                 f"From the encoding {self.encoding}, dqn learns the chance of winning one round. "
                 "So train it with a target of 0: its agent then plays to any target."
             )
         self._scorer = self.network.log_odds if isinstance(self.network, ChanceNetwork) else self.network
-        self.replay = (ChanceReplay if in_odds else Replay)(self.rollout.batch, settings.replay, reward)
+        self.replay = (ChanceReplay if in_odds else Replay)(self.games.batch, settings.replay, reward)
         self.target = copy.deepcopy(self._scorer).requires_grad_(False)
-        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
 
     def update(self, progress: float) -> dict[str, float]:
         settings = self.settings
@@ -101,7 +96,7 @@ class DQN(Learner):
             old.lerp_(new, rate)
 
     def _play(self, temperature: float, epsilon: float) -> None:
-        seen = self.rollout.batch.observe()
+        seen = self.games.batch.observe()
         with torch.no_grad():
             scores = self._scorer(self.tensor(seen.observation), self.tensor(seen.action_mask)).cpu().numpy()
         temperatures = np.where(self.random.random((len(scores), 1)) < epsilon, _BLIND, temperature)
@@ -109,8 +104,7 @@ class DQN(Learner):
         if isinstance(self.replay, ChanceReplay):
             self.replay.note_rows(seen, actions)
         self.replay.note_moves(actions)
-        self.replay.note_outcome(self.rollout.step(actions))
-        self.steps += len(actions)
+        self.replay.note_outcome(self.games.step(actions))
 
     @torch.no_grad()
     def targets(self, places: Indices) -> tuple[Tensor, Tensor]:
@@ -141,11 +135,3 @@ class DQN(Learner):
         loss.backward()
         self.optimizer.step()
         return torch.stack([loss, values.mean()]).detach()
-
-    def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {"target": self.target.state_dict(), "replay": self.replay.state_dict()}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        super().load_state_dict(state)
-        self.target.load_state_dict(state["target"])
-        self.replay.load_state_dict(state["replay"])

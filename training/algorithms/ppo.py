@@ -1,19 +1,26 @@
 """Masked PPO. One policy plays every seat of the learner, and each seat's returns are its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from golf_env import Rules
+from golf_env import InputError, Rules
 from golf_env.arrays import Floats, Indices
 from golf_env.games.encoding import Layout
-from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
-from golf_training.experience.replay import Replay, Reward, pick_reward
+from golf_env.settings import AnySpelling, Flag
+from golf_training.algorithms.base import Learner, between
+from golf_training.algorithms.settings import Amount, Count, Memory, Reward, Share, Widths, optional
+from golf_training.experience.replay import Replay
 from golf_training.experience.returns import of_seats, seat_returns
-from golf_training.networks import Policy, make_policy, sample_actions
+from golf_training.networks.cells import CellPolicy
+from golf_training.networks.memory import Remembering
+from golf_training.networks.policies import PlainPolicy, Policy, SharedPolicy, make_policy
+from golf_training.networks.scorers import sample_actions
+from golf_training.problems import Problem
 
 _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 
@@ -37,58 +44,91 @@ class PPOSettings:
     value_weight: Amount = 0.5
     learning_rate: Amount = 3e-3  # falls to 0 over the run
     max_gradient: Amount = 1.0  # a longer gradient is cut to this length
+    network: Annotated[Literal["mlp", "cells"], AnySpelling] = optional("mlp")  # cells share their weights
+    memory: Memory = optional(0)  # the size of a GRU, trained through each rollout
+    sample: Flag = optional(False)  # its agent draws its moves, and does not play the likeliest
 
 
 class PPO(Learner):
     Settings = PPOSettings
-    scores = "ranking"
+    scratch = ("_played", "_values", "_log_chances", "_done", "_first_memory")
     settings: PPOSettings
-    network: Policy
+    network: Policy | Remembering
+
+    @classmethod
+    def choose_encoding(cls, problem: Problem, settings: PPOSettings) -> str:
+        wants_tokens = settings.encoding == "auto" and (settings.memory or settings.network == "cells")
+        return "raw" if wants_tokens and not problem.fixed else super().choose_encoding(problem, settings)
 
     @staticmethod
-    def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> Policy:
-        return make_policy(layout, rules.num_actions, settings.hidden, settings.value_hidden)
+    def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> Policy | Remembering:
+        shape = (layout, rules.num_actions, settings.hidden, settings.value_hidden)
+        if settings.network == "cells" and layout.sizes is None:
+            raise InputError("The network cells reads tokens, so it needs an encoding such as raw.")
+        policy: SharedPolicy
+        if settings.network == "cells" and "cards" in layout.shapes:  # a game without a grid has no cells
+            policy = CellPolicy(rules, layout, settings.hidden[-1])
+        elif settings.memory:
+            policy = PlainPolicy(*shape)
+        else:
+            return make_policy(*shape)
+        return Remembering(policy, settings.memory) if settings.memory else policy
 
-    def __init__(
-        self, rules: Rules | Sequence[Rules], settings: PPOSettings, seed: int, device: str = "cpu"
-    ) -> None:
-        super().__init__(rules, settings, seed, device)
-        reward = pick_reward(self.rules, settings.reward)
-        self.rollout = self.make_rollout(settings.games, reward, settings.shaping)
-        self.optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
+    def setup(self) -> None:
+        shape = (self.settings.rollout, self.settings.games)
+        self._played = Replay(self.games.batch, self.settings.rollout, self.reward)
+        self._values, self._log_chances = np.zeros((2, *shape), np.float32)
+        self._done = np.zeros(shape, bool)
 
-        # Every update overwrites these, so a checkpoint needs none of them.
-        self._played = Replay(self.rollout.batch, settings.rollout, reward)
-        self._values, self._log_chances = np.zeros((2, settings.rollout, settings.games), np.float32)
+    def shorten(self, rollout: int) -> None:
+        super().shorten(rollout)
+        self.setup()
 
     def update(self, progress: float) -> dict[str, float]:
-        settings = self.settings
+        settings, self._first_memory = self.settings, self.games.memory.copy()
         for step in range(settings.rollout):
             self._play(step)
         self.set_learning_rate(progress)
         return self._learn(between(settings.entropy, settings.final_entropy, progress))
 
+    @torch.no_grad()
     def _play(self, step: int) -> None:
-        seen = self.rollout.batch.observe()
+        seen, memory = self.games.observe(), None
         observation, mask = self.tensor(seen.observation), self.tensor(seen.action_mask)
-        with torch.no_grad():
-            logits, values = self._judge_now(step, observation, mask)
+        if isinstance(self.network, Remembering):
+            logits, values, state = self.network.step(observation, mask, self.tensor(seen.memory))
+            memory = state.cpu().numpy()
+        else:
+            logits, values = self.network.judge(observation, mask)
         log_chances, self._values[step] = logits.log_softmax(1).cpu().numpy(), values.cpu().numpy()
         actions = sample_actions(log_chances, seen.action_mask, 1, self.random)
         self._log_chances[step] = log_chances[np.arange(len(actions)), actions]
         self._played.note_moves(actions)
-        self._played.note_outcome(self.rollout.step(actions))
-        self.steps += len(actions)
-
-    def _judge_now(self, step: int, observation: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.network.judge(observation, mask)
+        self._played.note_outcome(outcome := self.games.step(actions, memory))
+        self._done[step] = outcome.done
 
     def _minibatches(self, known: Indices) -> Iterator[tuple[Indices, Tensor, Tensor]]:
         """One pass over the `known` places: some of them, and the network's logits and values there."""
+        if isinstance(self.network, Remembering):
+            yield from self._whole_rollouts(self.network, known)
+            return
         size = min(self.settings.minibatch, len(known))
         for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size):
-            observation, mask = self._played.observe(places)
-            yield places, *self.network.judge(self.tensor(observation), self.tensor(mask))
+            yield places, *self.network.judge(*map(self.tensor, self._played.observe(places)))
+
+    def _whole_rollouts(
+        self, network: Remembering, known: Indices
+    ) -> Iterator[tuple[Indices, Tensor, Tensor]]:
+        """A memory is trained through time, so each minibatch holds every step of some games."""
+        played, (steps, games) = self._played, self._done.shape
+        is_known = np.bincount(known, minlength=steps * games) > 0
+        count = min(games, max(1, steps * games // self.settings.minibatch))
+        for some in np.array_split(self.random.permutation(games), count):
+            places = (np.arange(steps)[:, None] * games + some).ravel()
+            if len(kept := np.flatnonzero(is_known[places])):
+                past = (self._first_memory[some], played.players[:, some], self._done[:, some])
+                logits, values = network.unroll(*map(self.tensor, (*played.observe(places), *past)))
+                yield places[kept], logits[self.tensor(kept)], values[self.tensor(kept)]
 
     def _learn(self, entropy_weight: float) -> dict[str, float]:
         settings, played = self.settings, self._played

@@ -1,7 +1,4 @@
-"""sb3-contrib's MaskablePPO, on `GolfVecEnv`.
-
-It learns from one seat of each game. In self-play, its current network samples the moves of the others.
-"""
+"""sb3-contrib's MaskablePPO, with the networks of `ppo`."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -14,22 +11,18 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from sb3_contrib.common.maskable.distributions import MaskableCategorical, MaskableCategoricalDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from torch import Tensor
 
-from golf_env import InputError, Positions, Rules
-from golf_env.arrays import Indices
-from golf_env.batch import MAX_BYTES
+from golf_env import Rules
+from golf_env.agents.quick import POINTS_PER_UNIT
 from golf_env.games.encoding import Layout
-from golf_training.agents.torch_agent import NotFinite, TorchAgent
-from golf_training.algorithms.base import Amount, Count, Learner, Share, Widths, between
-from golf_training.experience.opponents import Opponents
-from golf_training.experience.replay import Reward, pick_reward
+from golf_training.agents.torch_agent import NotFinite
+from golf_training.algorithms.base import between
+from golf_training.algorithms.on_vec_env import OnVecEnv
+from golf_training.algorithms.settings import Amount, Count, Reward, Share, Widths
 from golf_training.experience.vec_env import GolfVecEnv
-from golf_training.networks import POINTS_PER_UNIT, Policy, make_policy, sample_actions
-
-_METRICS = {"loss": "policy_gradient_loss", "value_loss": "value_loss", "kl": "approx_kl"}
+from golf_training.networks.policies import Policy, make_policy
 
 
 @dataclass(frozen=True)
@@ -53,26 +46,27 @@ class SB3PPOSettings:
     max_gradient: Amount = 1.0  # a longer gradient is cut to this length
 
 
-class SB3PPO(Learner):
-    Settings = SB3PPOSettings
-    scores = "ranking"
+class _TrainingEnv(GolfVecEnv):
+    """Where points are paid by the hole, a hole is the episode: later ones would only add noise."""
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, done, infos = super().step_wait()
+        if self.games.reward == "win":
+            return observations, rewards, done, infos
+        return observations, rewards / POINTS_PER_UNIT, self.games.hole_ended, infos
+
+
+class SB3PPO(OnVecEnv):
+    Settings, Env = SB3PPOSettings, _TrainingEnv
     settings: SB3PPOSettings
-    network: Policy
 
     @staticmethod
     def make_network(rules: Rules, layout: Layout, settings: SB3PPOSettings) -> Policy:
         return make_policy(layout, rules.num_actions, settings.hidden, settings.value_hidden)
 
-    def __init__(self, rules: Rules, settings: SB3PPOSettings, seed: int, device: str = "cpu") -> None:
-        super().__init__(rules, settings, seed, device)
-        reward = pick_reward(rules, settings.reward)
-        self.env = _TrainingEnv(
-            rules, settings.games, reward=reward, shaping=settings.shaping, encoding=self.encoding
-        )
-        self.rollout = self.env.games  # type: ignore[assignment]  # it is saved and restored like one
-        _check_rollout(settings, self.env.layout.size)
-        self._progress = 0.0
-        self.model = MaskablePPO(
+    def make_model(self) -> MaskablePPO:
+        settings, self._first_deal = self.settings, self.fresh_seed()
+        return MaskablePPO(
             _Policy,
             self.env,
             learning_rate=lambda _: between(settings.learning_rate, 0, self._progress),
@@ -88,69 +82,11 @@ class SB3PPO(Learner):
             policy_kwargs={"network": self.network},
             device=self.device,
         )
-        self.model.set_logger(Logger(None, []))
-        self.optimizer = self.model.policy.optimizer
-        self._first_deal = self.fresh_seed()
-        self.use_opponents(Opponents(rules))
-
-    def use_opponents(self, opponents: Opponents) -> None:
-        if not opponents.agents:
-            opponents = Opponents(self.rules, [_Mirror(self)])
-        self.env.games.seating = opponents
-        self.env.games.reset(self._first_deal)
 
     def update(self, progress: float) -> dict[str, float]:
-        settings, model = self.settings, self.model
-        self._progress = progress
-        model.ent_coef = between(settings.entropy, settings.final_entropy, progress)
+        self.model.ent_coef = between(self.settings.entropy, self.settings.final_entropy, progress)
         np.random.seed(self.random.integers(2**32))  # it shuffles with the global generator
-        # Without a last observation, `learn` would reset the games, restored ones too.
-        model._last_obs, model._last_episode_starts = self.env.games.observe()[0], self.env.games.hole_ended
-        model.num_timesteps = self.steps
-        model.learn(settings.games * settings.rollout, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        self.steps = model.num_timesteps
-        logged = model.logger.name_to_value
-        metrics = {name: float(logged[f"train/{theirs}"]) for name, theirs in _METRICS.items()}
-        return metrics | {
-            "entropy": -float(logged["train/entropy_loss"]),
-            "clipped": float(logged["train/clip_fraction"]),
-        }
-
-    def state_dict(self) -> dict[str, Any]:
-        return super().state_dict() | {"epochs": self.model._n_updates}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        super().load_state_dict(state)
-        self.model.num_timesteps, self.model._n_updates = self.steps, state["epochs"]
-
-
-def _check_rollout(settings: SB3PPOSettings, features: int) -> None:
-    steps = settings.games * settings.rollout
-    if steps % settings.minibatch == 1:  # a lone advantage has no spread to be divided by
-        raise InputError("games times rollout must not leave a last minibatch of a single step.")
-    if (size := 4 * steps * features) > MAX_BYTES:
-        raise InputError(f"A rollout needs {size / 2**30:.0f} GiB, and the limit is 8 GiB. Lower games.")
-
-
-class _TrainingEnv(GolfVecEnv):
-    """Where points are paid by the hole, a hole is the episode: later ones would only add noise."""
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, done, infos = super().step_wait()
-        if self.games.reward == "win":
-            return observations, rewards, done, infos
-        return observations, rewards / POINTS_PER_UNIT, self.games.hole_ended, infos
-
-
-class _Mirror(TorchAgent):
-    """The learner as its own opponent, drawing its moves just as it does in its own seat."""
-
-    def __init__(self, learner: SB3PPO) -> None:
-        super().__init__(learner.network, learner.rules, learner.encoding, "self")
-        self._random = learner.random
-
-    def act_batch(self, positions: Positions) -> Indices:
-        return sample_actions(self.scores(positions), positions.action_masks(), 1, self._random)
+        return super().update(progress)
 
 
 class _Buffer(MaskableRolloutBuffer):

@@ -1,6 +1,5 @@
 """A league: the learner's past selves, and the bots."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -28,8 +27,8 @@ class League(Opponents):
 
     def __init__(self, learner: TorchAgent, fixed: Sequence[Agent], settings: LeagueSettings) -> None:
         self._network, self._settings = learner.network, settings
-        self._selves = [copy.deepcopy(learner.network).eval() for _ in range(settings.size)]
-        past = [TorchAgent(network, learner.rules, learner.encoding, LEAGUE) for network in self._selves]
+        past = [learner.frozen(LEAGUE, seed) for seed in range(settings.size)]
+        self._selves = [agent.network for agent in past]
         super().__init__(learner.rules, [*past, *fixed])
         self._taken, self._mark = 1, 0  # the first snapshot is the network as it starts
         self._share_out()

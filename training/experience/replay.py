@@ -4,26 +4,19 @@ A position is stored as the game's state and observed again when it is needed, w
 the memory. A transition is read off when it is sampled, so none is ever left pending.
 """
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env import BatchEnv, InputError, Rules
+from golf_env import BatchEnv, InputError
+from golf_env.agents.quick import POINTS_PER_UNIT
 from golf_env.arrays import Floats, Indices, Masks
 from golf_env.batch import MAX_BYTES, Outcome
 from golf_env.compiled import kernel
 from golf_env.positions import Positions
-from golf_env.settings import AnySpelling
-from golf_training.networks import POINTS_PER_UNIT
-
-Reward = Annotated[Literal["auto", "margin", "score", "win"], AnySpelling]
 
 _COLUMNS = ("states", "players", "actions", "rewards", "ends")
-
-
-def pick_reward(rules: Rules, name: str) -> str:
-    return rules.default_reward if name == "auto" else name
 
 
 class Transitions(NamedTuple):

@@ -16,20 +16,24 @@ import safetensors.numpy
 import torch
 from numpy.typing import NDArray
 
-from golf_env import InputError
+from golf_env import InputError, NetworkAgent
 from golf_env.agents.agent_file import Origin
 from golf_env.agents.run_folder import CHECKPOINT_HEADER
 from golf_env.display import Table, Tabular
 from golf_env.errors import NewerFormat, brief
-from golf_env.evaluation.statistics import Estimate
+from golf_env.evaluation.statistics import UNLIMITED, Estimate
 from golf_env.files import PathLike, parse_table, user_path, write_atomically
 from golf_env.settings import check_version
-from golf_training.agents.export import export_agent
+from golf_training.agents.export import agent_file, check_export_path
 from golf_training.agents.torch_agent import TorchAgent
-from golf_training.algorithms import learner_class
+from golf_training.algorithms import is_users_own, learner_class
+from golf_training.problems import Figures
 from golf_training.runs.config import TrainConfig, saved_config
 
-CHECKPOINT_FORMAT = 2  # in 1, a game of Golf had no last turns. `Engine.adopt` reads both
+CHECKPOINT_FORMAT = (
+    3  # 2 had no tasks, memory or graph. 1 had no last turns either, which `Engine.adopt` adds
+)
+_FIGURES = {"margin": UNLIMITED, "win_rate": (0, 1), "score": UNLIMITED}  # with their limits
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -39,14 +43,21 @@ class Checkpoint(Tabular):
     path: Path
     steps: int
     seconds: float  # of training
-    margin: Estimate | None  # over greedy, if it was evaluated here
     config: TrainConfig
-    win_rate: Estimate | None = None  # in the games that gave `margin`
+    figures: Figures = dataclasses.field(default_factory=dict, hash=False)  # if it was measured here
+
+    @property
+    def margin(self) -> Estimate | None:
+        """Over greedy."""
+        return self.figures.get("margin")
+
+    @property
+    def win_rate(self) -> Estimate | None:
+        return self.figures.get("win_rate")
 
     @property
     def headline(self) -> Estimate | None:
-        """What makes one checkpoint better than another."""
-        return self.win_rate if self.config.headline == "win_rate" else self.margin
+        return self.figures.get(self.config.problem.headline)
 
     def __fspath__(self) -> str:
         return str(self.path.absolute())
@@ -58,15 +69,13 @@ class Checkpoint(Tabular):
     def open(cls, path: PathLike) -> "Checkpoint":
         file = user_path(path)
         with _opened(file) as (header, _):
-            margin, wins = header["margin"], header.get("win_rate")
-            return cls(
-                file,
-                int(header["steps"]),
-                float(header["seconds"]),
-                margin and Estimate(float(margin[0]), float(margin[1])),
-                saved_config(header["config"]),
-                wins and Estimate(float(wins[0]), float(wins[1]), (0, 1)),
-            )
+            figures = {
+                name: Estimate(float(found[0]), float(found[1]), limits)
+                for name, limits in _FIGURES.items()
+                if (found := header.get(name))
+            }
+            steps, seconds = int(header["steps"]), float(header["seconds"])
+            return cls(file, steps, seconds, saved_config(header["config"]), figures)
 
     def write(self, **parts: Any) -> None:
         """Each part is nested tensors, arrays and plain values. `weights` is the network's state."""
@@ -75,8 +84,7 @@ class Checkpoint(Tabular):
             "format": CHECKPOINT_FORMAT,
             "steps": self.steps,
             "seconds": self.seconds,
-            "margin": self.margin and [self.margin.mean, self.margin.half_width],
-            "win_rate": self.win_rate and [self.win_rate.mean, self.win_rate.half_width],
+            **{name: [figure.mean, figure.half_width] for name, figure in self.figures.items()},
             "config": self.config.to_dict(),
             "parts": _flatten(parts, "", arrays),
         }
@@ -86,25 +94,30 @@ class Checkpoint(Tabular):
         with _opened(self.path) as (header, fetch):
             return _nest(header["parts"][part], fetch)
 
-    def load_agent(self) -> TorchAgent:
-        """An agent that plays these weights in torch, with no export."""
-        (network, encoding), scores = self._network(), learner_class(self.config.algo).scores
-        return TorchAgent(network, self.config.rules, encoding, str(self.path), scores=scores)
+    def copy_to(self, path: Path) -> None:
+        """With all that plays, and without what only resuming needs."""
+        parts = ["weights", *["agent"] * is_users_own(self.config.algo)]
+        dataclasses.replace(self, path=path).write(**{part: self.read(part) for part in parts})
+
+    def load_agent(self) -> TorchAgent | NetworkAgent:
+        """An agent that plays as the exported file would."""
+        config = self.config
+        if is_users_own(config.algo):
+            with refusing_damage(self.path):
+                return NetworkAgent(str(self.path), self.read("agent").tobytes())
+        weights = self.read("weights")
+        with torch.random.fork_rng(devices=[]):  # a new network draws its weights
+            agent = learner_class(config.algo).untrained(config.problem, config.learner_settings())
+        with refusing_damage(self.path):
+            agent.network.eval().load_state_dict(weights)
+        agent.name = str(self.path)
+        return agent
 
     def export(self, path: PathLike) -> None:
         """Write these weights as an agent file."""
-        (network, encoding), scores = self._network(), learner_class(self.config.algo).scores
-        origin = Origin(self.config.algo, self.steps, self.config.seed)
-        export_agent(network, self.config.rules, path, encoding=encoding, scores=scores, origin=origin)
-
-    def _network(self) -> tuple[torch.nn.Module, str]:
-        """With the encoding that it reads."""
-        config, weights = self.config, self.read("weights")
-        with torch.random.fork_rng(devices=[]):  # a new network draws its weights
-            network, encoding = learner_class(config.algo).untrained(config.rules, config.learner_settings())
-        with refusing_damage(self.path):
-            network.load_state_dict(weights)
-        return network.eval(), encoding
+        check_export_path(path)
+        agent, origin = self.load_agent(), Origin(self.config.algo, self.steps, self.config.seed)
+        write_atomically(path, agent.model if isinstance(agent, NetworkAgent) else agent_file(agent, origin))
 
 
 class Checkpoints(Tabular, list[Checkpoint]):
@@ -114,8 +127,8 @@ class Checkpoints(Tabular, list[Checkpoint]):
         if not self:
             return Table("No checkpoints", (), ())
         config = self[0].config
-        rows = [(f"{it.steps:,}", f"{it.seconds:,.1f}", config.show_headline(it.headline)) for it in self]
-        return Table(f"Checkpoints of {config.title}", ("steps", "seconds", config.headline_name), rows)
+        rows = [(f"{it.steps:,}", f"{it.seconds:,.1f}", config.problem.show(it.figures)) for it in self]
+        return Table(f"Checkpoints of {config.title}", ("steps", "seconds", config.problem.label), rows)
 
 
 @contextmanager
@@ -159,7 +172,10 @@ def _flatten(value: Any, name: str, arrays: dict[str, NDArray[Any]]) -> Any:
         return items if isinstance(value, list) else {"$tuple": items}
     if value is None or isinstance(value, str | int | float):
         return value
-    raise TypeError(f"A checkpoint cannot hold {name}: {brief(value)}")
+    raise InputError(
+        f"A checkpoint cannot hold {name.removeprefix('/training/learner/')}, which is {brief(value)}. Give it "
+        "state_dict and load_state_dict, or name it in the learner's `scratch` if no later update needs it."
+    )
 
 
 def _nest(value: Any, fetch: Callable[[str], NDArray[Any]]) -> Any:

@@ -10,12 +10,11 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from golf_env import InputError, Rules, load_rules, presets
+from golf_env import InputError, Rules, load_rules, presets, suite
 from golf_env.agents import BUILT_IN
 from golf_env.errors import argument, brief
-from golf_env.evaluation.statistics import Estimate
 from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
-from golf_env.games import CONFIGS, DEFAULT_PRESET, Changes, engine_for, layered_rules, split_rules
+from golf_env.games import DEFAULT_PRESET, Changes, engine_for, layered_rules, split_rules
 from golf_env.settings import (
     MAX_SEED,
     Seconds,
@@ -28,15 +27,16 @@ from golf_env.settings import (
     with_dotted_keys,
     with_plain_keys,
 )
-from golf_training.algorithms import ALGORITHMS, learner_class
-from golf_training.algorithms.base import stated
+from golf_training.algorithms import algorithm_name, is_users_own, learner_class, settings_file
+from golf_training.algorithms.settings import Basics
 from golf_training.experience.league import LEAGUE, LeagueSettings
-from golf_training.runs.agent_file_start import SHIPPED
+from golf_training.problems import OnRules, OnTask, Problem
 
 CONFIG_FORMAT = 2
 DEFAULT_SECONDS = 60
 FEWEST_UPDATES = 20  # in a budget of steps, since the last may overshoot it
-SELF = "self"
+SELF, CHAMPION = "self", "champion"
+SHIPPED = (CHAMPION, "generalist")  # the agents that a run can start from
 MAY_CHANGE_ON_RESUME = ("threads", "device", "checkpoint_seconds")
 
 Games = Annotated[Whole, Field(ge=0, le=10_000_000)]
@@ -47,10 +47,11 @@ Table = dict[str, Any]
 class TrainConfig:
     """Every setting of a run. `resolve` makes one."""
 
-    algo: str
+    algo: Any  # as `algorithm_name` gives it
     rules: Any  # a `Rules`, which `load_rules` has checked
-    params: Table  # the learner's `Settings`, as `stated`
+    params: Table  # the learner's `Settings`, but for those that the problem fixes
     league: LeagueSettings
+    task: str | None = None  # the id of one, whose rules those are
     seconds: Seconds | None = None
     steps: Annotated[Whole, Field(ge=1, le=10**15)] | None = None
     seed: Annotated[Whole, Field(ge=0, le=MAX_SEED)] = 0
@@ -64,22 +65,13 @@ class TrainConfig:
     device: str = "cpu"
 
     @property
-    def headline(self) -> str:
-        """The figure by which the run is judged: the margin, unless the game is played only to win."""
-        return "win_rate" if self.rules.played_for_win else "margin"
-
-    @property
-    def headline_name(self) -> str:
-        return "win rate against greedy" if self.rules.played_for_win else "margin over greedy"
-
-    def show_headline(self, figure: Estimate | None) -> str:
-        if figure is None:
-            return "not measured"
-        return figure.as_percent() if self.rules.played_for_win else str(figure)
+    def problem(self) -> Problem:
+        return OnTask(suite.task(self.task)) if self.task else OnRules(self.rules)
 
     @property
     def title(self) -> str:
-        return f"{self.algo}, {self.rules.players} players, seed {self.seed}"
+        played = suite.task(self.task).name if self.task else f"{self.rules.players} players"
+        return f"{self.algo}, {played}, seed {self.seed}"
 
     def learner_settings(self) -> Any:
         return validate(learner_class(self.algo).Settings, self.params, "parameter")
@@ -87,7 +79,8 @@ class TrainConfig:
     def to_dict(self) -> Table:
         """Plain data, which `resolve` reads back."""
         table = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        table |= {"rules": self.rules.to_stored(), "league": dataclasses.asdict(self.league)}
+        table |= {"algo": str(self.algo), "league": dataclasses.asdict(self.league)}
+        table["rules"] = None if self.task else self.rules.to_stored()
         return {"version": CONFIG_FORMAT} | {key: value for key, value in table.items() if value is not None}
 
 
@@ -100,8 +93,9 @@ def param_argument(name: str, value: object) -> str:
     return argument("params", {name: value}, f"--param {name}={str(value).replace(' ', '')}")
 
 
-def default_algorithm(rules: Rules) -> str:
-    return "td" if engine_for(rules).chance else "ppo"  # td relies on measuring luck
+def default_algorithm(problem: Problem) -> str:
+    """td relies on measuring luck, and on an encoding of its own."""
+    return "td" if engine_for(problem.rules).chance and not problem.fixed else "ppo"
 
 
 def read_config(path: PathLike | Mapping[str, Any]) -> Table:
@@ -120,17 +114,19 @@ def read_config(path: PathLike | Mapping[str, Any]) -> Table:
     return table
 
 
-def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
+def resolve(*layers: Mapping[str, Any], importing: bool = True) -> TrainConfig:
     """Check and merge tables of settings, each overriding those before it. None means "not given".
 
-    A table without a `version` holds a caller's own keywords, which are of the newest.
+    A table without a `version` holds a caller's own keywords, which are of the newest. Without `importing`,
+    the params of a user's learner are taken as they are.
     """
     tables = [_given(layer) for layer in layers]
     named = [table["algo"] for table in tables if "algo" in table]
-    rules = _merge_rules(tables)
-    algo = choose("algorithm", named[-1] if named else default_algorithm(rules), ALGORITHMS)
-    defaults = _given(read_toml(CONFIGS / "train" / f"{algo}.toml"))
-    games = [rules.game, *_table(defaults, "game")]
+    problem = _problem(tables)
+    algo = algorithm_name(named[-1] if named else default_algorithm(problem))
+    file = settings_file(algo, problem.kind)
+    defaults = _given({**(read_toml(file) if file else {}), **problem.defaults})
+    games = [problem.rules.game, *_table(defaults, "game")]
 
     merged: Table = {"seconds": DEFAULT_SECONDS}
     params: Table = {}
@@ -146,25 +142,28 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
             part, dot, name = key.partition(".")
             if dot and part == LEAGUE:
                 league[name] = value
-            else:
+            elif key not in problem.fixed:
                 params[key] = value
                 chose_games |= key == "games" and table is not defaults
+            elif table is not defaults and value not in (problem.fixed[key], "auto"):
+                raise InputError(f"This task fixes {key} as {problem.fixed[key]}, so leave that out.")
         merged |= {key: value for key, value in table.items() if key in _SETTINGS}
 
-    if isinstance(merged.get("init"), str | os.PathLike):
-        merged["init"] = _located(os.fspath(merged["init"]), Path(), SHIPPED)
     if misplaced := sorted(params.keys() & _SETTINGS):
         raise InputError(f"{misplaced[0]} is not a hyperparameter. {_place_of(misplaced[0])}")
-    settings: Any = validate(learner_class(algo).Settings, params, "parameter")
+    if importing or not is_users_own(algo):
+        params = _checked_params(algo, params, problem)
     merged |= {
         "algo": algo,
-        "rules": rules,
-        "params": json.loads(json.dumps(stated(settings))),
+        "rules": problem.rules,
+        "task": problem.task.id if isinstance(problem, OnTask) else None,
+        "params": params,
+        "init": start_named(tables),
         "league": validate(LeagueSettings, league, "league parameter"),
         "opponents": _opponents(merged.get("opponents", SELF), Path()),
     }
     config = validate(TrainConfig, merged, "setting")
-    if not chose_games:
+    if not chose_games and not problem.hard_budget:
         config = dataclasses.replace(config, params=fitted_to_budget(config.params, config.steps))
     if config.seconds and "evaluations" not in merged:  # few enough to be a small part of a short run
         return dataclasses.replace(config, evaluations=min(max(round(config.seconds / 10), 4), 20))
@@ -174,37 +173,42 @@ def resolve(*layers: Mapping[str, Any]) -> TrainConfig:
 def agents_named(layers: Sequence[Mapping[str, Any]]) -> list[Any]:
     """What these settings start from and play against."""
     given = {key: value for layer in layers for key, value in _given(layer).items()}
-    start = [given["init"]] if isinstance(given.get("init"), str | os.PathLike) else []
-    return [*start, *_opponents(given.get("opponents", SELF), Path())]
+    return [*filter(None, [start_named(layers)]), *_opponents(given.get("opponents", SELF), Path())]
+
+
+def start_named(layers: Sequence[Mapping[str, Any]]) -> str | None:
+    starts = [table["init"] for table in map(_given, layers) if "init" in table]
+    if starts and not isinstance(starts[-1], str | os.PathLike):
+        raise InputError(f"init must be a run, a checkpoint or an agent file, not {brief(starts[-1])}.")
+    return _located(os.fspath(starts[-1]), Path(), SHIPPED) if starts else None
 
 
 def fitted_to_budget(params: Table, steps: float | None) -> Table:
     """With fewer games at once, where a budget of `steps` would be spent in a few updates."""
-    games = params["games"]
-    while steps and games > 1 and games * params["rollout"] * FEWEST_UPDATES > steps:
-        games //= 2
-    return params | {"games": games}
+    while steps and (games := params.get("games", 1)) > 1:
+        if games * params.get("rollout", 0) * FEWEST_UPDATES <= steps:
+            break
+        params = params | {"games": games // 2}
+    return params
 
 
 def resolve_again(saved: Mapping[str, Any], *layers: Mapping[str, Any]) -> TrainConfig:
     """The settings for resuming a run. `layers` may repeat what was saved, but not change it."""
     before = resolve(saved)
     for table in map(_given, layers):  # first, because another algorithm would not know the saved params
-        _refuse_changes(
-            {"algo": before.algo}, {"algo": choose("algorithm", table.get("algo", before.algo), ALGORITHMS)}
-        )
+        _refuse_changes({"algo": before.algo}, {"algo": algorithm_name(table.get("algo", before.algo))})
     after = resolve(saved, *layers)
     _refuse_changes(before.to_dict(), after.to_dict())
     return after
 
 
 def saved_config(table: Mapping[str, Any]) -> TrainConfig:
-    """`resolve` would open the files that `rules` and `init` name, and reading a run must open none."""
+    """`resolve` would open the files that the table names and import its code, which reading a run must not."""
     table = with_plain_keys(table)
     init = table.pop("init", None)
     if not isinstance(table.get("rules", {}), Mapping) or not isinstance(init, str | None):
         raise InputError("Its settings are damaged.")
-    return dataclasses.replace(resolve(table), init=init)
+    return dataclasses.replace(resolve(table, importing=False), init=init)
 
 
 def fixed_differences(before: Table, after: Table) -> str:
@@ -250,6 +254,30 @@ def _params(table: Table, key: str) -> Table:
     return with_plain_keys(with_dotted_keys(_table(table, key)))
 
 
+def _checked_params(algo: str, params: Table, problem: Problem) -> Table:
+    kind = learner_class(algo)
+    settings: Any = validate(kind.Settings, params, "parameter")
+    Basics.of(settings)
+    kind.choose_encoding(problem, settings)  # which refuses a problem that it cannot learn
+    chosen = {
+        name: value for name, value in dataclasses.asdict(settings).items() if name not in problem.fixed
+    }
+    try:
+        return json.loads(json.dumps(chosen, allow_nan=False))
+    except (TypeError, ValueError):
+        raise InputError("Settings may hold only finite numbers, text, flags, lists and tables.") from None
+
+
+def _problem(tables: Sequence[Table]) -> Problem:
+    if not (tasks := [table["task"] for table in tables if "task" in table]):
+        return OnRules(_merge_rules(tables))
+    task = suite.task(tasks[-1])
+    if any("rules" in table or table.get("set") or table.keys() - _KEYS for table in tables):
+        _merge_rules(tables)  # a misspelt setting is named as that
+        raise InputError(f"The task {task.name} has its own rules, so leave out the rules and their options.")
+    return OnTask(task)
+
+
 def _merge_rules(tables: Sequence[Table]) -> Rules:
     """A later `rules` takes the place of a preset or a rule file, and the options that were listed stay.
 
@@ -272,7 +300,8 @@ def _merge_rules(tables: Sequence[Table]) -> Rules:
 
 def _refuse_loose_params(options: Table, tables: Sequence[Table]) -> None:
     for algo in [table["algo"] for table in tables if "algo" in table][-1:] or ["td", "ppo"]:
-        for key in options.keys() & learner_class(algo).Settings.__dataclass_fields__:  # type: ignore[attr-defined]
+        settings = {} if is_users_own(algo := algorithm_name(algo)) else vars(learner_class(algo).Settings())
+        for key in options.keys() & settings:
             advice = param_argument(key, options[key])
             raise InputError(f"{key} is a hyperparameter, so it belongs in params: {advice}.") from None
 

@@ -28,17 +28,15 @@ def plot_curve(run: PathLike) -> Curve:
 
 
 def draw_curve(rows: Metrics, config: TrainConfig) -> Curve:
-    """The headline against greedy with its 95% interval, above the learner's losses."""
-    figure, headline = Curve(figsize=(7, 6), layout="constrained"), config.headline
+    """The headline with its 95% interval, above the learner's losses."""
+    figure, headline = Curve(figsize=(7, 6), layout="constrained"), config.problem.headline
     results, losses = figure.subplots(2, sharex=True, height_ratios=(2, 1))
-    results.set_title(config.title)
+    results.set(
+        title=config.title, ylabel=config.problem.label + ", points per hole" * (headline == "margin")
+    )
     if headline == "win_rate":
-        results.set_ylabel("win rate against greedy")
         results.yaxis.set_major_formatter(PercentFormatter(1))
-    else:
-        results.set_ylabel("margin over greedy, points per hole")
-    even_match = 1 / config.rules.players if headline == "win_rate" else 0
-    results.axhline(even_match, color="grey", linewidth=0.8)
+    results.axhline(1 / config.rules.players if headline == "win_rate" else 0, color="grey", linewidth=0.8)
     results.plot(*rows.series(headline), marker="o")
     steps, low = rows.series(f"{headline}_low")
     results.fill_between(steps, low, rows.series(f"{headline}_high")[1], alpha=0.2)

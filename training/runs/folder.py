@@ -36,7 +36,7 @@ class RunFolder:
         self.metrics, self.tensorboard = self.path / "metrics.jsonl", self.path / "tensorboard"
         self.curve, self.agent = self.path / "curve.png", self.path / AGENT_FILE
         self.inputs, self.latest = self.path / "inputs", self.path / LATEST
-        self.checkpoints = self.latest.parent
+        self.code, self.checkpoints = self.inputs / "code", self.latest.parent
         self.best = self.checkpoints / "best.safetensors"
         self._made_here = [
             folder for folder in (self.path, *self.path.parents) if not os.path.lexists(folder)
@@ -45,7 +45,7 @@ class RunFolder:
     @classmethod
     def new(cls, algo: str) -> "RunFolder":
         """A folder in runs/ that no other run has, even one started in the same second."""
-        stem = time.strftime(f"{algo}-%Y%m%d-%H%M%S")
+        stem = time.strftime(f"{algo.rpartition(':')[2]}-%Y%m%d-%H%M%S")
         with writing("runs"):
             for number in itertools.count(1):
                 folder = cls(Path("runs", stem if number == 1 else f"{stem}-{number}"))

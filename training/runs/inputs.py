@@ -5,9 +5,13 @@ import os
 from pathlib import Path
 
 from golf_env.agents import BUILT_IN
+from golf_env.agents.agent_file import MAX_AGENT_BYTES
 from golf_env.agents.run_folder import newest_weights
-from golf_env.files import write_atomically
+from golf_env.files import read_bytes, write_atomically
+from golf_env.parallel.user_code import load_function, user_function
+from golf_training.algorithms import is_users_own
 from golf_training.experience.league import LEAGUE
+from golf_training.runs.checkpoint import Checkpoint
 from golf_training.runs.config import SELF, TrainConfig
 from golf_training.runs.folder import RunFolder, find_checkpoint, writing
 
@@ -37,7 +41,13 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
     folder.describe(config)
     with writing(folder.path):
         for name, file in originals.items():
-            write_atomically(folder.path / name, file.read_bytes())
+            if file.suffix.lower() == folder.latest.suffix:
+                Checkpoint.open(file).copy_to(folder.path / name)
+            else:
+                write_atomically(folder.path / name, read_bytes(file, MAX_AGENT_BYTES))
+        if is_users_own(config.algo):
+            for name, source in user_function(load_function(config.algo)).sources:
+                write_atomically(folder.code / name, source)
     return config
 
 

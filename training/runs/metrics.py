@@ -28,7 +28,7 @@ class Metrics(Tabular, list[Row]):
 
     def as_table(self) -> Table:
         """A few evenly spaced rows, which are evaluations if the run had any."""
-        rows = [row for row in self if "margin" in row] or self
+        rows = [row for row in self if any(name.endswith("_low") for name in row)] or self
         shown = rows[:: -math.ceil(len(rows) / _ROWS_SHOWN) or 1][::-1]
         names = [*dict.fromkeys(key for row in shown for key in row if not key.endswith(("_low", "_high")))]
         cells = [[_cell(row.get(name)) for name in names] for row in shown]

@@ -1,13 +1,11 @@
-"""What training changes in its process, and puts back afterwards: signals, and what it counts as its time."""
+"""What training asks of its process: signals that wait for an update to end, and a device."""
 
 import signal
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import torch
-from numba.core import event
 
 from golf_env import InputError
 from golf_env.errors import brief
@@ -33,16 +31,6 @@ def deferred_signals() -> Iterator[list[int]]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
-
-
-@contextmanager
-def stopwatch(charge: Callable[[float], None]) -> Iterator[None]:
-    """Call `charge` with the seconds spent inside, less those in which kernels were compiled or loaded."""
-    compiling: list[float] = []
-    start = time.perf_counter()
-    with event.install_timer("numba:compiler_lock", compiling.append):
-        yield
-    charge(time.perf_counter() - start - sum(compiling))
 
 
 def find_device(name: str) -> str:

@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 from golf_env import InputError
@@ -23,7 +24,7 @@ def rewind(folder: RunFolder, steps: int) -> None:
     best = open_or_warn(folder.best) if folder.best.exists() else None
     later = [path for path in folder.snapshots() if path > folder.snapshot(steps)]
     if best and best.steps > steps:
-        best, later = None, [*later, folder.best]
+        later.append(folder.best)
     went_further = later or any(row["steps"] > steps for row in logged_rows(folder))
     with writing(folder.path):
         if later or (went_further and folder.agent.exists()):
@@ -33,7 +34,7 @@ def rewind(folder: RunFolder, steps: int) -> None:
                 f"What it had made is kept in {kept}.",
                 stacklevel=2,
             )
-        _choose_best(folder, best)
+        choose_best(folder, folder.whole_snapshots())
 
 
 def _set_aside(folder: RunFolder, later: list[Path]) -> Path:
@@ -48,10 +49,14 @@ def _set_aside(folder: RunFolder, later: list[Path]) -> Path:
     return place
 
 
-def _choose_best(folder: RunFolder, so_far: Checkpoint | None) -> None:
-    """`so_far` competes too, since its snapshot may have been damaged or cleared away."""
-    candidates = [*([so_far] if so_far else []), *folder.whole_snapshots()]
-    rated = [(found.headline.mean, found.steps, found.path) for found in candidates if found.headline]
+def choose_best(folder: RunFolder, snapshots: Iterable[Checkpoint]) -> None:
+    """The best so far competes too, since its snapshot may have been damaged or cleared away."""
+    so_far = open_or_warn(folder.best) if folder.best.exists() else None
+    rated = [
+        (found.config.problem.better * found.headline.mean, found.steps, found.path)
+        for found in [*([so_far] if so_far else []), *snapshots]
+        if found.headline
+    ]
     if not rated:
         folder.best.unlink(missing_ok=True)  # it is damaged, if it is there
     elif (path := max(rated, key=lambda entry: entry[:2])[2]) != folder.best:

@@ -11,9 +11,8 @@ from golf_env.evaluation.exploitability import TrainedResponse
 from golf_env.evaluation.match import evaluate
 from golf_env.files import PathLike, write_atomically
 from golf_training.algorithms import learner_class
-from golf_training.runs.agent_file_start import CHAMPION
-from golf_training.runs.config import default_algorithm, fitted_to_budget
-from golf_training.runs.loop import Seeds
+from golf_training.problems import OnRules, Seeds
+from golf_training.runs.config import CHAMPION, default_algorithm, fitted_to_budget
 from golf_training.runs.trainer import train
 
 # Small steps keep what the starting network knows, and large batches average out the opponent's luck.
@@ -41,7 +40,7 @@ def train_response(
     report: Callable[[str], None],
 ) -> TrainedResponse:
     """`golf_env.exploit` calls this, with its arguments checked."""
-    seeds, algo = Seeds.of(seed), default_algorithm(rules)
+    seeds, algo = Seeds.of(seed), default_algorithm(OnRules(rules))
 
     def trial(agent: Agent) -> float:
         """On other deals than the final measurement, so that choosing the best does not flatter it."""

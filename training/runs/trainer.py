@@ -1,7 +1,10 @@
 """`train`: from settings to a finished run folder."""
 
+import os
+import sys
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,10 +14,11 @@ from golf_env.display import Table, Tabular
 from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation
 from golf_env.evaluation.rule_choice import rules_to_play
-from golf_env.files import PathLike, write_atomically
+from golf_env.files import PathLike, user_path, write_atomically
 from golf_training.agents.export import check_export_path
+from golf_training.algorithms import is_users_own
 from golf_training.precision import matmul_precision, torch_threads
-from golf_training.runs.agent_file_start import agent_file_start, is_agent_file
+from golf_training.problems import Figures, Measured, Stopped
 from golf_training.runs.checkpoint import Checkpoints
 from golf_training.runs.config import (
     TrainConfig,
@@ -23,18 +27,16 @@ from golf_training.runs.config import (
     read_config,
     resolve,
     resolve_again,
+    start_named,
 )
 from golf_training.runs.curve import Curve, plot_curve
 from golf_training.runs.folder import RunFolder, find_checkpoint, list_checkpoints
 from golf_training.runs.inputs import keep_inputs
-from golf_training.runs.loop import Diverged, Loop, Status, play_greedy
 from golf_training.runs.metrics import Metrics, read_metrics
 from golf_training.runs.process import deferred_signals
 from golf_training.runs.recovery import refuse_starting_over
-
-__all__ = ["Diverged", "Interrupted", "TrainResult", "train"]
-
-_SHAPING_THE_NETWORK = ("encoding", "hidden", "value_hidden")
+from golf_training.runs.run import Run, Status
+from golf_training.runs.start import is_agent_file, start_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,8 +47,14 @@ class TrainResult(Tabular):
     agent: Path  # the agent file, with the latest weights
     steps: int
     seconds: float  # of training alone
-    evaluation: Evaluation | None  # of the agent file against greedy, unless it was left out
-    seed: int  # the run's. The evaluation has its own
+    config: TrainConfig
+    figures: Figures  # of the agent file, unless its measurement was left out
+    evaluation: Evaluation | None  # on rules, the match against greedy that gave them
+
+    @property
+    def seed(self) -> int:
+        """The run's. The evaluation has its own."""
+        return self.config.seed
 
     def __fspath__(self) -> str:
         return str(self.folder.absolute())
@@ -71,6 +79,8 @@ class TrainResult(Tabular):
                 ("win rate", final.win_rate.as_percent()),
                 ("games", f"{final.games:,}"),
             ]
+        elif self.figures:
+            rows.append((self.config.problem.label, self.config.problem.show(self.figures)))
         return Table(f"Training run {self.folder}", (), [*rows, ("agent", str(self.agent))])
 
     def to_dict(self) -> dict[str, Any]:
@@ -81,8 +91,10 @@ class TrainResult(Tabular):
             "run": str(self.folder),
             "agent": str(self.agent),
         }
+        for name, figure in self.figures.items():
+            run |= {name: figure.mean, f"{name}_ci": list(figure.interval)}
         if self.evaluation is None:
-            return run
+            return run | ({"task": self.config.task} if self.config.task else {})
         return run | self.evaluation.to_dict() | {"seed": self.seed, "final_seed": self.evaluation.seed}
 
 
@@ -110,14 +122,15 @@ def train(
 ) -> TrainResult:
     """Do what `golf train` does, printing nothing. `report` is called after each update.
 
-    `config` is a config file or its table, and `settings` override it: `algo`, `rules`, `seconds` or
-    `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`, or options of the rules, such as
+    `config` is a config file or its table, and `settings` override it: `algo`, `rules` or `task`,
+    `seconds` or `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`, or options of the rules, such as
     `players=3`. `init` and `opponents` also take a `TrainResult` or a `Checkpoint`. `agents` gives names to
     agents in memory, for use in `opponents`.
     """
     if export is not None:
         check_export_path(export)
     layers: list[Mapping[str, Any]] = [read_config({} if config is None else config), settings]
+    _look_for_code(config, out if resume else None)
     chosen = _settings_to_resume(out, layers) if resume else _settings_to_start(layers)
     folder = RunFolder.new(chosen.algo) if out is None else RunFolder(out)
 
@@ -127,46 +140,40 @@ def train(
         torch_threads(chosen.threads),
         matmul_precision("highest"),
     ):
-        loop = _start(chosen, folder, agents)
-        loop.run(signals, report)
-        loop.publish()
-        if export is not None and loop.progress == 1:
+        run = _start(chosen, folder, agents)
+        run.train(signals, report)
+        run.publish()
+        if export is not None and run.loop.progress == 1:
             check_export_path(export)
             write_atomically(export, folder.agent.read_bytes())
-        evaluation = None
-        if chosen.final_games and not signals:
-            evaluation = play_greedy(
-                folder.agent, chosen.rules, chosen.final_games, loop.seeds.final, signals
-            )
+        measured = Measured({})
+        with suppress(Stopped):
+            if chosen.final_games and not signals:
+                measured = chosen.problem.measure(folder.agent, chosen.final_games, run.seeds.final, signals)
 
-    result = TrainResult(folder.path, folder.agent, loop.learner.steps, loop.seconds, evaluation, chosen.seed)
+    result = TrainResult(folder.path, folder.agent, run.loop.steps, run.loop.seconds, run.config, *measured)
     if signals:
         raise Interrupted(result, signals[0])
-    if chosen.steps and result.steps > 1.5 * chosen.steps and chosen.params["games"] > 1:
-        warnings.warn(
-            f"The run made {result.steps:,} steps for a budget of {chosen.steps:,}, because an update is not "
-            f"cut short. {_fewer_games(chosen)}",
-            stacklevel=2,
-        )
     return result
 
 
-def _fewer_games(config: TrainConfig) -> str:
-    return f"Lower games or rollout, as in {param_argument('games', max(config.params['games'] // 4, 1))}."
+def _look_for_code(config: object, resumed: PathLike | None) -> None:
+    """A user's module is looked for in the working folder, then beside the config, then in its run."""
+    places = [] if resumed is None else [RunFolder(resumed).code]
+    if isinstance(config, str | os.PathLike):
+        places = [beside := user_path(config).parent, RunFolder(beside).code, *places]
+    sys.path += [str(it.absolute()) for it in (Path(), *places) if str(it.absolute()) not in sys.path]
 
 
 def _settings_to_start(layers: list[Mapping[str, Any]]) -> TrainConfig:
-    """A run has the rules of the agents that it is given and the network of its start, unless told others."""
-    if all(layer.get("rules") is None for layer in layers):
+    """Unless told otherwise, a run has the rules of its agents, and the learner and network of its start."""
+    if all(layer.get(key) is None for layer in layers for key in ("rules", "task")):
         layers = [{"rules": rules_to_play(train, agents_named(layers), None, {})}, *layers]
-    config = resolve(*layers)
-    if not config.init:
-        return config
-    if is_agent_file(config.init):
-        return resolve({"params": agent_file_start(config.init, config.algo, config.rules).settings}, *layers)
-    source = find_checkpoint(config.init).config
-    shape = {name: source.params[name] for name in _SHAPING_THE_NETWORK if name in source.params}
-    return resolve({"params": shape}, *layers) if source.algo == config.algo else config
+    if (init := start_named(layers)) is None:
+        return resolve(*layers)
+    if not is_agent_file(init) and not is_users_own(algo := find_checkpoint(init).config.algo):
+        layers = [{"algo": algo}, *layers]
+    return resolve({"params": start_of(init, resolve(*layers)).settings}, *layers)
 
 
 def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -> TrainConfig:
@@ -183,17 +190,16 @@ def _settings_to_resume(out: PathLike | None, layers: list[Mapping[str, Any]]) -
     return config
 
 
-def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None) -> Loop:
+def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] | None) -> Run:
     is_new = not folder.has_run()
     refuse_starting_over(folder)
     try:
         # The folder comes first, because building the learner may take long to compile.
-        return Loop(keep_inputs(config, folder), folder, agents)
+        return Run(keep_inputs(config, folder), folder, agents)
     except Exception as error:
         if is_new:
             folder.withdraw()
         if isinstance(error, MemoryError):
-            raise InputError(
-                f"These settings need more memory than there is. {_fewer_games(config)}"
-            ) from None
+            fewer = param_argument("games", max(config.params.get("games", 1) // 4, 1))
+            raise InputError(f"These settings need more memory than there is. Try {fewer}.") from None
         raise

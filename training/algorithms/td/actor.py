@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env import BatchEnv, InputError, Positions
+from golf_env.agents.quick import POINTS_PER_UNIT
 from golf_env.arrays import Doubles, Floats, Indices
 from golf_env.games.golf.core.state import TAKE
 from golf_env.games.margin import margins
 from golf_training.algorithms.td.kernels import SURPRISES, choose_rows, write_luck, write_seats
 from golf_training.algorithms.td.network import Rate
 from golf_training.algorithms.td.settings import TDSettings
-from golf_training.experience.rollout import Rollout
-from golf_training.networks import POINTS_PER_UNIT
+from golf_training.experience.games import Games
 
 
 class Played:
@@ -44,15 +44,15 @@ class Played:
 
 
 class Actor:
-    def __init__(self, rollout: Rollout, settings: TDSettings, random: np.random.Generator) -> None:
-        self._rollout, self._batch, self._settings, self._random = rollout, rollout.batch, settings, random
+    def __init__(self, games: Games, settings: TDSettings, random: np.random.Generator) -> None:
+        self._games, self._batch, self._settings, self._random = games, games.batch, settings, random
         self._seats = np.zeros(settings.games, np.int64)  # how many each game has
         self._shares = _shares_of_luck(self._batch.rules.players)
 
     def play(self, played: Played, rate: Rate, temperature: float) -> int:
-        """Fill `played`, and return the number of steps that it took."""
+        """Fill `played`, and return how often it took the discard: steps that its games have not counted."""
         played.observers[:] = self._random.integers(self._batch.rules.players, size=played.observers.shape)
-        return sum(self._step(played, step, rate, temperature) for step in range(self._settings.rollout))
+        return sum(self._step(played, step, rate, temperature) for step in range(len(played.players)))
 
     def _step(self, played: Played, step: int, rate: Rate, temperature: float) -> int:
         batch = self._batch
@@ -77,12 +77,12 @@ class Actor:
             showdown_luck = np.empty_like(played.rewards[step])
             write_luck(batch.engine.packed, batch.states, actions, surprises, showdown_luck)
             played.luck[step] = luck = worth(surprises, rated) + rated[:, 0] - played.best[step]
-        outcome = self._rollout.step(actions)
+        outcome = self._games.step(actions)
 
         shares = self._shares[self._seats, played.players[step]]
         played.rewards[step] = (outcome.rewards - showdown_luck) / POINTS_PER_UNIT - luck[:, None] * shares
         played.ends[step] = outcome.hole_ended
-        return len(actions) + len(taking)
+        return len(taking)
 
     def _look_ahead(self, actions: Indices, rate: Rate) -> tuple[Doubles, Floats]:
         """The luck of each move, by the best score after each card that it could show, and of showdowns."""

@@ -6,6 +6,7 @@ weights on measures whose mean is exactly 0, and that much is taken off the rewa
 mean and lose most of their noise.
 """
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor
 
 from golf_env import InputError, Rules
+from golf_env.agents.quick import POINTS_PER_UNIT
 from golf_env.arrays import Floats
 from golf_env.errors import argument
 from golf_env.games import engine_for
@@ -29,11 +31,11 @@ from golf_training.algorithms.td.muon import Muon
 from golf_training.algorithms.td.network import AfterstateNetwork
 from golf_training.algorithms.td.settings import TDSettings
 from golf_training.algorithms.td.weights import start_from
+from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.returns import of_seats, seat_returns
-from golf_training.experience.rollout import Rollout
-from golf_training.networks import POINTS_PER_UNIT
 from golf_training.precision import half_precision, torch_threads
+from golf_training.problems import Problem
 
 _METRICS = ("loss", "value_loss")
 
@@ -41,16 +43,19 @@ _METRICS = ("loss", "value_loss")
 class TD(Learner):
     Settings = TDSettings
     scores = "points"
+    scratch = ("_actor", "_played", "_next", "_is_behind", "played")
+    steps_per_move = 1.3  # taking the discard and placing it are one move here
     settings: TDSettings
     network: AfterstateNetwork
     start_from = staticmethod(start_from)
 
-    @staticmethod
-    def choose_encoding(rules: Rules, settings: TDSettings) -> str:
+    @classmethod
+    def choose_encoding(cls, problem: Problem, settings: TDSettings) -> str:
+        rules, advice = problem.rules, f"so choose {argument('algo', 'ppo')}."
         if not isinstance(rules, GolfRules):
-            raise InputError(
-                f"td is for Golf and does not apply to {rules.game}, so choose {argument('algo', 'ppo')}."
-            )
+            raise InputError(f"td is for Golf and does not apply to {rules.game}, {advice}")
+        if problem.fixed:
+            raise InputError(f"td reads the position after each move, which a task does not show, {advice}")
         needs_general = settings.family > 0
         offered = (
             ["general"]
@@ -66,18 +71,19 @@ class TD(Learner):
     def make_network(rules: Rules, layout: Layout, settings: TDSettings) -> AfterstateNetwork:
         return AfterstateNetwork(layout, settings.hidden, settings.value_hidden, settings.family > 0)
 
-    def __init__(self, rules: Rules, settings: TDSettings, seed: int, device: str = "cpu") -> None:
-        super().__init__(rules, settings, seed, device)
-        if settings.lookahead and (settings.family or rules.players > 2):
+    def make_games(self) -> Games:
+        settings = self.settings
+        if settings.lookahead and (settings.family or self.rules.players > 2):
             raise InputError("lookahead needs one set of rules for two players, whose margins are opposite.")
-        if settings.family:
-            family = MixedEngine(draw_family(settings.family, seed))
-            self.rollout = Rollout(family, settings.games, self.fresh_seed(), "margin", self.encoding)
-        else:
-            self.rollout = self.make_rollout(settings.games, "margin")
-        self.optimizer = Muon(self.network.parameters(), settings.weight_decay)
-        self._actor = Actor(self.rollout, settings, self.random)
-        self._played, self._next = (Played(self.rollout.batch, settings) for _ in range(2))
+        rules = MixedEngine(draw_family(settings.family, self.seed)) if settings.family else self.rules
+        return Games(rules, settings.games, self.fresh_seed(), "margin", self.encoding)
+
+    def make_optimizer(self) -> Muon:
+        return Muon(self.network.parameters(), self.settings.weight_decay)
+
+    def setup(self) -> None:
+        self._actor = Actor(self.games, self.settings, self.random)
+        self._played, self._next = (Played(self.games.batch, self.settings) for _ in range(2))
         self._is_behind = False  # whether `_played` is still to be learnt from
 
     def use_opponents(self, opponents: Opponents) -> None:
@@ -94,14 +100,17 @@ class TD(Learner):
         temperature = between(settings.temperature, settings.final_temperature, progress) / POINTS_PER_UNIT
         rate, order = self.network.frozen(), np.random.default_rng(self.fresh_seed())
         self.set_learning_rate(progress)
+        if len(self._next.players) != settings.rollout:  # the last may be shorter
+            self._next = Played(self.games.batch, settings)
 
         def play() -> None:
-            self.steps += self._actor.play(self._next, rate, temperature)
+            takes = self._actor.play(self._next, rate, temperature)
+            self.steps += takes
 
         def learn() -> None:
             metrics.update(self._learn(order))
 
-        overlaps = self.threads > 1 and not self.rollout.opponents.agents
+        overlaps = self.threads > 1 and not self.games.opponents.agents
         with torch_threads(max(1, torch.get_num_threads() - (usable_threads(1 + overlaps) - 1))):
             side_by_side([learn, play] if self._is_behind else [play], 1 + overlaps)
         self._played, self._next, self._is_behind = self._next, self._played, overlaps
@@ -116,6 +125,8 @@ class TD(Learner):
         super().load_state_dict(state)
         self._is_behind = "played" in state
         if self._is_behind:
+            length = min(len(state["played"]["players"]), self.settings.rollout)
+            self._played = Played(self.games.batch, dataclasses.replace(self.settings, rollout=length))
             self._played.restore(state["played"])
 
     def _learn(self, order: np.random.Generator) -> dict[str, float]:

@@ -7,13 +7,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from golf_env.agents.quick import move_network
+from golf_env.agents.quick import POINTS_PER_UNIT, move_network
 from golf_env.arrays import Floats, Indices
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import REPLACE, TAKE
 from golf_training.algorithms.td.kernels import SURPRISES
 from golf_training.algorithms.td.onnx_graph import write_graph
-from golf_training.networks import ILLEGAL_SCORE, POINTS_PER_UNIT, mlp
+from golf_training.networks.scorers import ILLEGAL_SCORE, mlp
 
 Rate = Callable[[Floats, Indices, Floats], Floats]  # `rate` for arrays: rows, their games, and the contexts
 

@@ -5,11 +5,11 @@ import onnx.parser
 from torch import nn
 
 from golf_env.agents.agent_file import NETWORK
-from golf_env.agents.quick import TD
+from golf_env.agents.quick import POINTS_PER_UNIT, TD
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import REPLACE, TAKE
 from golf_training.agents.export import OPSET
-from golf_training.networks import ILLEGAL_SCORE, POINTS_PER_UNIT
+from golf_training.networks.scorers import ILLEGAL_SCORE
 
 _GRAPH = """
 <ir_version: 10, opset_import: ["" : {opset}]>

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from golf_env.games.mixed import MAX_VARIANTS
 from golf_env.settings import Flag, Whole
-from golf_training.algorithms.base import Amount, Count, Share, Widths, optional
+from golf_training.algorithms.settings import Amount, Count, Share, Widths, optional
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""PPO with weights shared between the cells of a grid. It is told no points, and no way to score.
+"""A policy with weights shared between the cells of a grid. It is told no points, and no way to score.
 
 Every card has one learnt embedding, wherever it lies, and one small network reads each of the learner's
 cells with its neighbours. Its only other bias is that it can see whether two cards are alike.
@@ -10,23 +10,23 @@ from torch import Tensor, nn
 
 from golf_env import Rules
 from golf_env.games.encoding import Layout
-from golf_training.algorithms.ppo import PPO, PPOSettings
-from golf_training.networks import ILLEGAL_SCORE, Policy, mlp
-from golf_training.token_layer import TokenLayer
+from golf_training.networks.policies import SharedPolicy
+from golf_training.networks.scorers import ILLEGAL_SCORE, mlp
+from golf_training.networks.token_layer import TokenLayer
 
 _EMBEDDING, _CHANNELS = 4, 32
 _LIES = 3
 _BY_RANK = ("points", "never_cancel")  # rules that the observation states for each rank
 
 
-class CellPolicy(Policy):
+class CellPolicy(SharedPolicy):
     facts: Tensor
     neighbours: Tensor
 
-    def __init__(self, rules: Rules, layout: Layout, settings: PPOSettings) -> None:
+    def __init__(self, rules: Rules, layout: Layout, hidden: int) -> None:
         super().__init__()
         assert layout.sizes is not None
-        self.layout, hidden, (players, cells) = layout, settings.hidden[-1], layout.shapes["cards"]
+        self.layout, self.width, (players, cells) = layout, hidden, layout.shapes["cards"]
         by_card = [layout.slices[name] for name in ("cards", "lies", *_BY_RANK) if name in layout.slices]
         facts = np.delete(np.arange(layout.size), np.r_[tuple(by_card)])
         self.register_buffer("facts", torch.tensor(facts), persistent=False)
@@ -48,7 +48,7 @@ class CellPolicy(Policy):
         self.cell_moves = nn.Linear(_CHANNELS, 2)
         self.rest = mlp(hidden + 2 * _CHANNELS, hidden, rules.num_actions - 2 * cells + 1)
 
-    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+    def see(self, observation: Tensor) -> tuple[Tensor, ...]:
         parts = self.layout.split(observation.long())
         cards, offer = parts["cards"], torch.where(parts["held"] > 0, parts["held"], parts["discard"])
         embedded = self._embed(torch.cat([offer, cards.flatten(1)], 1), parts)
@@ -62,7 +62,11 @@ class CellPolicy(Policy):
         around = nn.functional.pad(own, (0, 1), value=-1)[:, self.neighbours]
         alike = [around == offer[..., None], (around == own[..., None]) & (around > 0), around == 0]
         cells = self.cell(torch.cat([per_card[:, 0], torch.cat(alike, -1).float()], -1))
-        cells = (cells + self.to_cells(torch.cat([context, embedded[:, 0]], 1))[:, None]).relu()
+        return context, cells, embedded[:, 0]
+
+    def heads(self, action_mask: Tensor, features: Tensor, *seen: Tensor) -> tuple[Tensor, Tensor]:
+        context, (cells, offer) = features, seen
+        cells = (cells + self.to_cells(torch.cat([context, offer], 1))[:, None]).relu()
         cells = self.deeper(cells).relu()
         rest = self.rest(torch.cat([context, cells.mean(1), cells.amax(1)], 1))
         logits = torch.cat([rest[:, 1:], self.cell_moves(cells).transpose(1, 2).flatten(1)], 1)
@@ -86,11 +90,3 @@ def _neighbours(rows: int, cells: int) -> Tensor:
     padded = np.pad(np.arange(cells).reshape(rows, -1), 1, constant_values=cells)
     windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3)).reshape(cells, 9)
     return torch.tensor(np.delete(windows, 4, axis=1))
-
-
-class CellPPO(PPO):
-    @staticmethod
-    def make_network(rules: Rules, layout: Layout, settings: PPOSettings) -> Policy:
-        """In a game without a grid, it is `ppo`."""
-        has_grid = "cards" in layout.shapes
-        return CellPolicy(rules, layout, settings) if has_grid else PPO.make_network(rules, layout, settings)

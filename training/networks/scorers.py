@@ -1,4 +1,4 @@
-"""Networks that score actions in any game, knowing only the layout of its observations."""
+"""Networks that give each action a score, and drawing moves from those."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -9,13 +9,12 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import Rules
-from golf_env.agents.quick import POINTS_PER_UNIT as POINTS_PER_UNIT
 from golf_env.arrays import Floats, Indices, Masks
 from golf_env.games import engine_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Layout
 from golf_env.settings import choose
-from golf_training.token_layer import TokenLayer
+from golf_training.networks.token_layer import TokenLayer
 
 ILLEGAL_SCORE = -1e9
 _ROW_BLOCK = 128  # the matrix library tunes itself anew for each shape, so shapes are rounded up
@@ -26,6 +25,10 @@ def mlp(*widths: int) -> nn.Sequential:
     for inputs, outputs in pairwise(widths):
         layers += [nn.Linear(inputs, outputs), nn.ReLU(inplace=True)]
     return nn.Sequential(*layers[:-1])
+
+
+def first_layer(layout: Layout, units: int) -> nn.Module:
+    return nn.Linear(layout.size, units) if layout.sizes is None else TokenLayer(layout.sizes, units)
 
 
 class Scorer(nn.Module, ABC):
@@ -108,62 +111,8 @@ class RowScorer(Scorer):
 
 
 def make_scorer(layout: Layout, actions: int, hidden: Sequence[int]) -> Scorer:
+    """An MLP for any encoding. Where that has a row for each move, the rows share their weights."""
     return RowScorer(layout, hidden) if "moves" in layout.shapes else FlatScorer(layout, actions, hidden)
-
-
-class Policy(nn.Module, ABC):
-    """`forward` gives the logits that an agent file plays by."""
-
-    @abstractmethod
-    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits, and the return that the seat to act expects."""
-
-    def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
-        return self.judge(observation, action_mask)[0]
-
-    def value(self, observation: Tensor) -> Tensor:
-        """The critic reads no mask."""
-        return self.judge(observation, observation.new_ones(1, 1))[1]
-
-
-class TokenPolicy(Policy):
-    """The actor and the critic share their first layer, which is most of the work."""
-
-    def __init__(
-        self, sizes: Indices, actions: int, hidden: Sequence[int], critic_hidden: Sequence[int]
-    ) -> None:
-        super().__init__()
-        self.read = nn.Sequential(TokenLayer(sizes, hidden[0]), nn.ReLU())
-        self.actor, self.critic = mlp(*hidden, actions), mlp(hidden[0], *critic_hidden, 1)
-
-    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.heads(self.read(observation), action_mask)
-
-    def heads(self, features: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.actor(features).masked_fill(action_mask == 0, ILLEGAL_SCORE), self.critic(features)[:, 0]
-
-
-class ActorCritic(Policy):
-    """A policy, and the critic that is saved with it. Only the policy goes into an agent file."""
-
-    def __init__(self, actor: Scorer, critic_hidden: Sequence[int]) -> None:
-        super().__init__()
-        self.actor, self.critic = actor, mlp(actor.summary.stop, *critic_hidden, 1)
-
-    def forward(self, observation: Tensor, action_mask: Tensor) -> Tensor:
-        return self.actor(observation, action_mask)
-
-    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
-        return self.actor(observation, action_mask), self.value(observation)
-
-    def value(self, observation: Tensor) -> Tensor:
-        return self.critic(observation[:, self.actor.summary])[:, 0]
-
-
-def make_policy(layout: Layout, actions: int, hidden: Sequence[int], critic_hidden: Sequence[int]) -> Policy:
-    if layout.sizes is not None:
-        return TokenPolicy(layout.sizes, actions, hidden, critic_hidden)
-    return ActorCritic(make_scorer(layout, actions, hidden), critic_hidden)
 
 
 def pick_encoding(rules: Rules, name: str) -> str:

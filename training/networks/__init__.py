@@ -1,0 +1,1 @@
+"""Networks that suit any game, knowing only the layout of its observations."""
