@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import golf_training
-from golf_training.runs.loop import Loop
+from golf_training.runs.run import Run
 
 TINY = {"games": 16, "rollout": 12, "minibatch": 64, "hidden": [16]}
 SETTINGS = {
@@ -35,4 +35,4 @@ def weights(run, which="latest"):
 @pytest.fixture
 def without_export(monkeypatch):
     """An export takes seconds, and most tests look only at the checkpoints."""
-    monkeypatch.setattr(Loop, "publish", lambda loop: None)
+    monkeypatch.setattr(Run, "publish", lambda it: None)

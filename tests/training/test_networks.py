@@ -11,7 +11,8 @@ import golf_env
 from golf_env.agents import NetworkAgent
 from golf_env.games.encoding import Layout
 from golf_training.agents.export import export_agent
-from golf_training.networks import ILLEGAL_SCORE, ActorCritic, RowScorer, make_scorer, sample_actions
+from golf_training.networks.policies import ActorCritic
+from golf_training.networks.scorers import ILLEGAL_SCORE, RowScorer, make_scorer, sample_actions
 
 ENCODINGS = ["features", "afterstates"]
 

@@ -21,6 +21,7 @@ from golf_training.agents.torch_agent import NotFinite
 from golf_training.algorithms.base import between
 from golf_training.algorithms.on_vec_env import OnVecEnv
 from golf_training.algorithms.settings import Amount, Count, Reward, Share, Widths
+from golf_training.experience.opponents import Opponents
 from golf_training.experience.vec_env import GolfVecEnv
 from golf_training.networks.policies import Policy, make_policy
 
@@ -82,6 +83,9 @@ class SB3PPO(OnVecEnv):
             policy_kwargs={"network": self.network},
             device=self.device,
         )
+
+    def setup(self) -> None:
+        self.use_opponents(Opponents(self.rules))
 
     def update(self, progress: float) -> dict[str, float]:
         self.model.ent_coef = between(self.settings.entropy, self.settings.final_entropy, progress)

@@ -173,8 +173,8 @@ def _flatten(value: Any, name: str, arrays: dict[str, NDArray[Any]]) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     raise InputError(
-        f"A checkpoint cannot hold {name.removeprefix('/training/learner/')}, which is {brief(value)}. Give it "
-        "state_dict and load_state_dict, or name it in the learner's `scratch` if no later update needs it."
+        f"A checkpoint cannot hold {name.removeprefix('/training/learner/')}, which is {brief(value)}. "
+        "Give it state_dict and load_state_dict, or name it in `scratch` if no later update needs it."
     )
 
 

@@ -203,7 +203,7 @@ def resolve_again(saved: Mapping[str, Any], *layers: Mapping[str, Any]) -> Train
 
 
 def saved_config(table: Mapping[str, Any]) -> TrainConfig:
-    """`resolve` would open the files that the table names and import its code, which reading a run must not."""
+    """`resolve` would open the files that the table names and import its code. Reading a run must not."""
     table = with_plain_keys(table)
     init = table.pop("init", None)
     if not isinstance(table.get("rules", {}), Mapping) or not isinstance(init, str | None):

@@ -50,7 +50,7 @@ class Loop:
         )
 
     def run(self, observers: Sequence[Callable[["Loop"], None]], signals: Sequence[int] = ()) -> None:
-        """Call the observers at the start and after each update. Stop early once `signals` holds something."""
+        """Call the observers at the start and after each update. Stop once `signals` holds something."""
         idle = 0
         while True:
             for observer in observers:

@@ -123,9 +123,9 @@ def train(
     """Do what `golf train` does, printing nothing. `report` is called after each update.
 
     `config` is a config file or its table, and `settings` override it: `algo`, `rules` or `task`,
-    `seconds` or `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`, or options of the rules, such as
-    `players=3`. `init` and `opponents` also take a `TrainResult` or a `Checkpoint`. `agents` gives names to
-    agents in memory, for use in `opponents`.
+    `seconds` or `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`, or options of the
+    rules, such as `players=3`. `algo` also takes a `Learner`'s class, and `init` and `opponents` a
+    `TrainResult` or a `Checkpoint`. `agents` gives names to agents in memory, for use in `opponents`.
     """
     if export is not None:
         check_export_path(export)

@@ -12,7 +12,7 @@ from torch import nn
 import golf_env
 from golf_env import BatchEnv, InputError
 from golf_training import TorchAgent, export_agent
-from golf_training.algorithms import ALGORITHMS, learner_class
+from golf_training.algorithms import learner_class
 from golf_training.precision import torch_threads
 from golf_training.runs.checkpoint import export_learner
 from golf_training.runs.config import resolve
@@ -48,11 +48,11 @@ def assert_file_gives(path, observations, masks, scores, value=None):
             np.testing.assert_allclose(outputs[1], value.numpy(), rtol=0, atol=1e-4)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", ["td", "ppo", "dqn", "sb3-ppo"])
 def test_each_learners_file_gives_its_networks_scores(tmp_path, algo):
     config = resolve({"algo": algo, "params": TINY})
     with torch_threads(1):
-        learner = learner_class(algo)(RULES, config.learner_settings(), 0)
+        learner = learner_class(algo)(config.problem, config.learner_settings(), 0)
         for _ in range(3):
             learner.update(0)
         export_learner(learner, tmp_path / "agent.onnx")

@@ -14,7 +14,6 @@ from golf_training import Checkpoint, TorchAgent, TrainResult, export_agent
 from golf_training.algorithms import learner_class
 from golf_training.precision import matmul_precision
 from golf_training.runs.config import resolve
-from tests.support import FIXTURES
 from tests.support.runs import TINY
 
 RULES = golf_env.load_rules("mini", holes=2)
@@ -129,9 +128,9 @@ def test_torchs_precision_is_put_back(owner):
 
 def test_checkpoints_killed_runs_and_results_are_agents(tmp_path):
     config = resolve({"algo": "ppo", "rules": "mini", "params": TINY})
-    checkpoint = Checkpoint(tmp_path / "one.safetensors", 0, 0.0, None, config)
+    checkpoint = Checkpoint(tmp_path / "one.safetensors", 0, 0.0, config)
     checkpoint.write(
-        weights=learner_class("ppo")(config.rules, config.learner_settings(), 0).network.state_dict()
+        weights=learner_class("ppo")(config.problem, config.learner_settings(), 0).network.state_dict()
     )
     (tmp_path / "checkpoints").mkdir()
     (tmp_path / "config.json").write_text("{}")
@@ -140,10 +139,9 @@ def test_checkpoints_killed_runs_and_results_are_agents(tmp_path):
     shutil.copy(checkpoint.path, tmp_path / "checkpoints" / "latest.safetensors")
     rules = checkpoint.config.rules
     positions = BatchEnv(rules, 20, seed=0).positions()
-    for source in (checkpoint, checkpoint.path, str(tmp_path)):
+    result = TrainResult(tmp_path, tmp_path / "agent.onnx", 0, 0.0, config, {}, None)
+    for source in (checkpoint, checkpoint.path, str(tmp_path), result):
         assert golf_env.own_rules(source) == rules
         assert (
             golf_env.load_agent(source).scores(positions) == checkpoint.load_agent().scores(positions)
         ).all()
-    result = TrainResult(tmp_path, FIXTURES / "agent-v1.onnx", 0, 0.0, None, 0)
-    assert golf_env.load_agent(result).model == result.agent.read_bytes()

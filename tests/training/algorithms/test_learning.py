@@ -18,8 +18,9 @@ from golf_training.algorithms.dqn import DQN
 from golf_training.algorithms.ppo import PPO
 from golf_training.algorithms.td.actor import Actor, Played
 from golf_training.algorithms.td.learner import TD
+from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
-from golf_training.experience.rollout import Rollout
+from golf_training.problems import OnRules
 
 LEARNERS = {"td": TD, "ppo": PPO, "dqn": DQN}
 VARIANTS = [
@@ -42,7 +43,7 @@ def one_thread() -> Iterator[None]:
 
 def make(algo: str, rules: golf_env.Rules, seed: int = 0, **params: Any) -> Learner:
     kind = LEARNERS[algo]
-    return kind(rules, validate(kind.Settings, params), seed)
+    return kind(OnRules(rules), validate(kind.Settings, params), seed)
 
 
 def weights(learner: Learner) -> torch.Tensor:
@@ -70,13 +71,13 @@ def test_it_learns_mini(algo: str, params: dict[str, Any]) -> None:
 def test_it_learns_to_lose_if_rewards_go_to_the_wrong_seat(
     algo: str, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    step = Rollout.step
+    step = Games.step
 
-    def rotated(rollout: Rollout, actions: Any) -> Outcome:
+    def rotated(rollout: Games, actions: Any) -> Outcome:
         outcome = step(rollout, actions)
         return outcome._replace(rewards=np.roll(outcome.rewards, 1, axis=1))
 
-    monkeypatch.setattr(Rollout, "step", rotated)
+    monkeypatch.setattr(Games, "step", rotated)
     assert skill_after_training(algo, {}) < 0
 
 
@@ -92,8 +93,8 @@ def test_looking_ahead_takes_more_noise_out_of_the_rewards_and_keeps_their_mean(
         network.update(update / 12)
     for lookahead in (False, True):
         learner = make("td", rules, 1, games=2000, rollout=24, lookahead=lookahead)
-        played = Played(learner.rollout.batch, learner.settings)
-        actor = Actor(learner.rollout, learner.settings, np.random.default_rng(0))
+        played = Played(learner.games.batch, learner.settings)
+        actor = Actor(learner.games, learner.settings, np.random.default_rng(0))
         actor.play(played, network.network.frozen(), 0.01)
         in_first_hole = played.ends.cumsum(axis=0) - played.ends == 0
         rewards = np.take_along_axis(played.rewards, played.players[None, 0, :, None], axis=2)[..., 0]

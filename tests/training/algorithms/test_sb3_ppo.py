@@ -11,13 +11,14 @@ from golf_env.evaluation.match import evaluate
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms.sb3_ppo import SB3PPO, SB3PPOSettings
 from golf_training.experience.opponents import Opponents
+from golf_training.problems import OnRules
 
 MINI = golf_env.load_rules("mini")
 SMALL = {"games": 16, "rollout": 8, "minibatch": 64}
 
 
 def make(rules=MINI, seed=0, **settings):
-    return SB3PPO(rules, SB3PPOSettings(**settings), seed)
+    return SB3PPO(OnRules(rules), SB3PPOSettings(**settings), seed)
 
 
 def margin_after(learner, updates):

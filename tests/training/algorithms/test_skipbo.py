@@ -34,7 +34,7 @@ def test_it_learns_to_beat_random(algo, tmp_path):
 def test_dqn_learns_chances_of_winning_and_resumes_exactly():
     params = TINY | {"games": 32, "rollout": 16, "learning_rate": 0.01, "minibatch": 128, "replay": 64}
     config = resolve(read_config(CONFIGS / "train/skip-bo-champion.toml"), {"rules": SHORT, "params": params})
-    learner, twin = (learner_class("dqn")(config.rules, config.learner_settings(), seed) for seed in (0, 1))
+    learner, twin = (learner_class("dqn")(config.problem, config.learner_settings(), seed) for seed in (0, 1))
     for update in range(20):
         learner.update(update / 20)
     twin.load_state_dict(copy.deepcopy(learner.state_dict()))
@@ -59,14 +59,14 @@ def test_chances_are_refused_where_they_would_mean_nothing(tmp_path):
     params = {"encoding": "chances", "reward": "win", "shaping": 0, "discount": 1}
     longer = resolve({"algo": "dqn", "rules": "skip-bo", "target": 500, "params": params})
     with pytest.raises(golf_env.InputError, match="a target of 0"):
-        learner_class("dqn")(longer.rules, longer.learner_settings(), 0)
+        learner_class("dqn")(longer.problem, longer.learner_settings(), 0)
     with pytest.raises(golf_env.InputError, match="played for the win"):
         golf_training.TorchAgent(torch.nn.Identity(), "mini", scores="chances")
 
 
 def test_sb3_ppo_hands_its_shaping_to_its_games():
     config = resolve({"algo": "sb3-ppo", "rules": SHORT, "params": TINY})
-    env = learner_class("sb3-ppo")(config.rules, config.learner_settings(), 0).env
+    env = learner_class("sb3-ppo")(config.problem, config.learner_settings(), 0).env
     env.set_options({"deck": ["1", "9", "9", "9", "9"] * 2})
     env.reset()
     plays_stock = env.action_masks()[:, 0]

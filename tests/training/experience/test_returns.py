@@ -12,7 +12,8 @@ from golf_env.batch import Outcome
 from golf_training.algorithms.dqn import DQN, DQNSettings
 from golf_training.experience.replay import Replay
 from golf_training.experience.returns import of_seats, seat_returns
-from golf_training.networks import FlatScorer
+from golf_training.networks.scorers import FlatScorer
+from golf_training.problems import OnRules
 
 NAN = float("nan")
 
@@ -90,7 +91,7 @@ def test_an_episode_is_a_hole_unless_the_reward_is_the_win(reward: str, ends: bo
 
 def played() -> DQN:
     settings = DQNSettings(encoding="features", games=8, rollout=40, n_step=1, minibatch=16, hidden=(4,))
-    learner = DQN(golf_env.load_rules("six-card"), settings, seed=0)
+    learner = DQN(OnRules(golf_env.load_rules("six-card")), settings, seed=0)
     learner.update(0)
     return learner
 

@@ -22,7 +22,7 @@ STATE = {
 
 
 def test_nested_state_comes_back_as_it_was(tmp_path):
-    written = Checkpoint(tmp_path / "a", 12, 0.5, Estimate(1.5, float("inf")), resolve())
+    written = Checkpoint(tmp_path / "a", 12, 0.5, resolve(), {"margin": Estimate(1.5, float("inf"))})
     written.write(training=STATE)
     assert Checkpoint.open(tmp_path / "a") == written
     assert repr(written.read("training")) == repr(STATE)
@@ -47,7 +47,7 @@ def with_header(**changes):
         (lambda: b"", "damaged"),
         (lambda: FIXTURE.read_bytes()[:-1], "damaged"),
         (lambda: safetensors.numpy.save({"weight": np.zeros(1)}), "not from golf-env"),
-        (lambda: with_header(format=3), "newer version"),
+        (lambda: with_header(format=4), "newer version"),
         (lambda: with_header(steps="many"), "damaged"),
         (lambda: with_header(config={"algo": "alphazero"}), "Unknown algorithm"),
         (lambda: with_header(parts={"weights": {"a": {"$tensor": "absent"}}}), "damaged"),

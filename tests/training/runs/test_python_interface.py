@@ -10,9 +10,9 @@ import golf_env
 import golf_training
 from golf_env import InputError
 from golf_training import plot_curve, read_metrics, train
-from golf_training.algorithms import ALGORITHMS
+from golf_training.algorithms import LEARNERS
 from golf_training.runs.config import resolve
-from golf_training.runs.loop import Loop
+from golf_training.runs.run import Run
 from tests.support.runs import TINY, tiny_run, weights, without_export  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("without_export")
@@ -21,11 +21,11 @@ pytestmark = pytest.mark.usefixtures("without_export")
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Loop, "publish", lambda loop: None)
+        patch.setattr(Run, "publish", lambda it: None)
         return tiny_run(tmp_path_factory.mktemp("run"))
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", ["td", "ppo", "dqn", "sb3-ppo"])
 def test_a_small_budget_is_kept(tmp_path, algo):
     cheap = {"params": {"hidden": 8, "minibatch": 64}, "final_games": 0, "out": tmp_path}
     run = train(rules="mini", algo=algo, steps=10_000, evaluations=2, **cheap)
@@ -41,9 +41,17 @@ def test_only_a_small_budget_changes_the_number_of_games():
     assert resolve({"steps": 1000, "rules": "skip-bo"}).params["games"] == 1
 
 
-def test_a_run_of_one_update_is_timed_and_says_that_it_overshot(tmp_path):
-    with pytest.warns(UserWarning, match="for a budget of 10,"):
-        assert tiny_run(tmp_path, steps=10).seconds > 0
+@pytest.mark.parametrize("algo", LEARNERS)
+@pytest.mark.parametrize("problem", [{"rules": "mini"}, {"task": "recall"}], ids=["rules", "task"])
+def test_any_number_of_games_gets_the_same_budget(tmp_path, algo, problem):
+    if algo == "td" and "task" in problem:
+        with pytest.raises(InputError, match="a task does not show"):
+            train(algo=algo, out=tmp_path, **problem)
+        return
+    cheap = {"algo": algo, "steps": 5000, "evaluations": 0, "final_games": 0, **problem}
+    for games in (128, 200):
+        run = train(out=tmp_path / str(games), params={"games": games}, **cheap)
+        assert 4750 <= run.steps <= (5000 if "task" in problem else 5350) and run.seconds > 0
 
 
 def test_results_print_as_tables(result):

@@ -13,7 +13,7 @@ from golf_env.agents.champions import champion_path
 from golf_env.games import engine_for
 from golf_training import Checkpoint, Interrupted, find_checkpoint, list_checkpoints, read_metrics, train
 from golf_training.runs.folder import RunFolder
-from golf_training.runs.loop import Loop
+from golf_training.runs.run import Run
 from tests.support import FIXTURES
 from tests.support.runs import stop_at, tiny_run, weights, without_export  # noqa: F401
 
@@ -28,7 +28,7 @@ def finished(tmp_path_factory):
     folder = RunFolder(tmp_path_factory.mktemp("finished"))
     backup = stop_at(0.5, lambda: shutil.copy(folder.latest, folder.path / "backup"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Loop, "publish", lambda loop: folder.agent.write_text("the finished agent"))
+        patch.setattr(Run, "publish", lambda it: folder.agent.write_text("the finished agent"))
         tiny_run(folder.path, report=backup)
     return folder
 
@@ -121,7 +121,7 @@ def test_ctrl_c_cuts_an_evaluation_short_and_resuming_repeats_it(
 
 
 def test_ctrl_c_cuts_the_closing_evaluation_short(tmp_path, monkeypatch):
-    monkeypatch.setattr(Loop, "publish", lambda loop: shutil.copy(champion_path(MINI), loop.folder.agent))
+    monkeypatch.setattr(Run, "publish", lambda it: shutil.copy(champion_path(MINI), it.folder.agent))
     moves = interrupt_greedy(monkeypatch, lambda: True)
     with pytest.raises(Interrupted) as stop:
         tiny_run(tmp_path, steps=300, evaluations=0, final_games=100)
@@ -143,7 +143,10 @@ def test_a_replay_of_each_format_resumes(tmp_path, version):
     folder.describe(stored.config)
     folder.checkpoints.mkdir(exist_ok=True)
     shutil.copy(stored, folder.latest)
-    saved, replay = stored.read("training")["learner"]["replay"], Loop(stored.config, folder).learner.replay
+    saved, replay = (
+        stored.read("training")["learner"]["replay"],
+        Run(stored.config, folder).trainee.learner.replay,
+    )
     fields = engine_for(MINI).fields(replay.states)
     assert len(replay) and np.array_equal(fields["player"], saved["players"])
     assert fields["last_turns"].any() == (version == 2)

@@ -15,7 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from golf_env import InputError
 from golf_training import Diverged, Interrupted, find_checkpoint, list_checkpoints
 from golf_training.algorithms import learner_class
-from golf_training.runs.loop import Loop
+from golf_training.runs.run import Run
 from tests.support import ROOT
 from tests.support.cli import golf, golf_json, refusal
 from tests.support.runs import TINY, stop_at, tiny_run, weights, without_export  # noqa: F401
@@ -82,8 +82,8 @@ def test_resuming_before_the_first_checkpoint_or_between_a_snapshot_and_its_save
 ):
     tiny_run(tmp_path / "whole")
     with monkeypatch.context() as patch, pytest.raises(Crash):
-        calls = iter([*[Loop._save] * saves, crash])
-        patch.setattr(Loop, "_save", lambda loop: next(calls)(loop))
+        calls = iter([*[Run._save] * saves, crash])
+        patch.setattr(Run, "_save", lambda it: next(calls)(it))
         tiny_run(tmp_path / "cut")
     golf_json("train", "--resume", "--out", tmp_path / "cut")
     assert torch.equal(weights(tmp_path / "cut"), weights(tmp_path / "whole"))
@@ -127,8 +127,8 @@ def test_a_signal_saves_and_stops(tmp_path, number):
 
 
 def test_the_command_says_how_to_carry_on_after_ctrl_c(tmp_path, monkeypatch):
-    save = Loop._save
-    monkeypatch.setattr(Loop, "_save", lambda loop: (save(loop), signal.raise_signal(signal.SIGINT)))
+    save = Run._save
+    monkeypatch.setattr(Run, "_save", lambda it: (save(it), signal.raise_signal(signal.SIGINT)))
     result = golf("train", "--rules", "mini", "--out", tmp_path, "--json")
     assert (result.status, json.loads(result.out)["steps"]) == (130, 0)
     assert f"golf train --resume --out {tmp_path}" in result.err

@@ -15,9 +15,11 @@ import golf_env
 import golf_training
 from golf_env import BatchEnv, InputError
 from golf_training import find_checkpoint, list_checkpoints
+from golf_training.problems import Seeds
 from golf_training.runs.config import read_config, resolve
 from golf_training.runs.folder import RunFolder
-from golf_training.runs.loop import Loop, Seeds
+from golf_training.runs.run import Run
+from golf_training.runs.trainee import Trainee
 from tests.support import ROOT
 from tests.support.cli import golf, golf_json, refusal
 from tests.support.runs import SETTINGS, tiny_run, weights, without_export  # noqa: F401
@@ -108,7 +110,7 @@ def test_the_json_has_the_runs_seed_and_none_of_an_opponents_prints(run, tmp_pat
         "    return golf_env.load_agent('greedy', rules)\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(Loop, "publish", lambda loop: shutil.copy(run / "agent.onnx", loop.folder.agent))
+    monkeypatch.setattr(Run, "publish", lambda it: shutil.copy(run / "agent.onnx", it.folder.agent))
     options = ("--steps", 1, "--seed", 7, "--opponents", "chatty_opponent:make", "--out", tmp_path / "run")
     report = golf_json("train", run / "config.json", *options)
     assert (report["seed"], report["final_seed"]) == (7, Seeds.of(7).final)
@@ -184,10 +186,10 @@ def test_evaluation_seeds_are_apart_from_typed_ones():
     assert len(set(seeds)) == len(seeds) and min(seeds) >= 2**63
 
 
-def test_the_league_keeps_its_newest_snapshots(tmp_path):
+def test_the_league_keeps_its_newest_snapshots():
     table = {"opponents": "league", "league": {"size": 2, "snapshots": 4, "bots": 0.5}}
-    loop = Loop(resolve(SETTINGS, table), RunFolder(tmp_path))
-    league, weight = loop._opponents, next(loop.learner.network.parameters())
+    trainee = Trainee(resolve(SETTINGS, table))
+    league, weight = trainee.opponents, next(trainee.learner.network.parameters())
     assert league.shares.tolist() == [0.5, 0, 0.25, 0.25]
     for progress in (0.3, 0.4, 0.6, 0.7):
         weight.data.fill_(progress)
@@ -220,6 +222,6 @@ def test_a_refused_run_leaves_no_folder(out, tmp_path, monkeypatch):
 
 
 def test_settings_too_large_for_the_memory_get_one_message(tmp_path, monkeypatch):
-    monkeypatch.setattr(Loop, "__init__", lambda *_: np.empty(2**60, np.uint8))
+    monkeypatch.setattr(Run, "__init__", lambda *_: np.empty(2**60, np.uint8))
     assert "more memory" in refusal("train", "--rules", "mini", "--out", tmp_path / "run")
     assert not list(tmp_path.iterdir())

@@ -12,33 +12,45 @@ from sb3_contrib import MaskablePPO
 import golf_env
 from golf_env import suite
 from golf_env.games.golf.core.state import KNOCK
-from golf_env.parallel.user_code import load_function
 from golf_training import export_agent
-from golf_training.baselines import BASELINES
-from golf_training.baselines.gru import GRUSettings, RecurrentPolicy
-from golf_training.token_layer import TokenLayer
+from golf_training.algorithms.ppo import PPO, PPOSettings
+from golf_training.networks.token_layer import TokenLayer
+from golf_training.runs.config import resolve
+from golf_training.runs.loop import Loop
+from golf_training.runs.trainee import Trainee
 from tests.support import ROOT
 
-
-def trained(algorithm, name, steps, **params):
-    training = dataclasses.replace(suite.task(name), steps=steps).training(0)
-    *_, model = algorithm(training, 0, **params)
-    assert 0.9 * steps < training.spent <= steps
-    return model
+RECALL = suite.task("recall")
 
 
-@pytest.mark.parametrize("name", BASELINES)
+@pytest.mark.parametrize("name", ["ppo", "dqn", "ppo-gru", "ppo-cells", "maskable-ppo"])
 def test_each_baseline_learns(name):
-    model = trained(load_function(BASELINES[name]), "recall", 60_000, games=128)
-    assert suite.task("recall").score(model, games=2048).interval[0] > 10
+    trainee = Trainee(resolve({"algo": name, "task": "recall", "steps": 60_000, "params": {"games": 128}}))
+    Loop(trainee, None, 60_000).run([])
+    assert 57_000 <= trainee.steps <= 60_000
+    assert RECALL.score(trainee.agent, games=2048).interval[0] > 10
 
 
 def test_the_example_learns():
     train = runpy.run_path(str(ROOT / "examples" / "suite_algorithm.py"))["train"]
-    assert (
-        suite.task("recall").score(trained(train, "recall", 60_000, num_envs=128), games=2048).interval[0]
-        > 10
-    )
+    *_, model = train(dataclasses.replace(RECALL, steps=60_000).training(0), 0, num_envs=128)
+    assert RECALL.score(model, games=2048).interval[0] > 10
+
+
+@pytest.mark.parametrize("network", ["mlp", "cells"])
+@pytest.mark.parametrize("opponents", ["self", "greedy"])
+def test_a_memory_is_trained_as_each_seat_played_by_it(network, opponents):
+    """With weights that stand still, learning must meet the very chances that the moves were drawn with."""
+    params = {"network": network, "memory": 8, "games": 8, "rollout": 40, "minibatch": 80, "learning_rate": 0}
+    table = {"algo": "ppo", "rules": "mini", "players": 3, "holes": 2, "max_turns": 2, "opponents": opponents}
+    learner = Trainee(resolve(table, {"params": params})).learner
+    learner.network.recall.weight.data *= 30
+    for _ in range(3):
+        assert learner.update(0)["kl"] < 1e-9
+    assert (learner.games.memory.any(2).sum(1).max() == 3) == (opponents == "self")
+    learner.games.memory[:] = 0
+    learner._first_memory[:] = 1
+    assert learner._learn(0)["kl"] > 1e-6
 
 
 def test_an_unchanged_maskable_ppo_is_scored_with_no_glue():
@@ -76,10 +88,10 @@ class Recalling:
 def test_a_recurrent_agent_plays_alike_through_predict_as_a_file_and_one_game_at_a_time(tmp_path):
     task, file = suite.task("recall"), tmp_path / "gru.onnx"
     torch.manual_seed(0)
-    network = RecurrentPolicy(task.layout.sizes, task.rules.num_actions, GRUSettings())
+    network = PPO.make_network(task.rules, task.layout, PPOSettings(memory=64))
     network.recall.weight.data *= 300  # so that its moves hang on its memory
-    network.actor[-1].bias.data[:] = 0
-    network.actor[-1].bias.data[KNOCK] = -100  # and its games last long enough to show it
+    network.policy.actor[-1].bias.data[:] = 0
+    network.policy.actor[-1].bias.data[KNOCK] = -100  # and its games last long enough to show it
     export_agent(network, task.rules, file, encoding="table", state_size=64)
     model, agent = Recalling(network), golf_env.load_agent(file)
     env, forgetful = gymnasium.make(task.id).unwrapped, 0
