@@ -38,7 +38,7 @@ class Learner(ABC):
     Settings: ClassVar[type]  # a dataclass of hyperparameters, which may have any of the `Basics`
     scores: ClassVar[Literal["points", "ranking"]] = "ranking"
     scratch: ClassVar[tuple[str, ...]] = ()
-    steps_per_move: ClassVar[float] = 1  # on average, where it makes several decisions as one
+    most_steps_a_move: ClassVar[int] = 1  # more where it makes several decisions as one
 
     def __init__(self, problem: Problem, settings: Any, seed: int, device: str = "cpu") -> None:
         self.problem, self.rules, self.settings, self.seed = problem, problem.rules, settings, seed

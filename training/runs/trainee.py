@@ -84,15 +84,17 @@ class Trainee:
         return metrics
 
     def _rollout_that_fits(self) -> int | None:
-        """None for a whole one. The last is cut short where the run would miss its budget by over 5%."""
+        """None for a whole one. The last is cut short where the run could miss its budget by over 5%."""
         learner, budget = self.learner, self.config.steps
         if not (budget and learner.basics.rollout):
             return None
-        left = (budget - self.steps) / learner.steps_per_move / learner.basics.games
-        slack, rollout = budget / FEWEST_UPDATES / learner.basics.games, learner.settings.rollout
-        if learner.limit and left < rollout:
+        left = (budget - self.steps) / learner.most_steps_a_move / learner.basics.games
+        slack, rollout = budget / FEWEST_UPDATES / learner.basics.games, learner.basics.rollout
+        if not 0 < left < rollout:
+            return None
+        if learner.limit:
             return math.floor(left) if left > slack else 0
-        return math.ceil(left) if left > 0 and rollout - left > slack else None
+        return math.ceil(left) if rollout > slack else None
 
     def check_scores(self) -> None:
         """Weights can be finite and yet so large that the scores are not."""

@@ -14,7 +14,6 @@ from golf_env import BatchEnv, InputError
 from golf_training import TorchAgent, export_agent
 from golf_training.algorithms import learner_class
 from golf_training.precision import torch_threads
-from golf_training.runs.checkpoint import export_learner
 from golf_training.runs.config import resolve
 from tests.agents.test_champions import assert_value_skips_the_moves
 from tests.support.runs import TINY
@@ -55,7 +54,7 @@ def test_each_learners_file_gives_its_networks_scores(tmp_path, algo):
         learner = learner_class(algo)(config.problem, config.learner_settings(), 0)
         for _ in range(3):
             learner.update(0)
-        export_learner(learner, tmp_path / "agent.onnx")
+        (tmp_path / "agent.onnx").write_bytes(agent_file(learner.agent))
         observations, masks = real_positions(learner.encoding)
         with torch.no_grad():
             outputs = learner.network(torch.from_numpy(observations), torch.from_numpy(masks))

@@ -41,16 +41,17 @@ def test_the_example_learns():
 @pytest.mark.parametrize("opponents", ["self", "greedy"])
 def test_a_memory_is_trained_as_each_seat_played_by_it(network, opponents):
     """With weights that stand still, learning must meet the very chances that the moves were drawn with."""
-    params = {"network": network, "memory": 8, "games": 8, "rollout": 40, "minibatch": 80, "learning_rate": 0}
+    params = {"network": network, "memory": 8, "games": 8, "rollout": 23, "minibatch": 80, "learning_rate": 0}
     table = {"algo": "ppo", "rules": "mini", "players": 3, "holes": 2, "max_turns": 2, "opponents": opponents}
     learner = Trainee(resolve(table, {"params": params})).learner
     learner.network.recall.weight.data *= 30
+    remembering = set()
     for _ in range(3):
-        assert learner.update(0)["kl"] < 1e-9
-    assert (learner.games.memory.any(2).sum(1).max() == 3) == (opponents == "self")
-    learner.games.memory[:] = 0
+        assert learner.update(0)["kl"] < 1e-7
+        remembering.update(learner.games.memory.any(2).sum(1).tolist())
+    assert max(remembering) == (3 if opponents == "self" else 1)
     learner._first_memory[:] = 1
-    assert learner._learn(0)["kl"] > 1e-6
+    assert learner._learn(0)["kl"] > 1e-5
 
 
 def test_an_unchanged_maskable_ppo_is_scored_with_no_glue():

@@ -82,7 +82,7 @@ def test_a_family_run_resumes_exactly_and_takes_no_opponents(tmp_path):
 )
 def test_td_reads_general_where_afterstates_is_blind(cancel, encoding):
     config = resolve({"algo": "td", "cancel": cancel})
-    assert TD.choose_encoding(config.rules, config.learner_settings()) == encoding
+    assert TD.choose_encoding(config.problem, config.learner_settings()) == encoding
     later = {"encoding", "family", "shortlisted", "lookahead", "bfloat16"}
     assert not config.params.keys() & later  # or jobs would rerun
 

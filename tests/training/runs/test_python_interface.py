@@ -51,7 +51,7 @@ def test_any_number_of_games_gets_the_same_budget(tmp_path, algo, problem):
     cheap = {"algo": algo, "steps": 5000, "evaluations": 0, "final_games": 0, **problem}
     for games in (128, 200):
         run = train(out=tmp_path / str(games), params={"games": games}, **cheap)
-        assert 4750 <= run.steps <= (5000 if "task" in problem else 5350) and run.seconds > 0
+        assert 4750 <= run.steps <= (5000 if "task" in problem else 5250) and run.seconds > 0
 
 
 def test_results_print_as_tables(result):

@@ -27,7 +27,7 @@ def test_training_starts_from_the_weights_in_an_agent_file(tmp_path):
     with pytest.raises(InputError, match="trained by td"):
         golf_training.train(settings, out=tmp_path / "ppo", algo="ppo")
     with pytest.raises(InputError, match="does not exist"):
-        resolve(settings, {"init": tmp_path / "lost.onnx"})
+        golf_training.train(settings, init=tmp_path / "lost.onnx")
 
 
 @pytest.mark.filterwarnings("ignore:.*trained on other rules")

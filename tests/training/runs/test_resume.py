@@ -127,19 +127,19 @@ def test_a_signal_saves_and_stops(tmp_path, number):
 
 
 def test_the_command_says_how_to_carry_on_after_ctrl_c(tmp_path, monkeypatch):
-    save = Run._save
-    monkeypatch.setattr(Run, "_save", lambda it: (save(it), signal.raise_signal(signal.SIGINT)))
+    save = Run._save_if_due
+    monkeypatch.setattr(Run, "_save_if_due", lambda *both: (save(*both), signal.raise_signal(signal.SIGINT)))
     result = golf("train", "--rules", "mini", "--out", tmp_path, "--json")
     assert (result.status, json.loads(result.out)["steps"]) == (130, 0)
     assert f"golf train --resume --out {tmp_path}" in result.err
 
 
 def test_sb3_ppo_resumes_with_a_league(tmp_path):
-    settings = {"algo": "sb3-ppo", "opponents": "league", "steps": 1200}
+    settings = {"algo": "sb3-ppo", "opponents": "league", "steps": 1152}
     with pytest.raises(Crash):
         tiny_run(tmp_path, **settings, report=stop_at(0.5, crash))
     before = find_checkpoint(tmp_path).read("training")
-    assert golf_json("train", "--resume", "--out", tmp_path)["steps"] >= 1200
+    assert golf_json("train", "--resume", "--out", tmp_path)["steps"] >= 1152
     after = find_checkpoint(tmp_path).read("training")
     assert after["opponents"]["taken"] > before["opponents"]["taken"] > 1
     before, after = (

@@ -44,7 +44,7 @@ class TD(Learner):
     Settings = TDSettings
     scores = "points"
     scratch = ("_actor", "_played", "_next", "_is_behind", "played")
-    steps_per_move = 1.3  # taking the discard and placing it are one move here
+    most_steps_a_move = 2  # taking the discard and placing it are one move here
     settings: TDSettings
     network: AfterstateNetwork
     start_from = staticmethod(start_from)
