@@ -18,11 +18,11 @@ from typing import Any
 import golf_env
 import golf_training
 from golf_env import Rules
-from golf_env.agents.generalist import GENERALIST
-from golf_env.display import Table
+from golf_env.agents.players.generalist import GENERALIST
 from golf_env.evaluation.statistics import Estimate
-from golf_env.files import write_atomically
 from golf_env.games import CONFIGS
+from golf_env.plumbing.display import Table
+from golf_env.plumbing.files import write_atomically
 from golf_training.algorithms.td.family import draw_family, draw_rules
 from golf_training.runs.config import read_config, resolve
 

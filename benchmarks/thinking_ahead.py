@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from golf_env import BatchEnv, Game, NetworkAgent, Rules, evaluate, load_agent, load_rules
-from golf_env.agents.quick import QuickAgent
-from golf_env.agents.search import DEFAULT_DEPTH
+from golf_env.agents.networks.quick import QuickAgent
+from golf_env.agents.players.search import DEFAULT_DEPTH
 
 SEED, FIRST_RELEASE = 2026, "3b76439"
 GAMES_WITHOUT_SEARCH = 100_000

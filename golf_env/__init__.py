@@ -5,7 +5,6 @@ from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, regis
 from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
 from golf_env.batch import BatchEnv, BatchStep
 from golf_env.datasets import Dataset, write_dataset
-from golf_env.errors import AgentError, IllegalAction, InputError
 from golf_env.evaluation.exploitability import Exploitability, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.statistics import Estimate
@@ -21,6 +20,7 @@ from golf_env.openspiel import openspiel_agent, openspiel_bot, openspiel_game, o
 from golf_env.parallel.backends import JobFailure, open_backend
 from golf_env.play.advice import Advice, advise
 from golf_env.play.saved_games import SavedGames
+from golf_env.plumbing.errors import AgentError, IllegalAction, InputError
 from golf_env.positions import Positions
 from golf_env.record import Record, Seat
 from golf_env.scoring import explain_score, score

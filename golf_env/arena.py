@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from golf_env.agents import Agent
-from golf_env.arrays import Indices
 from golf_env.batch import BatchEnv, Outcome
-from golf_env.errors import InputError
 from golf_env.games.margin import margins
-from golf_env.settings import check_amount
+from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import check_amount
 
 CALLER = -1
 MAX_DEALS = 1000  # tried in a row, in search of a game in which the caller has a move

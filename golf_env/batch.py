@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golf_env.arrays import Floats, Indices, Masks
-from golf_env.errors import IllegalAction, InputError
 from golf_env.game import Game, illegal_action, reward_index
 from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, Rules
 from golf_env.games.kernels import ALL_LEGAL, find_illegal
 from golf_env.games.mixed import MixedRules, engine_for_any
 from golf_env.games.rng import next_seeds, spawn_seeds
+from golf_env.plumbing.arrays import Floats, Indices, Masks
+from golf_env.plumbing.errors import IllegalAction, InputError
+from golf_env.plumbing.settings import check_seed, check_whole
+from golf_env.plumbing.threads import GLANCES, MAX_THREADS, spread
 from golf_env.positions import Positions
-from golf_env.settings import check_seed, check_whole
 from golf_env.slots import Slots
-from golf_env.threads import GLANCES, MAX_THREADS, spread
 
 MAX_GAMES = 1_000_000
 MAX_BYTES = 8 * 2**30

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes
-from golf_env.errors import IllegalAction, InputError, brief
 from golf_env.games import AnyView, RulesLike, engine_for, rules_for
 from golf_env.games.base import DEFAULT_ENCODING, Engine, View, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.encoding import Encoding
 from golf_env.games.kernels import HOLE_ENDED, ILLEGAL, OVER, PLAYER_BITS, REWARDS, SHUFFLE_DUE, pay_one
-from golf_env.settings import check_seed, check_whole, choose
+from golf_env.plumbing.arrays import Bytes
+from golf_env.plumbing.errors import IllegalAction, InputError, brief
+from golf_env.plumbing.settings import check_seed, check_whole, choose
 
 Observation = dict[str, NDArray[Any]]
 

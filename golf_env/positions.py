@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Floats, Indices, Masks
-from golf_env.errors import InputError
 from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, Rules, View
 from golf_env.games.encoding import Layout, MoveRows, PartWriters
 from golf_env.games.kernels import choose_at_random, write_masks, write_move_scores
 from golf_env.games.tree import Keys, Tree
-from golf_env.settings import check_seed, check_whole
+from golf_env.plumbing.arrays import Bytes, Floats, Indices, Masks
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import check_seed, check_whole
+from golf_env.plumbing.threads import GLANCES, spread
 from golf_env.slots import Slots
-from golf_env.threads import GLANCES, spread
 
 if TYPE_CHECKING:
     from golf_env.batch import BatchEnv

@@ -14,12 +14,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from golf_env.errors import InputError, brief, unknown
-from golf_env.files import PathLike, load_json, parse_table, read_text, user_path, write_atomically
 from golf_env.game import Game
 from golf_env.games import RulesLike, changed_rules, load_rules
 from golf_env.games.base import Rules
-from golf_env.settings import MAX_SEED, as_name, check_version, check_whole, validate, with_plain_keys
+from golf_env.plumbing.errors import InputError, brief, unknown
+from golf_env.plumbing.files import PathLike, load_json, parse_table, read_text, user_path, write_atomically
+from golf_env.plumbing.settings import (
+    MAX_SEED,
+    as_name,
+    check_version,
+    check_whole,
+    validate,
+    with_plain_keys,
+)
 
 RECORD_FORMAT, RECORD_VERSION = "golf-env-record", 2
 MAX_RECORD_BYTES = 256 * 2**20  # the most holes, each dealt from the largest pack, take about 220 MB

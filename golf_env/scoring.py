@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from golf_env.errors import InputError
 from golf_env.games import RulesLike, changed_rules
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.score import ScoredGrid, score_grids
+from golf_env.plumbing.errors import InputError
 
 Grids = Iterable[Iterable[Iterable[Any]]]
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Indices
 from golf_env.games.base import View
+from golf_env.plumbing.arrays import Indices
 
 _NEVER = np.iinfo(np.int64).max
 _in_use: "weakref.WeakSet[Slots]" = weakref.WeakSet()

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from golf_env.errors import require_extra
+from golf_env.plumbing.errors import require_extra
 
 _TRAIN_EXTRA = (
     "torch",

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from golf_env import cores
+from golf_env.plumbing import cores
 
 V1 = "3:cpuset:/\n2:cpu,cpuacct:/docker/abc\n"
 

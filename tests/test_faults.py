@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import golf_env
-from golf_env.files import write_atomically
+from golf_env.plumbing.files import write_atomically
 from tests.support import FIXTURES
 
 

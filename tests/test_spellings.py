@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 import golf_env
-from golf_env.files import read_json
+from golf_env.plumbing.files import read_json
 from tests.support.cli import golf_json, refusal
 
 HOUSE = '# Règles\nversion = 2\npreset = "six-card"\n'

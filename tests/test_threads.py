@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import golf_env
-from golf_env import BatchEnv, GolfVectorEnv, IllegalAction, InputError, threads
+from golf_env import BatchEnv, GolfVectorEnv, IllegalAction, InputError
 from golf_env.agents.base import GreedyAgent
 from golf_env.evaluation import deals
 from golf_env.parallel.backends import open_backend
 from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
+from golf_env.plumbing import threads
 
 GAMES = 6200  # enough for three threads, which share them unevenly
 

@@ -14,7 +14,7 @@ GolfVecEnv          many games as a stable-baselines3 VecEnv
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from golf_env.errors import InputError
+from golf_env.plumbing.errors import InputError
 from golf_env.training_bridge import require_train_extra
 
 if TYPE_CHECKING:

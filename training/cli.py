@@ -18,10 +18,10 @@ from golf_env.cli.options import (
     stray_prints_aside,
     whole_option,
 )
-from golf_env.errors import InputError, require_extra, shell_command
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.settings import differences, parse_assignments
+from golf_env.plumbing.errors import InputError, require_extra, shell_command
+from golf_env.plumbing.settings import differences, parse_assignments
 from golf_env.training_bridge import require_train_extra
 from golf_training.algorithms import ALGORITHMS
 from golf_training.benchmark.command import bench

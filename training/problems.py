@@ -10,9 +10,9 @@ import numpy as np
 from golf_env import Positions, Rules
 from golf_env.agents import AgentLike
 from golf_env.agents.base import GreedyAgent
-from golf_env.arrays import Indices
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.statistics import Estimate
+from golf_env.plumbing.arrays import Indices
 from golf_env.suite import Task
 from golf_env.suite.protocol import GAMES, OPPONENT
 

@@ -7,13 +7,13 @@ from gymnasium import spaces
 from pettingzoo.utils.env import AECEnv, AECIterable
 
 from golf_env.adapters import common
-from golf_env.arrays import Floats
-from golf_env.errors import IllegalAction, brief, unknown
 from golf_env.game import Game, Observation, reward_index
 from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
-from golf_env.settings import check_whole
+from golf_env.plumbing.arrays import Floats
+from golf_env.plumbing.errors import IllegalAction, brief, unknown
+from golf_env.plumbing.settings import check_whole
 
 
 class TableEnv(AECEnv[str, Observation, int | None]):

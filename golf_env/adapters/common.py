@@ -10,11 +10,11 @@ from gymnasium.spaces import Box, MultiDiscrete, Space
 from numpy.typing import NDArray
 
 from golf_env.batch import BatchEnv
-from golf_env.errors import InputError, brief
 from golf_env.game import Game
 from golf_env.games.base import Engine, View
 from golf_env.games.rng import next_seeds
-from golf_env.settings import choose
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.settings import choose
 
 VERSION = 0  # of the ids: raise it when a game's seed and legal actions give another observation or reward
 RENDER_MODES = ["ansi", "human", "rgb_array"]

@@ -5,10 +5,10 @@ import numpy as np
 from golf_env.adapters.per_rules import load_for_mixed
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.arena import CALLER
-from golf_env.arrays import Indices
-from golf_env.errors import InputError
 from golf_env.games.base import Rules
-from golf_env.settings import check_whole
+from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import check_whole
 
 
 class Lineup:

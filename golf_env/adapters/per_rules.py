@@ -6,11 +6,11 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import GreedyAgent, RandomAgent
-from golf_env.arrays import Indices
 from golf_env.games.base import Rules
 from golf_env.games.rng import seed_within
+from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.settings import check_seed
 from golf_env.positions import Positions
-from golf_env.settings import check_seed
 
 
 def load_for_mixed(source: AgentLike, rules: Rules, seed: int | None) -> Agent:

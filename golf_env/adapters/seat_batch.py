@@ -11,16 +11,16 @@ from golf_env.adapters import common
 from golf_env.adapters.lineup import Lineup
 from golf_env.agents import AgentLike
 from golf_env.arena import CALLER, Arena, Seating
-from golf_env.arrays import Flags, Floats, Indices
 from golf_env.batch import BatchEnv, Outcome, as_integers
-from golf_env.errors import IllegalAction, InputError
 from golf_env.game import Game, reward_index
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
 from golf_env.games.mixed import MixedRules, engine_for_any
 from golf_env.games.rng import next_seeds, seed_within, spawn_seeds
-from golf_env.settings import MAX_SEED, check_seed, check_whole
+from golf_env.plumbing.arrays import Flags, Floats, Indices
+from golf_env.plumbing.errors import IllegalAction, InputError
+from golf_env.plumbing.settings import MAX_SEED, check_seed, check_whole
 
 Observations = NDArray[Any]
 Infos = dict[str, NDArray[Any]]  # the keys of `SingleSeatEnv`'s info, with a row for each game

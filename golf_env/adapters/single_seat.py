@@ -11,14 +11,14 @@ from golf_env.adapters import common
 from golf_env.adapters.seat_batch import Observations, SeatBatch, infos_by_game
 from golf_env.adapters.spec import PlainSpec
 from golf_env.agents import AgentLike
-from golf_env.arrays import Flags, Indices
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.game import Game, as_action
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
 from golf_env.games.mixed import MixedRules
-from golf_env.settings import check_seed
+from golf_env.plumbing.arrays import Flags, Indices
+from golf_env.plumbing.settings import check_seed
 
 Step = tuple[Observations, float, bool, bool, dict[str, Any]]
 

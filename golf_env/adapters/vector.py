@@ -15,11 +15,11 @@ from numpy.typing import ArrayLike, NDArray
 from golf_env.adapters import common
 from golf_env.adapters.seat_batch import Infos, Observations, SeatBatch
 from golf_env.adapters.spec import PlainSpec
-from golf_env.arrays import Flags, Floats
-from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.mixed import MixedRules
-from golf_env.settings import check_seed, choose
+from golf_env.plumbing.arrays import Flags, Floats
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import check_seed, choose
 
 _MODES = {spelling: mode for mode in AutoresetMode for spelling in (mode.name, mode.value)}
 _MISCOUNTS = tuple(map(int, gymnasium.__version__.split(".")[:2])) < (1, 4)

@@ -10,20 +10,20 @@ from typing import Any
 from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, offers
 from golf_env.agents.champions import Champion, load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
-from golf_env.agents.generalist import load_generalist
-from golf_env.agents.levels import LAPSES, LevelAgent
-from golf_env.agents.network import NetworkAgent
-from golf_env.agents.neural import check_fit
-from golf_env.agents.optimal import OptimalAgent
+from golf_env.agents.networks.network import NetworkAgent
+from golf_env.agents.networks.neural import check_fit
+from golf_env.agents.networks.quick import quickest
+from golf_env.agents.networks.run_folder import AGENT_FILE, newest_weights
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
-from golf_env.agents.quick import quickest
-from golf_env.agents.run_folder import AGENT_FILE, newest_weights
-from golf_env.agents.search import SEARCH, Expectimax, load_search
-from golf_env.errors import unknown
-from golf_env.files import user_path
+from golf_env.agents.players.generalist import load_generalist
+from golf_env.agents.players.levels import LAPSES, LevelAgent
+from golf_env.agents.players.optimal import OptimalAgent
+from golf_env.agents.players.search import SEARCH, Expectimax, load_search
 from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
 from golf_env.games.base import Rules
-from golf_env.settings import as_name, check_seed
+from golf_env.plumbing.errors import unknown
+from golf_env.plumbing.files import user_path
+from golf_env.plumbing.settings import as_name, check_seed
 from golf_env.training_bridge import from_training
 
 __all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "load_agent", "own_rules"]

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Doubles, Indices
-from golf_env.errors import InputError
 from golf_env.games import engine_for
 from golf_env.games.base import Rules, View
+from golf_env.plumbing.arrays import Doubles, Indices
+from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 from golf_env.slots import ViewSlots
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from golf_env.agents.generalist import GENERALIST, has_generalist
-from golf_env.agents.network import NetworkAgent
-from golf_env.agents.neural import check_shape
-from golf_env.agents.quick import QuickAgent
-from golf_env.arrays import Floats, Indices
-from golf_env.errors import InputError
+from golf_env.agents.networks.network import NetworkAgent
+from golf_env.agents.networks.neural import check_shape
+from golf_env.agents.networks.quick import QuickAgent
+from golf_env.agents.players.generalist import GENERALIST, has_generalist
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
 from golf_env.games.mixed import MAX_VARIANTS
+from golf_env.plumbing.arrays import Floats, Indices
+from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 
 CHAMPIONS = GENERALIST.parent

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent, offers, require_turn
-from golf_env.arrays import Doubles, Indices
-from golf_env.errors import AgentError, InputError, brief
 from golf_env.game import as_action
 from golf_env.games.base import Rules, View
+from golf_env.plumbing.arrays import Doubles, Indices
+from golf_env.plumbing.errors import AgentError, InputError, brief
 from golf_env.positions import NoPast, Positions
 
 _NOT_THE_USERS = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"), "<frozen")

@@ -8,9 +8,9 @@ import numpy as np
 from golf_env.agents.base import offers, require_turn
 from golf_env.agents.copies import copy_with_own_draws
 from golf_env.agents.custom import CustomAgent, blaming
-from golf_env.arrays import Doubles, Indices
-from golf_env.errors import AgentError
 from golf_env.games.base import Rules, View
+from golf_env.plumbing.arrays import Doubles, Indices
+from golf_env.plumbing.errors import AgentError
 from golf_env.positions import Positions
 
 

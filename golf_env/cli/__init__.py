@@ -29,8 +29,8 @@ from golf_env.cli.score import score
 from golf_env.cli.solve import solve_game
 from golf_env.cli.suite import show_suite
 from golf_env.cli.tournament import run_tournament
-from golf_env.errors import InputError, speaking_flags
 from golf_env.launch import raise_on_interrupt
+from golf_env.plumbing.errors import InputError, speaking_flags
 from golf_env.training_bridge import add_training_commands
 
 USER_ERROR, INTERRUPTED = 2, 130

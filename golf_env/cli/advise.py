@@ -18,11 +18,11 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.cli.play import CoachOption, tolerate_any_text
-from golf_env.errors import InputError
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.advice import advise
 from golf_env.play.terminal.printed_review import print_advice
+from golf_env.plumbing.errors import InputError
 
 _HOW = 'Put each in quotes, as "? 5 ?/K 5 ?/? ? ?".'
 

@@ -20,8 +20,8 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.datasets import DEFAULT_GAMES, write_dataset
-from golf_env.errors import InputError
 from golf_env.evaluation.rule_choice import rules_to_play
+from golf_env.plumbing.errors import InputError
 
 
 def _name_option(name: str, help: str) -> Any:

@@ -25,16 +25,16 @@ from golf_env.cli.options import (
     stray_prints_aside,
     whole_option,
 )
-from golf_env.cores import usable_cores
-from golf_env.errors import InputError
 from golf_env.evaluation.deals import PlayedGame
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
-from golf_env.outputs import check_output
 from golf_env.parallel.backends import Backend, open_backend
 from golf_env.play.folders import new_record_path
 from golf_env.play.seating import agent_seat, numbered
+from golf_env.plumbing.cores import usable_cores
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.outputs import check_output
 from golf_env.record import Record
 
 _GAMES_FOR_WORKERS = 16_000

@@ -8,12 +8,12 @@ import typer
 from rich.progress import track
 
 from golf_env.cli.options import JsonOption, console, note, print_json, whole_option
-from golf_env.display import Table
 from golf_env.play.review import review
 from golf_env.play.saved_games import Listing, SavedGames
 from golf_env.play.units import CHANCES, POINTS, Unit
+from golf_env.plumbing.display import Table
+from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
-from golf_env.settings import check_whole
 
 _RATES_SHOWN = 8
 

@@ -11,10 +11,10 @@ import typer
 from rich.cells import cell_len
 from rich.console import Console
 
-from golf_env.errors import Ambiguous
 from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.base import Rules
-from golf_env.settings import as_number, as_whole, parse_assignments, unambiguous
+from golf_env.plumbing.errors import Ambiguous
+from golf_env.plumbing.settings import as_number, as_whole, parse_assignments, unambiguous
 
 
 def whole_option(name: str, help: str) -> Any:

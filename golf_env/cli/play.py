@@ -24,18 +24,18 @@ from golf_env.cli.options import (
     rule_changes,
     whole_option,
 )
-from golf_env.errors import InputError, shell_command
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
-from golf_env.outputs import check_output
 from golf_env.play.coach import Coach
 from golf_env.play.folders import find_record
 from golf_env.play.levels import levels_for
 from golf_env.play.seating import DEFAULT_HUMAN, arrange_seats, default_opponent
 from golf_env.play.session import Session
 from golf_env.play.terminal.program import Terminal
+from golf_env.plumbing.errors import InputError, shell_command
+from golf_env.plumbing.outputs import check_output
+from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
-from golf_env.settings import check_whole
 
 CoachOption = Annotated[
     str | None,

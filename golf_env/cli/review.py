@@ -15,15 +15,15 @@ from golf_env.cli.play import (
     server_options,
     tolerate_any_text,
 )
-from golf_env.errors import InputError, shell_command
 from golf_env.play.coach import Coach
 from golf_env.play.folders import LAST, find_record
 from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents
 from golf_env.play.terminal.printed_review import print_decision, print_review
+from golf_env.plumbing.errors import InputError, shell_command
+from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
-from golf_env.settings import check_whole
 
 
 def review_record(

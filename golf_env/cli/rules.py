@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from golf_env.cli.options import JsonOption, PlayersOption, SetOption, print_json, rules_from
-from golf_env.errors import InputError, shell_command
 from golf_env.games import DEFAULT_PRESET, load_rules, preset_path, presets
 from golf_env.games.golf.recipes import RECIPES, Recipe
+from golf_env.plumbing.errors import InputError, shell_command
 
 
 def rules(

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from golf_env.cli.options import JsonOption, PlayersOption, RulesOption, SetOption, print_json, rule_changes
-from golf_env.errors import InputError
 from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.cards import typed_rows
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import MAX_PLAYERS
+from golf_env.plumbing.errors import InputError
 from golf_env.scoring import explain_score
 
 _HOW = 'Put each in quotes, as "5 K 2/5 9 X/7 7 A".'

@@ -2,7 +2,7 @@
 
 from golf_env import suite
 from golf_env.cli.options import JsonOption, print_json
-from golf_env.display import Table
+from golf_env.plumbing.display import Table
 from golf_env.suite.results import shipped_results
 
 _FACTS = ("id", "tests", "encoding", "steps", "random", "reference")

@@ -7,7 +7,7 @@ import numba
 
 from golf_env.compiled.structs import Struct, local, prefetch, struct_at, struct_in
 from golf_env.compiled.versions import trust_internals
-from golf_env.errors import InputError
+from golf_env.plumbing.errors import InputError
 
 __all__ = [
     "Struct",

@@ -20,8 +20,8 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from golf_env.compiled.fingerprint import fingerprint
-from golf_env.errors import InputError
-from golf_env.files import cache_folder, write_atomically
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import cache_folder, write_atomically
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 

@@ -13,13 +13,13 @@ from golf_env import suite
 from golf_env.adapters.common import VERSION
 from golf_env.agents import BUILT_IN, AgentLike
 from golf_env.datasets.episodes import Recorder, public_name
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError, brief, require_extra
 from golf_env.evaluation.rule_choice import rules_to_play
-from golf_env.files import user_path
 from golf_env.games import DEFAULT_PRESET, RulesLike, presets, rules_title
 from golf_env.games.base import Rules
-from golf_env.settings import as_name, check_seed, check_whole
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError, brief, require_extra
+from golf_env.plumbing.files import user_path
+from golf_env.plumbing.settings import as_name, check_seed, check_whole
 
 __all__ = ["DEFAULT_GAMES", "Dataset", "write_dataset"]
 

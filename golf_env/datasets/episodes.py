@@ -11,9 +11,9 @@ from golf_env.adapters import SingleSeatEnv
 from golf_env.adapters.lineup import Lineup, seating_around
 from golf_env.agents import Agent, AgentLike
 from golf_env.arena import CALLER, MAX_DEALS, Arena, no_move
-from golf_env.arrays import Doubles, Indices, Masks
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.games.rng import spawn_seeds
+from golf_env.plumbing.arrays import Doubles, Indices, Masks
 from golf_env.suite.episodes import load_for
 
 _GAMES_AT_ONCE = 256

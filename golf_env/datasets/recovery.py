@@ -16,9 +16,9 @@ from minari.storage import get_dataset_path
 
 from golf_env.adapters import SingleSeatEnv
 from golf_env.agents import Agent, NetworkAgent
-from golf_env.agents.quick import QuickAgent
-from golf_env.errors import InputError
+from golf_env.agents.networks.quick import QuickAgent
 from golf_env.games import RulesLike
+from golf_env.plumbing.errors import InputError
 from golf_env.training_bridge import from_training
 
 _QUICK = ".quick.onnx"  # onnxruntime rounds otherwise, and so would break some ties another way

@@ -21,8 +21,8 @@ from minari.storage import get_dataset_path
 from golf_env.datasets.episodes import Episode, Recorder
 from golf_env.datasets.hdf5 import append_episodes
 from golf_env.datasets.recovery import WideTokens, holding_opponents
-from golf_env.errors import InputError, brief
-from golf_env.files import move_into_place, write_atomically
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.files import move_into_place, write_atomically
 
 _DATA = "data"  # Minari takes any folder that holds one of this name for a dataset
 _EPISODES = "main_data.hdf5"

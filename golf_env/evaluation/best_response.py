@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents import Agent
-from golf_env.arrays import Doubles, Floats, Indices, Masks
-from golf_env.errors import InputError
 from golf_env.games import engine_for, tree_for
 from golf_env.games.base import DEFAULT_ENCODING, Rules
 from golf_env.games.encoding import MoveRows
 from golf_env.games.tree import FOLLOWER, LEADER, Keys, Sight, Tree
+from golf_env.plumbing.arrays import Doubles, Floats, Indices, Masks
+from golf_env.plumbing.errors import InputError
 from golf_env.positions import NoPast, Positions
 from golf_env.solver.key_table import KeyTable
 from golf_env.solver.walk import Chances, Walk, chunks

@@ -13,7 +13,6 @@ from golf_env.agents.copies import copy_with_own_draws
 from golf_env.agents.custom import CustomAgent
 from golf_env.agents.per_seat import PerSeatAgent
 from golf_env.arena import Arena
-from golf_env.arrays import Indices
 from golf_env.batch import BatchEnv, Outcome
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.base import Rules
@@ -22,9 +21,10 @@ from golf_env.games.rng import spawn_seeds
 from golf_env.parallel.jobs import Backend, JobFailure
 from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
 from golf_env.parallel.user_code import UserCode
+from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.settings import as_name
+from golf_env.plumbing.threads import usable_threads
 from golf_env.positions import Positions
-from golf_env.settings import as_name
-from golf_env.threads import usable_threads
 
 GAMES_PER_JOB = 1024
 _RETRIES = 2  # of a job whose worker died

@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
 from golf_env.agents.champions import champion_path, load_champion, options_apart
-from golf_env.agents.generalist import GENERALIST, strange_options
-from golf_env.agents.quick import QuickAgent
-from golf_env.arrays import Bytes, Floats, Indices
-from golf_env.errors import AgentError
+from golf_env.agents.networks.quick import QuickAgent
+from golf_env.agents.players.generalist import GENERALIST, strange_options
 from golf_env.evaluation.statistics import Estimate
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.luck import Branches
 from golf_env.games.margin import margins
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
+from golf_env.plumbing.errors import AgentError
 from golf_env.positions import Positions
 
 _GAMES_AT_ONCE, _BRANCHES_AT_ONCE = 128, 256  # few enough to stay in the cache

@@ -9,8 +9,6 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import offers
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError
 from golf_env.evaluation.deals import (
     PlayedGame,
     TableJob,
@@ -27,7 +25,9 @@ from golf_env.evaluation.statistics import ROUNDING, Estimate, unseen_swing
 from golf_env.games import RulesLike, engine_for
 from golf_env.games.base import Rules
 from golf_env.parallel.backends import Backend, JobFailure
-from golf_env.settings import check_seed, check_whole
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import check_seed, check_whole
 
 MAX_GAMES = 10_000_000
 

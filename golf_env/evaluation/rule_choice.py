@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from golf_env.agents import Agent, AgentLike, own_rules
-from golf_env.errors import InputError, argument
 from golf_env.games import DEFAULT_PRESET, RulesLike, load_rules, rules_for, rules_title
 from golf_env.games.base import Rules
-from golf_env.settings import differences
+from golf_env.plumbing.errors import InputError, argument
+from golf_env.plumbing.settings import differences
 
 
 def rules_to_play(

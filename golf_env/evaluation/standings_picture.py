@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from golf_env.errors import require_extra
 from golf_env.evaluation.tournament import Standings
-from golf_env.files import PathLike, write_atomically
-from golf_env.outputs import check_output
-from golf_env.settings import choose
+from golf_env.plumbing.errors import require_extra
+from golf_env.plumbing.files import PathLike, write_atomically
+from golf_env.plumbing.outputs import check_output
+from golf_env.plumbing.settings import choose
 
 _MOST_NUMBERED = 16  # beyond this many agents, the numbers would not fit in their cells
 _LONGEST_NAME = 40

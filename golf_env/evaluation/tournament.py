@@ -13,18 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError
 from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, default_backend, play_tables, portable
 from golf_env.evaluation.luck_correction import ValueFunction, value_name, without_luck
 from golf_env.evaluation.match import as_error, choose_value, count_deals
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import UNLIMITED, Estimate, unseen_swing
-from golf_env.files import PathLike, user_path
 from golf_env.games import RulesLike
 from golf_env.games.base import Rules
 from golf_env.parallel.jobs import Backend, JobFailure, SerialBackend
-from golf_env.settings import check_seed
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import PathLike, user_path
+from golf_env.plumbing.settings import check_seed
 from golf_env.training_bridge import from_training
 
 MAX_AGENTS = 200

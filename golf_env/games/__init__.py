@@ -11,8 +11,6 @@ from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from golf_env.errors import InputError, brief, unknown
-from golf_env.files import PathLike, read_toml
 from golf_env.games.base import Engine, Rules
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.engine import GolfEngine
@@ -21,7 +19,9 @@ from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
 from golf_env.games.tree import Tree
-from golf_env.settings import as_name, check_version, choose, validate, with_plain_keys
+from golf_env.plumbing.errors import InputError, brief, unknown
+from golf_env.plumbing.files import PathLike, read_toml
+from golf_env.plumbing.settings import as_name, check_version, choose, validate, with_plain_keys
 
 RULES_FORMAT = 2
 DEFAULT_PRESET = "nine-card"

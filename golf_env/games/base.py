@@ -9,14 +9,14 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Floats, Indices
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError
 from golf_env.games.encoding import Encoding
 from golf_env.games.kernels import Kernels
 from golf_env.games.luck import Chance
 from golf_env.games.tree import Tree
-from golf_env.settings import choose
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import choose
 
 DEFAULT_ENCODING = "features"
 

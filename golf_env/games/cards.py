@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from golf_env.errors import InputError, brief
+from golf_env.plumbing.errors import InputError, brief
 
 STANDARD_RANKS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "X")
 SKIP_BO_RANKS = (*(str(number) for number in range(1, 13)), "S")

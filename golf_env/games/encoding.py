@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golf_env.arrays import Floats, Indices
-from golf_env.errors import InputError
+from golf_env.plumbing.arrays import Floats, Indices
+from golf_env.plumbing.errors import InputError
 
 Array = TypeVar("Array", bound=Any)
 

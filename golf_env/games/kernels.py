@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Floats, Indices, Masks
 from golf_env.compiled import Struct, array_view, inline, kernel, prefetch, struct_at, struct_in, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.seldom import seldom
@@ -25,6 +24,7 @@ from golf_env.compiled.transfers import store_bits
 from golf_env.games.encoding import Observers
 from golf_env.games.margin import margin
 from golf_env.games.rng import below, next_seed, shuffle, stream
+from golf_env.plumbing.arrays import Bytes, Floats, Indices, Masks
 
 MAX_PLAYERS = 8
 REWARDS = ("margin", "score", "win")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Doubles, Floats, Indices
+from golf_env.plumbing.arrays import Bytes, Doubles, Floats, Indices
 
 
 class Branches(NamedTuple):

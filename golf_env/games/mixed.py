@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Floats
 from golf_env.compiled import kernel
-from golf_env.errors import InputError
 from golf_env.games import RulesLike, engine_for, rules_for
 from golf_env.games.base import Engine, Rules
 from golf_env.games.kernels import RULES_HEADER, variant_of
-from golf_env.settings import differences
+from golf_env.plumbing.arrays import Bytes, Floats
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import differences
 
 MAX_VARIANTS = 10_000
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes, Doubles, Flags, Indices
+from golf_env.plumbing.arrays import Bytes, Doubles, Flags, Indices
 
 Keys = NDArray[np.int64]  # each names a position, and is never negative
 

@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import Struct, inline, kernel, local, prefetch, struct_in
 from golf_env.compiled.transfers import copy_bytes
 from golf_env.games.kernels import RULES_HEADER, rules_for_game, variant_of
 from golf_env.games.rng import next_seed, stream
+from golf_env.plumbing.arrays import Bytes, Indices
 
 HIDDEN = np.dtype(
     [

@@ -6,9 +6,9 @@ OpenSpiel is an extra, so the files beside this one are imported only when they 
 from typing import Any
 
 from golf_env.agents import Agent, AgentLike
-from golf_env.errors import InputError, brief, require_extra
 from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
+from golf_env.plumbing.errors import InputError, brief, require_extra
 
 __all__ = ["openspiel_agent", "openspiel_bot", "openspiel_game", "openspiel_policy"]
 

@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from golf_env.errors import InputError
-from golf_env.files import load_json, parse_table
 from golf_env.game import reward_index
 from golf_env.games import DEFAULT_PRESET, engine_for, load_rules, presets, rules_title
 from golf_env.games.base import DEFAULT_ENCODING, Rules
@@ -16,8 +14,10 @@ from golf_env.games.golf.luck.moments import CHANCE, FINISHED, Moment, describe_
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import MAX_PLAYERS, SCORE, WIN
 from golf_env.openspiel.information import information_state, recollect
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import load_json, parse_table
+from golf_env.plumbing.settings import check_whole
 from golf_env.positions import Positions
-from golf_env.settings import check_whole
 
 _DEFAULTS: dict[str, Any] = {
     "rules": DEFAULT_PRESET,

@@ -7,11 +7,11 @@ import pyspiel
 from open_spiel.python.policy import Policy
 
 from golf_env.agents import AgentLike, load_agent
-from golf_env.errors import InputError
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.luck.moments import Moment
 from golf_env.openspiel.game import GolfGame, GolfState
 from golf_env.openspiel.information import settled
+from golf_env.plumbing.errors import InputError
 
 _KEPT = 2**16  # answers, since a best response asks about one view under many histories
 

@@ -8,14 +8,14 @@ import pyspiel
 from golf_env.agents import Agent
 from golf_env.agents.base import offers
 from golf_env.agents.per_seat import PerSeatAgent
-from golf_env.errors import IllegalAction, InputError, brief
 from golf_env.games.base import Rules
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.luck.moments import Moment
 from golf_env.games.golf.luck.recollection import Recollection
 from golf_env.openspiel.game import GolfGame, GolfState
 from golf_env.openspiel.information import information_state, move_words, totals_words
-from golf_env.settings import check_seed
+from golf_env.plumbing.errors import IllegalAction, InputError, brief
+from golf_env.plumbing.settings import check_seed
 
 
 def as_agent(player: Any, game: GolfGame, seed: int | None) -> Agent:

@@ -6,12 +6,12 @@ A job carries its inputs and returns its outputs by value, because a cluster has
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from golf_env.cores import usable_cores
-from golf_env.errors import InputError, argument, require_extra
 from golf_env.parallel.jobs import Backend, JobFailure, SerialBackend
 from golf_env.parallel.pool import PoolBackend
 from golf_env.parallel.ray_backend import ray_backend
-from golf_env.settings import check_whole, choose
+from golf_env.plumbing.cores import usable_cores
+from golf_env.plumbing.errors import InputError, argument, require_extra
+from golf_env.plumbing.settings import check_whole, choose
 
 __all__ = ["BACKENDS", "Backend", "JobFailure", "check_backend", "open_backend"]
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from golf_env.errors import InputError
-from golf_env.threads import become_worker
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.threads import become_worker
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

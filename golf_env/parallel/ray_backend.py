@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from golf_env.errors import InputError, brief
-from golf_env.files import write_atomically
 from golf_env.parallel.jobs import Backend, Job, JobFailure, Result, environment, unpack
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.files import write_atomically
 
 # Left to itself, Ray reports usage and finds its own address by aiming at a public DNS server.
 _PRIVATE = {

@@ -16,8 +16,8 @@ from typing import Any
 import cloudpickle
 
 from golf_env.agents.custom import import_callable
-from golf_env.errors import InputError
-from golf_env.files import read_bytes
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import read_bytes
 
 MAX_SOURCE_BYTES = 10_000_000
 _INSTALLED = {"site-packages", "dist-packages"}

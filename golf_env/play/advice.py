@@ -11,9 +11,6 @@ import numpy as np
 
 from golf_env.agents import AgentLike, load_agent
 from golf_env.agents.base import rules_of
-from golf_env.arrays import Doubles
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError, brief
 from golf_env.evaluation.luck_correction import value_name
 from golf_env.evaluation.rollouts import roll_out
 from golf_env.evaluation.rule_choice import rules_to_play
@@ -25,7 +22,10 @@ from golf_env.play.coach import Coach
 from golf_env.play.presenters.card_words import a_card
 from golf_env.play.typed_position import typed_view
 from golf_env.play.units import CHANCES, POINTS, headings
-from golf_env.settings import check_seed, check_whole
+from golf_env.plumbing.arrays import Doubles
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.settings import check_seed, check_whole
 
 MAX_ROLLOUTS = 1_000_000
 

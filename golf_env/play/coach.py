@@ -11,10 +11,8 @@ import numpy as np
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
 from golf_env.agents.champions import champion_path, options_apart
-from golf_env.agents.generalist import strange_options
-from golf_env.agents.search import Expectimax
-from golf_env.arrays import Floats, Indices
-from golf_env.errors import InputError
+from golf_env.agents.players.generalist import strange_options
+from golf_env.agents.players.search import Expectimax
 from golf_env.evaluation.luck_correction import find_value_network
 from golf_env.game import Game
 from golf_env.games import RulesLike, load_rules
@@ -22,6 +20,8 @@ from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
 from golf_env.play.recall import has_shown_memory, retrace
 from golf_env.play.units import Unit, unit_of
+from golf_env.plumbing.arrays import Floats, Indices
+from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import filelock
 import platformdirs
 
-from golf_env.errors import InputError
-from golf_env.files import PathLike, user_path
-from golf_env.settings import as_name
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import PathLike, user_path
+from golf_env.plumbing.settings import as_name
 
 LAST = "last"
 NAME_TIME = "%Y-%m-%d-%H%M%S"  # how a saved game's name begins

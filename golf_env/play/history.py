@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes
 from golf_env.game import Game
 from golf_env.play.presenters import presenter_for
 from golf_env.play.presenters.base import HoleResult, Narration
+from golf_env.plumbing.arrays import Bytes
 from golf_env.record import Record
 
 

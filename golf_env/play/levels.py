@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from golf_env.agents.champions import CHAMPIONS, champion_path, champion_rules, options_apart
-from golf_env.agents.levels import LAPSES, POINTS_PER_LOG_ODDS
+from golf_env.agents.players.levels import LAPSES, POINTS_PER_LOG_ODDS
 from golf_env.evaluation.match import evaluate
-from golf_env.files import MAX_SETTINGS_BYTES, read_json, write_atomically
 from golf_env.games.base import Rules
+from golf_env.plumbing.files import MAX_SETTINGS_BYTES, read_json, write_atomically
 
 MARGINS_FILE, MARGINS_VERSION = CHAMPIONS / "levels.json", 1
 HOLES_MEASURED = 3600

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents import AgentLike
-from golf_env.display import Table, Tabular
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.margin import margins
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
 from golf_env.play.units import Unit, unit_of
+from golf_env.plumbing.display import Table, Tabular
 from golf_env.positions import Positions
 from golf_env.record import Record, TakenBack
 

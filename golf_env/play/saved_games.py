@@ -17,9 +17,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError, brief
-from golf_env.files import PathLike, cache_folder, owner_only, read_bytes, user_path, write_atomically
 from golf_env.games import rules_title
 from golf_env.play.folders import (
     NAME_TIME,
@@ -31,6 +28,16 @@ from golf_env.play.folders import (
 )
 from golf_env.play.review import Review
 from golf_env.play.seating import who_won
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.files import (
+    PathLike,
+    cache_folder,
+    owner_only,
+    read_bytes,
+    user_path,
+    write_atomically,
+)
 from golf_env.record import MAX_RECORD_BYTES, Record
 
 PUT_AWAY = "put-away"  # a folder among the games

@@ -6,11 +6,11 @@ from pathlib import PurePath
 
 from golf_env.agents import AGENT_FILE, BUILT_IN
 from golf_env.agents.champions import champion_path, champion_rules, options_apart
-from golf_env.agents.generalist import GENERALIST, strange_options
-from golf_env.errors import InputError
+from golf_env.agents.players.generalist import GENERALIST, strange_options
 from golf_env.games.base import Rules
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import as_name
 from golf_env.record import MAX_NAME, Seat
-from golf_env.settings import as_name
 
 DEFAULT_HUMAN = "You"
 

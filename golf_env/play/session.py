@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from golf_env.agents import Agent, load_agent
-from golf_env.errors import IllegalAction, InputError, argument, brief
-from golf_env.files import PathLike, user_path
 from golf_env.games.base import Rules
 from golf_env.games.rng import spawn_seeds
 from golf_env.play.folders import another_name, locked, new_record_path
 from golf_env.play.history import History
 from golf_env.play.recall import catch_up
 from golf_env.play.seating import is_built_in
+from golf_env.plumbing.errors import IllegalAction, InputError, argument, brief
+from golf_env.plumbing.files import PathLike, user_path
 from golf_env.record import Record, Seat
 
 _NOT_SAVED = "The game is not being saved."

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from golf_env.errors import InputError, argument, brief
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.cards import rank_indices, typed_rows
@@ -14,7 +13,8 @@ from golf_env.games.golf.core.state import Phase
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
 from golf_env.play.presenters.card_words import counted
-from golf_env.settings import check_whole
+from golf_env.plumbing.errors import InputError, argument, brief
+from golf_env.plumbing.settings import check_whole
 
 _UNKNOWN = re.compile(r"[?#_*.-]+")
 _FACE_DOWN = re.compile(r"\((.+)\)")

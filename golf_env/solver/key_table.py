@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Indices
 from golf_env.compiled import inline, kernel, prefetch
 from golf_env.games.tree import Keys
+from golf_env.plumbing.arrays import Indices
 
 MISSING = -1
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Doubles
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError
 from golf_env.games import RulesLike, changed_rules, tree_for
 from golf_env.games.base import Rules
 from golf_env.games.tree import LEADER, UNREACHABLE, Keys, Moves, Sight
+from golf_env.plumbing.arrays import Doubles
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 from golf_env.solver import solution_cache
 from golf_env.solver.key_table import MISSING, KeyTable

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 
-from golf_env.arrays import Doubles
-from golf_env.errors import InputError
-from golf_env.files import cache_folder, write_atomically
 from golf_env.games.base import Rules
 from golf_env.games.tree import Keys
+from golf_env.plumbing.arrays import Doubles
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import cache_folder, write_atomically
 
 _PACKAGE = Path(__file__).parent.parent
 _SOURCES = sorted(file for part in ("games", "solver") for file in (_PACKAGE / part).rglob("*.py"))

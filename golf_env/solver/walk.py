@@ -5,8 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from golf_env.arrays import Doubles
 from golf_env.games.tree import LEADER, Keys, Moves, Sight, Tree
+from golf_env.plumbing.arrays import Doubles
 from golf_env.solver.key_table import KeyTable
 
 CHUNK = 4096  # positions at a time: few enough for their edges to stay in the cache

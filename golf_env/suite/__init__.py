@@ -6,7 +6,7 @@ import gymnasium
 
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv
 from golf_env.adapters.common import refuse_frameskip
-from golf_env.settings import choose
+from golf_env.plumbing.settings import choose
 from golf_env.suite.catalogue import TASKS
 from golf_env.suite.protocol import BudgetSpent, Task, TrainingTask
 

@@ -13,9 +13,9 @@ from golf_env.adapters.seat_batch import SeatBatch
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.custom import blaming
 from golf_env.arena import CALLER, Arena
-from golf_env.arrays import Doubles, Indices
 from golf_env.batch import BatchEnv
-from golf_env.errors import AgentError, IllegalAction, brief
+from golf_env.plumbing.arrays import Doubles, Indices
+from golf_env.plumbing.errors import AgentError, IllegalAction, brief
 
 ROWS = 512
 

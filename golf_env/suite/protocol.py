@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError
 from golf_env.evaluation.statistics import Estimate
 from golf_env.games import engine_for, load_rules
 from golf_env.games.base import Rules
 from golf_env.games.encoding import Layout
 from golf_env.games.rng import seed_within, spawn_seeds
-from golf_env.settings import check_seed, check_whole
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import check_seed, check_whole
 from golf_env.suite.episodes import ROWS, play_episodes
 
 Environment = TypeVar("Environment")

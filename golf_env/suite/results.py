@@ -10,10 +10,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from golf_env.display import Table, Tabular
 from golf_env.evaluation.over_seeds import Statistic, iqm, mean
-from golf_env.files import read_json
-from golf_env.settings import Number, Whole, check_version, validate
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.files import read_json
+from golf_env.plumbing.settings import Number, Whole, check_version, validate
 from golf_env.suite import Task, task, tasks
 
 SUITE_RESULTS_FORMAT = 1

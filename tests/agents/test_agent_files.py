@@ -12,7 +12,7 @@ from onnx import external_data_helper, helper, numpy_helper
 import golf_env
 from golf_env import AgentError, BatchEnv, InputError
 from golf_env.agents import NetworkAgent
-from golf_env.agents.onnx_bytes import has_external_data
+from golf_env.agents.networks.onnx_bytes import has_external_data
 from tests.support import FIXTURES
 from tests.support.cli import refusal
 

@@ -6,7 +6,7 @@ import pytest
 import golf_env
 from golf_env import InputError, load_agent, load_rules
 from golf_env.agents.champions import champion_path
-from golf_env.agents.generalist import GENERALIST, strange_options
+from golf_env.agents.players.generalist import GENERALIST, strange_options
 from golf_env.evaluation.luck_correction import find_value_network
 from golf_env.play.coach import Coach
 from golf_env.play.review import review

@@ -8,10 +8,10 @@ import pytest
 import torch
 
 from golf_env import BatchEnv, NetworkAgent, load_agent, load_rules
-from golf_env.agents.agent_file import CHECKSUM
 from golf_env.agents.champions import CHAMPIONS, champion_path, champion_rules
-from golf_env.agents.quick import QuickAgent
-from golf_env.agents.quick_network import QuickNetwork
+from golf_env.agents.networks.agent_file import CHECKSUM
+from golf_env.agents.networks.quick import QuickAgent
+from golf_env.agents.networks.quick_network import QuickNetwork
 from golf_training import export_agent
 from golf_training.algorithms.td.network import AfterstateNetwork
 

@@ -5,7 +5,7 @@ import pytest
 
 import golf_env
 from golf_env import BatchEnv, Game, InputError, load_agent
-from golf_env.agents.lines import Lines
+from golf_env.agents.players.lines import Lines
 from tests.support.cases import THIN_STOCK
 from tests.support.cli import golf_json
 from tests.support.records import played
@@ -40,7 +40,7 @@ def test_a_sample_of_the_lines_says_what_all_of_them_do(monkeypatch):
     scores, wanted = champion.scores(positions), np.ones(len(positions), bool)
 
     def changes(width):
-        monkeypatch.setattr("golf_env.agents.lines._WIDTH", width)
+        monkeypatch.setattr("golf_env.agents.players.lines._WIDTH", width)
         lines = Lines(champion, positions, scores.argmax(axis=1), scores.max(axis=1).astype(float))
         return np.array([lines.extend(wanted) for _ in range(3)])
 

@@ -94,7 +94,7 @@ def test_running_out_of_memory_gets_one_line(monkeypatch):
     def exhausted(*_):
         raise MemoryError
 
-    monkeypatch.setattr("golf_env.files.read_bytes", exhausted)
+    monkeypatch.setattr("golf_env.plumbing.files.read_bytes", exhausted)
     assert "not enough memory" in refusal("rules", "house.toml")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import golf_env
-from golf_env.agents.quick import QuickAgent
+from golf_env.agents.networks.quick import QuickAgent
 from tests.support import FIXTURES, ROOT
 from tests.support.cli import golf_json, refusal
 

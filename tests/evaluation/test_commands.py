@@ -8,9 +8,9 @@ import pytest
 
 import golf_env
 from golf_env import InputError, JobFailure, load_rules
-from golf_env.agents.agent_file import AgentInfo
 from golf_env.agents.champions import champion_path
-from golf_env.agents.generalist import GENERALIST
+from golf_env.agents.networks.agent_file import AgentInfo
+from golf_env.agents.players.generalist import GENERALIST
 from golf_env.evaluation import deals
 from golf_env.parallel.jobs import SerialBackend
 from tests.support.cli import golf, golf_json, refusal

@@ -7,11 +7,11 @@ import pytest
 
 import golf_env
 from golf_env import Record, Seat
-from golf_env.errors import argument, shell_command, speaking_flags
 from golf_env.play.coach import Coach
 from golf_env.play.review import review
 from golf_env.play.session import Session
 from golf_env.play.web.room import Table
+from golf_env.plumbing.errors import argument, shell_command, speaking_flags
 from tests.support.cli import golf, refusal
 from tests.support.records import played
 
@@ -80,7 +80,7 @@ def test_a_game_is_not_dealt_where_it_cannot_be_saved(path):
 def test_printed_commands_are_quoted_for_the_systems_shell(tmp_path, monkeypatch):
     played(golf_env.load_rules("mini")).save(path := tmp_path / "my game.json")
     assert shell_command("golf", "review", str(path)) in refusal("play", "--resume", path)
-    monkeypatch.setattr("golf_env.errors.os", SimpleNamespace(name="nt"))
+    monkeypatch.setattr("golf_env.plumbing.errors.os", SimpleNamespace(name="nt"))
     commands = [line for line in golf("rules", "--recipes").out.splitlines() if "golf play" in line]
     assert commands and not any("'" in command for command in commands)
     with speaking_flags():

@@ -4,7 +4,7 @@ import pytest
 
 import golf_env
 from golf_env import Game, InputError, Record, Seat
-from golf_env.agents.levels import LAPSES
+from golf_env.agents.players.levels import LAPSES
 from golf_env.play import levels
 from golf_env.play.coach import Coach
 from golf_env.play.history import History

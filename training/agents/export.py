@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import Agent, BatchEnv, InputError, NetworkAgent
-from golf_env.agents.agent_file import (
+from golf_env.agents.networks.agent_file import (
     CHECKSUM,
     MAX_AGENT_BYTES,
     NETWORK,
@@ -24,13 +24,13 @@ from golf_env.agents.agent_file import (
     Scores,
     sealed,
 )
-from golf_env.agents.neural import Feed
-from golf_env.agents.quick import quickest
-from golf_env.agents.value_shortcut import add_value_shortcut
-from golf_env.files import PathLike, read_bytes, user_path, write_atomically
+from golf_env.agents.networks.neural import Feed
+from golf_env.agents.networks.quick import quickest
+from golf_env.agents.networks.value_shortcut import add_value_shortcut
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.outputs import check_output
+from golf_env.plumbing.files import PathLike, read_bytes, user_path, write_atomically
+from golf_env.plumbing.outputs import check_output
 from golf_training.agents.torch_agent import Signature, TorchAgent, uncompiled
 from golf_training.networks.scorers import ILLEGAL_SCORE
 from golf_training.precision import matmul_precision

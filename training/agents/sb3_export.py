@@ -15,13 +15,13 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import InputError, Rules
-from golf_env.arrays import Indices
-from golf_env.errors import brief
-from golf_env.files import PathLike, parse_table, read_bytes
 from golf_env.games import RulesLike, engine_for, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Encoding
-from golf_env.settings import choose
+from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.errors import brief
+from golf_env.plumbing.files import PathLike, parse_table, read_bytes
+from golf_env.plumbing.settings import choose
 from golf_training.agents.export import export_agent
 from golf_training.networks.token_layer import TokenLayer
 

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from golf_env import AgentError, BatchEnv, InputError
-from golf_env.agents.agent_file import AgentInfo
 from golf_env.agents.custom import blaming
-from golf_env.agents.network import MAX_STATE
-from golf_env.agents.neural import Feed, NeuralAgent
-from golf_env.errors import brief
+from golf_env.agents.networks.agent_file import AgentInfo
+from golf_env.agents.networks.network import MAX_STATE
+from golf_env.agents.networks.neural import Feed, NeuralAgent
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.settings import check_whole
+from golf_env.plumbing.errors import brief
+from golf_env.plumbing.settings import check_whole
 from golf_training.precision import matmul_precision
 
 

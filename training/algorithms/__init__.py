@@ -9,11 +9,11 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from golf_env.errors import InputError, brief
-from golf_env.files import read_toml
 from golf_env.games import CONFIGS
 from golf_env.parallel.user_code import load_function, user_function
-from golf_env.settings import choose
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.files import read_toml
+from golf_env.plumbing.settings import choose
 
 if TYPE_CHECKING:
     from golf_training.algorithms.base import Learner

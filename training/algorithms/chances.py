@@ -12,9 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import BatchEnv
-from golf_env.arrays import Indices
 from golf_env.batch import BatchStep
 from golf_env.games.encoding import Layout
+from golf_env.plumbing.arrays import Indices
 from golf_training.experience.replay import Replay
 from golf_training.networks.scorers import ILLEGAL_SCORE, Scorer, mlp
 

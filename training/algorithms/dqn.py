@@ -16,9 +16,9 @@ from pydantic import Field
 from torch import Tensor
 
 from golf_env import InputError, Rules
-from golf_env.arrays import Indices
 from golf_env.games.encoding import Layout
-from golf_env.settings import Whole
+from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.settings import Whole
 from golf_training.algorithms.base import Learner, between
 from golf_training.algorithms.chances import ChanceNetwork, ChanceReplay, has_odds
 from golf_training.algorithms.settings import Amount, Count, Reward, Share, Widths

@@ -10,8 +10,8 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 
 from golf_env import InputError, Positions
-from golf_env.arrays import Indices
 from golf_env.batch import MAX_BYTES
+from golf_env.plumbing.arrays import Indices
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms.base import Learner
 from golf_training.experience.opponents import Opponents

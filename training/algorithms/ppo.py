@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from golf_env import InputError, Rules
-from golf_env.arrays import Floats, Indices
 from golf_env.games.encoding import Layout
-from golf_env.settings import AnySpelling, Flag
+from golf_env.plumbing.arrays import Floats, Indices
+from golf_env.plumbing.settings import AnySpelling, Flag
 from golf_training.algorithms.base import Learner, between
 from golf_training.algorithms.settings import Amount, Count, Memory, Reward, Share, Widths, optional
 from golf_training.experience.replay import Replay

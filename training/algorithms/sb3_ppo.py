@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from torch import Tensor
 
 from golf_env import Rules
-from golf_env.agents.quick import POINTS_PER_UNIT
+from golf_env.agents.networks.quick import POINTS_PER_UNIT
 from golf_env.games.encoding import Layout
 from golf_training.agents.torch_agent import NotFinite
 from golf_training.algorithms.base import between

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from golf_env.settings import AnySpelling, Flag, Number, Whole, unambiguous_list, validate
+from golf_env.plumbing.settings import AnySpelling, Flag, Number, Whole, unambiguous_list, validate
 
 
 def _as_layers(value: object) -> object:

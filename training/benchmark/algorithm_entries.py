@@ -16,9 +16,9 @@ from pydantic import Field
 
 from golf_env import InputError, Rules
 from golf_env.agents import BUILT_IN
-from golf_env.errors import brief, unknown
 from golf_env.parallel.user_code import UserCode, UserFunction, load_function, user_function
-from golf_env.settings import (
+from golf_env.plumbing.errors import brief, unknown
+from golf_env.plumbing.settings import (
     as_key,
     choose,
     validate,

@@ -12,10 +12,10 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from golf_env import InputError
-from golf_env.errors import brief
-from golf_env.files import PathLike, read_toml, user_path
 from golf_env.games import CONFIGS, DEFAULT_PRESET
-from golf_env.settings import (
+from golf_env.plumbing.errors import brief
+from golf_env.plumbing.files import PathLike, read_toml, user_path
+from golf_env.plumbing.settings import (
     Flag,
     Seconds,
     Whole,

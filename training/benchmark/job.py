@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from golf_env import Rules, load_rules
-from golf_env.settings import Number, Whole
+from golf_env.plumbing.settings import Number, Whole
 from golf_training.benchmark.fingerprints import Fingerprints, digest
 
 Table = dict[str, Any]

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from golf_env import InputError, Rules, load_rules, presets, suite
-from golf_env.errors import brief
-from golf_env.files import PathLike
 from golf_env.games import DEFAULT_PRESET, tree_for
-from golf_env.settings import (
+from golf_env.plumbing.errors import brief
+from golf_env.plumbing.files import PathLike
+from golf_env.plumbing.settings import (
     MAX_SEED,
     as_name,
     check_whole,

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import jinja2
 
 from golf_env.evaluation.over_seeds import Statistic
-from golf_env.files import write_atomically
+from golf_env.plumbing.files import write_atomically
 from golf_training.benchmark.charts import colours, draw_curves, draw_standings
 from golf_training.benchmark.job import Point, Table, TaskPoint
 from golf_training.benchmark.results import BenchResult, figure, labels

@@ -10,12 +10,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from golf_env.display import Table as Printed
-from golf_env.display import Tabular
-from golf_env.errors import InputError, brief
 from golf_env.evaluation.over_seeds import Statistic, iqm, probability_of_improvement, win_rate
 from golf_env.parallel.backends import JobFailure
-from golf_env.settings import choose
+from golf_env.plumbing.display import Table as Printed
+from golf_env.plumbing.display import Tabular
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.settings import choose
 from golf_training.benchmark.fingerprints import changed
 from golf_training.benchmark.job import Job, Run, Table
 from golf_training.benchmark.plan import Plan

@@ -4,10 +4,10 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from golf_env.errors import InputError, argument, shell_command
-from golf_env.files import PathLike
 from golf_env.parallel.backends import JobFailure, check_backend, open_backend
-from golf_env.settings import choose
+from golf_env.plumbing.errors import InputError, argument, shell_command
+from golf_env.plumbing.files import PathLike
+from golf_env.plumbing.settings import choose
 from golf_training.benchmark.job import Job, Run
 from golf_training.benchmark.plan import Plan, plan_benchmark
 from golf_training.benchmark.report import write_report

@@ -8,7 +8,7 @@ import argparse
 from pathlib import Path
 
 from golf_env import InputError
-from golf_env.files import PathLike, write_atomically
+from golf_env.plumbing.files import PathLike, write_atomically
 from golf_env.suite.results import SHIPPED
 from golf_training.benchmark.charts import draw_curves, draw_standings
 from golf_training.benchmark.plan import plan_benchmark

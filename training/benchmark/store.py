@@ -9,10 +9,10 @@ from typing import Any
 import filelock
 
 from golf_env import InputError, suite
-from golf_env.errors import NewerFormat
-from golf_env.files import PathLike, read_json, user_path, write_atomically
 from golf_env.parallel.user_code import UserCode, UserFunction
-from golf_env.settings import check_version, validate
+from golf_env.plumbing.errors import NewerFormat
+from golf_env.plumbing.files import PathLike, read_json, user_path, write_atomically
+from golf_env.plumbing.settings import check_version, validate
 from golf_training.benchmark.algorithm_entries import learner_encoding
 from golf_training.benchmark.fingerprints import first_format_digest
 from golf_training.benchmark.job import Job, JobResult, Run, TaskJob, TaskResult

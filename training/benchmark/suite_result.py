@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from golf_env import suite
-from golf_env.display import Table as Printed
 from golf_env.evaluation.over_seeds import Statistic
+from golf_env.plumbing.display import Table as Printed
 from golf_env.suite.protocol import GAMES
 from golf_env.suite.results import (
     PROTOCOL_SEEDS,

@@ -12,12 +12,12 @@ import numpy as np
 
 from golf_env import InputError
 from golf_env.agents import AgentLike
-from golf_env.errors import brief
 from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.evaluation.match import evaluate
 from golf_env.evaluation.statistics import Estimate
 from golf_env.parallel.user_code import load_function
-from golf_env.settings import check_whole
+from golf_env.plumbing.errors import brief
+from golf_env.plumbing.settings import check_whole
 from golf_training.algorithms import ALGORITHMS
 from golf_training.benchmark.final_agent import Kept, keep, observation_of, playable
 from golf_training.benchmark.job import Job, JobResult, Point

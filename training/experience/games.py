@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from golf_env import BatchEnv
 from golf_env.arena import Arena
-from golf_env.arrays import Floats, Indices, Masks
 from golf_env.batch import Outcome
 from golf_env.games.mixed import MixedRules
+from golf_env.plumbing.arrays import Floats, Indices, Masks
 from golf_training.experience.opponents import Opponents
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from golf_env import Agent
-from golf_env.settings import Number, Whole
+from golf_env.plumbing.settings import Number, Whole
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.experience.opponents import Opponents
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from golf_env import Agent, Rules
 from golf_env.arena import CALLER
-from golf_env.arrays import Indices
+from golf_env.plumbing.arrays import Indices
 
 
 class Opponents:

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env import BatchEnv, InputError
-from golf_env.agents.quick import POINTS_PER_UNIT
-from golf_env.arrays import Floats, Indices, Masks
+from golf_env.agents.networks.quick import POINTS_PER_UNIT
 from golf_env.batch import MAX_BYTES, Outcome
 from golf_env.compiled import kernel
+from golf_env.plumbing.arrays import Floats, Indices, Masks
 from golf_env.positions import Positions
 
 _COLUMNS = ("states", "players", "actions", "rewards", "ends")

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Floats, Indices
 from golf_env.compiled import kernel
+from golf_env.plumbing.arrays import Floats, Indices
 
 
 @kernel

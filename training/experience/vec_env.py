@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 from golf_env.adapters.seat_batch import Observations, SeatBatch, infos_by_game
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.mixed import MixedRules
-from golf_env.settings import check_seed
+from golf_env.plumbing.settings import check_seed
 
 
 class GolfVecEnv(VecEnv):

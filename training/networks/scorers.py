@@ -9,11 +9,11 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import Rules
-from golf_env.arrays import Floats, Indices, Masks
 from golf_env.games import engine_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Layout
-from golf_env.settings import choose
+from golf_env.plumbing.arrays import Floats, Indices, Masks
+from golf_env.plumbing.settings import choose
 from golf_training.networks.token_layer import TokenLayer
 
 ILLEGAL_SCORE = -1e9

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import inline, kernel
 from golf_env.compiled.lanes import WIDTH, lanes_of
 from golf_env.compiled.transfers import load, store
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
 
 _BLOCK = 2 * WIDTH  # units that a kernel works on at once
 

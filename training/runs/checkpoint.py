@@ -17,13 +17,13 @@ import torch
 from numpy.typing import NDArray
 
 from golf_env import InputError, NetworkAgent
-from golf_env.agents.agent_file import Origin
-from golf_env.agents.run_folder import CHECKPOINT_HEADER
-from golf_env.display import Table, Tabular
-from golf_env.errors import NewerFormat, brief
+from golf_env.agents.networks.agent_file import Origin
+from golf_env.agents.networks.run_folder import CHECKPOINT_HEADER
 from golf_env.evaluation.statistics import UNLIMITED, Estimate
-from golf_env.files import PathLike, parse_table, user_path, write_atomically
-from golf_env.settings import check_version
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import NewerFormat, brief
+from golf_env.plumbing.files import PathLike, parse_table, user_path, write_atomically
+from golf_env.plumbing.settings import check_version
 from golf_training.agents.export import agent_file, check_export_path
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms import is_users_own, learner_class

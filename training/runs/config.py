@@ -12,10 +12,10 @@ from pydantic import Field
 
 from golf_env import InputError, Rules, load_rules, presets, suite
 from golf_env.agents import BUILT_IN
-from golf_env.errors import argument, brief
-from golf_env.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
 from golf_env.games import DEFAULT_PRESET, Changes, engine_for, layered_rules, split_rules
-from golf_env.settings import (
+from golf_env.plumbing.errors import argument, brief
+from golf_env.plumbing.files import MAX_SETTINGS_BYTES, PathLike, read_json, read_toml, user_path
+from golf_env.plumbing.settings import (
     MAX_SEED,
     Seconds,
     Whole,

@@ -5,7 +5,7 @@ import io
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from golf_env.files import PathLike
+from golf_env.plumbing.files import PathLike
 from golf_training.runs.config import TrainConfig, read_config, saved_config
 from golf_training.runs.folder import existing_run
 from golf_training.runs.metrics import Metrics, read_metrics

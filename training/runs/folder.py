@@ -16,10 +16,10 @@ from pathlib import Path
 import filelock
 
 from golf_env import InputError
-from golf_env.agents.run_folder import AGENT_FILE, LATEST, RUN_CONFIG
-from golf_env.errors import NewerFormat, argument, brief
-from golf_env.files import PathLike, user_path, write_atomically
-from golf_env.settings import as_name, as_whole
+from golf_env.agents.networks.run_folder import AGENT_FILE, LATEST, RUN_CONFIG
+from golf_env.plumbing.errors import NewerFormat, argument, brief
+from golf_env.plumbing.files import PathLike, user_path, write_atomically
+from golf_env.plumbing.settings import as_name, as_whole
 from golf_training.runs.checkpoint import Checkpoint, Checkpoints
 from golf_training.runs.config import TrainConfig
 

@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 from golf_env.agents import BUILT_IN
-from golf_env.agents.agent_file import MAX_AGENT_BYTES
-from golf_env.agents.run_folder import newest_weights
-from golf_env.files import read_bytes, write_atomically
+from golf_env.agents.networks.agent_file import MAX_AGENT_BYTES
+from golf_env.agents.networks.run_folder import newest_weights
 from golf_env.parallel.user_code import load_function, user_function
+from golf_env.plumbing.files import read_bytes, write_atomically
 from golf_training.algorithms import is_users_own
 from golf_training.experience.league import LEAGUE
 from golf_training.runs.checkpoint import Checkpoint

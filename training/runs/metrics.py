@@ -10,8 +10,8 @@ from statistics import fmean
 
 from torch.utils.tensorboard import SummaryWriter
 
-from golf_env.display import Table, Tabular
-from golf_env.files import PathLike, write_atomically
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.files import PathLike, write_atomically
 from golf_training.runs.folder import RunFolder, existing_run, writing
 
 Row = dict[str, float]

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import torch
 
 from golf_env import InputError
-from golf_env.errors import brief
+from golf_env.plumbing.errors import brief
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from golf_env.agents import NetworkAgent
 from golf_env.agents.champions import champion_path, nearest_specialist
 from golf_env.evaluation.exploitability import TrainedResponse
 from golf_env.evaluation.match import evaluate
-from golf_env.files import PathLike, write_atomically
+from golf_env.plumbing.files import PathLike, write_atomically
 from golf_training.algorithms import learner_class
 from golf_training.problems import OnRules, Seeds
 from golf_training.runs.config import CHAMPION, default_algorithm, fitted_to_budget

@@ -8,7 +8,7 @@ import torch
 
 from golf_env import Agent, InputError
 from golf_env.evaluation.match import Evaluation
-from golf_env.files import write_atomically
+from golf_env.plumbing.files import write_atomically
 from golf_training.agents.export import to_measure
 from golf_training.agents.torch_agent import NotFinite
 from golf_training.problems import Figures, Measured, Stopped

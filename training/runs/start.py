@@ -3,8 +3,8 @@
 import os
 
 from golf_env import InputError, load_agent
-from golf_env.errors import argument
-from golf_env.settings import differences
+from golf_env.plumbing.errors import argument
+from golf_env.plumbing.settings import differences
 from golf_training.algorithms import learner_class, learner_name
 from golf_training.algorithms.base import Start
 from golf_training.runs.config import SHIPPED, TrainConfig

@@ -10,8 +10,8 @@ import numpy as np
 
 from golf_env import BatchEnv, InputError, load_agent
 from golf_env.agents import AgentLike
-from golf_env.agents.agent_file import Origin
-from golf_env.settings import differences
+from golf_env.agents.networks.agent_file import Origin
+from golf_env.plumbing.settings import differences
 from golf_env.suite import BudgetSpent
 from golf_training.agents.export import agent_file
 from golf_training.agents.torch_agent import NotFinite

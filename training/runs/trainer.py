@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from golf_env import Agent, InputError
-from golf_env.display import Table, Tabular
-from golf_env.errors import argument
 from golf_env.evaluation.match import Evaluation
 from golf_env.evaluation.rule_choice import rules_to_play
-from golf_env.files import PathLike, user_path, write_atomically
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import argument
+from golf_env.plumbing.files import PathLike, user_path, write_atomically
 from golf_training.agents.export import check_export_path
 from golf_training.algorithms import is_users_own
 from golf_training.precision import matmul_precision, torch_threads

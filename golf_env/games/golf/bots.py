@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, lane, total
 from golf_env.compiled.seldom import seldom
@@ -32,6 +31,7 @@ from golf_env.games.golf.core.state import (
 )
 from golf_env.games.kernels import is_legal, rules_for_game
 from golf_env.games.margin import margin
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
 
 KNOCK_LEAD = 5
 _ANYWHERE = -1  # every cell's bit

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from golf_env.arrays import Bytes
 from golf_env.games.base import Engine, Worst
 from golf_env.games.encoding import Encoding
 from golf_env.games.golf import bots, bounds
@@ -17,6 +16,7 @@ from golf_env.games.golf.encodings.parts import part_writers
 from golf_env.games.golf.luck.model import GolfChance
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving.tree import GolfTree
+from golf_env.plumbing.arrays import Bytes
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates), part_writers(afterstates)

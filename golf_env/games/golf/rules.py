@@ -9,11 +9,11 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, PlainValidator
 
-from golf_env.errors import InputError
 from golf_env.games.base import RankTable, Rules
 from golf_env.games.cards import ALL_RANKS, DECKS, STANDARD_RANKS, parse_rank
 from golf_env.games.kernels import MAX_PLAYERS
-from golf_env.settings import AnySpelling, Flag, Whole, check_whole, choose, unambiguous_list
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import AnySpelling, Flag, Whole, check_whole, choose, unambiguous_list
 
 MAX_ROWS, MAX_COLUMNS = 3, 6
 # Together these keep every total within 32 bits.

@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import kernel, struct_in
-from golf_env.display import Table, Tabular
-from golf_env.errors import InputError, argument, brief
 from golf_env.games.cards import rank_indices
 from golf_env.games.golf.core.grid import block_columns, points_in_column, survey
 from golf_env.games.golf.core.payoff import grid_terms, write_scores
 from golf_env.games.golf.core.rank_sets import survey_ranks
 from golf_env.games.golf.core.state import MAX_CELLS, NOBODY, RULES, UNKNOWN, Grid, pack_rules
 from golf_env.games.golf.rules import MAX_COLUMNS, GolfRules
-from golf_env.settings import check_whole
+from golf_env.plumbing.arrays import Bytes, Indices
+from golf_env.plumbing.display import Table, Tabular
+from golf_env.plumbing.errors import InputError, argument, brief
+from golf_env.plumbing.settings import check_whole
 
 
 @dataclass(frozen=True, repr=False)

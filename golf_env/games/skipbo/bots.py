@@ -10,7 +10,6 @@ In order of preference, it:
 When the cards to draw run out it stops holding back, since otherwise a table of such players would stall.
 """
 
-from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.games.kernels import is_legal, rules_for_game
 from golf_env.games.skipbo.core.moves import discard_at, next_seat, stock_top
@@ -30,6 +29,7 @@ from golf_env.games.skipbo.core.state import (
 from golf_env.games.skipbo.planning.chains import NO_MOVE, start_of_best_chain
 from golf_env.games.skipbo.planning.reach import GAPS, PLAN, begin_plan, distance, find_gaps
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES
+from golf_env.plumbing.arrays import Bytes, Indices
 
 SAFE_GAP = 3
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Floats
-from golf_env.errors import InputError
 from golf_env.games.base import Engine, Worst
 from golf_env.games.encoding import Encoding
 from golf_env.games.skipbo import bots
@@ -18,6 +16,8 @@ from golf_env.games.skipbo.drawing import text
 from golf_env.games.skipbo.encodings import afterstates, chances, features, tokens
 from golf_env.games.skipbo.rules import HAND, SkipBoRules
 from golf_env.games.tree import Tree
+from golf_env.plumbing.arrays import Bytes, Floats
+from golf_env.plumbing.errors import InputError
 
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)

@@ -6,10 +6,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
-from golf_env.errors import InputError
 from golf_env.games.base import RankTable, Rules
 from golf_env.games.cards import DECKS
-from golf_env.settings import AnySpelling, Whole
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import AnySpelling, Whole
 
 MAX_PLAYERS, HAND, PILES = 6, 5, 4
 PACK = RankTable(DECKS["skip-bo"])

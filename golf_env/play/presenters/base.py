@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from golf_env.arrays import Floats
 from golf_env.games.base import Rules
+from golf_env.plumbing.arrays import Floats
 
 
 @dataclass(frozen=True)

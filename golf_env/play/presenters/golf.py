@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.games import engine_for
 from golf_env.games.golf.bots import write_greedy_scores
 from golf_env.games.golf.core.state import DISCARD, DRAW, KNOCK, REPLACE, TAKE
@@ -17,6 +16,7 @@ from golf_env.games.golf.score import ScoredGrid, score_grids, scores_showing
 from golf_env.play.presenters.base import HoleResult, Presenter
 from golf_env.play.presenters.card_words import a_card, listed, spoken
 from golf_env.play.presenters.golf_reasons import GolfReasons
+from golf_env.plumbing.arrays import Floats
 
 _TIE_BREAK = 1e-4  # puts greedy's own move first among those that cost the same
 

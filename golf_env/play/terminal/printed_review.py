@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.play.advice import Advice
 from golf_env.play.history import History
@@ -16,6 +15,7 @@ from golf_env.play.terminal.program import is_plain
 from golf_env.play.terminal.screen import Lines
 from golf_env.play.terminal.screens import screen_for
 from golf_env.play.units import headings
+from golf_env.plumbing.errors import InputError
 from golf_env.record import Record
 
 

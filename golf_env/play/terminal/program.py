@@ -11,7 +11,6 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from golf_env.errors import InputError, shell_command
 from golf_env.play.coach import Coach
 from golf_env.play.folders import new_record_path
 from golf_env.play.presenters.base import Narration
@@ -28,6 +27,7 @@ from golf_env.play.terminal.messages import (
 )
 from golf_env.play.terminal.screens import screen_for
 from golf_env.play.units import headings
+from golf_env.plumbing.errors import InputError, shell_command
 
 HINTS_SHOWN = 4
 MAX_LINE = 200

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from golf_env.errors import require_extra
-from golf_env.files import PathLike
 from golf_env.games.base import Rules
 from golf_env.play.session import Session
+from golf_env.plumbing.errors import require_extra
+from golf_env.plumbing.files import PathLike
 from golf_env.record import Record, Seat
 
 DEFAULT_HOST = "127.0.0.1"

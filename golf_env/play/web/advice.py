@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from golf_env.errors import InputError
 from golf_env.games.base import Rules
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
@@ -15,8 +14,9 @@ from golf_env.play.history import History
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.frames import Frames
 from golf_env.play.web.menu import RulesChoice
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.settings import Flag, Whole
 from golf_env.record import Record, Seat
-from golf_env.settings import Flag, Whole
 
 ROLLOUTS = 200  # of each move
 

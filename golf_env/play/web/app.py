@@ -15,8 +15,6 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from golf_env.errors import InputError
-from golf_env.files import parse_table
 from golf_env.games.base import Rules
 from golf_env.play.web.advice import Question, RulesSource, advise_on, empty_table
 from golf_env.play.web.fields import BadField
@@ -24,7 +22,9 @@ from golf_env.play.web.guards import OwnPageOnly
 from golf_env.play.web.lobby import Lobby, NoSuchGame
 from golf_env.play.web.menu import NamedRules, RulesChoice, Setup
 from golf_env.play.web.room import Untimely
-from golf_env.settings import Whole, validate
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import parse_table
+from golf_env.plumbing.settings import Whole, validate
 
 STATIC = Path(__file__).parent / "static"
 MAX_BODY_BYTES = 8192

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from golf_env.errors import InputError, brief, unknown
 from golf_env.games import Changes, load_rules, overridden
 from golf_env.games.base import Rules
 from golf_env.play.web.drawing import Json, Option
 from golf_env.play.web.drawings import drawing_for
-from golf_env.settings import check_whole
+from golf_env.plumbing.errors import InputError, brief, unknown
+from golf_env.plumbing.settings import check_whole
 
 
 class BadField(InputError):

@@ -4,13 +4,13 @@ import hashlib
 import os
 from pathlib import Path
 
-from golf_env.errors import InputError
-from golf_env.files import PathLike, user_path
 from golf_env.play.folders import json_files
 from golf_env.play.saved_games import Listing, SavedGames
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.kept_rules import unreadable_rules
 from golf_env.play.web.titles import title_of
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import PathLike, user_path
 
 
 def address_of(path: PathLike) -> str:

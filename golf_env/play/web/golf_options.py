@@ -2,8 +2,8 @@
 
 import re
 
-from golf_env.errors import InputError, brief
 from golf_env.play.web.drawing import Option, unless_blank
+from golf_env.plumbing.errors import InputError, brief
 
 _CARDS, _TURN, _SCORING, _OUT, _HOLE = "The cards", "A turn", "Scoring", "Going out", "The hole"
 

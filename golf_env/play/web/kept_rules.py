@@ -12,13 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from golf_env.errors import InputError, brief
-from golf_env.files import MAX_SETTINGS_BYTES, read_json, write_atomically
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
 from golf_env.play.folders import json_files, records_folder
+from golf_env.plumbing.errors import InputError, brief
+from golf_env.plumbing.files import MAX_SETTINGS_BYTES, read_json, write_atomically
+from golf_env.plumbing.settings import Whole, check_version, validate
 from golf_env.record import MAX_NAME
-from golf_env.settings import Whole, check_version, validate
 
 KEPT_VERSION = 1
 _OWN_NAME = re.compile(r"kept-[0-9a-f]{12}\.json")  # of a file that `keep` made

@@ -10,8 +10,6 @@ from datetime import datetime
 from pathlib import Path
 
 from golf_env.agents import Agent, load_agent
-from golf_env.errors import InputError
-from golf_env.files import PathLike, user_path
 from golf_env.games.base import Rules
 from golf_env.play.coach import Coach
 from golf_env.play.folders import new_record_path
@@ -24,8 +22,10 @@ from golf_env.play.web.menu import Menu, Setup
 from golf_env.play.web.playback import Replay
 from golf_env.play.web.room import Table, Untimely
 from golf_env.play.web.titles import game_title
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import PathLike, user_path
+from golf_env.plumbing.settings import MAX_SEED, check_seed
 from golf_env.record import Record
-from golf_env.settings import MAX_SEED, check_seed
 
 MAX_GAMES = 32  # in memory. The others wait in their files.
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from golf_env.errors import unknown
-from golf_env.files import MAX_SETTINGS_BYTES, read_text
 from golf_env.games import preset_path
 from golf_env.games.base import Rules
 from golf_env.games.golf.recipes import RECIPES
@@ -24,8 +22,10 @@ from golf_env.play.web.drawings import drawing_for
 from golf_env.play.web.fields import describe_fields, read_fields
 from golf_env.play.web.kept_rules import forget, keep, kept_rules
 from golf_env.play.web.titles import name_among, preset_rules, recipe_rules, title_of
+from golf_env.plumbing.errors import unknown
+from golf_env.plumbing.files import MAX_SETTINGS_BYTES, read_text
+from golf_env.plumbing.settings import Whole
 from golf_env.record import Seat
-from golf_env.settings import Whole
 
 HUMAN = "human"
 OWN_RULES, OWN_TITLE = "own", "House rules"

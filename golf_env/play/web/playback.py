@@ -8,8 +8,8 @@ from golf_env.play.review import review
 from golf_env.play.web.advice import position_of
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.frames import Frames
+from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
-from golf_env.settings import check_whole
 
 
 class Replay:

@@ -4,12 +4,12 @@ import dataclasses
 import threading
 from typing import Literal
 
-from golf_env.errors import InputError
 from golf_env.play.coach import Coach
 from golf_env.play.seating import is_built_in
 from golf_env.play.session import Session
 from golf_env.play.web.drawing import Json
 from golf_env.play.web.frames import Frames
+from golf_env.plumbing.errors import InputError
 
 Waiting = Literal["move", "agent", "handover", "scoring", "over"]
 

@@ -9,13 +9,13 @@ import pytest
 
 from golf_env import RECIPES, load_rules
 from golf_env.agents.champions import CHAMPIONS
-from golf_env.errors import InputError
 from golf_env.games import presets
 from golf_env.play.session import Session
 from golf_env.play.web import lobby as lobby_module
 from golf_env.play.web.app import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, STATIC
 from golf_env.play.web.drawings import drawing_for
 from golf_env.play.web.server import address, listen
+from golf_env.plumbing.errors import InputError
 from golf_env.record import Record
 from tests.play.web.client import ORIGIN, SECRET, Tab, client_for, dealt, open_lobby, saved_game, setup
 from tests.support import ROOT

@@ -12,6 +12,7 @@ from torch import nn
 import golf_env
 from golf_env import BatchEnv, InputError
 from golf_training import TorchAgent, export_agent
+from golf_training.agents.export import agent_file
 from golf_training.algorithms import learner_class
 from golf_training.precision import torch_threads
 from golf_training.runs.config import resolve

@@ -11,7 +11,7 @@ import torch
 import golf_env
 from golf_env.batch import Outcome
 from golf_env.evaluation.match import evaluate
-from golf_env.settings import validate
+from golf_env.plumbing.settings import validate
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms.base import Learner
 from golf_training.algorithms.dqn import DQN

@@ -9,9 +9,9 @@ import torch
 import golf_env
 import golf_training
 from golf_env import Estimate
+from golf_env.games import CONFIGS
 from golf_training import find_checkpoint, list_checkpoints
 from golf_training.algorithms import learner_class
-from golf_env.games import CONFIGS
 from golf_training.runs.config import read_config, resolve
 from golf_training.runs.folder import RunFolder
 from golf_training.runs.metrics import read_metrics

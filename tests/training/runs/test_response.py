@@ -5,7 +5,6 @@ import pytest
 
 import golf_training
 from golf_env import BatchEnv, InputError, exploit, load_agent, load_rules
-from golf_training.runs.config import resolve
 from tests.support.cli import golf, golf_json
 from tests.support.runs import without_export  # noqa: F401
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env import BatchEnv, InputError, Positions
-from golf_env.agents.quick import POINTS_PER_UNIT
-from golf_env.arrays import Doubles, Floats, Indices
+from golf_env.agents.networks.quick import POINTS_PER_UNIT
 from golf_env.games.golf.core.state import TAKE
 from golf_env.games.margin import margins
+from golf_env.plumbing.arrays import Doubles, Floats, Indices
 from golf_training.algorithms.td.kernels import SURPRISES, choose_rows, write_luck, write_seats
 from golf_training.algorithms.td.network import Rate
 from golf_training.algorithms.td.settings import TDSettings

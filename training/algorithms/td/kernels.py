@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, counting, equal, larger, total
 from golf_env.compiled.transfers import load
@@ -22,6 +21,7 @@ from golf_env.games.golf.luck.unseen import (
     revealed_place,
 )
 from golf_env.games.kernels import rules_for_game
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
 
 SURPRISES = 8
 

@@ -15,15 +15,15 @@ import torch
 from torch import Tensor
 
 from golf_env import InputError, Rules
-from golf_env.agents.quick import POINTS_PER_UNIT
-from golf_env.arrays import Floats
-from golf_env.errors import argument
+from golf_env.agents.networks.quick import POINTS_PER_UNIT
 from golf_env.games import engine_for
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.mixed import MixedEngine
-from golf_env.settings import choose
-from golf_env.threads import side_by_side, usable_threads
+from golf_env.plumbing.arrays import Floats
+from golf_env.plumbing.errors import argument
+from golf_env.plumbing.settings import choose
+from golf_env.plumbing.threads import side_by_side, usable_threads
 from golf_training.algorithms.base import Learner, between
 from golf_training.algorithms.td.actor import Actor, Played, worth
 from golf_training.algorithms.td.family import draw_family

@@ -7,10 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from golf_env.agents.quick import POINTS_PER_UNIT, move_network
-from golf_env.arrays import Floats, Indices
+from golf_env.agents.networks.quick import POINTS_PER_UNIT, move_network
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import REPLACE, TAKE
+from golf_env.plumbing.arrays import Floats, Indices
 from golf_training.algorithms.td.kernels import SURPRISES
 from golf_training.algorithms.td.onnx_graph import write_graph
 from golf_training.networks.scorers import ILLEGAL_SCORE, mlp

@@ -4,8 +4,8 @@ import onnx
 import onnx.parser
 from torch import nn
 
-from golf_env.agents.agent_file import NETWORK
-from golf_env.agents.quick import POINTS_PER_UNIT, TD
+from golf_env.agents.networks.agent_file import NETWORK
+from golf_env.agents.networks.quick import POINTS_PER_UNIT, TD
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import REPLACE, TAKE
 from golf_training.agents.export import OPSET

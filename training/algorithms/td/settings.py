@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from golf_env.games.mixed import MAX_VARIANTS
-from golf_env.settings import Flag, Whole
+from golf_env.plumbing.settings import Flag, Whole
 from golf_training.algorithms.settings import Amount, Count, Share, Widths, optional
 
 

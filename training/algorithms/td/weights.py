@@ -4,7 +4,7 @@ import torch
 
 from golf_env import Agent
 from golf_env.agents import NetworkAgent
-from golf_env.agents.quick import layers_of, td_weights
+from golf_env.agents.networks.quick import layers_of, td_weights
 from golf_env.games import engine_for
 from golf_training.algorithms.base import Start
 

@@ -5,9 +5,9 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.arrays import Bytes
 from golf_env.games.golf.rules import MAX_CARDS, MAX_COLUMNS, MAX_ROWS, Cancel, GolfRules
 from golf_env.games.kernels import GAME_FIELDS, MAX_PLAYERS, RULES_FIELDS
+from golf_env.plumbing.arrays import Bytes
 
 # UNKNOWN also pads a grid to three rows. It scores nothing and matches nothing.
 SYMBOLS, UNKNOWN = 16, 15

@@ -1,6 +1,5 @@
 """Whether a state from outside could be one of ours. The other kernels rely on all of this."""
 
-from golf_env.arrays import Bytes
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
@@ -28,6 +27,7 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
+from golf_env.plumbing.arrays import Bytes
 
 
 @inline

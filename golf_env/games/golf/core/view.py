@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Bytes
 from golf_env.compiled import kernel, struct_in
-from golf_env.errors import InputError
 from golf_env.games.base import Rules, legal_actions
 from golf_env.games.cards import cards_left
 from golf_env.games.golf.core.moves import find_legal, resurvey
 from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, SYMBOLS, UNKNOWN, Phase
 from golf_env.games.golf.rules import GolfRules
+from golf_env.plumbing.arrays import Bytes
+from golf_env.plumbing.errors import InputError
 
 
 class LastTurn(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline, local
 from golf_env.compiled.lanes import counting, equal, lane, total
 from golf_env.compiled.transfers import store
@@ -52,6 +51,7 @@ from golf_env.games.golf.encodings.grid_summary import (
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import put
 from golf_env.games.offsets import offsets
+from golf_env.plumbing.arrays import Floats
 
 _TABLE = offsets("mean_card stock stock_low last_card turns_low last_turn turns_played opening")
 _SEAT = offsets("went_out leader")

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, lanes_of, pick, total
@@ -30,6 +29,7 @@ from golf_env.games.golf.core.state import (
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import put
 from golf_env.games.offsets import offsets
+from golf_env.plumbing.arrays import Floats
 
 CELL_FEATURES = (
     "face_up",

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline, local
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
@@ -55,6 +54,7 @@ from golf_env.games.golf.encodings.grid_summary import PER_POINT, Odds
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import put
 from golf_env.games.offsets import offsets
+from golf_env.plumbing.arrays import Floats
 
 _OPTIONS = offsets(
     "one_row three_rows columns cells share others peek placed_down knock final_turn flip_turn keeps_face_up "

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
@@ -20,6 +19,7 @@ from golf_env.games.golf.core.state import CANCELS, MAX_CELLS, MAX_LINES, UNKNOW
 from golf_env.games.golf.encodings.grid_summary import PER_POINT, Odds
 from golf_env.games.kernels import put
 from golf_env.games.offsets import offsets
+from golf_env.plumbing.arrays import Floats
 
 _BRIEF = offsets(
     "cost unknown face_down secret cancelled gain_on_unknown gain_on_known best_gain second_gain net_gain "

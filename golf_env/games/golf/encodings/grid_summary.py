@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equal_bits, larger, pick, total
@@ -19,6 +18,7 @@ from golf_env.games.golf.core.state import MAX_CELLS, UNKNOWN, Grid
 from golf_env.games.golf.rules import MAX_COLUMNS
 from golf_env.games.kernels import put
 from golf_env.games.offsets import offsets
+from golf_env.plumbing.arrays import Floats
 
 PER_POINT = np.float32(0.1)
 _CELL = offsets("unknown face_down points cancelled chance matches_beside gift")

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import kernel, struct_at, struct_in
 from golf_env.games.encoding import PartWriters
 from golf_env.games.golf.core.state import GAME, RULES, TAKE
 from golf_env.games.golf.encodings.afterstates import moves_to_score
 from golf_env.games.golf.encodings.shortlist import shortlist
 from golf_env.games.kernels import rules_for_game
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
 
 
 def part_writers(encoding: ModuleType) -> PartWriters:

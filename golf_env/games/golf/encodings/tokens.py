@@ -5,7 +5,6 @@ Seats are ordered from the observer, and a card is 0 where it is not shown. See 
 
 import numpy as np
 
-from golf_env.arrays import Bytes
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.lanes import WIDTH, bits_at, counting, equal
 from golf_env.compiled.transfers import load, store
@@ -27,6 +26,7 @@ from golf_env.games.golf.core.state import (
 )
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import put_token
+from golf_env.plumbing.arrays import Bytes
 
 _COUNTS = {"stock": 16, "turn": 16, "turns_left": 4, "holes_left": 9}  # the last value stands for more too
 _STOCK, _TURN, _TURNS_LEFT, _HOLES_LEFT = _COUNTS.values()

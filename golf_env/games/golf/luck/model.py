@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Floats, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.games.golf.core.moves import KERNELS, ends_hole, play, resurvey
 from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, PUBLIC, RULES, UNKNOWN
@@ -22,6 +21,7 @@ from golf_env.games.golf.luck.unseen import (
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import MARGIN
 from golf_env.games.luck import Branches, Chance, Outcomes
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
 
 
 @inline

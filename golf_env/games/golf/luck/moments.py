@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Indices
 from golf_env.compiled import kernel, local, struct_in
-from golf_env.errors import IllegalAction
 from golf_env.games.base import Engine, legal_actions
 from golf_env.games.golf.core.moves import ends_hole
 from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, RULES, SYMBOLS, UNKNOWN
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.luck.unseen import NOTHING, POOL, STOCK_TOP, count_candidates, force, revealed_place
 from golf_env.games.kernels import HOLE_ENDED, OVER, PLAYER_BITS, SHUFFLE_DUE, pay_one
+from golf_env.plumbing.arrays import Bytes, Indices
+from golf_env.plumbing.errors import IllegalAction
 
 CHANCE, FINISHED = -1, -4  # in place of a seat to act, as OpenSpiel numbers them
 _KEPT = 2**16  # moments, since solvers walk one small tree again and again

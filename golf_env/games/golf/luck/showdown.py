@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline, local
 from golf_env.games.golf.core.moves import change_grid, went_out_after
 from golf_env.games.golf.core.payoff import write_scores
@@ -14,6 +13,7 @@ from golf_env.games.golf.luck.unseen import POOL, count_candidates
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.games.margin import margin
 from golf_env.games.rng import below, stream
+from golf_env.plumbing.arrays import Floats
 
 SHOWDOWN = np.dtype(
     [

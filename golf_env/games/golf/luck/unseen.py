@@ -6,7 +6,6 @@ interchangeable, except that after a reshuffle the stock and the grids no longer
 
 import numpy as np
 
-from golf_env.arrays import Bytes
 from golf_env.compiled import Struct, inline, struct_in, subroutine
 from golf_env.compiled.transfers import copy_bytes
 from golf_env.games.golf.core.state import (
@@ -18,6 +17,7 @@ from golf_env.games.golf.core.state import (
     SYMBOLS,
     UNKNOWN,
 )
+from golf_env.plumbing.arrays import Bytes
 
 # A place is `seat * MAX_CELLS + cell`, or one of these.
 NOTHING, STOCK_TOP = -2, -1

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Doubles, Indices
 from golf_env.compiled import Struct, inline, kernel, local, struct_in
 from golf_env.games.golf.core.payoff import write_scores
 from golf_env.games.golf.core.state import MAX_CELLS, NOBODY, RULES, UNKNOWN, Grid
@@ -10,6 +9,7 @@ from golf_env.games.golf.luck.column_means import mean_cost
 from golf_env.games.golf.luck.showdown import SHOWDOWN, add_mean_scores, lay_showdown
 from golf_env.games.golf.luck.unseen import POOL
 from golf_env.games.golf.rules import GolfRules
+from golf_env.plumbing.arrays import Bytes, Doubles, Indices
 
 # What the margin is a sum over, from the quickest to average to the one that assumes nothing.
 COLUMNS, GRIDS, WHOLE_TABLE = range(3)

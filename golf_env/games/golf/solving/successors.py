@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Flags, Indices
 from golf_env.compiled import kernel, local, struct_at, struct_in
 from golf_env.games.golf.core.moves import ends_hole, play, resume, start
 from golf_env.games.golf.core.state import DRAWN, GAME, OVER, RULES, UNKNOWN
@@ -26,6 +25,7 @@ from golf_env.games.golf.solving.position_keys import (
 )
 from golf_env.games.golf.solving.shortcuts import final_margin, mean_margin
 from golf_env.games.tree import Keys
+from golf_env.plumbing.arrays import Bytes, Flags, Indices
 
 
 @kernel

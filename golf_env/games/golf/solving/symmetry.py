@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from golf_env.arrays import Indices
 from golf_env.games.base import Engine
 from golf_env.games.golf.core.state import UNKNOWN
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving.shortcuts import Endings
 from golf_env.games.tree import Sight
+from golf_env.plumbing.arrays import Indices
 
 
 def grid_cells(rules: GolfRules, grids: Indices) -> Indices:

@@ -5,8 +5,6 @@ import math
 
 import numpy as np
 
-from golf_env.arrays import Bytes, Doubles, Flags, Indices
-from golf_env.errors import InputError
 from golf_env.games.base import Engine
 from golf_env.games.golf.core.state import DISCARD, REPLACE
 from golf_env.games.golf.rules import GolfRules
@@ -15,6 +13,8 @@ from golf_env.games.golf.solving.position_keys import PHASE_COUNT, Radices
 from golf_env.games.golf.solving.shortcuts import WHOLE_TABLE, Endings
 from golf_env.games.golf.solving.symmetry import grid_cells, twin_grids
 from golf_env.games.tree import UNREACHABLE, Keys, Moves, Sight, Tree
+from golf_env.plumbing.arrays import Bytes, Doubles, Flags, Indices
+from golf_env.plumbing.errors import InputError
 
 MAX_POSITIONS = 40_000_000  # by `_most_positions`, which is several times the true number
 _MAX_GRIDS = 40_000  # ways that one grid can look

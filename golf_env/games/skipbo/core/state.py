@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from golf_env.arrays import Bytes
 from golf_env.games.kernels import GAME_FIELDS, RULES_FIELDS
 from golf_env.games.skipbo.rules import CARDS, HAND, MAX_PLAYERS, PACK, PILES, SkipBoRules
+from golf_env.plumbing.arrays import Bytes
 
 # A building pile of height h needs card h next, and is complete at NUMBERS.
 NUMBERS, WILD, RANKS, NONE, SYMBOLS = 12, 12, 13, 15, 16

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from golf_env.arrays import Bytes
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.games.skipbo.core.moves import legal_bits
 from golf_env.games.skipbo.core.state import GAME, NONE, NUMBERS, RANKS, RULES, SYMBOLS
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES
+from golf_env.plumbing.arrays import Bytes
 
 _TALLY = np.dtype([("shown", "i8", SYMBOLS), ("hidden", "i8", SYMBOLS)])
 

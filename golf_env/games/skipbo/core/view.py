@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Bytes
 from golf_env.compiled import kernel, struct_in
-from golf_env.errors import InputError
 from golf_env.games.base import Rules, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.skipbo.core.moves import find_legal
 from golf_env.games.skipbo.core.state import GAME, NUMBERS, SYMBOLS
 from golf_env.games.skipbo.rules import CARDS, HAND, PACK, PILES, SkipBoRules
+from golf_env.plumbing.arrays import Bytes
+from golf_env.plumbing.errors import InputError
 
 Pile = tuple[str, ...]  # bottom first
 

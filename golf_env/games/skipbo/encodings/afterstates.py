@@ -4,7 +4,6 @@ It names no ranks, only how near each player is to their stock card and what the
 docs/skip-bo.md describes each slice.
 """
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import counting, equal, lane, larger, total
@@ -26,6 +25,7 @@ from golf_env.games.skipbo.planning.reach import (
     wild_cards,
 )
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES, SkipBoRules
+from golf_env.plumbing.arrays import Floats
 
 _TABLE = offsets("wild_chance draw_pile turn to_act")
 _SEAT = offsets("stock stock_low hand")

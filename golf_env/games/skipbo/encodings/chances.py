@@ -8,7 +8,6 @@ import math
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline, local, struct_at, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.lanes import bits_at, counting, lane, total
@@ -31,6 +30,7 @@ from golf_env.games.skipbo.planning.reach import PLAN, begin_plan, distance, wil
 from golf_env.games.skipbo.planning.threats import SAFETY, find_safety, threat
 from golf_env.games.skipbo.planning.turns import STOP, TURN, explore_turn
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES
+from golf_env.plumbing.arrays import Floats
 
 _OWN = offsets(
     "in_use odds card_worth stock stock_low hand_wilds threat later_threat numbers runs_2 runs_3 runs_4"

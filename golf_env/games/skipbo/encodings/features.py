@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from golf_env.arrays import Floats
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.lanes import Lanes, counting, equal
 from golf_env.compiled.transfers import load, store
@@ -12,6 +11,7 @@ from golf_env.games.offsets import offsets
 from golf_env.games.skipbo.core.moves import discard_at, stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, RANKS, SYMBOLS, WILD
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES, SkipBoRules
+from golf_env.plumbing.arrays import Floats
 
 _SEAT, _TABLE = offsets("stock hand total to_act"), offsets("draw_pile set_aside turn")
 _PER_PILE, _PER_SEAT = 5, len(_SEAT)

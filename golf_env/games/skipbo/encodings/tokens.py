@@ -1,12 +1,12 @@
 """The `raw` encoding: a token for each card in view and each plain fact. A card is 0 where there is none."""
 
-from golf_env.arrays import Bytes
 from golf_env.compiled import Struct, inline
 from golf_env.games.encoding import Tokens
 from golf_env.games.kernels import put_token
 from golf_env.games.skipbo.core.moves import discard_at, stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, RANKS
 from golf_env.games.skipbo.rules import HAND, PILES, SkipBoRules
+from golf_env.plumbing.arrays import Bytes
 
 _CARD = RANKS + 1
 _STOCK_SIZES, _PILE_SIZES = 31, 6  # the last value stands for more too

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from golf_env.errors import InputError, brief
 from golf_env.games.cards import parse_rank
 from golf_env.games.skipbo.core.state import DISCARDING, FROM_DISCARDS, FROM_HAND, PASS, STOCK
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.rules import FACES, PILES, SkipBoRules
 from golf_env.play.presenters.skipbo_actions import RANKS, WILD, obvious_target, read_move, targets
 from golf_env.play.presenters.skipbo_reasons import card_name
+from golf_env.plumbing.errors import InputError, brief
 
 COMMANDS = [
     ("s 2", "play your stock card on building pile 2"),

@@ -3,9 +3,9 @@
 import numpy as np
 
 from golf_env.agents.base import Agent
-from golf_env.arrays import Bytes, Doubles, Flags, Indices
-from golf_env.errors import InputError
 from golf_env.games.base import Rules
+from golf_env.plumbing.arrays import Bytes, Doubles, Flags, Indices
+from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 
 _WIDTH = 16  # lines kept for each first move

@@ -16,7 +16,7 @@ from typing import Any
 import charset_normalizer
 import platformdirs
 
-from golf_env.errors import InputError, brief
+from golf_env.plumbing.errors import InputError, brief
 
 PathLike = str | os.PathLike[str]
 

@@ -9,14 +9,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents.agent_file import AgentInfo
 from golf_env.agents.base import Agent, draw_actions, softmax
-from golf_env.arrays import Doubles, Floats, Indices, Masks
-from golf_env.errors import AgentError, InputError
+from golf_env.agents.networks.agent_file import AgentInfo
 from golf_env.games.base import Rules
+from golf_env.plumbing.arrays import Doubles, Floats, Indices, Masks
+from golf_env.plumbing.errors import AgentError, InputError
+from golf_env.plumbing.settings import check_seed, differences
+from golf_env.plumbing.threads import shares, side_by_side
 from golf_env.positions import Positions
-from golf_env.settings import check_seed, differences
-from golf_env.threads import shares, side_by_side
 
 Feed = dict[str, NDArray[Any]]  # `observation`, `action_mask` and, with memory, `state`
 

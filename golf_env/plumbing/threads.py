@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from golf_env.cores import usable_cores
+from golf_env.plumbing.cores import usable_cores
 
 Result = TypeVar("Result")
 

@@ -10,11 +10,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from golf_env.arrays import Floats, Indices
 from golf_env.compiled import inline, kernel, subroutine
 from golf_env.compiled.bits import nth_bit
 from golf_env.compiled.lanes import WIDTH, equal_bits, larger, multiply_add
 from golf_env.compiled.transfers import load, store
+from golf_env.plumbing.arrays import Floats, Indices
 
 Layer = tuple[Floats, Floats]  # a matrix of (inputs, outputs), and a bias
 

@@ -6,8 +6,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from golf_env.agents.network import NetworkAgent
-from golf_env.errors import InputError
+from golf_env.agents.networks.network import NetworkAgent
+from golf_env.plumbing.errors import InputError
 
 AGENT_FILE, RUN_CONFIG, LATEST = "agent.onnx", "config.json", "checkpoints/latest.safetensors"
 CHECKPOINT_HEADER = "golf_env.checkpoint"

@@ -1,8 +1,8 @@
 """Perfect play, where the game can be solved."""
 
 from golf_env.agents.base import Agent
-from golf_env.arrays import Doubles, Indices
 from golf_env.games.base import Rules
+from golf_env.plumbing.arrays import Doubles, Indices
 from golf_env.positions import Positions
 from golf_env.solver import solve
 

@@ -4,12 +4,12 @@ import numpy as np
 
 from golf_env.agents.base import Agent
 from golf_env.agents.champions import load_champion
-from golf_env.agents.lines import Lines, follows_opponent
-from golf_env.arrays import Doubles, Flags, Floats, Indices
+from golf_env.agents.players.lines import Lines, follows_opponent
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
+from golf_env.plumbing.arrays import Doubles, Flags, Floats, Indices
+from golf_env.plumbing.settings import check_whole
 from golf_env.positions import Positions
-from golf_env.settings import check_whole
 
 SEARCH = "search"
 DEFAULT_DEPTH, MAX_DEPTH = 9, 20

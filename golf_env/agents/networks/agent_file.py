@@ -7,12 +7,12 @@ import re
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, cast, get_args
 
-from golf_env.agents.onnx_bytes import has_external_data
-from golf_env.errors import InputError
-from golf_env.files import parse_table
+from golf_env.agents.networks.onnx_bytes import has_external_data
 from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
-from golf_env.settings import Whole, check_version, choose, validate
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import parse_table
+from golf_env.plumbing.settings import Whole, check_version, choose, validate
 
 AGENT_FORMAT = 2  # 1 had no memory, sampling, checksum or chances
 MAX_AGENT_BYTES = 256 * 2**20

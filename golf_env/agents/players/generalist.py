@@ -3,11 +3,11 @@
 from importlib import resources
 from pathlib import Path
 
-from golf_env.agents.network import NetworkAgent
-from golf_env.agents.quick import QuickAgent
-from golf_env.errors import InputError
+from golf_env.agents.networks.network import NetworkAgent
+from golf_env.agents.networks.quick import QuickAgent
 from golf_env.games.base import Rules
 from golf_env.games.golf.rules import GolfRules
+from golf_env.plumbing.errors import InputError
 
 GENERALIST = Path(str(resources.files("golf_env.checkpoints"))) / "generalist.onnx"
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from golf_env.errors import InputError
-from golf_env.files import PathLike, user_path
+from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.files import PathLike, user_path
 
 
 def check_output(path: PathLike, kind: str, is_own_kind: Callable[[Path], object]) -> Path:

@@ -14,8 +14,8 @@ from typing import Annotated, Any, TypeVar
 import numpy as np
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
-from golf_env.errors import Ambiguous, InputError, NewerFormat, as_text, brief, unknown
-from golf_env.files import MINUS_SIGNS, MaybeThousands, load_toml, parse_table, read_decimal
+from golf_env.plumbing.errors import Ambiguous, InputError, NewerFormat, as_text, brief, unknown
+from golf_env.plumbing.files import MINUS_SIGNS, MaybeThousands, load_toml, parse_table, read_decimal
 
 Settings = TypeVar("Settings")
 

@@ -7,13 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
-from golf_env.agents.network import NetworkAgent
-from golf_env.agents.onnx_bytes import read_weights
-from golf_env.agents.quick_network import Layer, QuickNetwork
-from golf_env.arrays import Floats, Indices
-from golf_env.errors import AgentError
+from golf_env.agents.networks.network import NetworkAgent
+from golf_env.agents.networks.onnx_bytes import read_weights
+from golf_env.agents.networks.quick_network import Layer, QuickNetwork
 from golf_env.games import engine_for
 from golf_env.games.encoding import MoveRows
+from golf_env.plumbing.arrays import Floats, Indices
+from golf_env.plumbing.errors import AgentError
 from golf_env.positions import Positions
 
 POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1

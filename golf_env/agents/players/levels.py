@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent, draw_actions, softmax
 from golf_env.agents.champions import load_champion
-from golf_env.arrays import Indices
 from golf_env.games.base import Rules
+from golf_env.plumbing.arrays import Indices
 from golf_env.positions import Positions
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.arrays import Floats
+from golf_env.plumbing.arrays import Floats
 
 _VARINT, _BYTES = 0, 2
 _FIXED_WIDTHS = {1: 8, 5: 4}

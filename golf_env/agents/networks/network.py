@@ -8,11 +8,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents.agent_file import CHECKSUM, MAX_AGENT_BYTES, NETWORK, AgentInfo, check_seal, open_session
-from golf_env.agents.neural import Feed, NeuralAgent, check_fit
-from golf_env.errors import AgentError, InputError
-from golf_env.files import PathLike, read_bytes
+from golf_env.agents.networks.agent_file import (
+    CHECKSUM,
+    MAX_AGENT_BYTES,
+    NETWORK,
+    AgentInfo,
+    check_seal,
+    open_session,
+)
+from golf_env.agents.networks.neural import Feed, NeuralAgent, check_fit
 from golf_env.games import RulesLike, engine_for, load_rules
+from golf_env.plumbing.errors import AgentError, InputError
+from golf_env.plumbing.files import PathLike, read_bytes
 
 MAX_STATE = 2**16  # numbers for each seat
 
@@ -57,7 +64,7 @@ class NetworkAgent(NeuralAgent):
             with contextlib.suppress(Exception):  # the whole network gives the same value, more slowly
                 import onnx
 
-                from golf_env.agents.value_shortcut import add_value_shortcut
+                from golf_env.agents.networks.value_shortcut import add_value_shortcut
 
                 add_value_shortcut(model := onnx.load_from_string(self.model))
                 return open_session(model.SerializeToString())

@@ -1,0 +1,1 @@
+"""Networks that play, and their file."""
