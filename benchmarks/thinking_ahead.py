@@ -9,7 +9,6 @@ import time
 from pathlib import Path
 
 from golf_env import BatchEnv, Game, NetworkAgent, Rules, evaluate, load_agent, load_rules
-from golf_env.agents.networks.quick import QuickAgent
 from golf_env.agents.players.search import DEFAULT_DEPTH
 
 SEED, FIRST_RELEASE = 2026, "3b76439"
@@ -49,7 +48,7 @@ def first_champion(preset: str, rules: Rules) -> NetworkAgent:
     """The first release's, from git, so that the yardstick stays put."""
     file = f"{FIRST_RELEASE}:checkpoints/{preset}-{rules.players}p.onnx"
     model = subprocess.check_output(["git", "show", file], cwd=Path(__file__).parent)
-    return QuickAgent("first champion", model, rules)
+    return NetworkAgent("first champion", model, rules)
 
 
 def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:

@@ -12,7 +12,6 @@ from golf_env.agents.champions import Champion, load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.networks.network import NetworkAgent
 from golf_env.agents.networks.neural import check_fit
-from golf_env.agents.networks.quick import quickest
 from golf_env.agents.networks.run_folder import AGENT_FILE, newest_weights
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
 from golf_env.agents.players.generalist import load_generalist
@@ -119,7 +118,7 @@ def _open_trained(source: AgentLike, rules: Rules | None) -> Agent | None:
         path = newest_weights(path)
     if os.path.isdir(path) or path.suffix.lower() == _CHECKPOINT_SUFFIX:  # noqa: PTH112
         return _open_trained(from_training("find_checkpoint", "Playing a checkpoint")(path), rules)
-    return quickest(NetworkAgent.from_file(path, rules, name))
+    return NetworkAgent.from_file(path, rules, name)
 
 
 def _as_path(source: AgentLike) -> Path | None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from golf_env.agents.networks.network import NetworkAgent
 from golf_env.agents.networks.neural import check_shape
-from golf_env.agents.networks.quick import QuickAgent
 from golf_env.agents.players.generalist import GENERALIST, has_generalist
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
@@ -52,7 +51,7 @@ def champion_path(rules: Rules) -> Path | None:
 _path_for = functools.lru_cache(MAX_VARIANTS)(champion_path)
 
 
-class Champion(QuickAgent):
+class Champion(NetworkAgent):
     """A specialist is lost under other rules, so a game of those is left to their own champion."""
 
     thread_safe = True
@@ -60,23 +59,23 @@ class Champion(QuickAgent):
     def scores(self, positions: Positions) -> Floats:
         if positions.variants == (self.rules,) or not len(positions):
             return super().scores(positions)
-        return self._ask_others(QuickAgent.scores, positions)
+        return self._ask_others(NetworkAgent.scores, positions)
 
     def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
         if positions.variants == (self.rules,) or not len(positions):
             return super().values(positions, groups)
-        return self._ask_others(QuickAgent.values, positions)
+        return self._ask_others(NetworkAgent.values, positions)
 
     @functools.cached_property
-    def _others(self) -> dict[Path, QuickAgent]:
+    def _others(self) -> dict[Path, NetworkAgent]:
         return {}
 
-    def _ask_others(self, ask: Callable[[QuickAgent, Positions], Floats], positions: Positions) -> Floats:
+    def _ask_others(self, ask: Callable[[NetworkAgent, Positions], Floats], positions: Positions) -> Floats:
         check_shape(self.name, self.rules, positions.rules)
         order, answers = [], []
         for which, alike in positions.by_rules():
             if (path := _path_for(alike.rules) or GENERALIST) not in self._others:
-                self._others[path] = QuickAgent.from_file(path, alike.rules, self.name)
+                self._others[path] = NetworkAgent.from_file(path, alike.rules, self.name)
             order.append(which)
             answers.append(ask(self._others[path], alike))
         return np.concatenate(answers)[np.concatenate(order).argsort()]

@@ -16,12 +16,10 @@ from minari.storage import get_dataset_path
 
 from golf_env.adapters import SingleSeatEnv
 from golf_env.agents import Agent, NetworkAgent
-from golf_env.agents.networks.quick import QuickAgent
 from golf_env.games import RulesLike
 from golf_env.plumbing.errors import InputError
 from golf_env.training_bridge import from_training
 
-_QUICK = ".quick.onnx"  # onnxruntime rounds otherwise, and so would break some ties another way
 _HELD = re.compile(r"opponent-[0-9a-f]{64}(\.[a-z.]+)")
 
 
@@ -39,7 +37,7 @@ def holding_opponents(spec: EnvSpec, agents: Sequence[Agent]) -> tuple[EnvSpec, 
     names, files = list(given) if isinstance(given, list) else [given], {}
     for index, (source, agent) in enumerate(zip(names, agents, strict=False)):
         if isinstance(agent, NetworkAgent):
-            content, suffix = agent.model, _QUICK if isinstance(agent, QuickAgent) else ".onnx"
+            content, suffix = agent.model, ".onnx"
         elif isinstance(source, os.PathLike):
             checkpoint = from_training("find_checkpoint", "Playing a checkpoint")(source)
             content, suffix = checkpoint.path.read_bytes(), ".safetensors"
@@ -56,7 +54,7 @@ def holding_opponents(spec: EnvSpec, agents: Sequence[Agent]) -> tuple[EnvSpec, 
 
 def with_held_opponents(rules: RulesLike, opponents: Any, **arguments: Any) -> SingleSeatEnv:
     if isinstance(opponents, list):
-        opponents = [_find(each, rules) for each in opponents]
+        opponents = [_find(each) for each in opponents]
     return SingleSeatEnv(rules, opponents=opponents, **arguments)
 
 
@@ -64,7 +62,7 @@ def _name_of(content: bytes, suffix: str) -> str:
     return f"opponent-{hashlib.sha256(content).hexdigest()}{suffix}"
 
 
-def _find(opponent: Any, rules: RulesLike) -> Any:
+def _find(opponent: Any) -> Any:
     """Minari does not say which dataset is asking, and any true copy will do."""
     if not (isinstance(opponent, str) and (held := _HELD.fullmatch(opponent))):
         return opponent
@@ -72,7 +70,7 @@ def _find(opponent: Any, rules: RulesLike) -> Any:
     for folder, _, files in os.walk(root, followlinks=True):
         path = Path(folder, opponent)
         if opponent in files and _name_of(path.read_bytes(), held[1]) == opponent:
-            return QuickAgent.from_file(path, rules) if held[1] == _QUICK else path
+            return path
     raise InputError(
         f"This dataset was played against {opponent}, and no dataset in {root} holds that file unchanged. "
         "Set MINARI_DATASETS_PATH to the folder that does, or give `opponents`."

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
 from golf_env.agents.champions import champion_path, load_champion, options_apart
-from golf_env.agents.networks.quick import QuickAgent
 from golf_env.agents.players.generalist import GENERALIST, strange_options
 from golf_env.evaluation.statistics import Estimate
 from golf_env.games import engine_for
@@ -61,7 +60,7 @@ class LuckMeter:
         assert self._engine.chance is not None
         self._chance = self._engine.chance
         self._observations: Floats | None = None  # for an agent file whose value needs no rows of moves
-        if isinstance(value, NetworkAgent) and not isinstance(value, QuickAgent):
+        if isinstance(value, NetworkAgent) and not value.quick:
             encoding = self._engine.encoding(value.info.encoding)
             if encoding.parts:
                 self._observations = np.zeros((_BRANCHES_AT_ONCE, encoding.layout.size), np.float32)
@@ -84,7 +83,7 @@ class LuckMeter:
     def _weigh(self, branches: Branches, games: int) -> Luck:
         players = self._engine.rules.players
         positions = Positions(self._engine, branches.states, np.arange(len(branches.seats)), branches.seats)
-        if isinstance(self._value, QuickAgent):
+        if isinstance(self._value, NetworkAgent) and self._value.quick:
             values = self._value.values(positions, branches.origins).astype(np.float64)
         else:
             values = np.empty(len(positions))

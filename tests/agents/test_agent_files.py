@@ -75,16 +75,6 @@ def test_truncated_and_foreign_files_get_one_message():
             NetworkAgent("bad", bad)
 
 
-def test_the_first_format_is_given_the_shortcut_to_its_value():
-    model = onnx.load(FIXTURE)
-    model.graph.node.append(helper.make_node("ReduceMax", ["observation", "last"], ["value"], keepdims=0))
-    model.graph.initializer.append(numpy_helper.from_array(np.array([1]), "last"))
-    model.graph.output.append(helper.make_tensor_value_info("value", onnx.TensorProto.FLOAT, ["batch"]))
-    agent, positions = NetworkAgent("old", model.SerializeToString()), BatchEnv("mini", 5, seed=0).positions()
-    assert (agent.values(positions) == positions.observe()[0].max(axis=1)).all()
-    assert agent._value_session is not agent._session
-
-
 def test_a_new_file_notices_damage_to_its_weights():
     content = (FIXTURES / "agent-v2.onnx").read_bytes()
     weights = max((it.raw_data for it in onnx.load_from_string(content).graph.initializer), key=len)

@@ -9,15 +9,21 @@ import torch
 
 from golf_env import BatchEnv, NetworkAgent, load_agent, load_rules
 from golf_env.agents.champions import CHAMPIONS, champion_path, champion_rules
-from golf_env.agents.networks.agent_file import CHECKSUM
-from golf_env.agents.networks.quick import QuickAgent
+from golf_env.agents.networks.agent_file import CHECKSUM, AgentInfo
 from golf_env.agents.networks.quick_network import QuickNetwork
 from golf_training import export_agent
+from golf_training.agents.export import finish_model
 from golf_training.algorithms.td.network import AfterstateNetwork
 
 SPECIALISTS = [
     rules for rules in map(champion_rules, sorted(CHAMPIONS.glob("*p.onnx"))) if rules.game == "golf"
 ]
+
+
+def by_onnxruntime(path, rules=None):
+    agent = NetworkAgent.from_file(path, rules)
+    agent.quick = None
+    return agent
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -47,8 +53,8 @@ def test_a_network_of_any_shape_gives_what_its_matrices_do(seed):
     "rules", [*SPECIALISTS, load_rules("crazy-nines", players=3)], ids=lambda it: it.brief()
 )
 def test_a_champion_scores_and_values_as_its_file_does(rules):
-    quick, plain = load_agent("champion", rules), NetworkAgent.from_file(champion_path(rules), rules)
-    assert isinstance(quick, QuickAgent) and not isinstance(plain, QuickAgent)
+    quick, plain = load_agent("champion", rules), by_onnxruntime(champion_path(rules), rules)
+    assert quick.quick and load_agent(champion_path(rules), rules).quick
     batch = BatchEnv(rules, 8, seed=0)
     for step in range(50):
         for positions in (batch.positions(), batch.positions(seats=[0] * 8)):
@@ -64,10 +70,8 @@ def test_a_new_file_is_played_quickly_until_it_is_edited(tmp_path):
     batch, path = BatchEnv("mini", 8, seed=0, encoding="afterstates"), tmp_path / "agent.onnx"
     export_agent(AfterstateNetwork(batch.layout, [20], [7, 5]), "mini", path, encoding="afterstates")
     quick, positions = load_agent(path), batch.positions()
-    assert isinstance(quick, QuickAgent)
-    np.testing.assert_allclose(
-        quick.scores(positions), NetworkAgent.from_file(path).scores(positions), atol=1e-4
-    )
+    assert quick.quick
+    np.testing.assert_allclose(quick.scores(positions), by_onnxruntime(path).scores(positions), atol=1e-4)
 
     model = onnx.load(path)
     next(it for it in model.graph.initializer if it.name == "unit").float_data[0] *= 2
@@ -76,3 +80,13 @@ def test_a_new_file_is_played_quickly_until_it_is_edited(tmp_path):
     )
     onnx.save(model, path)
     np.testing.assert_allclose(load_agent(path).values(positions), 2 * quick.values(positions), atol=1e-4)
+
+
+@pytest.mark.parametrize("changed", [0, -1], ids=["value", "scores"])
+def test_a_network_that_only_borrows_the_names_is_run_as_it_is_written(changed):
+    torch.manual_seed(0)
+    batch = BatchEnv("mini", 8, seed=0, encoding="afterstates")
+    model = AfterstateNetwork(batch.layout, [20], [7, 5]).golf_agent_graph()
+    [node for node in model.graph.node if node.op_type == "Relu"][changed].op_type = "Tanh"
+    content = finish_model(model, AgentInfo(batch.rules, "afterstates", "points"))
+    assert NetworkAgent("tanh", content).quick is None

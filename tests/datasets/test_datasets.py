@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import golf_env
-from golf_env.agents.networks.quick import QuickAgent
 from tests.support import FIXTURES, ROOT
 from tests.support.cli import golf_json, refusal
 
@@ -128,12 +127,12 @@ def test_a_dataset_holds_its_opponent_and_no_path(original, folder, tmp_path, mo
 
 
 def test_a_dataset_holds_the_champion_and_plays_it_alike(folder):
-    """Its two runtimes break ties differently, and a later release may ship another champion."""
+    """A later release may ship another champion."""
     golf_env.write_dataset("greedy", "champion", "six-card", id=ID, games=1, holes=1)
     (held,) = minari.load_dataset(ID).recover_environment().unwrapped.lineup.agents
     champion = golf_env.load_agent("champion", "six-card")
     assert Path(held.name).is_relative_to(folder)
-    assert [isinstance(each, QuickAgent) for each in (held, champion)] == [True, True]
+    assert held.quick and champion.quick
     assert held.model == champion.model
 
 

@@ -17,7 +17,6 @@ from golf_env import Agent, BatchEnv, InputError, NetworkAgent
 from golf_env.agents.networks.agent_file import (
     CHECKSUM,
     MAX_AGENT_BYTES,
-    NETWORK,
     UNSEALED,
     AgentInfo,
     Origin,
@@ -25,13 +24,12 @@ from golf_env.agents.networks.agent_file import (
     sealed,
 )
 from golf_env.agents.networks.neural import Feed
-from golf_env.agents.networks.quick import quickest
-from golf_env.agents.networks.value_shortcut import add_value_shortcut
 from golf_env.games import RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.plumbing.files import PathLike, read_bytes, user_path, write_atomically
 from golf_env.plumbing.outputs import check_output
 from golf_training.agents.torch_agent import Signature, TorchAgent, uncompiled
+from golf_training.agents.value_shortcut import add_value_shortcut
 from golf_training.networks.scorers import ILLEGAL_SCORE
 from golf_training.precision import matmul_precision
 
@@ -135,7 +133,7 @@ def to_measure(agent: TorchAgent) -> Agent:
     """An agent that plays as this one does now, and sooner if its network is written without tracing."""
     if (write := getattr(agent.network, "golf_agent_graph", None)) is None:
         return agent
-    return quickest(NetworkAgent(agent.name, finish_model(write(), _info_of(agent))))
+    return NetworkAgent(agent.name, finish_model(write(), _info_of(agent)))
 
 
 def _info_of(agent: TorchAgent, origin: Origin | None = None) -> AgentInfo:
@@ -149,8 +147,7 @@ def finish_model(model: onnx.ModelProto, info: AgentInfo) -> bytes:
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         part.ClearField("metadata_props")  # these hold the paths of source files
     add_value_shortcut(model, ILLEGAL_SCORE)
-    kind = {entry.key: entry.value for entry in model.metadata_props if entry.key == NETWORK}
-    onnx.helper.set_model_props(model, info.to_metadata() | kind | {CHECKSUM: UNSEALED})
+    onnx.helper.set_model_props(model, info.to_metadata() | {CHECKSUM: UNSEALED})
     return sealed(model.SerializeToString())
 
 

@@ -18,7 +18,6 @@ AGENT_FORMAT = 2  # 1 had no memory, sampling, checksum or chances
 MAX_AGENT_BYTES = 256 * 2**20
 CHECKSUM = "golf_env.sha256"  # of the whole file, with `UNSEALED` in its place
 UNSEALED = "?" * 64
-NETWORK = "golf_env.network"  # "td" where the graph is known from the names of its weights
 
 Scores = Literal["points", "chances", "ranking"]  # chances are those of winning, from 0 to 1
 

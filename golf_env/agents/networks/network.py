@@ -1,6 +1,5 @@
-"""An agent file, played by onnxruntime."""
+"""An agent file as a player. onnxruntime runs it, unless it holds a `td` network, which has a quicker way."""
 
-import contextlib
 import functools
 from collections.abc import Sequence
 from typing import Any, Self
@@ -8,20 +7,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.agents.networks.agent_file import (
-    CHECKSUM,
-    MAX_AGENT_BYTES,
-    NETWORK,
-    AgentInfo,
-    check_seal,
-    open_session,
-)
+from golf_env.agents.networks.agent_file import CHECKSUM, MAX_AGENT_BYTES, AgentInfo, check_seal, open_session
 from golf_env.agents.networks.neural import Feed, NeuralAgent, check_fit
+from golf_env.agents.networks.quick import POINTS_PER_UNIT, quick_networks
+from golf_env.agents.networks.quick_network import QuickNetwork
 from golf_env.games import RulesLike, engine_for, load_rules
+from golf_env.games.encoding import MoveRows
+from golf_env.plumbing.arrays import Floats, Indices
 from golf_env.plumbing.errors import AgentError, InputError
 from golf_env.plumbing.files import PathLike, read_bytes
+from golf_env.positions import Positions
 
 MAX_STATE = 2**16  # numbers for each seat
+_QUICK_SCORES, _QUICK_VALUES = 128, 1024  # positions at once
 
 
 class NetworkAgent(NeuralAgent):
@@ -45,8 +43,7 @@ class NetworkAgent(NeuralAgent):
         super().__init__(name, info.rules if rules is None else load_rules(rules), info, state_shape, seed)
         check_fit(name, info.rules, self.rules, info.any_rules)
         self.has_value, self.thread_safe = "value" in outputs, self.thread_safe and not self.remembers
-        self.network_kind = metadata.get(NETWORK) if CHECKSUM in metadata else None  # unless it was edited
-        self._is_first_format = metadata["golf_env.format"] == "1"
+        self._was_edited = CHECKSUM not in metadata and metadata["golf_env.format"] != "1"
         self._takes_floats = inputs["observation"].type == "tensor(float)"  # even of tokens
 
     @classmethod
@@ -58,27 +55,58 @@ class NetworkAgent(NeuralAgent):
         return open_session(self.model)
 
     @functools.cached_property
-    def _value_session(self) -> Any:
-        """Export gives a file its shortcut to the value. An older one gets it here, if `onnx` is at hand."""
-        if self._is_first_format:
-            with contextlib.suppress(Exception):  # the whole network gives the same value, more slowly
-                import onnx
-
-                from golf_env.agents.networks.value_shortcut import add_value_shortcut
-
-                add_value_shortcut(model := onnx.load_from_string(self.model))
-                return open_session(model.SerializeToString())
-        return self._session
+    def quick(self) -> tuple[QuickNetwork, QuickNetwork] | None:
+        """The networks for moves and for positions that give its outputs, up to rounding, if it has such."""
+        encoding = engine_for(self.rules).encoding(self.info.encoding)
+        if self._was_edited or self.remembers or not (encoding.parts and self.has_value):
+            return None
+        masks = np.ones((1, self.rules.num_actions), np.int8)
+        return quick_networks(
+            self.model,
+            encoding.layout,
+            lambda seen: [self.run(it, seen, masks) for it in ("scores", "value")],
+        )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.endswith("_session")}
+        return {name: value for name, value in vars(self).items() if name != "_session"}
+
+    def scores(self, positions: Positions) -> Floats:
+        if not (quick := self.quick) or len(positions.waiting()):
+            return super().scores(positions)
+        scores = np.empty((len(positions), self.rules.num_actions), np.float32)
+
+        def rate(moves: MoveRows) -> Floats:
+            return self._in_points(quick[0](moves.rows, moves.owners, moves.contexts)[:, 0], "scores")
+
+        def score(part: slice, chunk: Positions) -> None:
+            scores[part] = chunk.scores_by_rows(self.info.encoding, rate)
+
+        self._in_chunks(score, positions, _QUICK_SCORES)
+        return scores
+
+    def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
+        """Neighbours in one of the `groups` are alike, which may save work."""
+        if not (quick := self.quick):
+            return super().values(positions)
+        values = np.empty(len(positions), np.float32)
+        alike = np.arange(len(positions)) if groups is None else groups
+
+        def value(part: slice, chunk: Positions) -> None:
+            values[part] = quick[1](chunk.observe_now(self.info.encoding), alike[part])[:, 0]
+
+        self._in_chunks(value, positions, _QUICK_VALUES)
+        return self._in_points(values, "value")
+
+    def _in_points(self, units: Floats, output: str) -> Floats:
+        if not np.isfinite(points := units * np.float32(POINTS_PER_UNIT)).all():
+            raise AgentError(f"Agent {self.name} gave NaN or infinite {output}.")
+        return points
 
     def forward(self, outputs: Sequence[str], feed: Feed) -> list[NDArray[Any]]:
         if self._takes_floats:
             feed = feed | {"observation": np.asarray(feed["observation"], np.float32)}
-        session = self._value_session if outputs == ["value"] else self._session
         try:
-            return list(session.run(outputs, feed))
+            return list(self._session.run(outputs, feed))
         except Exception as error:
             raise AgentError(f"Agent {self.name} failed: {str(error).splitlines()[0]}") from None
 

@@ -1,6 +1,7 @@
 """Reading an ONNX model without running it: whether it names other files, and its weights.
 
-The core install has no `onnx` package, so this follows the protocol buffer's wire format itself.
+onnxruntime tells neither. The `onnx` package does, but would bring protobuf into the core install and its
+import into every command that plays a network. So this follows the protocol buffer's wire format itself.
 """
 
 from collections.abc import Iterator

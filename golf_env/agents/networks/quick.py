@@ -1,23 +1,17 @@
-"""A `td` network, played without onnxruntime, which takes several times as long over it."""
+"""Finding a `td` network in an agent file, to play it without onnxruntime, which is several times slower."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from golf_env.agents.networks.network import NetworkAgent
 from golf_env.agents.networks.onnx_bytes import read_weights
 from golf_env.agents.networks.quick_network import Layer, QuickNetwork
-from golf_env.games import engine_for
-from golf_env.games.encoding import MoveRows
-from golf_env.plumbing.arrays import Floats, Indices
-from golf_env.plumbing.errors import AgentError
-from golf_env.positions import Positions
+from golf_env.games.encoding import Layout
+from golf_env.games.golf.core.state import TAKE
+from golf_env.plumbing.arrays import Floats
 
 POINTS_PER_UNIT = 10.0  # networks learn best when their targets are near 1
-TD = "td"
 _PREFIX = "network."
 _FOLDED_MOVE_WEIGHT = "permute"  # torch's exporter stored this matrix transposed, under its operation's name
 
@@ -43,58 +37,23 @@ def move_network(weights: Mapping[str, Floats]) -> QuickNetwork:
     return QuickNetwork([first, *layers_of(weights, "head")])
 
 
-class QuickAgent(NetworkAgent):
-    """Its scores and values are the file's, up to rounding."""
+def quick_networks(
+    model: bytes, layout: Layout, run: Callable[[Floats], Sequence[Floats]]
+) -> tuple[QuickNetwork, QuickNetwork] | None:
+    """Those of the moves and of the position, if they are what the file holds. `run` gives its outputs.
 
-    thread_safe = True
-    _chunk = 128
-
-    @cached_property
-    def _networks(self) -> tuple[QuickNetwork, QuickNetwork]:
-        weights = td_weights(self.model)
-        return move_network(weights), QuickNetwork(layers_of(weights, "position"))
-
-    def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
-        """Neighbours in one of the `groups` are alike, which saves work."""
-        values = np.empty(len(positions), np.float32)
-        alike = np.arange(len(positions)) if groups is None else groups
-
-        def value(part: slice, chunk: Positions) -> None:
-            values[part] = self._networks[1](chunk.observe_now(self.info.encoding), alike[part])[:, 0]
-
-        self._in_chunks(value, positions, 8 * self._chunk)
-        return self._in_points(values, "value")
-
-    def scores(self, positions: Positions) -> Floats:
-        if len(positions.waiting()):
-            return super().scores(positions)
-        scores = np.empty((len(positions), self.rules.num_actions), np.float32)
-
-        def rate(moves: MoveRows) -> Floats:
-            return self._in_points(
-                self._networks[0](moves.rows, moves.owners, moves.contexts)[:, 0], "scores"
-            )
-
-        def score(part: slice, chunk: Positions) -> None:
-            scores[part] = chunk.scores_by_rows(self.info.encoding, rate)
-
-        self._in_chunks(score, positions, self._chunk)
-        return scores
-
-    def _in_points(self, units: Floats, output: str) -> Floats:
-        if not np.isfinite(points := units * np.float32(POINTS_PER_UNIT)).all():
-            raise AgentError(f"Agent {self.name} gave NaN or infinite {output}.")
-        return points
-
-
-def quickest(agent: NetworkAgent) -> NetworkAgent:
-    """As a `QuickAgent` if its file says that it can be. The first release's do not, and so play as ever."""
-    encoding = engine_for(agent.rules).encoding(agent.info.encoding)
-    if agent.network_kind == TD and encoding.parts and not agent.remembers:
-        quick = object.__new__(QuickAgent)
-        vars(quick).update(vars(agent))
-        slices, width = encoding.layout.slices, encoding.layout.shapes["moves"][1]
-        with suppress(KeyError, IndexError, ValueError):
-            if [it.inputs for it in quick._networks] == [slices["now"].start + width, slices["now"].stop]:
-                return quick
-    return agent
+    The names of the weights are no proof, since a user's network may borrow them and do something else.
+    So both are also shown an observation of noise, and must agree.
+    """
+    weights, now = td_weights(model), layout.slices["now"]
+    noise = np.random.default_rng(0).random((1, layout.size), np.float32)
+    rows = noise[0, layout.slices["moves"]].reshape(layout.shapes["moves"])
+    owners, context = np.zeros(len(rows), np.int64), noise[:, : now.start]
+    try:
+        moves, position = move_network(weights), QuickNetwork(layers_of(weights, "position"))
+        ours = np.vstack([moves(rows, owners, context)[:, :1], position(noise[:, : now.stop], owners[:1])])
+        theirs = np.concatenate(run(noise), axis=None) / POINTS_PER_UNIT
+        agree = np.abs(ours[:, 0] - theirs) <= 1e-4 * max(1, np.abs(theirs).max())
+    except (LookupError, ValueError):
+        return None
+    return (moves, position) if np.delete(agree, TAKE).all() else None  # that is scored by other moves' rows

@@ -4,7 +4,6 @@ from importlib import resources
 from pathlib import Path
 
 from golf_env.agents.networks.network import NetworkAgent
-from golf_env.agents.networks.quick import QuickAgent
 from golf_env.games.base import Rules
 from golf_env.games.golf.rules import GolfRules
 from golf_env.plumbing.errors import InputError
@@ -19,7 +18,7 @@ def has_generalist(rules: Rules) -> bool:
 def load_generalist(rules: Rules) -> NetworkAgent:
     if not has_generalist(rules):
         raise InputError(f"The generalist plays Golf, and not {rules.game}. Try champion.")
-    return QuickAgent.from_file(GENERALIST, rules, "generalist")
+    return NetworkAgent.from_file(GENERALIST, rules, "generalist")
 
 
 def strange_options(rules: Rules) -> str:

@@ -4,8 +4,7 @@ import onnx
 import onnx.parser
 from torch import nn
 
-from golf_env.agents.networks.agent_file import NETWORK
-from golf_env.agents.networks.quick import POINTS_PER_UNIT, TD
+from golf_env.agents.networks.quick import POINTS_PER_UNIT
 from golf_env.games.encoding import Layout
 from golf_env.games.golf.core.state import REPLACE, TAKE
 from golf_training.agents.export import OPSET
@@ -89,7 +88,6 @@ def write_graph(network: nn.Module, layout: Layout, any_rules: bool) -> onnx.Mod
         onnx.numpy_helper.from_array(weight.cpu().numpy(), f"network.{name}")
         for name, weight in weights.items()
     )
-    onnx.helper.set_model_props(model, {NETWORK: TD})
     return model
 
 

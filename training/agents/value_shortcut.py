@@ -2,8 +2,6 @@
 
 onnxruntime runs every node whichever output is asked for, and luck correction asks for millions of values
 with no legal action. So the nodes that only the scores need go into a branch, which is then skipped.
-
-This needs the `onnx` package, which the core install lacks.
 """
 
 import onnx
