@@ -68,7 +68,7 @@ class OnVecEnv(Learner):
 
     def _leaves_one(self, rollout: int) -> bool:
         """A lone advantage in the last minibatch has no spread to be divided by."""
-        return self.basics.games * rollout % self.model.batch_size == 1
+        return self.basics.games * rollout % (self.model.batch_size or 1) == 1
 
 
 class _Mirror(TorchAgent):

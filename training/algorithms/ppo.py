@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import torch
@@ -114,7 +114,8 @@ class PPO(Learner):
             return
         size = min(self.settings.minibatch, len(known))
         for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size):
-            yield places, *self.network.judge(*map(self.tensor, self._played.observe(places)))
+            observation, mask = self._played.observe(places)
+            yield places, *self.network.judge(self.tensor(observation), self.tensor(mask))
 
     def _whole_rollouts(
         self, network: Remembering, known: Indices
@@ -126,8 +127,9 @@ class PPO(Learner):
         for some in np.array_split(self.random.permutation(games), count):
             places = (np.arange(steps)[:, None] * games + some).ravel()
             if len(kept := np.flatnonzero(is_known[places])):
-                past = (self._first_memory[some], played.players[:, some], self._done[:, some])
-                logits, values = network.unroll(*map(self.tensor, (*played.observe(places), *past)))
+                seen: tuple[Any, ...] = played.observe(places)
+                seen += (self._first_memory[some], played.players[:, some], self._done[:, some])
+                logits, values = network.unroll(*map(self.tensor, seen))
                 yield places[kept], logits[self.tensor(kept)], values[self.tensor(kept)]
 
     def _learn(self, entropy_weight: float) -> dict[str, float]:

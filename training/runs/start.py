@@ -33,6 +33,6 @@ def start_of(source: str, config: TrainConfig) -> Start:
         )
     if changes := differences(earlier.rules.shape(), config.rules.shape()):
         raise InputError(f"{source} does not fit these rules ({'; '.join(changes)}).")
-    params = earlier.params | earlier.problem.fixed
+    params = {**earlier.params, **earlier.problem.fixed}
     shape = {name: params[name] for name in _SHAPING_THE_NETWORK if name in params and name in config.params}
     return Start(checkpoint.read("weights"), shape)

@@ -7,6 +7,7 @@ import torch
 import golf_training
 from golf_env import BatchEnv, InputError, load_agent, load_rules
 from golf_env.games.mixed import MixedEngine
+from golf_training.algorithms.settings import stated
 from golf_training.algorithms.td.family import draw_family
 from golf_training.algorithms.td.learner import TD
 from golf_training.runs.config import resolve
@@ -84,7 +85,7 @@ def test_td_reads_general_where_afterstates_is_blind(cancel, encoding):
     config = resolve({"algo": "td", "cancel": cancel})
     assert TD.choose_encoding(config.problem, config.learner_settings()) == encoding
     later = {"encoding", "family", "shortlisted", "lookahead", "bfloat16"}
-    assert not config.params.keys() & later  # or jobs would rerun
+    assert not stated(config.learner_settings()).keys() & later  # or jobs would rerun
 
 
 @pytest.mark.usefixtures("without_export")

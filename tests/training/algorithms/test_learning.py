@@ -73,8 +73,8 @@ def test_it_learns_to_lose_if_rewards_go_to_the_wrong_seat(
 ) -> None:
     step = Games.step
 
-    def rotated(rollout: Games, actions: Any) -> Outcome:
-        outcome = step(rollout, actions)
+    def rotated(rollout: Games, *moves: Any) -> Outcome:
+        outcome = step(rollout, *moves)
         return outcome._replace(rewards=np.roll(outcome.rewards, 1, axis=1))
 
     monkeypatch.setattr(Games, "step", rotated)

@@ -91,7 +91,9 @@ def test_a_run_is_judged_by_its_win_rate(tmp_path):
     assert find_checkpoint(run, "best").win_rate.mean == max(row["win_rate"] for row in rows)
 
     # The most wins make the best checkpoint, even with the worst margin.
-    first = dataclasses.replace(checkpoints[0], margin=Estimate(-99, 1), win_rate=Estimate(1, 0))
+    first = dataclasses.replace(
+        checkpoints[0], figures={"margin": Estimate(-99, 1), "win_rate": Estimate(1, 0)}
+    )
     first.write(weights=first.read("weights"))
     rewind(folder, checkpoints[-1].steps)
     assert find_checkpoint(run, "best").steps == first.steps

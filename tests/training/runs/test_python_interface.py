@@ -49,7 +49,7 @@ def test_any_number_of_games_gets_the_same_budget(tmp_path, algo, problem):
             train(algo=algo, out=tmp_path, **problem)
         return
     cheap = {"algo": algo, "steps": 5000, "evaluations": 0, "final_games": 0, **problem}
-    for games in (128, 200):
+    for games in (64, 125):
         run = train(out=tmp_path / str(games), params={"games": games}, **cheap)
         assert 4750 <= run.steps <= (5000 if "task" in problem else 5250) and run.seconds > 0
 
