@@ -34,6 +34,15 @@ MAX_NAME, MAX_AGENT_NAME = 40, 4096
 
 _KEYS = ("format", "version", "rules", "seed", "seats", "take_backs", "shuffles", "checks", "moves")
 _OPTIONAL_KEYS = ("take_backs", "checks")
+# The type of a value, that of its items, and both in words.
+_CONTENTS: dict[str, tuple[Any, type, str]] = {
+    "rules": (dict, str, "a table of options"),
+    "seats": (list, dict, "a list of tables"),
+    "take_backs": (list, dict, "a list of tables"),
+    "shuffles": (list, str, "a list of strings"),
+    "checks": (str, str, "a string"),
+    "moves": (list, object, "a list"),
+}
 _CHECK_DIGITS = 4
 _MOVES_PER_LINE = 25
 # Controls, line breaks, halves of a character, and marks that turn the rest of the line around.
@@ -201,14 +210,12 @@ class Record:
         except OSError:  # saving will fail too, and say why
             return True
         try:
-            saved = _parse(read_text(path, MAX_RECORD_BYTES))
-            _check_layout(saved)
-            seed = check_whole("Its seed", saved["seed"], 0, MAX_SEED)
+            saved = _laid_out(read_text(path, MAX_RECORD_BYTES))
         except InputError:
             return False
-        marks = saved.get("take_backs", [])
+        marks = saved["take_backs"]
         return (
-            seed == self.seed
+            saved["seed"] == self.seed
             and marks == [vars(each) for each in self.take_backs[: len(marks)]]
             and any(
                 saved["moves"] == moves[: len(saved["moves"])] and checks.startswith(_check_digits(saved))
@@ -224,29 +231,23 @@ class Record:
     def from_json(cls, text: str, source: str = "This") -> "Record":
         """Read a record and check every move of it. `source` names it in messages."""
         try:
-            return cls._from_table(_parse(text))
+            return cls._from_table(_laid_out(text))
         except InputError as error:
             raise InputError(f"{source} is not a usable game record. {error}") from None
 
     @classmethod
     def _from_table(cls, table: dict[str, Any]) -> "Record":
-        _check_layout(table)
         seats = [validate(Seat, seat, "key of a seat") for seat in table["seats"]]
-        rules, seed = (
-            _stored_rules(json.dumps(table["rules"])),
-            check_whole("Its seed", table["seed"], 0, MAX_SEED),
-        )
+        rules = _stored_rules(json.dumps(table["rules"]))
         shuffles, moves = [order.split() for order in table["shuffles"]], table["moves"]
         digits = _check_digits(table)
         checks = [digits[at : at + _CHECK_DIGITS] for at in range(0, len(digits), _CHECK_DIGITS)]
         try:
-            record = cls(rules, seats, seed, shuffles=shuffles)
+            record = cls(rules, seats, table["seed"], shuffles=shuffles)
             record._require_shuffles(len(shuffles))
         except InputError as error:
             raise InputError(f"It goes wrong before move 1. {error}") from None
-        record.take_backs = [
-            validate(TakenBack, each, "key of a take-back") for each in table.get("take_backs", [])
-        ]
+        record.take_backs = [validate(TakenBack, each, "key of a take-back") for each in table["take_backs"]]
         for each in record.take_backs:
             check_whole("A take-back's seat", each.seat, 0, rules.players - 1)
         last_action = rules.num_actions - 1
@@ -306,7 +307,9 @@ def _parse(text: str) -> dict[str, Any]:
         raise
 
 
-def _check_layout(table: dict[str, Any]) -> None:
+def _laid_out(text: str) -> dict[str, Any]:
+    """A record's table, with every key there and of the right type."""
+    table = _parse(text)
     if as_name(table.get("format")) != RECORD_FORMAT:
         raise InputError(f'It does not say "format": "{RECORD_FORMAT}".')
     check_version(table.get("version"), RECORD_VERSION)
@@ -316,19 +319,8 @@ def _check_layout(table: dict[str, Any]) -> None:
     for key in _KEYS:
         if key not in table and key not in _OPTIONAL_KEYS:
             raise InputError(f"It has no {key}.")
-
-    def all_are(key: str, kind: type) -> bool:
-        items = table.get(key, [])
-        return isinstance(items, list) and all(isinstance(item, kind) for item in items)
-
-    expected = {
-        "rules must be a table of options": isinstance(table["rules"], dict),
-        "seats must be a list of tables": all_are("seats", dict),
-        "take_backs must be a list of tables": all_are("take_backs", dict),
-        "shuffles must be a list of strings": all_are("shuffles", str),
-        "checks must be a string": isinstance(table.get("checks", ""), str),
-        "moves must be a list": all_are("moves", object),
-    }
-    for complaint, holds in expected.items():
-        if not holds:
-            raise InputError(f"Its {complaint}.")
+    for key, (kind, item_kind, words) in _CONTENTS.items():
+        value = table.get(key, kind())
+        if not isinstance(value, kind) or not all(isinstance(item, item_kind) for item in value):
+            raise InputError(f"Its {key} must be {words}.")
+    return {"take_backs": []} | table | {"seed": check_whole("Its seed", table["seed"], 0, MAX_SEED)}

@@ -9,8 +9,7 @@ from rich.progress import track
 
 from golf_env.cli.options import JsonOption, console, note, print_json, whole_option
 from golf_env.play.review import review
-from golf_env.play.saved_games import Listing, SavedGames
-from golf_env.play.units import CHANCES, POINTS, Unit
+from golf_env.play.saved_games import SavedGames, Trend
 from golf_env.plumbing.display import Table
 from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
@@ -54,10 +53,10 @@ def list_games(
         print_json(listing.to_dict() | {"games": shown.to_dict()["games"]})
         return
     print(shown.as_table()._replace(title=f"{listing.as_table().title} in {saved.folder}").as_text())
-    if rates := _rate_rows(listing):
+    if trends := listing.trends():
         headings = ("Person", "Rules", "Coach", "Games", "Mean", "Latest, oldest first")
-        in_chances = any(game.in_chances for game in listing.games)
-        title = "Points lost per decision" + " (with %, the chance of winning)" * in_chances
+        signs = dict.fromkeys(f" (with {it.unit.sign}, the {it.unit.name})" for it in trends if it.unit.sign)
+        title, rates = "Points lost per decision" + "".join(signs), [_row(trend) for trend in trends]
         print("", Table(title, headings, rates).as_text(), sep="\n")
     if listing.damaged:
         print("\nThese files cannot be opened:", *(f"  {each.problem}" for each in listing.damaged), sep="\n")
@@ -73,20 +72,7 @@ def _rate(saved: SavedGames) -> None:
         saved.note_review(game.path, review(Record.load(game.path)))
 
 
-def _rate_rows(listing: Listing) -> list[tuple[str, ...]]:
-    series: dict[tuple[str, str, str, Unit], list[float]] = {}
-    for name, games in listing.error_rates().items():
-        for game in games:
-            unit = CHANCES if game.in_chances else POINTS
-            series.setdefault((name, game.rules, game.coach, unit), []).append(game.error_rate)
-    return [
-        (
-            name,
-            rules,
-            coach,
-            str(len(rates)),
-            unit.of_loss(statistics.fmean(rates)),
-            " ".join(map(unit.of_loss, rates[-_RATES_SHOWN:])),
-        )
-        for (name, rules, coach, unit), rates in series.items()
-    ]
+def _row(trend: Trend) -> tuple[str, ...]:
+    rates, written = [game.error_rate for game in trend.games], trend.unit.of_loss
+    latest = " ".join(map(written, rates[-_RATES_SHOWN:]))
+    return trend.name, trend.rules, trend.coach, str(len(rates)), written(statistics.fmean(rates)), latest

@@ -28,10 +28,13 @@ from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games.base import Rules
 from golf_env.play.coach import Coach
 from golf_env.play.folders import find_record
-from golf_env.play.levels import levels_for
+from golf_env.play.levels import levels_for, yardstick
 from golf_env.play.seating import DEFAULT_HUMAN, arrange_seats, default_opponent
 from golf_env.play.session import Session
 from golf_env.play.terminal.program import Terminal
+from golf_env.play.web import serve
+from golf_env.play.web.lobby.menu import Menu
+from golf_env.play.web.lobby.open_games import Lobby
 from golf_env.plumbing.errors import InputError, shell_command
 from golf_env.plumbing.outputs import check_output
 from golf_env.plumbing.settings import check_whole
@@ -54,7 +57,7 @@ def server_options(web: bool, host: str | None, port: int | None, no_browser: bo
     if not web and (host is not None or port is not None or no_browser):
         raise InputError("--host, --port and --no-browser are for --web.")
     port = None if port is None else check_whole("--port", port, 0, 65535)
-    return {"port": port, "open_browser": not no_browser} | ({} if host is None else {"host": host})
+    return {"host": "127.0.0.1" if host is None else host, "port": port, "open_browser": not no_browser}
 
 
 def tolerate_any_text() -> None:
@@ -115,9 +118,8 @@ def play(
         raise InputError("--json is for --levels. To get a game as JSON, use `golf review --json`.")
     session, notes, warned = None, list[str](), list[str]()
     if resume is not None:
-        if levels or any(
-            given is not None for given in (humans, rules, players, assignments, seat, seed, save)
-        ):
+        settings = (humans, rules, players, assignments, seat, seed, save)
+        if levels or any(given is not None for given in settings):
             raise InputError("A saved game has its own rules and seats. Give only --vs, --coach or --web.")
         with _noting_warnings(warned):
             session = _resumed(resume, opponents)
@@ -140,9 +142,7 @@ def play(
             with _noting_warnings(warned):
                 session = Session.start(chosen, seats, seed, save)
     if web:
-        from golf_env.play.web import serve
-
-        return serve(chosen, agents=opponents, seats=seats, coach=coach, seed=seed, session=session, **server)
+        return serve(Lobby(Menu(chosen, opponents, seats), coach, seed), session, **server)
     assert session is not None
     tolerate_any_text()
     adviser = Coach(chosen, coach, session.agents.values())
@@ -179,12 +179,8 @@ def _print_levels(rules: Rules, as_json: bool) -> None:
         return
     width = max(len(level.name) for level in levels) + 2
     rows = [
-        [
-            f"{level.name:<{width}}{level.description}",
-            level.figure(interval=True) or "not measured",
-        ]
+        [f"{level.name:<{width}}{level.description}", level.figure(interval=True) or "not measured"]
         for level in levels
     ]
-    print_table(["--vs", "games won" if rules.played_for_win else "over greedy"], rows)
-    figures = "Games are against greedy" if rules.played_for_win else "Margins are in points per hole"
-    print(f"\n{figures}, with 95% intervals.")
+    print_table(["--vs", yardstick(rules).heading], rows)
+    print(f"\n{yardstick(rules).basis}, with 95% intervals.")

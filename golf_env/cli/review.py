@@ -21,6 +21,9 @@ from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents
 from golf_env.play.terminal.printed_review import print_decision, print_review
+from golf_env.play.web import serve
+from golf_env.play.web.lobby.menu import Menu
+from golf_env.play.web.lobby.open_games import Lobby
 from golf_env.plumbing.errors import InputError, shell_command
 from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
@@ -54,9 +57,7 @@ def review_record(
     if web:
         if as_json:
             raise InputError("Choose --web or --json.")
-        from golf_env.play.web import serve
-
-        return serve(record.rules, coach=coach, review=record, review_path=file, **server)
+        return serve(Lobby(Menu(record.rules), coach), (record, file), **server)
     with stray_prints_aside():
         rated = review(record, Coach(record.rules, coach))
     SavedGames().note_review(file, rated)

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from golf_env.agents import AgentLike, load_agent
 from golf_env.agents.base import rules_of
 from golf_env.evaluation.luck_correction import value_name
@@ -21,7 +19,7 @@ from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.coach import Coach
 from golf_env.play.presenters.card_words import a_card
 from golf_env.play.typed_position import typed_view
-from golf_env.play.units import CHANCES, POINTS, headings
+from golf_env.play.units import POINTS, Unit, flags, headings
 from golf_env.plumbing.arrays import Doubles
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError, brief
@@ -52,38 +50,30 @@ class Advice(Tabular):
     view: Any  # the position as it was understood
     coach: str
     description: str  # of how the moves were judged
+    unit: Unit | None  # None if they were only ranked
     rollouts: int = 0  # of each move
     seed: int | None = None  # of the rollouts
-    in_chances: bool = False
 
     def as_table(self) -> Table:
-        def figure(mean: float | None, interval: Interval | None, form: str) -> str:
-            spread = (
-                ""
-                if interval is None or self.rollouts == 1
-                else f" +/- {(interval[1] - interval[0]) / 2:.2f}"
-            )
-            return form.format(mean) + spread
+        rows = [(move.text, *self._figures(move), move.reason) for move in self.moves]
+        return Table(self.description, ("Move", *headings(self.unit), "It"), rows)
 
-        if self.moves[0].margin is None:
-            return Table(self.description, ("Move", "It"), [(move.text, move.reason) for move in self.moves])
-        unit = CHANCES if self.in_chances else POINTS
-        rows = [
-            (
-                move.text,
-                figure(move.margin, move.margin_ci, unit.worth),
-                figure(move.loss, move.loss_ci, "{:.2f}" + unit.sign) if place else "",
-                move.reason,
-            )
-            for place, move in enumerate(self.moves)
-        ]
-        return Table(self.description, ("Move", *headings(unit), "It"), rows)
+    def _figures(self, move: AdvisedMove) -> list[str]:
+        if self.unit is None:
+            return []
+        worth = self.unit.worth.format(move.margin) + self._spread(move.margin_ci)
+        loss = self.unit.of_loss(move.loss or 0) + self._spread(move.loss_ci)
+        return [worth, "" if move is self.moves[0] else loss]
+
+    def _spread(self, interval: Interval | None) -> str:
+        return f" +/- {(interval[1] - interval[0]) / 2:.2f}" if interval and self.rollouts > 1 else ""
 
     def to_dict(self) -> dict[str, Any]:
         report = dataclasses.asdict(self)
+        del report["unit"]
         for move in report["moves"] * (not self.rollouts):
             del move["margin_ci"], move["loss_ci"]
-        return report
+        return report | flags(self.unit)
 
 
 def advise(
@@ -135,22 +125,21 @@ def advise(
     guessed = drawn is not None and discard is None and not seen
     guess = f" The discard was not named, and is taken to be {a_card(view.discards[-1])}." if guessed else ""
     if not rollouts:
-        return Advice(moves, view, judge.name, judge.description + guess, in_chances=judge.in_chances)
+        return Advice(moves, view, judge.name, judge.description + guess, judge.unit)
 
     value = judge.value_network
     player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent
     with _progress_bar(progress, rollouts) as tell:
         results = roll_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
-    in_chances = judge.in_chances and value is None  # only the winner of a round has a margin above 0
+    unit = judge.unit if judge.unit and value is None else POINTS  # a value network takes out luck in points
     luck = f", with the luck taken out by {value_name(value)}" * (value is not None)
     times = f"{rollouts:,} times" if rollouts > 1 else "once"
     description = (
         f"Each move was played out {times} by {player.name}{luck}. "
-        f"Figures are {(CHANCES if in_chances else POINTS).basis}, and intervals are 95%."
+        f"Figures are {unit.basis}, and intervals are 95%."
         f"{judge.doubt * (player is judge.agent)}{guess}"
     )
-    advised = _by_results(moves, results, in_chances)
-    return Advice(advised, view, player.name, description, rollouts, seed, in_chances)
+    return Advice(_by_results(moves, results, unit), view, player.name, description, unit, rollouts, seed)
 
 
 def _is_solvable(rules: Rules) -> bool:
@@ -173,27 +162,19 @@ def _progress_bar(progress: bool | OnProgress, total: int) -> Iterator[OnProgres
         yield progress if callable(progress) else lambda done: bar.update(task, completed=done)
 
 
-def _by_results(moves: Sequence[AdvisedMove], results: Doubles, in_chances: bool) -> list[AdvisedMove]:
-    results = 100 * (results > 0.0).astype(np.float64) if in_chances else results
+def _by_results(moves: Sequence[AdvisedMove], margins: Doubles, unit: Unit) -> list[AdvisedMove]:
+    results = unit.of_margins(margins)
     order = (-results.mean(axis=1)).argsort(kind="stable").tolist()
     advised = []
     for index in order:
-        (margin, margin_ci), (loss, loss_ci) = (
-            _figures(_in_percent(results[index]) if in_chances else Estimate.of(results[index])),
-            _figures(Estimate.of(results[order[0]] - results[index])),
-        )
-        advised.append(
-            dataclasses.replace(moves[index], margin=margin, margin_ci=margin_ci, loss=loss, loss_ci=loss_ci)
-        )
+        move = moves[index]
+        margin, margin_ci = _rounded(unit.estimate(results[index]))
+        loss, loss_ci = _rounded(Estimate.of(results[order[0]] - results[index]))
+        advised.append(AdvisedMove(move.action, move.text, move.reason, margin, loss, margin_ci, loss_ci))
     return advised
 
 
-def _in_percent(wins: Doubles) -> Estimate:
-    share = Estimate.of_shares(wins / 100)
-    return Estimate(100 * share.mean, 100 * share.half_width, (0, 100))
-
-
-def _figures(estimate: Estimate) -> tuple[float, Interval]:
+def _rounded(estimate: Estimate) -> tuple[float, Interval]:
     """To three places. An interval is rounded outwards, so that one without width still holds the truth."""
     mean, (low, high) = round(estimate.mean, 3) + 0.0, estimate.interval
     if math.isinf(low):

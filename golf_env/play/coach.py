@@ -19,7 +19,7 @@ from golf_env.games import RulesLike, load_rules
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
 from golf_env.play.recall import has_shown_memory, retrace
-from golf_env.play.units import Unit, unit_of
+from golf_env.play.units import POINTS, Unit, unit_of
 from golf_env.plumbing.arrays import Floats, Indices
 from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
@@ -31,9 +31,7 @@ class RankedMove:
 
     action: int
     text: str
-    points: (
-        float | None
-    )  # the margin over the others that the mover expects from the hole, or its chance in %
+    points: float | None  # the mover's expected margin over the others from the hole, or its chance in %
     loss: float | None  # how much less that is than after the best move
     # Facts of the position that follow "This move". They are not the judge's own reasons.
     reason: str = field(default="", compare=False)
@@ -65,9 +63,7 @@ class Coach:
         greedy = isinstance(self.agent, GreedyAgent)
         self._by_costs = greedy and self._presenter.greedy_basis is not None
         self._picks_one = greedy and not self._by_costs
-        self.in_points = self._by_costs or self.agent.scores_are_points
-        self.in_chances = self.agent.scores_are_chances
-        self.unit = unit_of(self.in_points, self.in_chances)
+        self.unit = POINTS if self._by_costs else unit_of(self.agent)
         game = Game(rules, seed=0)
         view = game.view(game.player)  # so that the first real hint does not wait for compiled code
         self.ranked(view, self._scores_of(view))
@@ -89,15 +85,11 @@ class Coach:
     def doubt(self) -> str:
         """A sentence to follow any account of the judge, if it may not be trusted under these rules."""
         agent = self.agent.champion if isinstance(self.agent, Expectimax) else self.agent
-        if (
-            isinstance(agent, NetworkAgent)
-            and agent.info.any_rules
-            and (strange := strange_options(self.rules))
-        ):
+        any_rules = isinstance(agent, NetworkAgent) and agent.info.any_rules
+        if any_rules and (strange := strange_options(self.rules)):
             return f" It is unsure, since these rules are far from those that it learnt on: {strange}."
-        return " It was trained on other rules." * bool(
-            options_apart(agent.trained_rules or self.rules, self.rules)
-        )
+        apart = options_apart(agent.trained_rules or self.rules, self.rules)
+        return " It was trained on other rules." if apart else ""
 
     @functools.cached_property
     def value_network(self) -> NetworkAgent | None:
@@ -117,9 +109,7 @@ class Coach:
     def scores_in(self, history: History, positions: Indices) -> Floats:
         """As `scores`, for those positions of a game."""
         if not self._remembers:
-            return self.scores(
-                Positions(history.record.game.engine, history.states(positions), np.arange(len(positions)))
-            )
+            return self.scores(history.positions(positions))
         scores = np.empty((len(history.record.moves), self.rules.num_actions), np.float32)
         movers, agent = np.array(history.players[:-1]), self.agent
         judged: list[Floats] = []

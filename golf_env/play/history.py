@@ -10,6 +10,7 @@ from golf_env.game import Game
 from golf_env.play.presenters import presenter_for
 from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.plumbing.arrays import Bytes
+from golf_env.positions import Positions
 from golf_env.record import Record
 
 
@@ -91,6 +92,11 @@ class History:
         """The moves since position `after`, as `seat` may know them."""
         return [self.narrate(seat, number) for number in range(after + 1, len(self._states))]
 
-    def states(self, positions: Iterable[int] | None = None) -> Bytes:
-        """Those positions, or all, as the engine holds them, hidden cards included. Not for a front end."""
-        return np.stack([*map(self._state, range(len(self._states)) if positions is None else positions)])
+    def states(self, numbers: Iterable[int]) -> Bytes:
+        """Those positions as the engine holds them, hidden cards included. Not for a front end."""
+        return np.stack([self._state(number) for number in numbers])
+
+    def positions(self, numbers: Iterable[int]) -> Positions:
+        """The same, for an agent to judge."""
+        states = self.states(numbers)
+        return Positions(self.record.game.engine, states, np.arange(len(states)))

@@ -1,20 +1,19 @@
 """A recorded game with every decision rated and the luck measured, as plain data."""
 
 import dataclasses
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golf_env.agents import AgentLike
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.margin import margins
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
-from golf_env.play.units import Unit, unit_of
+from golf_env.play.units import POINTS, Unit, flags
+from golf_env.plumbing.arrays import Doubles
 from golf_env.plumbing.display import Table, Tabular
-from golf_env.positions import Positions
 from golf_env.record import Record, TakenBack
 
 _MOVES_AT_ONCE = 2048  # so that a long game is never unpacked whole
@@ -62,20 +61,19 @@ class Review(Tabular):
 
     coach: str
     coach_description: str
-    in_points: bool
+    unit: Unit | None  # None if the coach only ranks
     luck_judged_by: str | None
     why_no_luck: str | None  # a sentence
     finished: bool
     holes: list[list[int]]
     seats: list[SeatReview]
     decisions: list[Decision]
-    take_backs: list[TakenBack] = field(default_factory=list)  # those after a new card was seen
-    in_chances: bool = False  # its figures are chances of winning, in percent
-    withheld: int = 0  # moves of the hole in play that are left out, since they would tell of private cards
+    take_backs: list[TakenBack]  # those after a new card was seen
+    withheld: int  # moves of the hole in play that are left out, since they would tell of private cards
 
     @property
-    def unit(self) -> Unit | None:
-        return unit_of(self.in_points, self.in_chances)
+    def in_chances(self) -> bool:
+        return flags(self.unit)["in_chances"]
 
     @property
     def take_back_note(self) -> str | None:
@@ -123,6 +121,8 @@ class Review(Tabular):
         report = dataclasses.asdict(self)
         for seat in report["seats"]:
             seat["worst"] = [decision.number for decision in self.worst(seat["seat"])]
+        del report["unit"]
+        report |= flags(self.unit) | {"in_points": self.unit == POINTS}
         return report | {"take_back_note": self.take_back_note, "withheld_note": self.withheld_note}
 
 
@@ -134,7 +134,7 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
     decisions = [each for each in decisions if each.number not in withheld]
     value = coach.value_network
     luck = None if value is None else _measure_luck(history, value)
-    seats = [_sum_up(record, seat, decisions, bool(coach.unit), luck) for seat in range(len(record.seats))]
+    seats = [_sum_up(record, seat, decisions, coach.unit, luck) for seat in range(len(record.seats))]
     judge, game = None if value is None else value.name, record.game
     no_luck = "Luck is not measured: no network with a value fits these rules."
     if game.engine.chance is None:
@@ -142,7 +142,7 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
     return Review(
         coach.name,
         coach.description,
-        coach.in_points,
+        coach.unit,
         judge,
         None if judge else no_luck,
         game.over,
@@ -150,7 +150,6 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
         seats,
         decisions,
         list(record.take_backs),
-        coach.in_chances,
         len(withheld),
     )
 
@@ -161,9 +160,7 @@ def _spans(moves: int) -> list[range]:
 
 def _rate_decisions(history: History, coach: Coach, span: range) -> list[Decision]:
     record = history.record
-    positions = Positions(record.game.engine, history.states(span), np.arange(len(span)))
-    choices = np.flatnonzero(positions.action_masks().sum(axis=1) > 1)
-    rows = span.start + choices
+    rows = span.start + np.flatnonzero(history.positions(span).action_masks().sum(axis=1) > 1)
     holes = np.searchsorted(list(history.hole_ends), rows, side="right") + 1
     all_scores = coach.scores_in(history, rows) if len(rows) else np.empty((0, 0), np.float32)
     decisions = []
@@ -185,7 +182,7 @@ def _contrast(played: RankedMove, best: RankedMove) -> str:
     return f"It {played.reason}. The coach's move {best.reason}."
 
 
-def _measure_luck(history: History, value: ValueFunction) -> NDArray[np.float64]:
+def _measure_luck(history: History, value: ValueFunction) -> Doubles:
     """Each seat's, over the finished holes."""
     record, starts = history.record, [0, *history.hole_ends]
     meter, luck = LuckMeter(record.rules, value), np.zeros(record.rules.players)
@@ -198,7 +195,7 @@ def _measure_luck(history: History, value: ValueFunction) -> NDArray[np.float64]
 
 
 def _sum_up(
-    record: Record, seat: int, decisions: list[Decision], in_figures: bool, luck: NDArray[np.float64] | None
+    record: Record, seat: int, decisions: list[Decision], unit: Unit | None, luck: Doubles | None
 ) -> SeatReview:
     own, totals = [decision for decision in decisions if decision.seat == seat], record.game.totals
     lost = sum(decision.loss or 0.0 for decision in own)
@@ -209,8 +206,8 @@ def _sum_up(
         total=totals[seat],
         decisions=len(own),
         mistakes=sum(decision.mistake for decision in own),
-        points_lost=lost if in_figures else None,
-        error_rate=lost / len(own) if in_figures and own else None,
+        points_lost=lost if unit else None,
+        error_rate=lost / len(own) if unit and own else None,
         margin=margin,
         luck=None if luck is None else float(luck[seat]),
         margin_without_luck=None if luck is None else margin - float(luck[seat]),

@@ -18,16 +18,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from golf_env.games import rules_title
-from golf_env.play.folders import (
-    NAME_TIME,
-    RECEIVED,
-    another_name,
-    json_files,
-    new_record_path,
-    records_folder,
-)
+from golf_env.play import folders
+from golf_env.play.folders import RECEIVED, json_files
 from golf_env.play.review import Review
 from golf_env.play.seating import who_won
+from golf_env.play.units import Unit, flagged, flags
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError, brief
 from golf_env.plumbing.files import (
@@ -44,10 +39,6 @@ PUT_AWAY = "put-away"  # a folder among the games
 _INDEX_VERSION = 1
 
 _indexing = threading.RLock()
-
-
-class NoSavedGame(InputError):
-    """An id that names no file in the folder."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +82,16 @@ class RatedGame(NamedTuple):
     in_chances: bool = False
 
 
+class Trend(NamedTuple):
+    """A person's games whose error rates compare, the oldest first."""
+
+    name: str
+    rules: str
+    coach: str
+    unit: Unit
+    games: list[RatedGame]
+
+
 @dataclass(frozen=True, repr=False)
 class Listing(Tabular):
     games: list[SavedGame]  # the newest first
@@ -105,6 +106,13 @@ class Listing(Tabular):
                     rated = RatedGame(game.id, game.date, game.rules, game.coach, rate, game.in_chances)
                     people.setdefault(name, []).append(rated)
         return people
+
+    def trends(self) -> list[Trend]:
+        lines: dict[tuple[str, str, str, Unit], list[RatedGame]] = {}
+        for name, games in self.error_rates().items():
+            for game in games:
+                lines.setdefault((name, game.rules, game.coach, flagged(game.in_chances)), []).append(game)
+        return [Trend(*line, games) for line, games in lines.items()]
 
     def as_table(self) -> Table:
         rows = [(game.id, game.date[:16].replace("T", " "), game.rules, game.result) for game in self.games]
@@ -125,7 +133,7 @@ class SavedGames:
     """The records in one folder: by default, the one in which `golf play` saves."""
 
     def __init__(self, folder: PathLike | None = None) -> None:
-        self.folder = records_folder() if folder is None else user_path(folder)
+        self.folder = folders.records_folder() if folder is None else user_path(folder)
         name = hashlib.sha256(os.fsencode(os.path.realpath(self.folder))).hexdigest()[:24]
         self._index_path = cache_folder() / "saved-games" / f"{name}-{_INDEX_VERSION}.json"
 
@@ -152,7 +160,7 @@ class SavedGames:
     def path_of(self, id: str) -> Path:
         """The file of a game. No id leads out of the folder."""
         if (path := json_files(self.folder).get(id)) is None:
-            raise NoSavedGame(f"There is no saved game called {brief(id)}.")
+            raise InputError(f"There is no saved game called {brief(id)}.")
         return path
 
     def put_away(self, id: str) -> Path:
@@ -165,13 +173,11 @@ class SavedGames:
     def take_in(self, record: Record) -> str:
         """Keep a game that somebody sent, unless it is here already. Returns its id."""
         with _indexing:
-            outline = len(record.moves), record.game.totals
+            outline, digest = (len(record.moves), record.game.totals), _digest(record)
             for game in self.listing().games:
-                if (game.moves, game.totals) == outline and _digest(Record.load(game.path)) == _digest(
-                    record
-                ):
+                if (game.moves, game.totals) == outline and _digest(Record.load(game.path)) == digest:
                     return game.id
-            path = new_record_path(self.folder)
+            path = folders.new_record_path(self.folder)
             record.save(path := path.with_stem(path.stem + RECEIVED))
         return path.stem
 
@@ -181,7 +187,7 @@ class SavedGames:
         is_here = os.path.realpath(path.parent) == os.path.realpath(self.folder)
         if is_here and review.finished and review.unit and "summary" in (entry := _entry(path, None)):
             rates = [seat.error_rate for seat in review.seats]
-            entry["summary"] |= {"coach": review.coach, "error_rates": rates, "in_chances": review.in_chances}
+            entry["summary"] |= {"coach": review.coach, "error_rates": rates} | flags(review.unit)
             self._add_to_index(path, entry)
 
     def _hand_to(self, other: "SavedGames", id: str) -> Path:
@@ -189,7 +195,7 @@ class SavedGames:
             path = self.path_of(id)
             target = other.folder / path.name
             if path.stem in json_files(other.folder) or os.path.lexists(target):
-                target = another_name(target)
+                target = folders.another_name(target)
             try:
                 other.folder.mkdir(exist_ok=True)
                 path.rename(target)
@@ -212,9 +218,8 @@ class SavedGames:
         """Each line of entries follows its digest, so damaged ones are passed over. The latest count."""
         index: dict[str, Any] = {}
         with contextlib.suppress(InputError):
-            for digest, text in itertools.pairwise(
-                read_bytes(self._index_path, MAX_RECORD_BYTES).split(b"\n")
-            ):
+            lines = read_bytes(self._index_path, MAX_RECORD_BYTES).split(b"\n")
+            for digest, text in itertools.pairwise(lines):
                 if hashlib.sha256(text).hexdigest().encode() == digest:
                     index |= json.loads(text)
         return index
@@ -283,6 +288,6 @@ def _summary(record: Record) -> dict[str, Any]:
 def _date(id: str, modified: float) -> str:
     """Copying a folder can change its files' times, so the time in a name comes first."""
     try:
-        return datetime.strptime("-".join(id.split("-")[:4]), NAME_TIME).isoformat()
+        return datetime.strptime("-".join(id.split("-")[:4]), folders.NAME_TIME).isoformat()
     except ValueError:
         return datetime.fromtimestamp(modified).isoformat(timespec="seconds")

@@ -4,7 +4,7 @@ import pytest
 
 import golf_env
 from golf_env import load_rules, suite
-from golf_env.play.web.fields import read_fields
+from golf_env.play.web.lobby.fields import read_fields
 from tests.support import FIXTURES
 from tests.support.cli import golf_json
 

@@ -144,7 +144,7 @@ def test_it_says_what_it_had_to_assume_and_who_went_out():
 def test_rollouts_of_skip_bo_stay_in_chances_of_winning():
     rules = golf_env.load_rules("skip-bo", stock_cards=2)
     advice = advise(Game(rules, 0).view(0), rules, rollouts=4, seed=0)
-    assert advice.in_chances and "chances of winning" in advice.description
+    assert advice.to_dict()["in_chances"] and "chances of winning" in advice.description
     assert {move.margin for move in advice.moves} <= {0, 25, 50, 75, 100} and advice.moves[0].margin > 0
     assert all(high - low > 70 for low, high in (move.margin_ci for move in advice.moves))
 

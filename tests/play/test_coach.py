@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import golf_env
+from benchmarks import levels as measuring
 from golf_env import Record, Seat
 from golf_env.agents.players.levels import LAPSES
 from golf_env.play import levels
@@ -135,9 +136,9 @@ def test_a_level_makes_only_mistakes_of_its_size():
 
 def test_levels_are_measured_and_a_stale_margin_is_not_shown(tmp_path, monkeypatch):
     (tmp_path / "mini-2p.onnx").write_bytes((levels.CHAMPIONS / "mini-2p.onnx").read_bytes())
-    monkeypatch.setattr(levels, "CHAMPIONS", tmp_path)
+    monkeypatch.setattr(measuring, "CHAMPIONS", tmp_path)
     monkeypatch.setattr(levels, "MARGINS_FILE", tmp_path / "levels.json")
-    assert len(list(levels.measure_levels(holes=600))) == 1
+    assert len(list(measuring.measure_levels(holes=600))) == 1
     measured = golf_json("play", "--levels", "--rules", "mini")["levels"]
     assert [level["name"] for level in measured] == [*LAPSES, "champion"]
     assert measured[0]["margin"] < measured[2]["margin"] < measured[4]["margin"]

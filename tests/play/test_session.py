@@ -10,7 +10,7 @@ from golf_env import Record, Seat
 from golf_env.play.coach import Coach
 from golf_env.play.review import review
 from golf_env.play.session import Session
-from golf_env.play.web.room import Table
+from golf_env.play.web.table.live import LiveGame
 from golf_env.plumbing.errors import argument, shell_command, speaking_flags
 from tests.support.cli import golf, refusal
 from tests.support.records import played
@@ -33,7 +33,7 @@ def finish(session):
 def test_no_save_replaces_moves_that_it_has_not_seen(path):
     first, second = Session.resume(path), Session.resume(path)
     finish(first)
-    table = Table(second, Coach(RULES, "greedy"))
+    table = LiveGame(second, Coach(RULES, "greedy"))
     with pytest.warns(UserWarning, match="changed elsewhere"):
         frame = table.move(0, second.game.legal_actions()[-1])
     assert Record.load(path).game.over

@@ -3,6 +3,7 @@
 import pytest
 
 import golf_env
+from benchmarks import levels as measuring
 from golf_env import Game, InputError, Record, Seat
 from golf_env.agents.players.levels import LAPSES
 from golf_env.play import levels
@@ -11,6 +12,7 @@ from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
 from golf_env.play.review import review
 from golf_env.play.terminal.screens import screen_for
+from golf_env.play.terminal.skipbo import commands
 from tests.support.cli import golf, golf_json, refusal
 from tests.support.records import played
 from tests.support.skipbo_views import RULES, position
@@ -20,7 +22,7 @@ NO_CHAMPION = golf_env.load_rules("skip-bo", players=5, stock_cards=3)
 
 
 def understood(typed, view=VIEW):
-    (action,) = screen_for(RULES, "AB").parse(view, typed.split())
+    (action,) = commands.parse(RULES, view, typed.split())
     return presenter_for(RULES).describe(view, action)
 
 
@@ -63,7 +65,7 @@ def test_a_wrong_move_is_explained(typed, complaint):
 
 def test_passing():
     view = position("", "9")
-    assert understood("pass", view) == "pass" and "[pass]" in screen_for(RULES, "AB").prompt(view)
+    assert understood("pass", view) == "pass" and "[pass]" in commands.prompt(RULES, view)
 
 
 def test_a_seat_is_shown_the_same_whatever_another_holds_and_draws():
@@ -140,9 +142,9 @@ def test_a_level_confuses_only_moves_with_similar_odds():
 
 def test_levels_have_win_rates_under_the_rules_that_were_measured(tmp_path, monkeypatch):
     (tmp_path / "skip-bo-2p.onnx").write_bytes((levels.CHAMPIONS / "skip-bo-2p.onnx").read_bytes())
-    monkeypatch.setattr(levels, "CHAMPIONS", tmp_path)
+    monkeypatch.setattr(measuring, "CHAMPIONS", tmp_path)
     monkeypatch.setattr(levels, "MARGINS_FILE", tmp_path / "levels.json")
-    assert len(list(levels.measure_levels(holes=180))) == 1
+    assert len(list(measuring.measure_levels(holes=180))) == 1
     weakest, *_, best = golf_json("play", "--rules", "skip-bo", "--levels")["levels"]
     assert weakest["win_rate"] < best["win_rate"] <= 1 and best["margin"] is None
     assert f"{best['win_rate']:.0%}" in golf("play", "--rules", "skip-bo", "--levels").out

@@ -99,7 +99,9 @@ def test_going_back_over_deals_and_reshuffles_leaves_a_sound_record(start):
             session.play(generator.choice(session.game.legal_actions()))
     afresh = History(Record.load(session.path))
     assert (afresh.holes, afresh.players) == (session.history.holes, session.history.players)
-    assert (afresh.states() == session.history.states()).all() and session.move_notice is None
+    every = range(len(afresh.players))
+    assert (afresh.states(every) == session.history.states(every)).all()
+    assert session.move_notice is None
     assert session.take_back_terms.why == "The game is over."
 
 

@@ -54,7 +54,9 @@ def test_a_whole_game_through_the_real_program_needs_no_torch(folder):
     rules = golf_env.load_rules("nine-card")
     expected, screen = played(rules, ["greedy", "champion"], seed=5), screen_for(rules, ["", ""])
     turns = zip(expected.replay(), expected.moves, strict=False)
-    typed = [screen.command(game.view(0), action) for game, action in turns if game.player == 0]
+    typed = [
+        screen.commands.command(rules, game.view(0), action) for game, action in turns if game.player == 0
+    ]
     code = "import sys, golf_env.cli\ntry: golf_env.cli.main()\nfinally: print('torch' in sys.modules)"
     result = subprocess.run(
         [sys.executable, "-c", code, "play", "--seed", "5"],
@@ -146,11 +148,13 @@ def test_every_legal_move_can_be_typed_and_nothing_else(rules):
     for game in played(rules, "random", moves=40).replay():
         view = game.view(game.player)
         for action in view.legal_actions:
-            assert screen.parse(view, screen.command(view, action).split()) == [action]
+            assert screen.commands.parse(
+                rules, view, screen.commands.command(rules, view, action).split()
+            ) == [action]
         for typed in GUESSES * (not game.over):
             twin = game.copy()
             try:
-                actions = screen.parse(view, typed.split())
+                actions = screen.commands.parse(rules, view, typed.split())
             except InputError:
                 continue
             for action in actions:
@@ -271,7 +275,9 @@ def test_a_whole_game_of_skip_bo_by_typed_commands(play, folder):
     rules = golf_env.load_rules("skip-bo", stock_cards=4, target=60)
     expected, screen = played(rules, seed=5), screen_for(rules, ["", ""])
     turns = zip(expected.replay(), expected.moves, strict=False)
-    typed = [screen.command(game.view(0), action) for game, action in turns if game.player == 0]
+    typed = [
+        screen.commands.command(rules, game.view(0), action) for game, action in turns if game.player == 0
+    ]
     options = ["--rules", "skip-bo", "--set", "stock_cards=4", "--set", "target=60", "--seed", 5]
     text = play(
         "\n".join(["h", "piles", "pass", *typed]), *options, "--vs", "greedy", "--coach", "greedy"

@@ -48,10 +48,6 @@ class Presenter(ABC):
     def reasons(self, view: Any, actions: Sequence[int], names: Sequence[str]) -> list[str]:
         """For each legal move of the seat to act, a few true words that follow "This move"."""
 
-    def running_scores(self, view: Any, *, public: bool = False) -> list[int] | None:
-        """By seat, the score of the cards that the viewer knows or, if `public`, of those face up."""
-        return None
-
     def effect(self, view: Any, action: int) -> Hashable:
         """Equal for legal moves that come to the same thing, which the coach then treats as one."""
         return action

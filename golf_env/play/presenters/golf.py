@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from string import ascii_lowercase
 from typing import Any
 
@@ -49,6 +50,7 @@ class GolfPresenter(Presenter):
         return list(map(GolfReasons(self.rules, view, names).of, actions))
 
     def running_scores(self, view: GolfView, *, public: bool = False) -> list[int]:
+        """By seat, the score of the cards that the viewer knows or, if `public`, of those face up."""
         grids = [
             [rank if up or not public else None for rank, up in zip(grid, face_up, strict=True)]
             for grid, face_up in zip(view.grids, view.face_up, strict=True)
@@ -107,17 +109,14 @@ class GolfPresenter(Presenter):
         grids = score_grids(self.rules, rows)
         if self.rules.scores_going_out and [grid.score for grid in grids] != list(scores):
             # So somebody went out, at the latest by the last move.
-            grids = score_grids(
-                self.rules, rows, before.player if before.went_out is None else before.went_out
-            )
+            went_out = before.player if before.went_out is None else before.went_out
+            grids = score_grids(self.rules, rows, went_out)
         return [self._reason(grid) for grid in grids], grids
 
     def _reason(self, grid: ScoredGrid) -> str:
         terms = [str(grid.columns[0]), *(f"{'-' if n < 0 else '+'} {abs(n)}" for n in grid.columns[1:])]
         text = f"columns {' '.join(terms)}"
-        if cancelled := dict.fromkeys(
-            card for card, gone in zip(grid.cards, grid.cancelled, strict=True) if gone
-        ):
+        if cancelled := dict.fromkeys(compress(grid.cards, grid.cancelled)):
             text += f" ({_plurals(cancelled)} cancel)"
         if grid.bonus:
             ranks = _plurals(grid.cards[block[0]] for block in grid.blocks)

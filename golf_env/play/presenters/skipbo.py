@@ -22,10 +22,6 @@ class StockLeft:
     size: int
 
 
-def _cards(count: int) -> str:
-    return counted(count, "card")
-
-
 class SkipBoPresenter(Presenter):
     hole_word = "round"
     rules: SkipBoRules
@@ -60,7 +56,7 @@ class SkipBoPresenter(Presenter):
                 notes.append(f"{after.stock_sizes[seat]} left, {self._a(after.stock_tops[seat])} next")
             if move.kind == "hand" and before.hand_sizes[seat] == 1:
                 drawn = after.hand_sizes[seat]
-                notes.append(f"drew {_cards(drawn)}" if drawn else "nothing to draw")
+                notes.append(f"drew {counted(drawn, 'card')}" if drawn else "nothing to draw")
         if (before.set_aside or completed) and not after.set_aside:
             notes.append("new draw pile")
         return f"{text} ({'; '.join(notes)})." if notes else f"{text}."
@@ -92,6 +88,6 @@ class SkipBoPresenter(Presenter):
             StockLeft(top[0], size) if top else StockLeft(None, 0)
             for top, size in zip(revealed, before.stock_sizes, strict=True)
         ]
-        left = _cards(sum(stock.size for stock in stocks))
+        left = counted(sum(stock.size for stock in stocks), "card")
         won = f"{ROUND_POINTS} for the win, and {CARD_POINTS} a card for {left} left in stock"
-        return [f"{_cards(stock.size)} left in stock" if stock.size else won for stock in stocks], stocks
+        return [f"{counted(it.size, 'card')} left in stock" if it.size else won for it in stocks], stocks

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
+from rich.console import Console
 from rich.text import Text
 
 from golf_env.play.presenters.base import HoleResult, Narration
@@ -12,6 +13,11 @@ from golf_env.play.terminal.screen import Lines, shortened
 from golf_env.play.units import Unit
 
 _NAME_WIDTH, _ASIDE_WIDTH = 16, 79
+
+
+def say(console: Console, *lines: Text | str) -> None:
+    for line in lines:
+        console.print(line, soft_wrap=False)
 
 
 def columns(rows: Sequence[Sequence[str]], align: str, styles: Sequence[str] = ()) -> Lines:
@@ -30,9 +36,9 @@ def indented(text: str, indent: int) -> Lines:
     return [Text(" " * indent + line, "dim") for line in textwrap.wrap(text, _ASIDE_WIDTH - indent)]
 
 
-def with_reasons(table: Lines, reasons: Sequence[str], width: int) -> Lines:
+def ranking(cells: Sequence[Sequence[str]], align: str, reasons: Sequence[str], width: int) -> Lines:
     """A heading and a row for each move. The reasons go beside the rows if all fit, and else under each."""
-    heading, *rows = table
+    heading, *rows = table = columns(cells, align, ["dim", "green"])
     edge = max(line.cell_len for line in table) + 2
     beside = all(edge + Text(reason).cell_len <= width for reason in reasons)
     lines = [heading]
@@ -62,9 +68,8 @@ def scorecard(holes: Sequence[HoleResult], names: Sequence[str], word: str, widt
     while True:
         rows = [[word.capitalize(), *(str(hole.number) for hole in shown), "Total"]]
         for seat, name in enumerate(names):
-            rows.append(
-                [shortened(name, _NAME_WIDTH), *(str(h.scores[seat]) for h in shown), str(totals[seat])]
-            )
+            scores = [*(hole.scores[seat] for hole in shown), totals[seat]]
+            rows.append([shortened(name, _NAME_WIDTH), *map(str, scores)])
         lines = columns(rows, "<" + ">" * (len(shown) + 1), ["dim"])
         if len(shown) <= 1 or lines[0].cell_len <= width:
             return lines
@@ -99,10 +104,6 @@ def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str
             line.append(f"  -{unit.of_loss(each.loss)}", "red" if each.mistake else "")
         lines.append(line)
         if each.mistake:
-            lines.append(
-                Text.assemble(
-                    "    coach: " if each.loss is None else "    better: ", (each.best.text, "green")
-                )
-            )
-            lines += indented(each.reason, 4)
+            lead = "    coach: " if each.loss is None else "    better: "
+            lines += [Text.assemble(lead, (each.best.text, "green")), *indented(each.reason, 4)]
     return lines

@@ -1,6 +1,7 @@
 """Playing a session in a terminal, or from piped input."""
 
 import contextlib
+import functools
 import re
 import sys
 import tempfile
@@ -18,13 +19,7 @@ from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents, who_won
 from golf_env.play.session import Session
-from golf_env.play.terminal.messages import (
-    columns,
-    review_summary,
-    scorecard,
-    story,
-    with_reasons,
-)
+from golf_env.play.terminal.messages import columns, ranking, review_summary, say, scorecard, story
 from golf_env.play.terminal.screens import screen_for
 from golf_env.play.units import headings
 from golf_env.plumbing.errors import InputError, shell_command
@@ -51,11 +46,6 @@ class _TakenBack(Exception):
     """The position that a prompt was for is gone."""
 
 
-def is_plain(console: Console) -> bool:
-    """Whether the output cannot hold box-drawing characters."""
-    return not console.encoding.startswith("utf")
-
-
 class Terminal:
     """At a keyboard the table is redrawn in place. Piped input gets a transcript, and is never paused."""
 
@@ -69,7 +59,9 @@ class Terminal:
     ) -> None:
         """`notes` go under the first table. So does `warned`, already printed, if the table wipes it."""
         self.session, self.history, self.coach, self.console = session, session.history, coach, console
-        self.screen = screen_for(session.rules, session.names, is_plain(console))
+        self.screen = screen_for(session.rules, session.names, console.encoding)
+        self.rules, self.commands = session.rules, self.screen.commands
+        self._say = functools.partial(say, console)
         self.word = self.history.presenter.hole_word
         self.at_keyboard = sys.stdin.isatty()
         self.redraws = self.at_keyboard and console.is_terminal and not console.is_dumb_terminal
@@ -123,7 +115,7 @@ class Terminal:
 
     def _ask(self, view: Any) -> list[int]:
         """The moves that one line asks for. It has none if it was a typo, or a command such as `hint`."""
-        prompt = Text(self.screen.prompt(view))
+        prompt = Text(self.commands.prompt(self.rules, view))
         prompt.highlight_regex(r"\[[^]]*\]", "bold cyan")
         self._say(prompt)
         name = self.session.names[view.seat] if len(self.session.humans) > 1 else ""
@@ -133,7 +125,7 @@ class Terminal:
             "? help": self._show_help,
             "s score scores scorecard": lambda: self._say(*self._scorecard(), ""),
             "table look l": lambda: self._show_table(view),
-            "rules": lambda: self._say(*self.session.rules.explain(), ""),
+            "rules": lambda: self._say(*self.rules.explain(), ""),
         }
         if not words:
             return []
@@ -152,7 +144,7 @@ class Terminal:
                 show()
                 return []
         try:
-            actions = self.screen.parse(view, words)
+            actions = self.commands.parse(self.rules, view, words)
         except InputError as error:
             self._say(Text(f"{error} Type ? for help.", "yellow"))
             return []
@@ -189,7 +181,7 @@ class Terminal:
         fresh = self.session.game.hole_ended
         recent = [] if fresh else self.history.narration(view.seat, self._recent(view.seat))
         # Under the table go a line for each player's turn, two blank ones and the prompt's two.
-        room = self.console.height - self.session.rules.players - 4 if self.redraws else None
+        room = self.console.height - self.rules.players - 4 if self.redraws else None
         table = self.screen.table(view, recent, self.console.width, room) if with_cards else []
         if self.redraws:
             self.console.clear()
@@ -249,14 +241,15 @@ class Terminal:
         rows = [["", "Type", "Move", *headings(self.coach.unit)]]
         for place, move in enumerate(shown, 1):
             figures = move.figures(self.coach.unit, with_loss=place > 1)
-            rows.append([f"{place}.", self.screen.command(view, move.action), move.text, *figures])
+            typed = self.commands.command(self.rules, view, move.action)
+            rows.append([f"{place}.", typed, move.text, *figures])
         more = f" `hint all` lists all {len(moves)} moves." * (len(shown) < len(moves))
-        table, reasons = columns(rows, "><<>>", ["dim", "green"]), [move.reason for move in shown]
-        self._say(*with_reasons(table, reasons, self.console.width))
+        self._say(*ranking(rows, "><<>>", [move.reason for move in shown], self.console.width))
         self._say(Text(self.coach.description + more, "dim"), "")
 
     def _show_help(self) -> None:
-        self._say(*columns([*self.screen.commands(), *_COMMANDS], "<<"), "", self.screen.legend(), "")
+        self._say(*columns([*self.commands.explained(self.rules), *_COMMANDS], "<<"))
+        self._say("", self.screen.legend(), "")
 
     def _scorecard(self) -> list[Text]:
         return scorecard(self.history.holes, self.session.names, self.word, self.console.width)
@@ -300,10 +293,6 @@ class Terminal:
             command = ["play", *(word for agent in agents for word in ("--vs", agent)), "--resume"]
         self._say(f"Game saved. {purpose}")
         self.console.print(f"  {shell_command('golf', *command, str(session.path))}", soft_wrap=True)
-
-    def _say(self, *lines: Text | str) -> None:
-        for line in lines:
-            self.console.print(line, soft_wrap=False)
 
     def _pause(self, prompt: str) -> list[str]:
         words = self._read(prompt).lower().split() if self.at_keyboard else []

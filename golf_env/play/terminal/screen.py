@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from itertools import zip_longest
+from typing import Any, ClassVar, Protocol
 
 from rich.text import Text
 
@@ -13,9 +14,26 @@ Lines = list[Text]
 GAP = 2
 
 
-class Screen(ABC):
-    """Draws views and reads commands. With `plain`, it keeps to ASCII."""
+class Commands(Protocol):
+    """A game's moves as people type them: a module with these functions."""
 
+    def prompt(self, rules: Any, view: Any, /) -> str:
+        """What the seat to act can do now, and how to type it."""
+
+    def parse(self, rules: Any, view: Any, words: Sequence[str], /) -> list[int]:
+        """The legal moves, one or more in a row, that lower-case words ask for. Else an `InputError`."""
+
+    def command(self, rules: Any, view: Any, action: int, /) -> str:
+        """The shortest thing to type for a move."""
+
+    def explained(self, rules: Any, /) -> list[tuple[str, str]]:
+        """For the help: what to type, and what it does."""
+
+
+class Screen(ABC):
+    """Draws views. With `plain`, it keeps to ASCII."""
+
+    commands: ClassVar[Commands]
     long_turns: ClassVar[bool] = False  # if so, even a transcript draws the table after each move of a turn
     own_words: ClassVar[frozenset[str]] = frozenset()  # moves here, though the terminal has a use for them
 
@@ -39,22 +57,6 @@ class Screen(ABC):
         return None
 
     @abstractmethod
-    def prompt(self, view: Any) -> str:
-        """What the seat to act can do now, and how to type it."""
-
-    @abstractmethod
-    def parse(self, view: Any, words: Sequence[str]) -> list[int]:
-        """The legal moves, one or more in a row, that lower-case words ask for. Else an `InputError`."""
-
-    @abstractmethod
-    def command(self, view: Any, action: int) -> str:
-        """The shortest thing to type for a move."""
-
-    @abstractmethod
-    def commands(self) -> list[tuple[str, str]]:
-        """For the help: what to type, and what it does."""
-
-    @abstractmethod
     def legend(self) -> str:
         """For the help: how to read the table."""
 
@@ -69,30 +71,34 @@ def fits(panels: Sequence[Lines], width: int) -> bool:
 
 def side_by_side(panels: Sequence[Lines], width: int) -> Lines:
     """As many panels abreast as fit, in rows of nearly equal length."""
-    abreast = len(panels)
-    while abreast > 1 and not all(fits(row, width) for row in _rows(panels, abreast)):
-        abreast -= 1
-    count = len(_rows(panels, abreast))
-    even = _rows(panels, -(-len(panels) // count))
-    rows = even if all(fits(row, width) for row in even) else _rows(panels, abreast)
+    most = len(panels)
+    while most > 1 and not all(fits(row, width) for row in _rows(panels, most)):
+        most -= 1
+    even = _rows(panels, -(-len(panels) // len(_rows(panels, most))))
+    rows = even if all(fits(row, width) for row in even) else _rows(panels, most)
     return [line for row in rows for line in _join(row, width)]
 
 
-def _rows(panels: Sequence[Lines], abreast: int) -> list[Sequence[Lines]]:
-    return [panels[first : first + abreast] for first in range(0, len(panels), abreast)]
+def _rows(panels: Sequence[Lines], length: int) -> list[Sequence[Lines]]:
+    return [panels[first : first + length] for first in range(0, len(panels), length)]
 
 
 def _join(panels: Sequence[Lines], width: int) -> Lines:
     widths = [panel_width(panel) for panel in panels]
     gap = max(GAP, min(5, (width - sum(widths)) // max(len(panels) - 1, 1)))
-    lines = [Text() for _ in range(max(map(len, panels)))]
-    for panel, own in zip(panels, widths, strict=True):
-        for index, line in enumerate(lines):
-            part = panel[index] if index < len(panel) else Text()
-            line.append_text(part).append(" " * (own + gap - part.cell_len))
+    lines = abreast(panels, [own + gap for own in widths])
     for line in lines:
         line.rstrip()
     return lines
+
+
+def padded(text: Text, width: int) -> Text:
+    return Text.assemble(text, " " * (width - text.cell_len))
+
+
+def abreast(panels: Sequence[Lines], widths: Sequence[int]) -> Lines:
+    """One row of panels, each in a column of its width."""
+    return [Text().join(map(padded, parts, widths)) for parts in zip_longest(*panels, fillvalue=Text())]
 
 
 def shortened(name: str, width: int) -> str:

@@ -10,5 +10,6 @@ from golf_env.play.terminal.skipbo.screen import SkipBoScreen
 _SCREENS: dict[str, type[Screen]] = {"golf": GolfScreen, "skip-bo": SkipBoScreen}
 
 
-def screen_for(rules: Rules, names: Sequence[str], plain: bool = False) -> Screen:
-    return _SCREENS[rules.game](rules, names, plain)
+def screen_for(rules: Rules, names: Sequence[str], encoding: str = "utf-8") -> Screen:
+    """It draws boxes only if the output's `encoding` can hold them."""
+    return _SCREENS[rules.game](rules, names, plain=not encoding.startswith("utf"))

@@ -5,8 +5,8 @@ import functools
 from golf_env.games import load_rules, presets
 from golf_env.games.base import Rules
 from golf_env.games.golf.recipes import RECIPES
-from golf_env.play.web.drawing import Json
 from golf_env.play.web.drawings import DRAWINGS, drawing_for
+from golf_env.play.web.drawings.base import Json
 
 _TITLES = {"crazy-nines": "Crazy Nines", "play-nine": "Play Nine", "skip-bo-golf": "Skip-Bo golf"}
 

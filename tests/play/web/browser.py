@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from golf_env.play.web.app import build_app
-from golf_env.play.web.server import address, build_server, listen
+from golf_env.play.web.server.app import build_app
+from golf_env.play.web.server.listening import address, build_server, listen
 from tests.play.web.client import SECRET, open_lobby
 
 DESKTOP = {"width": 960, "height": 600}

@@ -4,10 +4,10 @@ from starlette.testclient import TestClient
 
 from golf_env import Record, Seat, load_agent, load_rules
 from golf_env.play.folders import new_record_path
-from golf_env.play.web.app import build_app
-from golf_env.play.web.game_list import address_of
-from golf_env.play.web.lobby import Lobby
-from golf_env.play.web.menu import Menu
+from golf_env.play.web.lobby.game_list import address_of
+from golf_env.play.web.lobby.menu import Menu
+from golf_env.play.web.lobby.open_games import Lobby
+from golf_env.play.web.server.app import build_app
 
 ORIGIN = "http://127.0.0.1:8018"
 SECRET = "5ec2e7"

@@ -46,7 +46,7 @@ def test_the_secret_outlasts_a_restart_and_reaches_the_browser_by_a_private_file
 
     monkeypatch.setattr("webbrowser.open", asked.put)
     monkeypatch.setattr(
-        "golf_env.play.web.server.build_server", lambda _: SimpleNamespace(run=look_at_the_file)
+        "golf_env.play.web.server.listening.build_server", lambda _: SimpleNamespace(run=look_at_the_file)
     )
     url, secret = start().group(0, 1)
     argument, file, page, mode = opened[0]

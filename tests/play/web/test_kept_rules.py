@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from golf_env import load_rules
-from golf_env.play.web.kept_rules import forget, keep, kept_rules, unreadable_rules
+from golf_env.play.web.lobby.kept_rules import forget, keep, kept_rules, unreadable_rules
 
 OLD, NEW = load_rules("mini", holes=2), load_rules("mini", holes=3)
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from golf_env.play.history import _packed
-from golf_env.play.web.frames import Frames
+from golf_env.play.web.table.frames import Frames
 from tests.play.web.client import SEED, Tab, client_for, dealt, open_lobby, saved_game, setup
 
 

@@ -11,10 +11,10 @@ from golf_env import RECIPES, load_rules
 from golf_env.agents.champions import CHAMPIONS
 from golf_env.games import presets
 from golf_env.play.session import Session
-from golf_env.play.web import lobby as lobby_module
-from golf_env.play.web.app import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, STATIC
 from golf_env.play.web.drawings import drawing_for
-from golf_env.play.web.server import address, listen
+from golf_env.play.web.lobby import open_games
+from golf_env.play.web.server.app import MAX_BODY_BYTES, MAX_UPLOAD_BYTES, STATIC
+from golf_env.play.web.server.listening import address, listen
 from golf_env.plumbing.errors import InputError
 from golf_env.record import Record
 from tests.play.web.client import ORIGIN, SECRET, Tab, client_for, dealt, open_lobby, saved_game, setup
@@ -192,7 +192,7 @@ def test_each_presets_own_values_are_accepted(client):
 
 
 def test_a_full_server_lets_games_wait_in_their_files(monkeypatch):
-    monkeypatch.setattr(lobby_module, "MAX_GAMES", 2)
+    monkeypatch.setattr(open_games, "MAX_GAMES", 2)
     with client_for(lobby := open_lobby()) as client:
         tabs = [Tab(client, setup()) for _ in range(3)]
         for tab in tabs:

@@ -22,7 +22,7 @@ _VERBS = {spelling: verb for verb, spellings in _SPELLINGS.items() for spelling 
 _FILLERS = {"and", "at", "card", "from", "it", "on", "over", "the", "then", "to", "up", "with"}
 
 
-def parse_move(rules: GolfRules, view: GolfView, words: Sequence[str]) -> list[int]:
+def parse(rules: GolfRules, view: GolfView, words: Sequence[str]) -> list[int]:
     verbs, cell = _read(rules, view, words)
     if view.phase == "choose":
         return _choose(rules, view, verbs, cell)
@@ -138,7 +138,7 @@ def prompt(rules: GolfRules, view: GolfView) -> str:
     return ", or ".join(filter(None, [", ".join(choices[:-1]), choices[-1]])) + "."
 
 
-def list_commands(rules: GolfRules) -> list[tuple[str, str]]:
+def explained(rules: GolfRules) -> list[tuple[str, str]]:
     cell = cell_name(rules, rules.cells - 1)
     commands = [
         ("d", "draw from the stock", True),

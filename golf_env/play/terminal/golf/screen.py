@@ -30,6 +30,7 @@ class _Card:
 
 class GolfScreen(Screen):
     rules: GolfRules
+    commands = commands
 
     def table(
         self, view: GolfView, recent: Sequence[Narration], width: int, height: int | None = None
@@ -69,24 +70,19 @@ class GolfScreen(Screen):
             for cell, rank in enumerate(view.grids[seat])
         ]
         style = "bold cyan" if seat == view.seat else "bold"
-        if not large:
-            name = self._name(seat, f" ({view.totals[seat]})", style, large)
-            return [name, *self._grid(cards, large), self._showing(view, seat, indent=1)]
-        letters = "".join(f"{letter:>4}  " for letter in ascii_lowercase[: self.rules.columns]).rstrip()
-        return [
-            self._name(seat, f" ({view.totals[seat]})", style, large),
-            Text(f"  {letters}", "dim"),
-            *self._grid(cards, large),
-            self._showing(view, seat),
-        ]
+        name = self._name(seat, f" ({view.totals[seat]})", style, large)
+        letters = [Text(f"  {self._over_columns(ascii_lowercase, large).rstrip()}", "dim")] * large
+        return [name, *letters, *self._grid(cards, large), self._showing(view, seat, 3 if large else 1)]
+
+    def _over_columns(self, labels: Sequence[object], large: bool) -> str:
+        return "".join(f"{it:>4}  " if large else f"{it:>3} " for it in labels[: self.rules.columns])
 
     def _small_own(self, view: GolfView, played: int | None) -> Lines:
         """Small cards, with the letters and numbers that commands use."""
         name, *rows, _ = self._seat(view, view.seat, played, large=False)
-        letters = "".join(f"{letter:>3} " for letter in ascii_lowercase[: self.rules.columns])
         return [
             Text.assemble("  ", name),
-            Text(f"  {letters}", "dim"),
+            Text(f"  {self._over_columns(ascii_lowercase, large=False)}", "dim"),
             *(Text.assemble((f"{number} ", "dim"), row) for number, row in enumerate(rows, 1)),
             self._showing(view, view.seat),
         ]
@@ -110,7 +106,7 @@ class GolfScreen(Screen):
         cards = [
             _Card(rank, True, grid.cancelled[at], at in grid.starred) for at, rank in enumerate(grid.cards)
         ]
-        sums = "".join(f"{points:>4}  " if large else f"{points:>3} " for points in grid.columns).rstrip()
+        sums = self._over_columns(grid.columns, large).rstrip()
         name = self._name(seat, f": {grid.score}", "bold", large)
         return [name, *self._grid(cards, large), Text("  " * large + sums, "dim")]
 
@@ -160,34 +156,14 @@ class GolfScreen(Screen):
         return small_card(card.rank, self._colour(card), plain=self.plain, marked=card.marked, sides=sides)
 
     def _colour(self, card: _Card) -> str:
-        if card.rank is None:
-            return "blue"
+        if card.rank is None or card.cancelled:
+            return "cyan" if card.rank else "blue"
         points = self.rules.card_points[card.rank]
-        return (
-            "cyan"
-            if card.cancelled
-            else "bold green"
-            if points <= 2
-            else "bold red"
-            if points >= 8
-            else "bold"
-        )
+        return "bold green" if points <= 2 else "bold red" if points >= 8 else "bold"
 
     def question(self, action: int) -> str | None:
         outcome = "Everyone else gets one more turn." if self.rules.final_turn else "That ends the hole."
         return f"Knock? {outcome}" if action == KNOCK else None
-
-    def prompt(self, view: GolfView) -> str:
-        return commands.prompt(self.rules, view)
-
-    def parse(self, view: GolfView, words: Sequence[str]) -> list[int]:
-        return commands.parse_move(self.rules, view, words)
-
-    def command(self, view: GolfView, action: int) -> str:
-        return commands.command(self.rules, view, action)
-
-    def commands(self) -> list[tuple[str, str]]:
-        return commands.list_commands(self.rules)
 
     def legend(self) -> str:
         notes = [

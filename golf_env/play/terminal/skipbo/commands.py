@@ -11,29 +11,17 @@ from golf_env.play.presenters.skipbo_actions import RANKS, WILD, obvious_target,
 from golf_env.play.presenters.skipbo_reasons import card_name
 from golf_env.plumbing.errors import InputError, brief
 
-COMMANDS = [
-    ("s 2", "play your stock card on building pile 2"),
-    ("7 1", "play a 7 on pile 1, from your hand or else your discards"),
-    ("w 1", "the same with a wild card"),
-    ("p3 1", "play the top of your discard pile p3 on pile 1"),
-    ("s, 7, p3", "leave the pile out where it makes no difference"),
-    ("d 7 3", "discard a 7 on p3, which ends your turn"),
-    ("d 7", "discard it on another 7, or else on an empty pile"),
-    ("pass", "end your turn, if your hand is empty"),
-    ("piles", "every discard pile in full"),
-]
-
 _FILLERS = {"build", "building", "card", "from", "hand", "my", "on", "onto", "play", "put", "the", "to"}
 _RANK_OF = {face: rank for rank, faces in FACES.items() for face in (rank, *faces)}
 _PILE_NUMBERS = [str(pile + 1) for pile in range(PILES)]
 
 
-def parse_move(rules: SkipBoRules, view: SkipBoView, typed: Sequence[str]) -> int:
+def parse(rules: SkipBoRules, view: SkipBoView, typed: Sequence[str]) -> list[int]:
     words = _tidy(typed)
     if words in (["pass"], ["p"]):
         if PASS not in view.legal_actions:
             raise InputError("You may pass only with an empty hand. A discard ends your turn.")
-        return PASS
+        return [PASS]
     discarding = words[:1] in (["d"], ["discard"])
     if not (words := words[discarding:]):
         raise InputError("Say which card to discard." if discarding else "Say which card to play.")
@@ -41,11 +29,11 @@ def parse_move(rules: SkipBoRules, view: SkipBoView, typed: Sequence[str]) -> in
     if len(words) > 2:
         raise InputError("Make one move at a time: a card, then a pile.")
     if len(words) == 2:
-        return _on_named_pile(rules, view, source, words[1])
+        return [_on_named_pile(rules, view, source, words[1])]
     if (pile := obvious_target(view, source)) is None:
         example = command(rules, view, PILES * source + targets(view, source)[0])
         raise InputError(f"Say which pile, such as {example}.")
-    return PILES * source + pile
+    return [PILES * source + pile]
 
 
 def _tidy(typed: Sequence[str]) -> list[str]:
@@ -120,9 +108,8 @@ def command(rules: SkipBoRules, view: SkipBoView, action: int) -> str:
         return "pass"
     move = read_move(view, action)
     card = "w" if move.card == WILD else rules.face(move.card or "").lower()
-    words = {"stock": "s", "pile": f"p{(move.origin or 0) + 1}", "hand": card, "discard": f"d {card}"}[
-        move.kind
-    ]
+    sources = {"stock": "s", "pile": f"p{(move.origin or 0) + 1}", "hand": card, "discard": f"d {card}"}
+    words = sources[move.kind]
     # By itself, q is not a queen: it quits.
     obvious = move.kind != "discard" and words != "q" and obvious_target(view, action // PILES) == move.target
     return words if obvious else f"{words} {move.target + 1}"
@@ -141,3 +128,17 @@ def prompt(rules: SkipBoRules, view: SkipBoView) -> str:
         source = DISCARDING + RANKS.index(highest)
         ending = f"discard [{command(rules, view, PILES * source + (obvious_target(view, source) or 0))}]"
     return f"Play {', '.join(plays)}, or {ending}." if plays else f"Nothing can be played, so {ending}."
+
+
+def explained(rules: SkipBoRules) -> list[tuple[str, str]]:
+    return [
+        ("s 2", "play your stock card on building pile 2"),
+        ("7 1", "play a 7 on pile 1, from your hand or else your discards"),
+        ("w 1", "the same with a wild card"),
+        ("p3 1", "play the top of your discard pile p3 on pile 1"),
+        ("s, 7, p3", "leave the pile out where it makes no difference"),
+        ("d 7 3", "discard a 7 on p3, which ends your turn"),
+        ("d 7", "discard it on another 7, or else on an empty pile"),
+        ("pass", "end your turn, if your hand is empty"),
+        ("piles", "every discard pile in full"),
+    ]

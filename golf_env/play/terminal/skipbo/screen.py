@@ -10,7 +10,7 @@ from golf_env.games.skipbo.rules import PILES, SkipBoRules
 from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.play.presenters.skipbo_actions import RANKS, WILD, targets
 from golf_env.play.terminal.card_art import large_card, small_card
-from golf_env.play.terminal.screen import Lines, Screen, shortened, side_by_side
+from golf_env.play.terminal.screen import Lines, Screen, abreast, padded, shortened, side_by_side
 from golf_env.play.terminal.skipbo import commands
 
 _CARD = 6  # columns
@@ -25,14 +25,8 @@ def _ink(rank: str | None) -> str:
     return ("bold cyan", "bold green", "bold red")[RANKS.index(rank) // 4]
 
 
-def _padded(text: Text, width: int) -> Text:
-    return text + " " * (width - text.cell_len)
-
-
-def _abreast(panels: Sequence[Lines]) -> Lines:
-    """Columns of cards, edge to edge."""
-    rows = range(max(map(len, panels), default=0))
-    return [Text().join(_padded(p[row] if row < len(p) else Text(), _CARD) for p in panels) for row in rows]
+def _abreast(cards: Sequence[Lines]) -> Lines:
+    return abreast(cards, [_CARD] * len(cards))
 
 
 def _caption(text: str) -> Text:
@@ -47,6 +41,7 @@ def _changed(recent: Sequence[Narration], seat: int) -> set[int]:
 
 class SkipBoScreen(Screen):
     rules: SkipBoRules
+    commands = commands
     long_turns = True
     own_words = frozenset({"s"})
 
@@ -55,9 +50,8 @@ class SkipBoScreen(Screen):
     ) -> Lines:
         rules = self.rules
         title = f"Round {view.hole + (not view.over)}"
-        heads = f"{'Stock':<{_STOCK}}{'Hand':<{_HAND}}" + "".join(
-            f" p{p + 1:<{_PILE - 2}}" for p in range(PILES)
-        )
+        piles = "".join(f" p{pile + 1}".ljust(_PILE) for pile in range(PILES))
+        heads = "Stock".ljust(_STOCK) + "Hand".ljust(_HAND) + piles
         header = Text.assemble((f"{title:<{_NAME}}", "bold"), (heads.rstrip(), "dim"))
         seats = [(view.seat + step) % rules.players for step in range(1, rules.players)]
         others = [self._other(view, seat, _changed(recent, seat)) for seat in seats]
@@ -69,10 +63,10 @@ class SkipBoScreen(Screen):
 
     def _other(self, view: SkipBoView, seat: int, changed: set[int]) -> Text:
         stock = self._small(view.stock_tops[seat], STOCK in changed) + f" x{view.stock_sizes[seat]}"
-        line = _padded(self._name(view, seat, "bold"), _NAME) + _padded(stock, _STOCK)
+        line = padded(self._name(view, seat, "bold"), _NAME) + padded(stock, _STOCK)
         line += f"{view.hand_sizes[seat]:>3}".ljust(_HAND)
         for source, pile in enumerate(view.discards[seat], FROM_DISCARDS):
-            line += _padded(self._spread(pile, _PILE - 1, source in changed), _PILE)
+            line += padded(self._spread(pile, _PILE - 1, source in changed), _PILE)
         line.rstrip()
         return line
 
@@ -95,7 +89,7 @@ class SkipBoScreen(Screen):
         goal = f"   playing to {self.rules.target}" * bool(self.rules.target)
         right = [f"   {view.draw_size} to draw", f"   {len(view.set_aside)} set aside", goal, ""]
         return [
-            _padded(label, _NAME) + cards + Text(note, "dim")
+            padded(label, _NAME) + cards + Text(note, "dim")
             for label, cards, note in zip(left, _abreast(piles), right, strict=True)
         ]
 
@@ -159,18 +153,6 @@ class SkipBoScreen(Screen):
                 Text(f"  p{at + 1} ") + self._spread(pile, 10**6) for at, pile in enumerate(piles) if pile
             ]
         return lines
-
-    def prompt(self, view: SkipBoView) -> str:
-        return commands.prompt(self.rules, view)
-
-    def parse(self, view: SkipBoView, words: Sequence[str]) -> list[int]:
-        return [commands.parse_move(self.rules, view, words)]
-
-    def command(self, view: SkipBoView, action: int) -> str:
-        return commands.command(self.rules, view, action)
-
-    def commands(self) -> list[tuple[str, str]]:
-        return commands.COMMANDS
 
     def legend(self) -> str:
         wild = self.rules.face(WILD)

@@ -16,17 +16,17 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from golf_env.games.base import Rules
-from golf_env.play.web.advice import Question, RulesSource, advise_on, empty_table
-from golf_env.play.web.fields import BadField
-from golf_env.play.web.guards import OwnPageOnly
-from golf_env.play.web.lobby import Lobby, NoSuchGame
-from golf_env.play.web.menu import NamedRules, RulesChoice, Setup
-from golf_env.play.web.room import Untimely
+from golf_env.play.web.lobby.fields import BadField
+from golf_env.play.web.lobby.menu import NamedRules, RulesChoice, Setup
+from golf_env.play.web.lobby.open_games import Lobby, NoSuchGame
+from golf_env.play.web.server.guards import OwnPageOnly
+from golf_env.play.web.table.live import Untimely
+from golf_env.play.web.table.position import Position, advise_on, empty_table
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.files import parse_table
-from golf_env.plumbing.settings import Whole, validate
+from golf_env.plumbing.settings import Flag, Whole, validate
 
-STATIC = Path(__file__).parent / "static"
+STATIC = Path(__file__).parents[1] / "static"
 MAX_BODY_BYTES = 8192
 MAX_UPLOAD_BYTES = 2 * 2**20  # for a record. The longest game that the start screen deals takes far less
 
@@ -48,6 +48,20 @@ class Step:
 @dataclass(frozen=True)
 class Move(Step):
     action: Whole
+
+
+@dataclass(frozen=True, kw_only=True)
+class RulesSource:
+    """The rules that the start screen chose, or else those of a reviewed game."""
+
+    choice: RulesChoice | None = None
+    game: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question(RulesSource):
+    position: Position
+    play_out: Flag = False
 
 
 def _route(path: str, answer: Callable[..., Any], body: type | None = None) -> Route:
@@ -89,6 +103,9 @@ def build_app(lobby: Lobby, secret: str) -> Starlette:
     def rules_of(source: RulesSource) -> Rules:
         return menu.read_rules(source.choice) if source.choice else replay(source.game).record.rules
 
+    def advice(asked: Question) -> Any:
+        return advise_on(asked.position, lobby.coach_for(rules_of(asked)), asked.play_out)
+
     table, replay, menu = lobby.table, lobby.replay, lobby.menu
     api = [
         _route("/lobby", lobby.describe),
@@ -96,7 +113,7 @@ def build_app(lobby: Lobby, secret: str) -> Starlette:
         _route("/house-rules", menu.keep, NamedRules),
         _route("/house-rules/{id}/forget", lambda id, _: menu.forget(id), Nothing),
         _route("/position", lambda source: empty_table(rules_of(source)), RulesSource),
-        _route("/advice", lambda asked: advise_on(asked, lobby.coach_for(rules_of(asked))), Question),
+        _route("/advice", advice, Question),
         _route("/records", lobby.take_in, str),
         _route("/games", lambda setup: {"id": lobby.start(setup)}, Setup),
         _route("/games/{game}", lambda game: table(game).frame()),

@@ -5,30 +5,21 @@ import dataclasses
 from golf_env.games.golf.core.state import REPLACE
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
-from golf_env.play.presenters import presenter_for
 from golf_env.play.presenters.base import HoleResult
-from golf_env.play.web.drawing import Drawing, Json
-from golf_env.play.web.golf_options import OPTIONS
+from golf_env.play.presenters.golf import GolfPresenter
+from golf_env.play.web.drawings.base import Drawing, Json
+from golf_env.play.web.drawings.golf_options import OPTIONS
 
 _LEGEND = {"X": "X is a joker, which shows a star.", "S": "S is a Skip-Bo card, which shows a star."}
 
 
 class GolfDrawing(Drawing):
-    rules: GolfRules
     options = OPTIONS
     has_positions = True
 
-    @property
-    def rounds(self) -> int:
-        return self.rules.holes
-
-    @property
-    def miniature(self) -> tuple[int, int]:
-        return self.rules.rows, self.rules.columns
-
-    @property
-    def legend(self) -> list[str]:
-        return [sentence for rank, sentence in _LEGEND.items() if rank in self.rules.pack]
+    def __init__(self, rules: GolfRules) -> None:
+        self.rules, self.rounds, self.miniature = rules, rules.holes, (rules.rows, rules.columns)
+        self.legend = [sentence for rank, sentence in _LEGEND.items() if rank in rules.pack]
 
     def table(self, view: GolfView, *, public: bool) -> Json:
         knowers_needed = self.rules.players if public else 1
@@ -41,7 +32,7 @@ class GolfDrawing(Drawing):
             "columns": self.rules.columns,
             "points": dict(self.rules.card_points),
             "grids": grids,
-            "showing": presenter_for(self.rules).running_scores(view, public=public),
+            "showing": GolfPresenter(self.rules).running_scores(view, public=public),
             "face_up": view.face_up,
             "discards": view.discards[-2:],
             "held": None if public and view.phase == "drawn" else view.held,

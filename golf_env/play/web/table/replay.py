@@ -5,9 +5,9 @@ import dataclasses
 from golf_env.play.coach import Coach
 from golf_env.play.history import History
 from golf_env.play.review import review
-from golf_env.play.web.advice import position_of
-from golf_env.play.web.drawing import Json
-from golf_env.play.web.frames import Frames
+from golf_env.play.web.drawings.base import Json
+from golf_env.play.web.table.frames import Frames
+from golf_env.play.web.table.position import position_of
 from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
 
@@ -44,13 +44,12 @@ class Replay:
         else:
             seen = self.frames.at(position, listener or 0, public=listener is None)
         has_move = not scored and position < len(self.record.moves)
+        move = self.frames.line(position + 1, self._listener(position + 1, player)) if has_move else None
         return {
             **seen,
             "last": self.frames.story(position, None)["last"],
             "scored": scored,
-            "next": self.frames.line(position + 1, self._listener(position + 1, player))
-            if has_move
-            else None,
+            "next": move,
             "decision": decision and dataclasses.asdict(decision),
             "position": decision and position_of(self._history.view(player, position)),
         }

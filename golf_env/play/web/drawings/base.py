@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from golf_env.games.base import Rules
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.play.presenters.base import HoleResult
 
@@ -36,24 +35,9 @@ class Drawing(ABC):
     options: ClassVar[tuple[Option, ...]]  # the first is the game's length, which is always on show
     max_players: ClassVar[int] = MAX_PLAYERS
     has_positions: ClassVar[bool] = False  # whether one can be set up and put to the coach
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-
-    @property
-    @abstractmethod
-    def rounds(self) -> int | None:
-        """How many holes or rounds a game has, if that is fixed."""
-
-    @property
-    @abstractmethod
-    def miniature(self) -> tuple[int, int]:
-        """The rows and columns of cards in the start screen's picture of these rules."""
-
-    @property
-    def legend(self) -> list[str]:
-        """Sentences on what the cards' faces mean, where that is not plain."""
-        return []
+    rounds: int | None  # how many holes or rounds a game has, if that is fixed
+    miniature: tuple[int, int]  # the rows and columns of cards in the start screen's picture of these rules
+    legend: list[str]  # sentences on what the cards' faces mean, where that is not plain
 
     @abstractmethod
     def table(self, view: Any, *, public: bool) -> Json:

@@ -7,20 +7,13 @@ from typing import Any
 from golf_env.games import preset_path
 from golf_env.games.base import Rules
 from golf_env.games.golf.recipes import RECIPES
-from golf_env.play.levels import Level, levels_for
+from golf_env.play import seating
+from golf_env.play.levels import Level, levels_for, yardstick
 from golf_env.play.presenters import presenter_for
-from golf_env.play.seating import (
-    DEFAULT_HUMAN,
-    agent_seat,
-    champion_caveat,
-    default_opponent,
-    is_built_in,
-    numbered,
-)
-from golf_env.play.web.drawing import Json
 from golf_env.play.web.drawings import drawing_for
-from golf_env.play.web.fields import describe_fields, read_fields
-from golf_env.play.web.kept_rules import forget, keep, kept_rules
+from golf_env.play.web.drawings.base import Json
+from golf_env.play.web.lobby.fields import describe_fields, read_fields
+from golf_env.play.web.lobby.kept_rules import forget, keep, kept_rules
 from golf_env.play.web.titles import name_among, preset_rules, recipe_rules, title_of
 from golf_env.plumbing.errors import unknown
 from golf_env.plumbing.files import MAX_SETTINGS_BYTES, read_text
@@ -63,15 +56,13 @@ class Menu:
     def __init__(self, rules: Rules, agents: Sequence[str] = (), seats: Sequence[Seat] = ()) -> None:
         self.rules, self.preset = rules, name_among(preset_rules(), rules) or OWN_RULES
         self._rules = preset_rules() | {self.preset: rules}
-        self.own_agents = [agent for agent in dict.fromkeys(agents) if not is_built_in(agent)]
+        self.own_agents = [agent for agent in dict.fromkeys(agents) if not seating.is_built_in(agent)]
         self._own = {f"own-{number}": agent for number, agent in enumerate(self.own_agents, 1)}
         ids = {agent: id for id, agent in self._own.items()}
         self._seats: list[Json] = [
-            {"name": seat.name, "agent": HUMAN}
-            if seat.agent is None
-            else {"agent": ids.get(seat.agent, seat.agent)}
+            {"agent": ids.get(seat.agent, seat.agent)} if seat.agent else {"name": seat.name, "agent": HUMAN}
             for seat in seats
-        ] or [{"name": DEFAULT_HUMAN, "agent": HUMAN}, *[{"agent": None}] * (rules.players - 1)]
+        ] or [{"name": seating.DEFAULT_HUMAN, "agent": HUMAN}, *[{"agent": None}] * (rules.players - 1)]
 
     def describe(self) -> Json:
         return {
@@ -86,15 +77,14 @@ class Menu:
 
     def preview(self, choice: RulesChoice) -> Json:
         rules = self.read_rules(choice)
-        default, note = default_opponent(rules)
-        note = note or champion_caveat(rules)
+        default, note = seating.default_opponent(rules)
+        note = note or seating.champion_caveat(rules)
         opponents = [
             {"id": id, "label": label, "default": id == default}
             for id, label in self._opponents(rules).items()
         ]
         if note is None and any(level.figure() for level in levels_for(rules)):
-            margin = f"points a {presenter_for(rules).hole_word} it beats Greedy by"
-            counted = "of its games it wins against Greedy" if rules.played_for_win else margin
+            counted = yardstick(rules).meaning.format(presenter_for(rules).hole_word)
             note = f"A level's figure is how many {counted}."
         words: Json = {"about": rules.explain(), "legend": drawing_for(rules).legend}
         return words | {"opponents": opponents, "note": (note or "").replace("`", "")}
@@ -114,10 +104,10 @@ class Menu:
                 raise unknown("opponent", seat.agent, offered)
         agents = {HUMAN: None, **self._own}
         seats = [Seat(seat.name.strip(), agents.get(seat.agent, seat.agent)) for seat in setup.seats]
-        return rules, numbered(seats)
+        return rules, seating.numbered(seats)
 
     def _opponents(self, rules: Rules) -> dict[str, str]:
-        own = {id: agent_seat(agent).name for id, agent in self._own.items()}
+        own = {id: seating.agent_seat(agent).name for id, agent in self._own.items()}
         levels = {level.name: _describe_level(level) for level in levels_for(rules)}
         return own | levels | {"greedy": "Greedy: a simple bot", "random": "Random: any legal move"}
 
@@ -138,10 +128,8 @@ def _describe_level(level: Level) -> str:
 def _describe_preset(name: str, rules: Rules) -> Json:
     if name == OWN_RULES:
         return _describe_rules(name, rules, OWN_TITLE, "The rules that you gave on the command line.")
-    first_line = read_text(preset_path(name), MAX_SETTINGS_BYTES).partition("\n")[
-        0
-    ]  # a comment that sums it up
-    return _describe_rules(name, rules, title_of(name), first_line.removeprefix("# "))
+    comment, *_ = read_text(preset_path(name), MAX_SETTINGS_BYTES).splitlines()  # it sums the preset up
+    return _describe_rules(name, rules, title_of(name), comment.removeprefix("# "))
 
 
 def _describe_kept() -> list[Json]:

@@ -6,8 +6,8 @@ from typing import Any
 
 from golf_env.games import Changes, load_rules, overridden
 from golf_env.games.base import Rules
-from golf_env.play.web.drawing import Json, Option
 from golf_env.play.web.drawings import drawing_for
+from golf_env.play.web.drawings.base import Json, Option
 from golf_env.plumbing.errors import InputError, brief, unknown
 from golf_env.plumbing.settings import check_whole
 
@@ -26,17 +26,17 @@ def describe_fields(rules: Rules) -> list[Json]:
 
 def read_fields(base: Rules, values: Mapping[str, Any], players: int) -> Rules:
     """`base`, with the values that the form sent."""
-    options, changes = {option.name: option for option in drawing_for(base).options}, {}
-    for name, value in values.items():
+    options = {option.name: option for option in drawing_for(base).options}
+    for name in values:
         if name not in options:
             raise unknown("house rule", name, options)
-        if value != _describe(options[name], base)["value"]:
-            try:
-                changes[name] = _read(options[name], value)
-            except InputError as error:
-                raise _in_own_words(str(error), options) from None
-    chosen = overridden(base.given_options(), Changes(changes | {"players": players}))
     try:
+        changes = {
+            name: _read(options[name], value)
+            for name, value in values.items()
+            if value != _describe(options[name], base)["value"]
+        }
+        chosen = overridden(base.given_options(), Changes(changes | {"players": players}))
         return load_rules({name: value for name, value in chosen.items() if value is not None})
     except InputError as error:
         raise _in_own_words(str(error), options) from None

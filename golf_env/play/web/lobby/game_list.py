@@ -5,17 +5,16 @@ import os
 from pathlib import Path
 
 from golf_env.play.folders import json_files
-from golf_env.play.saved_games import Listing, SavedGames
-from golf_env.play.web.drawing import Json
-from golf_env.play.web.kept_rules import unreadable_rules
+from golf_env.play.saved_games import Listing, SavedGames, Trend
+from golf_env.play.units import flags
+from golf_env.play.web.drawings.base import Json
+from golf_env.play.web.lobby.kept_rules import unreadable_rules
 from golf_env.play.web.titles import title_of
 from golf_env.plumbing.errors import InputError
-from golf_env.plumbing.files import PathLike, user_path
 
 
-def address_of(path: PathLike) -> str:
+def address_of(path: Path) -> str:
     """A game's id in the browser. It is the same at every start, and is no file's name."""
-    path = user_path(path)
     return _address(os.path.realpath(path.parent), path.name)
 
 
@@ -44,21 +43,14 @@ def describe_saved(saved: SavedGames) -> Json:
     ]
     problems += [each.problem.replace(each.path, Path(each.path).name) for each in listing.damaged]
     damaged = [problem.encode(errors="replace").decode() for problem in problems]
-    return {"games": games, "damaged": damaged, "trends": _trends(listing)}
+    trends = sorted(listing.trends(), key=lambda trend: trend.games[-1].date, reverse=True)
+    return {"games": games, "damaged": damaged, "trends": [_describe_trend(trend) for trend in trends]}
 
 
 def _address(folder: str, name: str) -> str:
     return hashlib.sha256(os.fsencode(f"{folder}/{name}")).hexdigest()[:16]
 
 
-def _trends(listing: Listing) -> list[Json]:
-    """A line for each person, rules and coach, since rates compare only within those. The latest is first."""
-    lines: dict[str, list[Json]] = {}
-    for name, games in listing.error_rates().items():
-        for game in games:
-            label = f"{name}: {title_of(game.rules)}, by {game.coach}"
-            lines.setdefault(label, []).append(
-                {"date": game.date, "rate": game.error_rate, "in_chances": game.in_chances}
-            )
-    latest_first = sorted(lines.items(), key=lambda line: line[1][-1]["date"], reverse=True)
-    return [{"label": label, "games": games} for label, games in latest_first]
+def _describe_trend(trend: Trend) -> Json:
+    games = [{"date": game.date, "rate": game.error_rate} | flags(trend.unit) for game in trend.games]
+    return {"label": f"{trend.name}: {title_of(trend.rules)}, by {trend.coach}", "games": games}

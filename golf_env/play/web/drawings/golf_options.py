@@ -2,7 +2,7 @@
 
 import re
 
-from golf_env.play.web.drawing import Option, unless_blank
+from golf_env.play.web.drawings.base import Option, unless_blank
 from golf_env.plumbing.errors import InputError, brief
 
 _CARDS, _TURN, _SCORING, _OUT, _HOLE = "The cards", "A turn", "Scoring", "Going out", "The hole"
@@ -29,12 +29,11 @@ _CANCELLING = {
     "full-line-diagonal": "A whole row, column or diagonal",
     "none": "Nothing",
 }
-_FLIPPING = {
-    "always": "Always",
-    "except-last": "Except the last",
-    "optional": "If you like",
-    "never": "Never",
-}
+_FLIPS = {"always": "Always", "except-last": "Except the last", "optional": "If you like", "never": "Never"}
+_REPLACING = {"any": "Any", "face-down": "Only face-down ones"}
+_TIES = {"safe": "Is safe", "loses": "Counts as beaten"}
+_LEADS = {"loser": "The loser", "rotate": "The next player"}
+_EMPTY_STOCKS = {"reshuffle": "Is reshuffled", "end-hole": "Ends the hole"}
 
 OPTIONS = (
     Option("holes", "Holes", most=36),
@@ -45,13 +44,8 @@ OPTIONS = (
     Option("players_per_deck", "Players per deck", _CARDS, most=8),
     Option("opening_flips", "Cards turned up to start", _CARDS),
     Option("peek", "Peek at your bottom row", _CARDS),
-    Option(
-        "replace",
-        "Cards that can be replaced",
-        _TURN,
-        choices={"any": "Any", "face-down": "Only face-down ones"},
-    ),
-    Option("flip_after_discard", "Flip after discarding", _TURN, choices=_FLIPPING),
+    Option("replace", "Cards that can be replaced", _TURN, choices=_REPLACING),
+    Option("flip_after_discard", "Flip after discarding", _TURN, choices=_FLIPS),
     Option("place_face_up", "New cards lie face up", _TURN),
     Option("flip_turn", "You may just flip a card as your turn", _TURN),
     Option("points", "Card values", _SCORING, "e.g. K=5; others stay", parse=_parse_points),
@@ -66,17 +60,8 @@ OPTIONS = (
     Option("out_penalty", "Penalty if you go out and are beaten", _OUT),
     Option("out_penalty_each", "That penalty for each who beats you", _OUT),
     Option("out_double", "Being beaten doubles your score", _OUT),
-    Option(
-        "out_tie", "A tie after going out", _OUT, choices={"safe": "Is safe", "loses": "Counts as beaten"}
-    ),
-    Option(
-        "lead", "Who leads the next hole", _HOLE, choices={"loser": "The loser", "rotate": "The next player"}
-    ),
-    Option(
-        "empty_stock",
-        "An empty stock",
-        _HOLE,
-        choices={"reshuffle": "Is reshuffled", "end-hole": "Ends the hole"},
-    ),
+    Option("out_tie", "A tie after going out", _OUT, choices=_TIES),
+    Option("lead", "Who leads the next hole", _HOLE, choices=_LEADS),
+    Option("empty_stock", "An empty stock", _HOLE, choices=_EMPTY_STOCKS),
     Option("max_turns", "Most turns each in a hole", _HOLE, most=100),
 )

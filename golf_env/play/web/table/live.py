@@ -7,8 +7,9 @@ from typing import Literal
 from golf_env.play.coach import Coach
 from golf_env.play.seating import is_built_in
 from golf_env.play.session import Session
-from golf_env.play.web.drawing import Json
-from golf_env.play.web.frames import Frames
+from golf_env.play.units import flags
+from golf_env.play.web.drawings.base import Json
+from golf_env.play.web.table.frames import Frames
 from golf_env.plumbing.errors import InputError
 
 Waiting = Literal["move", "agent", "handover", "scoring", "over"]
@@ -18,7 +19,7 @@ class Untimely(InputError):
     """A request that was made for another moment of the game: stale, repeated or out of turn."""
 
 
-class Table:
+class LiveGame:
     """Each change counts one `step`, and a request must quote the step that it saw."""
 
     def __init__(self, session: Session, coach: Coach, step: int | None = None) -> None:
@@ -113,19 +114,12 @@ class Table:
     def hint(self) -> Json:
         with self._lock:
             self._expect(self.step, "move" if self.session.humans else "agent")
-            history = self.session.history
+            history, coach = self.session.history, self.coach
             view = history.view(self.session.game.player)
-            best, *others = self.coach.rank(view, history)
-            worth_listing = [
-                move for move in others if not self.frames.drawing.changes_nothing(view, move.action)
-            ]
-            moves = [dataclasses.asdict(move) for move in (best, *worth_listing)]
-            return {
-                "step": self.step,
-                "moves": moves,
-                "source": self.coach.description,
-                "in_chances": self.coach.in_chances,
-            }
+            best, *others = coach.rank(view, history)
+            others = [move for move in others if not self.frames.drawing.changes_nothing(view, move.action)]
+            moves = [dataclasses.asdict(move) for move in (best, *others)]
+            return {"step": self.step, "moves": moves, "source": coach.description} | flags(coach.unit)
 
     def _take_back_terms(self) -> Json | None:
         """None until a person has moved, and once the game is over."""

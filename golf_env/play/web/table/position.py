@@ -11,11 +11,10 @@ from golf_env.games.golf.rules import GolfRules
 from golf_env.play.advice import advise
 from golf_env.play.coach import Coach
 from golf_env.play.history import History
-from golf_env.play.web.drawing import Json
-from golf_env.play.web.frames import Frames
-from golf_env.play.web.menu import RulesChoice
+from golf_env.play.web.drawings.base import Json
+from golf_env.play.web.table.frames import Frames
 from golf_env.plumbing.errors import InputError
-from golf_env.plumbing.settings import Flag, Whole
+from golf_env.plumbing.settings import Whole
 from golf_env.record import Record, Seat
 
 ROLLOUTS = 200  # of each move
@@ -30,20 +29,6 @@ class Position:
     drawn: str | None
     seen: list[str]  # the discards under the top one
     went_out: Whole | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class RulesSource:
-    """The rules that the start screen chose, or else those of a reviewed game."""
-
-    choice: RulesChoice | None = None
-    game: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Question(RulesSource):
-    position: Position
-    play_out: Flag = False
 
 
 def empty_table(rules: Rules) -> Json:
@@ -69,18 +54,17 @@ def position_of(view: Any) -> Json | None:
     return vars(Position(grids[mover:] + grids[:mover], discard, view.held, seen, went_out))
 
 
-def advise_on(question: Question, coach: Coach) -> Json:
-    rules, names, told = _golf(coach.rules), _names(coach.rules), dataclasses.asdict(question.position)
+def advise_on(position: Position, coach: Coach, play_out: bool) -> Json:
+    rules, names, told = _golf(coach.rules), _names(coach.rules), dataclasses.asdict(position)
     if told["discard"] is None and told["drawn"] is None:
         raise InputError("Tap the discard pile, and say which card lies on top.")
     if len(grids := told.pop("grids")) != rules.players:
         raise InputError(f"These rules need {rules.players} grids.")
     try:
-        advice = advise(grids, rules, **told, coach=coach, names=names, rollouts=ROLLOUTS * question.play_out)
+        advice = advise(grids, rules, **told, coach=coach, names=names, rollouts=ROLLOUTS * play_out)
     except InputError as error:  # it counts seats from 0, and the page counts players from 1
-        raise InputError(
-            re.sub(r"[Ss]eat (\d)", lambda seat: f"Player {int(seat[1]) + 1}", str(error))
-        ) from None
+        message = re.sub(r"[Ss]eat (\d)", lambda seat: f"Player {int(seat[1]) + 1}", str(error))
+        raise InputError(message) from None
     return {"moves": [dataclasses.asdict(move) for move in advice.moves], "source": advice.description}
 
 

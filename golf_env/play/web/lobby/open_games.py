@@ -16,14 +16,13 @@ from golf_env.play.folders import new_record_path
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import arrange_seats, default_opponent, own_agents
 from golf_env.play.session import Session
-from golf_env.play.web.drawing import Json
-from golf_env.play.web.game_list import address_of, describe_saved, find_saved
-from golf_env.play.web.menu import Menu, Setup
-from golf_env.play.web.playback import Replay
-from golf_env.play.web.room import Table, Untimely
+from golf_env.play.web.drawings.base import Json
+from golf_env.play.web.lobby.game_list import address_of, describe_saved, find_saved
+from golf_env.play.web.lobby.menu import Menu, Setup
+from golf_env.play.web.table.live import LiveGame, Untimely
+from golf_env.play.web.table.replay import Replay
 from golf_env.play.web.titles import game_title
 from golf_env.plumbing.errors import InputError
-from golf_env.plumbing.files import PathLike, user_path
 from golf_env.plumbing.settings import MAX_SEED, check_seed
 from golf_env.record import Record
 
@@ -38,9 +37,9 @@ class NoSuchGame(InputError):
 class _Entry:
     record: Record
     path: Path | None
-    table: Table | None = None
-    replay: Replay | None = None
+    table: LiveGame | None = None
     from_command_line: bool = False  # it stays open, since its file may lie anywhere
+    replay: Replay | None = None
     open_to_review: bool = False  # whether or not it is over
     opened: str = field(default_factory=lambda: datetime.now().isoformat(timespec="seconds"))
     first_step: int | None = None  # of its next table
@@ -92,18 +91,16 @@ class Lobby:
             seed = None if self._seeds is None else next(self._seeds) & MAX_SEED
         session = Session.start(rules, seats, seed)
         session.save(durable=False)  # so that its address outlasts the server from the first card on
-        table = self._table_for(session)
-        return self._add(address_of(session.path), _Entry(session.record, session.path, table))
+        return self.add_session(session, from_command_line=False)
 
-    def add_session(self, session: Session) -> str:
-        entry = _Entry(session.record, session.path, self._table_for(session), from_command_line=True)
+    def add_session(self, session: Session, from_command_line: bool = True) -> str:
+        entry = _Entry(session.record, session.path, self._table_for(session), from_command_line)
         return self._add(address_of(session.path), entry)
 
-    def add_record(self, record: Record, path: PathLike | None = None) -> str:
+    def add_record(self, record: Record, path: Path | None = None) -> str:
         """A game to review, finished or not, which was read from `path`."""
         id = address_of(path) if path else hashlib.sha256(record.to_json().encode()).hexdigest()[:16]
-        file = user_path(path) if path else None
-        self.replay(self._add(id, _Entry(record, file, from_command_line=True, open_to_review=True)))
+        self.replay(self._add(id, _Entry(record, path, from_command_line=True, open_to_review=True)))
         return id
 
     def take_in(self, text: str) -> Json:
@@ -123,7 +120,7 @@ class Lobby:
             self._games.pop(id, None)
         return {}
 
-    def table(self, id: str) -> Table:
+    def table(self, id: str) -> LiveGame:
         with self._lock:
             entry = self._find(id)
             if entry.table is None:
@@ -155,9 +152,9 @@ class Lobby:
         except InputError:
             return Coach(rules, None, others)
 
-    def _table_for(self, session: Session, step: int | None = None) -> Table:
+    def _table_for(self, session: Session, step: int | None = None) -> LiveGame:
         session.warm_up()
-        return Table(session, self.coach_for(session.rules, session.agents.values()), step)
+        return LiveGame(session, self.coach_for(session.rules, session.agents.values()), step)
 
     def _resume(self, entry: _Entry) -> Session:
         """Of the agents that its record names, only those of the command line are loaded."""

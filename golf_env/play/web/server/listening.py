@@ -15,7 +15,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from golf_env.play.folders import locked, private_folder
-from golf_env.play.web.guards import LOOPBACK_NAMES
+from golf_env.play.web.server.guards import LOOPBACK_NAMES
 from golf_env.plumbing.errors import InputError, brief
 from golf_env.plumbing.files import read_text, write_atomically
 from golf_env.plumbing.settings import check_whole

@@ -6,11 +6,10 @@ from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.rules import MAX_PLAYERS, PILES, SkipBoRules
 from golf_env.play.presenters.base import HoleResult
 from golf_env.play.presenters.skipbo_actions import read_move
-from golf_env.play.web.drawing import Drawing, Json, Option, unless_blank
+from golf_env.play.web.drawings.base import Drawing, Json, Option, unless_blank
 
 
 class SkipBoDrawing(Drawing):
-    rules: SkipBoRules
     max_players = MAX_PLAYERS
     options = (
         Option("target", "Play to", choices={"0": "1 round", "200": "200", "500": "500"}, least=0, most=1000),
@@ -19,18 +18,9 @@ class SkipBoDrawing(Drawing):
         Option("max_turns", "Most turns each in a round", most=300),
     )
 
-    @property
-    def rounds(self) -> int | None:
-        return None if self.rules.target else 1
-
-    @property
-    def miniature(self) -> tuple[int, int]:
-        return 1, PILES
-
-    @property
-    def legend(self) -> list[str]:
-        key = "A is 1, J 11 and Q 12. Kings and jokers (K) are wild."
-        return [key] * (self.rules.deck == "54")
+    def __init__(self, rules: SkipBoRules) -> None:
+        self.rules, self.rounds, self.miniature = rules, None if rules.target else 1, (1, PILES)
+        self.legend = ["A is 1, J 11 and Q 12. Kings and jokers (K) are wild."] * (rules.deck == "54")
 
     def table(self, view: SkipBoView, *, public: bool) -> Json:
         return {
