@@ -14,6 +14,7 @@ from golf_env.cli.options import (
     console,
     number_option,
     print_json,
+    rule_changes,
     rules_from,
     stray_prints_aside,
     whole_option,
@@ -177,8 +178,7 @@ def export(
         require_extra("train", "Exporting a zip", "sb3_contrib")
         from golf_training.agents.sb3_export import export_sb3_zip
 
-        chosen = rules_from(rules or DEFAULT_PRESET, players, assignments)
-        export_sb3_zip(source, chosen, out, encoding or DEFAULT_ENCODING)
+        export_sb3_zip(source, rules, out, encoding or DEFAULT_ENCODING, **rule_changes(players, assignments))
         print(f"Wrote {out}.")
         return
 

@@ -15,7 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from golf_env import InputError, Rules
-from golf_env.games import RulesLike, engine_for, rules_for
+from golf_env.games import DEFAULT_PRESET, RulesLike, engine_for, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Encoding
 from golf_env.plumbing.arrays import Indices
@@ -40,10 +40,18 @@ _BY_HAND = "If you trust it, load it yourself and pass its actor to golf_trainin
 
 
 def export_sb3_zip(
-    zip_path: PathLike, rules: RulesLike, out: PathLike, encoding: str = DEFAULT_ENCODING, **options: Any
+    zip_path: PathLike,
+    rules: RulesLike | None,
+    out: PathLike,
+    encoding: str = DEFAULT_ENCODING,
+    **options: Any,
 ) -> None:
-    """Write the actor of a MaskablePPO, PPO or A2C `MlpPolicy`, whose logits become the scores."""
-    rules = rules_for(export_sb3_zip, rules, options)
+    """Write the actor of a MaskablePPO, PPO or A2C `MlpPolicy`, whose logits become the scores.
+
+    Without `rules` it is taken to have learnt the default ones, unless it shows that it has not.
+    """
+    assumed = rules is None and not options
+    rules = rules_for(export_sb3_zip, DEFAULT_PRESET if rules is None else rules, options)
     encoding = choose("encoding", encoding, engine_for(rules).encodings)
     chosen = engine_for(rules).encoding(encoding)
     content = read_bytes(zip_path, MAX_ZIP_BYTES)
@@ -52,7 +60,14 @@ def export_sb3_zip(
         activation = _activation(fields)
         linears = _actor_layers(weights)
         _check_fit(linears[0].in_features, linears[-1].out_features, rules, encoding)
-        _check_spaces(fields, chosen, zip_path)
+        if doubt := _check_spaces(fields, chosen):
+            if assumed:
+                raise InputError(
+                    f"It did not learn {DEFAULT_PRESET}. {doubt}. Give the rules that it learnt."
+                )
+            warnings.warn(
+                f"{zip_path} may have learnt other rules, or through a wrapper. {doubt}.", stacklevel=2
+            )
     except InputError as error:
         raise InputError(f"Cannot export {zip_path}. {error}") from None
     layers = [layer for linear in linears for layer in (linear, activation())]
@@ -125,31 +140,31 @@ def _activation(fields: dict[str, Any]) -> type[nn.Module]:
     return _ACTIVATIONS[activation]
 
 
-def _check_spaces(fields: dict[str, Any], encoding: Encoding, zip_path: PathLike) -> None:
+def _check_spaces(fields: dict[str, Any], encoding: Encoding) -> str | None:
+    """Returns any reason to doubt the rules."""
     observed = "Box" if encoding.layout.sizes is None else "MultiDiscrete"
     for name, kind in (("observation_space", observed), ("action_space", "Discrete")):
         space = fields.get(name)
         if not isinstance(space, dict) or not str(space.get(":type:")).endswith(f".{kind}'>"):
             raise InputError(f"Its {name} is not a {kind}, so it was not trained on these environments.")
-    if observed == "Box":
-        _check_bounds(fields["observation_space"], encoding.bound, zip_path)
+    return _check_bounds(fields["observation_space"], encoding.bound) if observed == "Box" else None
 
 
-def _check_bounds(space: dict[str, Any], bound: float, zip_path: PathLike) -> None:
+def _check_bounds(space: dict[str, Any], bound: float) -> str | None:
     """A wrapper that changes the observations leaves no trace in the zip but the bounds of its space."""
     lows, highs = (
         {float(it) for it in re.findall(_NUMBER, str(space.get(side)))} for side in ("low", "high")
     )
     low, high = min(lows, default=-bound), max(highs, default=bound)
     if math.isclose(low, -bound, rel_tol=1e-4) and math.isclose(high, bound, rel_tol=1e-4):
-        return
+        return None
     ranges = f"Its observations ran from {low:g} to {high:g}, and these run from {-bound:g} to {bound:g}"
     if low != -high or not 1 < high < math.inf:
         raise InputError(
             f"{ranges}, so it was trained through a wrapper such as NormalizeObservation, whose statistics "
             f"it lacks. {_BY_HAND}"
         )
-    warnings.warn(f"{zip_path} learnt other rules, or through a wrapper. {ranges}.", stacklevel=4)
+    return ranges
 
 
 def _actor_layers(weights: dict[str, Tensor]) -> list[nn.Linear]:

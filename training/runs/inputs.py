@@ -1,9 +1,13 @@
 """The files that a run starts from and plays against. It keeps copies, so that nothing changes under it."""
 
 import dataclasses
+import filecmp
 import os
+import re
+import warnings
 from pathlib import Path
 
+from golf_env import InputError
 from golf_env.agents import BUILT_IN
 from golf_env.agents.networks.agent_file import MAX_AGENT_BYTES
 from golf_env.agents.networks.run_folder import newest_weights
@@ -25,6 +29,8 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
         if source in (SELF, LEAGUE, *BUILT_IN):
             return source
         if copy := next(place.glob("[!.]*"), None):
+            if source.endswith(".onnx") and os.path.isfile(source) and not filecmp.cmp(source, copy, False):  # noqa: PTH113
+                warnings.warn(f"{source} is not what this run began with. It keeps to {copy}.", stacklevel=5)
             return copy.relative_to(folder.path).as_posix()
         if not os.path.lexists(source):
             return source
@@ -45,10 +51,21 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
                 Checkpoint.open(file).copy_to(folder.path / name)
             else:
                 write_atomically(folder.path / name, read_bytes(file, MAX_AGENT_BYTES))
+        for factory in (name for name in config.opponents if re.fullmatch(r"[\w.]+:\w+", name)):
+            _keep_code(factory, folder, may_change=False)
         if is_users_own(config.algo):
-            for name, source in user_function(load_function(config.algo)).sources:
-                write_atomically(folder.code / name, source)
+            _keep_code(config.algo, folder, may_change=True)  # a mended learner may go on
     return config
+
+
+def _keep_code(reference: str, folder: RunFolder, may_change: bool) -> None:
+    module = re.split("[.:]", reference)[0]
+    for name, source in user_function(load_function(reference)).sources:
+        copy, is_its_own = folder.code / name, Path(Path(name).parts[0]).stem == module
+        if not copy.exists() or (may_change and is_its_own):
+            write_atomically(copy, source)
+        elif is_its_own and copy.read_bytes() != source:
+            raise InputError(f"{name} was edited, so {reference} is another opponent. Put back {copy}.")
 
 
 def _file_of(source: Path, to_play: bool) -> Path:

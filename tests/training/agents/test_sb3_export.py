@@ -20,6 +20,7 @@ from golf_env import InputError
 from golf_training import GolfVecEnv
 from golf_training.agents import sb3_export
 from golf_training.agents.sb3_export import export_sb3_zip
+from tests.support.cli import golf
 
 
 class Doubled(FlattenExtractor):
@@ -171,3 +172,10 @@ def test_damaged_and_oversized_zips_are_refused(path, monkeypatch):
     assert "too large" in refusal(path)
     path.write_bytes(path.read_bytes()[:1000])
     assert "not a stable-baselines3 zip" in refusal(path)
+
+
+def test_a_zip_of_other_rules_is_not_stamped_with_the_default_ones(tmp_path):
+    env = golf_env.SingleSeatEnv("nine-card", points={"K": 60})
+    MaskablePPO("MlpPolicy", env, policy_kwargs={"net_arch": [4]}).save(zipped := tmp_path / "model.zip")
+    assert "Give the rules that it learnt" in golf("export", zipped, "--out", tmp_path / "agent.onnx").err
+    assert not (tmp_path / "agent.onnx").exists()

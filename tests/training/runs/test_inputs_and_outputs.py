@@ -75,6 +75,7 @@ def test_only_a_finished_run_replaces_an_agent_file(tmp_path):
         assert other.read_bytes() == before and not (tmp_path / "never").exists()
 
 
+@pytest.mark.filterwarnings("ignore:.*not what this run began with")
 @pytest.mark.parametrize("whole_command", [False, True])
 def test_a_run_keeps_its_opponents_and_its_start(tmp_path, whole_command):
     rival = shutil.copy(champion_path(MINI), tmp_path / "rival.onnx")
@@ -91,6 +92,18 @@ def test_a_run_keeps_its_opponents_and_its_start(tmp_path, whole_command):
     )
     assert torch.equal(weights(train(moved / "config.json", out=tmp_path / "again")), weights(whole))
     assert str(tmp_path) not in (moved / "config.json").read_text()
+
+
+def test_a_run_does_not_resume_against_an_edited_factory(tmp_path, monkeypatch):
+    code = "import golf_env\ndef make(rules, seed):\n    return golf_env.load_agent('greedy', rules)\n"
+    (module := tmp_path / "edited_rival.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    run = tiny_run(tmp_path / "run", steps=200, evaluations=0, opponents="edited_rival:make")
+    module.write_text(code.replace("greedy", "random"))
+    with pytest.raises(InputError, match=r"edited_rival\.py was edited"):
+        train(out=run, resume=True)
+    shutil.copy(run.folder / "inputs" / "code" / module.name, module)
+    assert train(out=run, resume=True).steps == run.steps
 
 
 def test_the_generalist_may_be_told_its_own_sizes():
