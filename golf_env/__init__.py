@@ -3,7 +3,7 @@
 from golf_env import launch, suite  # noqa: F401 (launch acts on being imported)
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
 from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
-from golf_env.batch import BatchEnv, BatchStep
+from golf_env.batch import BatchStep
 from golf_env.datasets import Dataset, write_dataset
 from golf_env.evaluation.exploitability import Exploitability, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
@@ -21,7 +21,7 @@ from golf_env.parallel.backends import JobFailure, open_backend
 from golf_env.play.advice import Advice, advise
 from golf_env.play.saved_games import SavedGames
 from golf_env.plumbing.errors import AgentError, IllegalAction, InputError
-from golf_env.positions import Positions
+from golf_env.positions import BatchEnv, Positions
 from golf_env.record import Record, Seat
 from golf_env.scoring import explain_score, score
 from golf_env.solver import Solution, solve

@@ -1,4 +1,7 @@
-"""A batch of games in which agents play some seats, and the caller plays the rest."""
+"""A batch of games in which agents play some seats, and the caller plays the rest.
+
+It is the core of the single-seat and vector environments, learners' games, evaluation, scoring and datasets.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
@@ -7,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from golf_env.agents import Agent
-from golf_env.batch import BatchEnv, Outcome
+from golf_env.batch import Outcome
 from golf_env.games.margin import margins
 from golf_env.plumbing.arrays import Indices
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import check_amount
+from golf_env.positions import BatchEnv
 
 CALLER = -1
 MAX_DEALS = 1000  # tried in a row, in search of a game in which the caller has a move
@@ -32,104 +36,80 @@ def no_move(seat: int) -> InputError:
 class Arena:
     """`seating[game, seat]` is an index into `agents`, or `CALLER`. Both may change between games.
 
-    With `shaping`, `step` also pays each seat that much for every step of progress it gains on the others.
+    With `shaping`, `play` also pays each seat that much for every step of progress it gains on the others.
     """
 
-    def __init__(self, batch: BatchEnv, agents: Sequence[Agent] = (), shaping: float = 0.0) -> None:
-        self.batch, self.agents, self.shaping = batch, list(agents), check_amount("shaping", shaping)
-        # This refuses at once a game that has no such measure.
-        self._progress = batch.engine.progress(batch.states) if self.shaping else None
-        self.seating = np.full((batch.num_games, batch.rules.players), CALLER, np.int64)
-        self._untold: tuple[Indices, Indices, Indices] | None = None  # the caller's moves, until `reply`
+    opponents: Seating
 
-    def seat(
-        self,
-        games: Indices,
-        seating: Seating,
-        random: np.random.Generator,
-        redeal: Callable[[Indices], None] | None = None,
-    ) -> Outcome:
-        """Draw the seats of games just dealt, and play each up to the caller's first move.
+    def __init__(
+        self, batch: BatchEnv, agents: Sequence[Agent] = (), seed: int | None = None, shaping: float = 0.0
+    ) -> None:
+        self.batch, self.rules, self.agents = batch, batch.rules, list(agents)
+        self.random, self.shaping = np.random.default_rng(seed), check_amount("shaping", shaping)
+        if self.shaping:
+            batch.engine.progress(batch.states)  # which refuses at once a game that has no such measure
+        self.seating = np.full((len(batch), self.rules.players), CALLER, np.int64)
+        self.before_steps: Callable[[int], None] | None = None  # told how many; it may refuse them
+        self._seen = False  # whether the caller has been shown the games since they last moved
 
-        A game that ends before then holds nothing to learn, so `redeal` or the batch replaces it.
+    def __len__(self) -> int:
+        return len(self.batch)
+
+    def use_opponents(self, opponents: Seating) -> None:
+        """Those whom `deal` seats."""
+        self.opponents, self.agents = opponents, opponents.agents
+
+    def deal(self, games: Indices, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> Outcome:
+        """Start and seat new games, and play each up to the caller's first move. `decks` are by row.
+
+        A game that ends before then holds nothing to learn, so the next one replaces it.
         """
-        total = self.batch.blank_outcome()
+        total, self._seen = self.batch.blank_outcome(), False
         for _ in range(MAX_DEALS):
-            self.seating[games] = seating.draw_seating(len(games), random)
-            games = np.flatnonzero(self.play_agents(games, total).done)
+            self.batch.restart(games, seeds, [decks[game] for game in games] if decks else ())
+            if not self.agents:
+                return total
+            self.seating[games] = self.opponents.draw_seating(len(games), self.random)
+            games, seeds = np.flatnonzero(self.play_agents(games, total).done), None
             if not len(games):
                 return total
             for column in total:
                 column[games] = 0
-            (redeal or self.batch.restart)(games)
         raise no_move(int((self.seating[games[0]] == CALLER).argmax()))
 
-    def state_dict(self) -> dict[str, Any]:
-        return {"games": self.batch.get_state(), "seating": self.seating.copy()}
+    def play(self, games: Indices, actions: ArrayLike) -> Outcome:
+        """Make the caller's move in `games`, then the agents' until it is the caller's turn again.
 
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        if not np.isin(state["seating"], range(CALLER, len(self.agents))).all():
-            raise InputError("Its games seat opponents that are not here.")
-        self.batch.set_state(state["games"])
-        self.seating[:] = state["seating"]
-
-    def step(self, actions: ArrayLike) -> Outcome:
-        """Make the caller's move in every game, then the agents' until it is the caller's turn again.
-
-        Rewards are summed over all those moves. Games that end stay over until they are restarted.
+        The outcome has a row for every game, and sums the rewards. If an action raises, no game has moved.
         """
-        return self.reply(self.move(actions))
-
-    def move(self, actions: ArrayLike, games: Indices | None = None) -> Outcome:
-        """The first half of `step`, perhaps in only some games. If it raises, no game has moved."""
         batch = self.batch
-        if self.shaping:
-            self._progress = batch.engine.progress(batch.states)
-        moving = batch.all_games if games is None else games
-        players = batch.players[moving] if self.has_listeners() else None
-        outcome = moved = batch.advance(moving, actions)
-        self._untold = None if players is None else (moving, players, np.array(actions, np.int64))
-        if games is not None:
-            outcome = batch.blank_outcome()
-            for column, part in zip(outcome, moved, strict=True):
+        before = batch.engine.progress(batch.states) if self.shaping else None
+        total = moved = self.advance(games, actions)
+        if len(games) < len(batch):
+            total = batch.blank_outcome()
+            for column, part in zip(total, moved, strict=True):
                 column[games] = part
-        return outcome
-
-    def reply(self, outcome: Outcome, games: Indices | None = None) -> Outcome:
-        """The second half, which adds to what `move` returned."""
-        batch = self.batch
-        if self._untold:
-            untold, self._untold = self._untold, None
-            self._inform(*untold)
         if self.agents:
-            self.play_agents(
-                np.flatnonzero(~outcome.done) if games is None else games[~outcome.done[games]], outcome
-            )
-        if self._progress is not None:
-            lead = margins(batch.engine.progress(batch.states) - self._progress)
-            outcome.rewards[~outcome.hole_ended] += self.shaping * lead[~outcome.hole_ended]
-        return outcome
+            self.play_agents(games[~moved.done], total)
+        if before is not None:
+            lead = margins(batch.engine.progress(batch.states) - before)
+            total.rewards[~total.hole_ended] += self.shaping * lead[~total.hole_ended]
+        return total
 
     def play_agents(self, games: Indices, total: Outcome | None = None) -> Outcome:
         """Let the agents move in `games`, each agent in batches. The outcome has a row for every game."""
-        batch = self.batch
-        if total is None:
-            total = batch.blank_outcome()
-        listening = self.has_listeners()
+        total = total or self.batch.blank_outcome()
         while True:
-            players = batch.positions(games).seats
-            movers = self.seating[games, players]
+            movers = self.seating[games, self._players(games)]
             seated = np.flatnonzero(movers != CALLER)
-            games, movers, players = games[seated], movers[seated], players[seated]
+            games, movers = games[seated], movers[seated]
             if not len(games):
                 return total
             actions = np.empty(len(games), np.int64)
             for index in np.flatnonzero(np.bincount(movers)):
                 mine = movers == index
-                actions[mine] = self.agents[index].act_batch(batch.positions(games[mine]))
-            outcome = batch.advance(games, actions)
-            if listening:
-                self._inform(games, players, actions)
+                actions[mine] = self.agents[index].act_batch(self.batch.positions(games[mine]))
+            outcome = self.advance(games, actions)
             if outcome.hole_ended.any():
                 ended = games[outcome.hole_ended]
                 total.rewards[games] += outcome.rewards
@@ -137,8 +117,31 @@ class Arena:
                 total.scores[ended] = outcome.scores[outcome.hole_ended]
                 games = games[~outcome.done]
 
+    def advance(self, games: Indices, actions: ArrayLike) -> Outcome:
+        """Every move passes through here, so this is what to extend in order to watch them."""
+        players = self._players(games) if self.has_listeners() else None
+        outcome = self.batch.advance(games, actions)
+        self._seen = False  # before any agent is called, since one may raise
+        if players is not None:
+            self._inform(games, players, np.array(actions, np.int64))
+        return outcome
+
     def has_listeners(self) -> bool:
         return any(agent.listens for agent in self.agents)
+
+    def state_dict(self) -> dict[str, Any]:
+        """The games in progress and to come. What the agents keep is not part of it."""
+        random = self.random.bit_generator.state
+        return {"games": self.batch.get_state(), "seating": self.seating.copy(), "random": random}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        if not np.isin(state["seating"], range(CALLER, len(self.agents))).all():
+            raise InputError("Its games seat opponents that are not here.")
+        self.batch.set_state(state["games"])
+        self.seating[:], self.random.bit_generator.state = state["seating"], state["random"]
+
+    def _players(self, games: Indices) -> Indices:
+        return self.batch.engine.fields(self.batch.states)["player"][games].astype(np.int64)
 
     def _inform(self, games: Indices, players: Indices, actions: Indices) -> None:
         for index, agent in enumerate(self.agents):

@@ -8,16 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from golf_env.game import Game, illegal_action, reward_index
-from golf_env.games import AnyView
-from golf_env.games.base import DEFAULT_ENCODING, Engine, Rules
-from golf_env.games.kernels import ALL_LEGAL, find_illegal
-from golf_env.games.mixed import MixedRules, engine_for_any
+from golf_env.games.base import Engine, Rules
+from golf_env.games.kernels import ALL_LEGAL, REWARDS, find_illegal
 from golf_env.games.rng import next_seeds, spawn_seeds
 from golf_env.plumbing.arrays import Floats, Indices, Masks
 from golf_env.plumbing.errors import IllegalAction, InputError
 from golf_env.plumbing.settings import check_seed, check_whole
-from golf_env.plumbing.threads import GLANCES, MAX_THREADS, spread
-from golf_env.positions import Positions
+from golf_env.plumbing.threads import GLANCES, spread
 from golf_env.slots import Slots
 
 MAX_GAMES = 1_000_000
@@ -55,53 +52,20 @@ class Outcome(NamedTuple):
         )
 
 
-class BatchEnv:
-    """`num_games` games, in which the caller plays every seat. `options` change the rules.
-
-    `step` moves them all and starts a new game wherever one ends. `advance`, `restart` and `positions`
-    do the same work in parts, on some of the games. Given a list of rules of one shape, each new
-    game draws one of them by its seed, and `rules` is the first. `threads` never changes a result.
-    """
-
-    threads = 1
+class Batch:
+    """All of a `BatchEnv` that shows nothing to agents. Its `states` are blank until dealt or filled."""
 
     def __init__(
-        self,
-        rules: MixedRules,
-        num_games: int,
-        seed: int | None = None,
-        *,
-        reward: str | None = None,
-        encoding: str = DEFAULT_ENCODING,
-        threads: int = 1,
-        **options: Any,
-    ) -> None:
-        self._allocate(engine_for_any(BatchEnv, rules, options), num_games, seed, reward, encoding)
-        self.threads = check_whole("threads", threads, 1, MAX_THREADS)
-        self.restart(self.all_games, spawn_seeds(self._seed, self.num_games))
-
-    @classmethod
-    def undealt(
-        cls, engine: Engine, num_games: int, seed: int, reward: str | None, encoding: str
-    ) -> "BatchEnv":
-        """A batch whose `states` the caller must fill before anything else is done with it."""
-        batch = object.__new__(cls)
-        batch._allocate(engine, num_games, seed, reward, encoding)
-        return batch
-
-    def _allocate(
         self, engine: Engine, num_games: int, seed: int | None, reward: str | None, encoding: str
     ) -> None:
         self.engine, self.rules = engine, engine.rules
         self.num_games = check_whole("The number of games", num_games, 1, MAX_GAMES)
-        self.encoding = encoding
-        self.layout = self.engine.encoding(encoding).layout
-        size = self.num_games * (
-            self.engine.state_size + np.dtype(self.layout.dtype).itemsize * self.layout.size
-        )
+        self.encoding, self.layout = encoding, engine.encoding(encoding).layout
+        size = self.num_games * (engine.state_size + np.dtype(self.layout.dtype).itemsize * self.layout.size)
         if size > MAX_BYTES:
             raise InputError(f"{self.num_games:,} games need {size / 2**30:.0f} GiB, and the limit is 8 GiB.")
-        self._reward = reward_index(self.engine, reward)
+        self._reward = reward_index(engine, reward)
+        self.reward, self.threads = REWARDS[self._reward], 1
         self.all_games = np.arange(self.num_games)
         self.states = np.empty((self.num_games, self.engine.state_size), np.uint8)  # holds hidden cards
         self._slots = Slots(self.num_games, self.rules.players)
@@ -204,16 +168,13 @@ class BatchEnv:
 
         `decks` may hold, for each, a `deck` as `Game` takes it.
         """
-        rows, chosen = self._rows(games, distinct=True), seeds is not None
-        seeds = (
-            next_seeds(self.engine.fields(self.states)["seed"][rows])
-            if seeds is None
-            else _seeds(seeds, len(rows))
-        )
-        self._deal(rows, seeds, decks)
-        self._slots.forget(rows)
-        if chosen:
+        rows = self._rows(games, distinct=True)
+        if seeds is None:
+            self._deal(rows, next_seeds(self.engine.fields(self.states)["seed"][rows]), decks)
+        else:
+            self._deal(rows, _seeds(seeds, len(rows)), decks)
             self._look_for_copies()
+        self._slots.forget(rows)
 
     def _deal(self, rows: Indices, seeds: NDArray[np.uint64], decks: Sequence[Any]) -> None:
         spread(self.engine.kernels.start_many, (self.engine.packed, self.states), (rows, seeds), self.threads)
@@ -221,20 +182,6 @@ class BatchEnv:
             for row, seed, deck in zip(rows, seeds.tolist(), decks, strict=True):
                 state = Game(self.engine.for_seed(seed).rules, seed, deck=deck).state
                 self.states[row, : len(state)] = state
-
-    def positions(self, games: ArrayLike | None = None, seats: ArrayLike | None = None) -> Positions:
-        """Some or all of the games, for an agent to act on or for any seat to observe."""
-        rows = self.all_games if games is None else self._rows(games)
-        copies = self._copies or (games is not None and not _ascend(rows))
-        if seats is not None:
-            seats = _within(as_integers(seats, len(rows), "seat"), self.rules.players, "seat")
-        return Positions(
-            self.engine, self.states, rows, seats, slots=self._slots, copies=copies, threads=self.threads
-        )
-
-    def view(self, game: int, seat: int | None = None) -> AnyView:
-        """What a seat knows in one game. By default, the seat to act."""
-        return self.positions([game], None if seat is None else [seat]).views()[0]
 
     def get_state(self) -> NDArray[np.uint8]:
         """Every game in progress, and with that every game to follow."""
@@ -261,8 +208,8 @@ class BatchEnv:
     def _rows(self, games: ArrayLike, distinct: bool = False) -> Indices:
         if games is self.all_games:
             return self.all_games
-        rows = _within(as_integers(games, None, "game"), self.num_games, "game")
-        if distinct and not _ascend(rows) and len(np.unique(rows)) < len(rows):
+        rows = as_indices(games, None, "game", self.num_games)
+        if distinct and not ascend(rows) and len(np.unique(rows)) < len(rows):
             raise InputError("A game is listed twice.")
         return rows
 
@@ -284,14 +231,15 @@ def as_integers(
     return np.array(array, np.int64)
 
 
-def _ascend(rows: Indices) -> bool:
+def ascend(rows: Indices) -> bool:
     return bool((rows[1:] > rows[:-1]).all())
 
 
-def _within(values: Indices, count: int, noun: str) -> Indices:
-    if len(values) and values.view(np.uint64).max() >= count:
-        bad = values[(values < 0) | (values >= count)][0]
-        raise InputError(f"There is no {noun} {bad}: they run from 0 to {count - 1}.")
+def as_indices(given: ArrayLike, count: int | None, noun: str, stop: int) -> Indices:
+    values = as_integers(given, count, noun)
+    if len(values) and values.view(np.uint64).max() >= stop:
+        bad = values[(values < 0) | (values >= stop)][0]
+        raise InputError(f"There is no {noun} {bad}: they run from 0 to {stop - 1}.")
     return values
 
 

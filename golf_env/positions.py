@@ -1,24 +1,24 @@
-"""Many decisions at once, as a batched agent is shown them."""
+"""Many decisions at once, as a batched agent is shown them, and the batch that shows and imagines them."""
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from golf_env.batch import MAX_GAMES, Batch, as_indices, ascend
 from golf_env.games import AnyView
 from golf_env.games.base import DEFAULT_ENCODING, Engine, Rules, View
 from golf_env.games.encoding import Layout, MoveRows, PartWriters
 from golf_env.games.kernels import choose_at_random, write_masks, write_move_scores
+from golf_env.games.mixed import MixedRules, engine_for_any
+from golf_env.games.rng import spawn_seeds
 from golf_env.games.tree import Keys, Tree
 from golf_env.plumbing.arrays import Bytes, Floats, Indices, Masks
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import check_seed, check_whole
-from golf_env.plumbing.threads import GLANCES, spread
+from golf_env.plumbing.threads import GLANCES, MAX_THREADS, spread
 from golf_env.slots import Slots
-
-if TYPE_CHECKING:
-    from golf_env.batch import BatchEnv
 
 _NO_ROOM = np.zeros(0, np.uint64)
 
@@ -162,11 +162,10 @@ class Positions:
 
         A world follows from what its seat knows, `seed` and `j` alone, and has a future of its own.
         """
-        from golf_env.batch import MAX_GAMES, BatchEnv
-
         engine, seed = self._engine, check_seed(seed)
         games = len(self) * check_whole("copies", copies, 1, MAX_GAMES)
-        batch = BatchEnv.undealt(engine, games, seed, reward, encoding)
+        batch = object.__new__(BatchEnv)  # without the deal, which would be overwritten
+        Batch.__init__(batch, engine, games, seed, reward, encoding)
         engine.write_worlds(
             engine.packed, self._states, self._rows, self.seats, np.uint64(seed), batch.states
         )
@@ -222,3 +221,41 @@ class Positions:
     def _require_turns(self) -> None:
         if self._seats is not None and len(waiting := self.waiting()):
             raise InputError(f"Seat {self.seats[waiting[0]]} has no move to make in position {waiting[0]}.")
+
+
+class BatchEnv(Batch):
+    """`num_games` games, in which the caller plays every seat. `options` change the rules.
+
+    `step` moves them all and starts a new game wherever one ends. `advance`, `restart` and `positions`
+    do the same work in parts, on some of the games. Given a list of rules of one shape, each new
+    game draws one of them by its seed, and `rules` is the first. `threads` never changes a result.
+    """
+
+    def __init__(
+        self,
+        rules: MixedRules,
+        num_games: int,
+        seed: int | None = None,
+        *,
+        reward: str | None = None,
+        encoding: str = DEFAULT_ENCODING,
+        threads: int = 1,
+        **options: Any,
+    ) -> None:
+        super().__init__(engine_for_any(BatchEnv, rules, options), num_games, seed, reward, encoding)
+        self.threads = check_whole("threads", threads, 1, MAX_THREADS)
+        self.restart(self.all_games, spawn_seeds(self._seed, self.num_games))
+
+    def positions(self, games: ArrayLike | None = None, seats: ArrayLike | None = None) -> Positions:
+        """Some or all of the games, for an agent to act on or for any seat to observe."""
+        rows = self.all_games if games is None else self._rows(games)
+        copies = self._copies or (games is not None and not ascend(rows))
+        if seats is not None:
+            seats = as_indices(seats, len(rows), "seat", self.rules.players)
+        return Positions(
+            self.engine, self.states, rows, seats, slots=self._slots, copies=copies, threads=self.threads
+        )
+
+    def view(self, game: int, seat: int | None = None) -> AnyView:
+        """What a seat knows in one game. By default, the seat to act."""
+        return self.positions([game], None if seat is None else [seat]).views()[0]

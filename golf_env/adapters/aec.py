@@ -11,6 +11,7 @@ from golf_env.game import Game, Observation, reward_index
 from golf_env.games import DEFAULT_PRESET, RulesLike, rules_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.kernels import REWARDS
+from golf_env.games.rng import next_seeds
 from golf_env.plumbing.arrays import Floats
 from golf_env.plumbing.errors import IllegalAction, brief, unknown
 from golf_env.plumbing.settings import check_whole
@@ -42,28 +43,24 @@ class TableEnv(AECEnv[str, Observation, int | None]):
     ) -> None:
         self.rules = rules_for(TableEnv, rules, options)
         self.game = Game(self.rules, encoding=encoding)  # never played: its fresh seed leads to the first
-        self.layout = self.game.engine.encoding(encoding).layout
+        self.layout, actions = self.game.engine.encoding(encoding).layout, self.rules.num_actions
         self.reward = REWARDS[reward_index(self.game.engine, reward)]
         self.render_mode = common.check_render_mode(render_mode)
         if render_seat is not None:
             render_seat = check_whole("render_seat", render_seat, 0, self.rules.players - 1)
         self.render_seat = render_seat
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
-        self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
-        self.action_spaces = {agent: self._action_space() for agent in self.possible_agents}
+        self.observation_spaces, self.action_spaces = {}, {}
+        for agent in self.possible_agents:  # each has its own, to be seeded apart
+            seen, mask = common.observation_space(self.game), spaces.Box(0, 1, (actions,), np.int8)
+            self.observation_spaces[agent] = spaces.Dict({"observation": seen, "action_mask": mask})
+            self.action_spaces[agent] = spaces.Discrete(actions)
         bound = self.game.engine.encoding(encoding).bound if self.layout.sizes is None else 1
         self.state_space = spaces.Box(-bound, bound, self._state().shape, np.float32)
         self.agents = []
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._unpaid = dict.fromkeys(self.possible_agents, 0.0)
         self._started = False
-
-    def _observation_space(self) -> spaces.Space[Any]:
-        mask = spaces.Box(0, 1, (self.rules.num_actions,), np.int8)
-        return spaces.Dict({"observation": common.observation_space(self.game), "action_mask": mask})
-
-    def _action_space(self) -> spaces.Space[Any]:
-        return spaces.Discrete(self.rules.num_actions)
 
     def observation_space(self, agent: str) -> spaces.Space[Observation]:
         return self.observation_spaces[agent]
@@ -73,7 +70,9 @@ class TableEnv(AECEnv[str, Observation, int | None]):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start `Game(rules, seed)`, or without a seed the next game. `options["deck"]` stacks the deal."""
-        self.game = common.deal(self.game, seed, options)
+        if seed is None:
+            seed = int(next_seeds(np.array([self.game.seed], np.uint64))[0])
+        self.game = Game(self.rules, seed, deck=common.deck_in(options), encoding=self.game.encoding)
         self._started = True
         self.agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = self._unpaid.copy(), self._unpaid.copy()

@@ -1,4 +1,4 @@
-"""What the adapters share: dealing, spaces, infos and rendering."""
+"""What the adapters share: decks, spaces, infos and rendering."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -9,10 +9,9 @@ from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Box, MultiDiscrete, Space
 from numpy.typing import NDArray
 
-from golf_env.batch import BatchEnv
+from golf_env.batch import Batch
 from golf_env.game import Game
 from golf_env.games.base import Engine, View
-from golf_env.games.rng import next_seeds
 from golf_env.plumbing.errors import InputError, brief
 from golf_env.plumbing.settings import choose
 
@@ -21,13 +20,6 @@ RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 
 Frame = str | NDArray[np.uint8] | None
-
-
-def deal(last: Game, seed: int | None, options: Mapping[str, Any] | None) -> Game:
-    """The game that a reset starts. Without a seed, it is the one that follows `last` in a batch."""
-    if seed is None:
-        seed = int(next_seeds(np.array([last.seed], np.uint64))[0])
-    return Game(last.rules, seed, deck=deck_in(options), encoding=last.encoding)
 
 
 def deck_in(options: Mapping[str, Any] | None) -> Any:
@@ -47,7 +39,7 @@ def reset_needed(call: str) -> ResetNeeded:
     return ResetNeeded(f"No game is in progress. Call reset() before {call}().")
 
 
-def observation_space(game: Game | BatchEnv) -> Space[Any]:
+def observation_space(game: Game | Batch) -> Space[Any]:
     encoding = game.engine.encoding(game.encoding)
     if encoding.layout.sizes is not None:
         tokens: Any = MultiDiscrete(encoding.layout.sizes, np.uint8)
@@ -61,10 +53,6 @@ def standings(game: Game) -> list[dict[str, Any]]:
     scores = game.holes[-1] if game.holes else [0] * game.rules.players
     pairs = zip(scores, game.totals, strict=True)
     return [{"hole": len(game.holes), "score": score, "total": total} for score, total in pairs]
-
-
-def check_on_illegal(choice: str) -> str:
-    return choose("on_illegal", choice, ("forfeit", "replace", "raise"))
 
 
 def check_render_mode(mode: str | None) -> str | None:

@@ -6,19 +6,21 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import GreedyAgent, RandomAgent
-from golf_env.games.base import Rules
+from golf_env.games.base import Engine, Rules
 from golf_env.games.rng import seed_within
 from golf_env.plumbing.arrays import Indices
 from golf_env.plumbing.settings import check_seed
 from golf_env.positions import Positions
 
 
-def load_for_mixed(source: AgentLike, rules: Rules, seed: int | None) -> Agent:
-    """`rules` is any one of the sets."""
-    first = _load(source, rules, seed)
+def load_for(source: AgentLike, engine: Engine, seed: int | None) -> Agent:
+    """As `load_agent`, for games whose rules may be mixed."""
+    if len(engine.variants) == 1:
+        return load_agent(source, engine.rules, seed)
+    first = _load(source, engine.rules, seed)
     if type(first) in (GreedyAgent, RandomAgent, _PerRules):  # these go by each game's own rules
         return first
-    return _PerRules(source, {rules: first}, check_seed(seed))
+    return _PerRules(source, {engine.rules: first}, check_seed(seed))
 
 
 def _load(source: AgentLike, rules: Rules, seed: int | None) -> Agent:

@@ -1,6 +1,6 @@
 """One seat in each of many games: all that the Gymnasium and SB3 environments do, in no library's terms."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import gymnasium
@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 from golf_env.adapters import common
 from golf_env.adapters.lineup import Lineup
 from golf_env.agents import AgentLike
-from golf_env.arena import CALLER, Arena, Seating
-from golf_env.batch import BatchEnv, Outcome, as_integers
-from golf_env.game import Game, reward_index
+from golf_env.arena import CALLER, Arena
+from golf_env.batch import Outcome, as_integers
+from golf_env.game import Game
 from golf_env.games import DEFAULT_PRESET
 from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.games.kernels import REWARDS
 from golf_env.games.mixed import MixedRules, engine_for_any
 from golf_env.games.rng import next_seeds, seed_within, spawn_seeds
 from golf_env.plumbing.arrays import Flags, Floats, Indices
 from golf_env.plumbing.errors import IllegalAction, InputError
-from golf_env.plumbing.settings import MAX_SEED, check_seed, check_whole
+from golf_env.plumbing.settings import MAX_SEED, check_seed, check_whole, choose
+from golf_env.positions import BatchEnv
 
 Observations = NDArray[Any]
 Infos = dict[str, NDArray[Any]]  # the keys of `SingleSeatEnv`'s info, with a row for each game
@@ -28,14 +28,6 @@ Options = Mapping[str, Any] | None
 
 _ROWS = MAX_SEED  # a family of seeds, so that no evaluation deals the games that were trained on
 NO_ACTION = -1
-
-
-class Moved(NamedTuple):
-    """What one move of the learner's and the replies to it did, with a row for every game."""
-
-    rewards: Floats  # the learner's
-    terminated: Flags
-    truncated: Flags
 
 
 class SeatStep(NamedTuple):
@@ -48,7 +40,7 @@ class SeatStep(NamedTuple):
     final_infos: Infos  # likewise
 
 
-class SeatBatch:
+class SeatBatch(Arena):
     """docs/environments.md describes the arguments. `step` is `move`, `restart` and `observe` in one."""
 
     batch_kind: ClassVar[type[BatchEnv]] = BatchEnv
@@ -71,36 +63,30 @@ class SeatBatch:
         **options: Any,
     ) -> None:
         variants = engine_for_any(SeatBatch, rules, options).variants if options else rules
-        self.batch = batch = self.batch_kind(
-            variants, num_games, reward=reward, encoding=encoding, threads=threads
-        )
-        self.rules = batch.rules
-        self.reward = REWARDS[reward_index(batch.engine, reward)]
-        self.on_illegal = common.check_on_illegal(on_illegal)
+        batch = self.batch_kind(variants, num_games, reward=reward, encoding=encoding, threads=threads)
+        super().__init__(batch, shaping=shaping)
+        self.reward = batch.reward
+        self.on_illegal = choose("on_illegal", on_illegal, ("forfeit", "replace", "raise"))
         self.render_mode = common.check_render_mode(render_mode)
         self.observation_space = common.observation_space(batch)
         self.action_space = gymnasium.spaces.Discrete(self.rules.num_actions)
-        mixed = len(batch.engine.variants) > 1
-        self.seating: Seating = Lineup(self.rules, opponents, seat, mixed)  # a new one needs a reset
-        self.random = np.random.default_rng()
+        self.lineup = Lineup(batch.engine, opponents, seat)
+        self.use_opponents(self.lineup)  # others need a reset
         self.hole_ended = np.zeros(len(batch), bool)  # in the last step
         self.seats = np.zeros(len(batch), np.int64)  # the learner's, in each game
-        self.before_steps: Callable[[int], None] | None = None  # told how many; it may refuse them
         self._limit = max_episode_steps
         if max_episode_steps is not None:
             self._limit = check_whole("max_episode_steps", max_episode_steps, 1, 10**18)
         self._deals = None if deals is None else check_whole("deals", deals, 0, MAX_SEED)
-        self._arena = Arena(batch, shaping=shaping)
         self._owed = batch.blank_outcome().rewards[:, 0].copy()  # paid before the learner's first move
         self._scores = np.zeros((len(batch), self.rules.players), np.int32)  # of the last finished hole
         self._lengths = np.zeros(len(batch), np.int64)  # counted only under a limit
         self._illegal = np.zeros(len(batch), bool)  # the learner's last action
         self._played = np.full(len(batch), NO_ACTION)  # for that action
-        self._started = False
 
     def __repr__(self) -> str:
-        others = ", ".join(agent.name for agent in self.seating.agents)
-        games = f"{len(self.batch):,} game{'s' * (len(self.batch) > 1)}"
+        others = ", ".join(agent.name for agent in self.agents)
+        games = f"{len(self):,} game{'s' * (len(self) > 1)}"
         return f"{games} of {self.rules.brief()} against {others}, encoding {self.batch.encoding}"
 
     def reset(
@@ -117,12 +103,11 @@ class SeatBatch:
         for own, deck in zip(seeds, decks, strict=True):
             if deck is not None:  # a bad one is refused while the games in progress are whole
                 Game(batch.engine.for_seed(own).rules, 0, deck=deck)
-        self._started = False
+        self._seen = False
         if (first := next((seed for seed in given if seed is not None), None)) is not None:
             self.random = np.random.default_rng(first)
-            if isinstance(self.seating, Lineup):
-                self.seating.reseed(self.random)
-        self._arena.agents = self.seating.agents
+            if self.opponents is self.lineup:
+                self.lineup.reseed(self.random)
         self.restart(batch.all_games, np.array(seeds, np.uint64), decks)
         return self.observe()
 
@@ -136,10 +121,10 @@ class SeatBatch:
         observations, infos = self.observe()
         return SeatStep(observations, rewards, done, truncated, infos, *final)
 
-    def move(self, actions: ArrayLike, resting: Flags | None = None) -> Moved:
+    def move(self, actions: ArrayLike, resting: Flags | None = None) -> tuple[Floats, Flags, Flags]:
         """The learner's move in each game that is not `resting`, and the replies. Call `observe` next.
 
-        If an action raises, no game moves.
+        It gives the learner's rewards, terminations and truncations. If an action raises, no game moves.
         """
         self.require_games("step")
         batch = self.batch
@@ -153,11 +138,9 @@ class SeatBatch:
             actions[illegal] = positions.random_actions(int(self.random.integers(2**63)))
         forfeits = illegal & (self.on_illegal == "forfeit")
         moves &= ~forfeits
-        games = None if moves.all() else np.flatnonzero(moves)
-        outcome = self._arena.move(actions[moves], games)
+        outcome = self.play(batch.all_games if moves.all() else np.flatnonzero(moves), actions[moves])
         self._illegal, self._played = illegal, np.where(moves, actions, NO_ACTION)
-        self._started = False  # and it stays so if an opponent raises
-        self._collect(self._arena.reply(outcome, games))
+        self._collect(outcome)
         for game in np.flatnonzero(forfeits).tolist():
             self._owed[game] += self._forfeit(game)
         rewards, self._owed = self._owed, np.zeros_like(self._owed)
@@ -165,26 +148,20 @@ class SeatBatch:
         if self._limit:
             self._lengths += moves
             truncated = moves & (self._lengths >= self._limit) & ~outcome.done
-        return Moved(rewards, outcome.done | forfeits, truncated)
+        return rewards, outcome.done | forfeits, truncated
 
     def restart(self, games: Indices, seeds: ArrayLike | None = None, decks: Sequence[Any] = ()) -> None:
-        """Deal and seat new games, and play each up to the learner's first move. Call `observe` next."""
-
-        def deal(games: Indices, seeds: ArrayLike | None = None) -> None:
-            self.batch.restart(games, seeds, [decks[game] for game in games] if decks else ())
-
+        """`deal`, with the learner's account begun afresh. Call `observe` next."""
         if len(games):
-            self._started = False
-            deal(games, seeds)
             self._owed[games] = self._scores[games] = self._lengths[games] = 0
             self._illegal[games], self._played[games] = False, NO_ACTION
-            outcome = self._arena.seat(games, self.seating, self.random, deal)
-            self._find_seats()
+            outcome = self.deal(games, seeds, decks)
+            self.seats = (self.seating == CALLER).argmax(axis=1)
             self._collect(outcome)
 
     def observe(self) -> tuple[Observations, Infos]:
         observations, infos = self._describe(self.batch.all_games)
-        self._masks, self._started = infos["action_mask"].astype(bool), True
+        self._masks, self._seen = infos["action_mask"].astype(bool), True
         if self.render_mode == "human":
             self.render()
         return observations, infos
@@ -197,35 +174,27 @@ class SeatBatch:
         self.require_games("render")
         batch, seeds, frames = self.batch, self.batch.seeds, []
         for game in range(len(batch)) if games is None else games:
-            seated, view = self._arena.seating[game], batch.view(game, self.seats[game])
-            names = ["learner" if index == CALLER else self._arena.agents[index].name for index in seated]
+            view = batch.view(game, self.seats[game])
+            names = [
+                "learner" if index == CALLER else self.agents[index].name for index in self.seating[game]
+            ]
             frames.append(common.render(batch.engine.for_seed(seeds[game]), view, self.render_mode, names))
         return frames
 
     def state_dict(self) -> dict[str, Any]:
-        """The games in progress and to come. What the opponents keep is not part of it."""
-        return self._arena.state_dict() | {
-            "owed": self._owed.copy(),
-            "scores": self._scores.copy(),
-            "lengths": self._lengths.copy(),
-            "random": self.random.bit_generator.state,
-        }
+        own = {"owed": self._owed.copy(), "scores": self._scores.copy(), "lengths": self._lengths.copy()}
+        return super().state_dict() | own
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        self._arena.agents = self.seating.agents
-        self._arena.load_state_dict(state)
+        super().load_state_dict(state)
         self._owed[:], self._scores[:] = state["owed"], state["scores"]
         self._lengths[:] = state.get("lengths", 0)
-        self.random.bit_generator.state = state["random"]
-        self._find_seats()
+        self.seats = (self.seating == CALLER).argmax(axis=1)
         self.observe()
 
     def require_games(self, call: str) -> None:
-        if not self._started:
+        if not self._seen:
             raise common.reset_needed(call)
-
-    def _find_seats(self) -> None:
-        self.seats = (self._arena.seating == CALLER).argmax(axis=1)
 
     def row_seeds(self, seed: int) -> list[int]:
         """The list that one seed stands for. No two seeds share a deal."""
@@ -252,7 +221,7 @@ class SeatBatch:
         ]
 
     def _collect(self, outcome: Outcome) -> None:
-        if self._arena.shaping or outcome.hole_ended.any():
+        if self.shaping or outcome.hole_ended.any():
             self._owed += outcome.rewards[self.batch.all_games, self.seats]
             self._scores[outcome.hole_ended] = outcome.scores[outcome.hole_ended]
 
@@ -267,7 +236,7 @@ class SeatBatch:
         """No more than the rest of the game would have paid, however it went."""
         state = self.batch.engine.fields(self.batch.states[game])
         worst = self.batch.engine.for_seed(int(state["seed"])).worst(int(state["hole"]))
-        return float(getattr(worst, self.reward) + self._arena.shaping * worst.lead)
+        return float(getattr(worst, self.reward) + self.shaping * worst.lead)
 
     def _describe(self, games: Indices) -> tuple[Observations, Infos]:
         batch, seats = self.batch, self.seats[games]

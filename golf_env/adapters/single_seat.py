@@ -10,15 +10,13 @@ from numpy.typing import NDArray
 from golf_env.adapters import common
 from golf_env.adapters.seat_batch import Observations, SeatBatch, infos_by_game
 from golf_env.adapters.spec import PlainSpec
-from golf_env.agents import AgentLike
-from golf_env.batch import BatchEnv, Outcome
+from golf_env.batch import Outcome
 from golf_env.game import Game, as_action
 from golf_env.games import DEFAULT_PRESET
-from golf_env.games.base import DEFAULT_ENCODING
-from golf_env.games.kernels import REWARDS
 from golf_env.games.mixed import MixedRules
 from golf_env.plumbing.arrays import Flags, Indices
 from golf_env.plumbing.settings import check_seed
+from golf_env.positions import BatchEnv
 
 Step = tuple[Observations, float, bool, bool, dict[str, Any]]
 
@@ -44,7 +42,7 @@ class _OneGame(BatchEnv):
         game.step(int(actions[0]))
         self.take_up(game)
         if game.hole_ended:
-            outcome.rewards[0], outcome.scores[0] = game.rewards(REWARDS[self._reward]), game.holes[-1]
+            outcome.rewards[0], outcome.scores[0] = game.rewards(self.reward), game.holes[-1]
             outcome.done[0], outcome.hole_ended[0] = game.over, True
         return outcome
 
@@ -55,14 +53,14 @@ class _OneSeat(SeatBatch):
 
     def step_plainly(self, action: int) -> Step | None:
         """A legal step without arrays, which cost one game five times the work. None if more is involved."""
-        batch, game, arena, seat = self.batch, self.batch.game, self._arena, int(self.seats[0])
-        more = self._limit or arena.shaping or self.render_mode == "human" or arena.has_listeners()
+        batch, game, seat = self.batch, self.batch.game, int(self.seats[0])
+        more = self._limit or self.shaping or self.render_mode == "human" or self.has_listeners()
         if more or not (0 <= action < self.rules.num_actions and self._masks[0, action]):
             return None
         if self.before_steps:
             self.before_steps(1)
         info: dict[str, Any] = {"played_action": action} if self.on_illegal == "replace" else {}
-        reward, self._owed[0], self._started = float(self._owed[0]), 0, False
+        reward, self._owed[0], self._seen = float(self._owed[0]), 0, False
         while True:
             game.step(action)
             batch.take_up(game)
@@ -70,9 +68,9 @@ class _OneSeat(SeatBatch):
                 reward, self._scores[0] = reward + game.rewards(self.reward)[seat], game.holes[-1]
             if game.over or game.player == seat:
                 break
-            action = int(arena.agents[arena.seating[0, game.player]].act_batch(batch.positions())[0])
+            action = int(self.agents[self.seating[0, game.player]].act_batch(batch.positions())[0])
         seen = game.observe(seat)
-        self._masks[0], self._started = seen["action_mask"], True
+        self._masks[0], self._seen = seen["action_mask"], True
         info |= {"action_mask": seen["action_mask"], "illegal_action": False, "seat": seat}
         return seen["observation"], reward, game.over, False, info | common.standings(game)[seat]
 
@@ -89,39 +87,20 @@ class SingleSeatEnv(PlainSpec, gymnasium.Env[Observations, int | np.integer[Any]
 
     `opponents` is anything that `load_agent` takes, or a list with one for each other seat, in seat order.
     Without a `seat`, the learner gets a random one in each game. An illegal action forfeits the game, unless
-    `on_illegal` is "replace" or "raise". `options` change the rules.
+    `on_illegal` is "replace" or "raise". `reward`, `encoding` and `render_mode` are as in `TableEnv`,
+    and other `options` change the rules.
     """
 
     games: _OneSeat
     metadata = {"render_modes": common.RENDER_MODES, "render_fps": common.RENDER_FPS}  # noqa: RUF012
 
-    def __init__(
-        self,
-        rules: MixedRules = DEFAULT_PRESET,
-        *,
-        opponents: AgentLike = "greedy",
-        seat: int | None = None,
-        reward: str | None = None,
-        encoding: str = DEFAULT_ENCODING,
-        on_illegal: str = "forfeit",
-        render_mode: str | None = None,
-        **options: Any,
-    ) -> None:
+    def __init__(self, rules: MixedRules = DEFAULT_PRESET, **options: Any) -> None:
         common.refuse_frameskip(options)
-        options |= {
-            "reward": reward,
-            "encoding": encoding,
-            "on_illegal": on_illegal,
-            "render_mode": render_mode,
-        }
-        self.games = games = _OneSeat(rules, 1, opponents=opponents, seat=seat, **options)
+        self.games = games = _OneSeat(rules, 1, **options)
         self.rules, self.layout, self.reward = games.rules, games.batch.layout, games.reward
-        self.on_illegal, self.render_mode, self.lineup = games.on_illegal, games.render_mode, games.seating
+        self.on_illegal, self.render_mode = games.on_illegal, games.render_mode
         self.observation_space, self.action_space = games.observation_space, games.action_space
         self._ended = False
-
-    def __repr__(self) -> str:
-        return f"<SingleSeatEnv: {self.games}>"
 
     @property
     def game(self) -> Game:

@@ -19,6 +19,9 @@ class PlainSpec:
     games: SeatBatch
     _spec: EnvSpec | None = None
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.games}>"
+
     @property
     def spec(self) -> EnvSpec | None:
         return self._spec

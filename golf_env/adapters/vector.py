@@ -51,15 +51,12 @@ class GolfVectorEnv(PlainSpec, VectorEnv[Observations, Any, NDArray[Any]]):
         self.autoreset_mode = _MODES[choose("autoreset mode", name, _MODES)]
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         self.games = games = SeatBatch(rules, num_envs, **options)
-        self._ended = np.zeros(len(games.batch), bool)  # and not yet restarted
+        self._ended = np.zeros(len(games), bool)  # and not yet restarted
         self.rules, self.layout, self.render_mode = games.rules, games.batch.layout, games.render_mode
-        self.num_envs = len(games.batch)
+        self.num_envs = len(games)
         self.single_observation_space, self.single_action_space = games.observation_space, games.action_space
         self.observation_space = batch_space(games.observation_space, self.num_envs)
         self.action_space = batch_space(games.action_space, self.num_envs)
-
-    def __repr__(self) -> str:
-        return f"<GolfVectorEnv: {self.games}>"
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None

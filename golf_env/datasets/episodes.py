@@ -1,6 +1,7 @@
 """An agent's episodes in a single-seat environment, played many at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from golf_env.adapters import SingleSeatEnv
-from golf_env.adapters.lineup import Lineup, seating_around
+from golf_env.adapters.per_rules import load_for
 from golf_env.agents import Agent, AgentLike
-from golf_env.arena import CALLER, MAX_DEALS, Arena, no_move
-from golf_env.batch import BatchEnv, Outcome
+from golf_env.arena import MAX_DEALS, Arena, no_move
+from golf_env.batch import Outcome
 from golf_env.games.rng import spawn_seeds
 from golf_env.plumbing.arrays import Doubles, Indices, Masks
-from golf_env.suite.episodes import load_for
+from golf_env.positions import BatchEnv
 
 _GAMES_AT_ONCE = 256
 _BYTES_AT_ONCE = 2**25  # of steps, which are held until their games end
@@ -36,45 +37,36 @@ class Episode(NamedTuple):
         return self.observations.nbytes + self.masks.nbytes + _BYTES_AROUND_A_STEP * len(self.actions)
 
 
-class _WatchedBatch(BatchEnv):
-    """Keeps what one seat of each game is shown, does and is paid."""
+class _Taping(Arena):
+    """Keeps what the last of the agents is shown, does and is paid, in its seat of each game."""
 
-    def __init__(self, env: SingleSeatEnv, deals: list[int], seats: list[int]) -> None:
-        model = env.games.batch
-        super().__init__(model.engine, len(deals), 0, reward=env.reward, encoding=model.encoding)
-        self.restart(self.all_games, deals)
-        self.seats = np.array(seats, np.int64)
-        self._shown: list[list[tuple[Any, Any]]] = [[] for _ in deals]
-        self._actions: list[list[int]] = [[] for _ in deals]
-        self._rewards: list[list[float]] = [[0.0] for _ in deals]
+    def __init__(self, batch: BatchEnv, agents: list[Agent], seats: Indices) -> None:
+        super().__init__(batch, agents)
+        self._seats, self._paid = seats, np.zeros(len(batch))
+        self._steps: list[list[tuple[Any, ...]]] = [[] for _ in seats]
 
-    def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
-        games, actions = np.asarray(games, np.int64), np.asarray(actions)
-        own = self.players[games] == self.seats[games]
-        self._look(games[own])
-        for game, action in zip(games[own].tolist(), actions[own].tolist(), strict=True):
-            if self._actions[game]:  # the first step also gets what was paid before it
-                self._rewards[game].append(0.0)
-            self._actions[game].append(action)
+    def advance(self, games: Indices, actions: ArrayLike) -> Outcome:
+        own = self._players(games) == self._seats[games]
+        self._look(games[own], np.asarray(actions)[own].tolist())
         outcome = super().advance(games, actions)
-        for index in np.flatnonzero(outcome.hole_ended):
-            self._rewards[games[index]][-1] += float(outcome.rewards[index, self.seats[games[index]]])
-        self._look(games[outcome.done])
+        self._paid[games] += outcome.rewards[np.arange(len(games)), self._seats[games]]
+        self._look(games[outcome.done], repeat(None))
         return outcome
 
     def episodes(self, seeds: list[int]) -> Iterator[Episode]:
-        """Of the games in which the seat had a move."""
-        games = zip(seeds, self.seats.tolist(), self._shown, self._actions, self._rewards, strict=True)
-        for seed, seat, shown, actions, rewards in games:
-            if actions:
-                observations, masks = map(np.stack, zip(*shown, strict=True))
-                yield Episode(seed, seat, observations, masks, np.array(actions), np.array(rewards))
+        """Of the games in which the seat had a move. The first step also gets what was paid before it."""
+        for seed, seat, steps in zip(seeds, self._seats.tolist(), self._steps, strict=True):
+            if len(steps) > 1:
+                seen, masks, paid, actions = zip(*steps, strict=True)
+                rewards = np.diff(paid[1:], prepend=0)
+                yield Episode(seed, seat, np.stack(seen), np.stack(masks), np.array(actions[:-1]), rewards)
 
-    def _look(self, games: Indices) -> None:
+    def _look(self, games: Indices, actions: Iterable[int | None]) -> None:
         if len(games):
-            shown = self.positions(games, self.seats[games]).observe(self.encoding)
-            for game, observation, mask in zip(games.tolist(), *shown, strict=True):
-                self._shown[game].append((observation, mask))
+            shown = self.batch.positions(games, self._seats[games]).observe(self.batch.encoding)
+            steps = zip(*shown, self._paid[games].tolist(), actions, strict=False)
+            for game, step in zip(games.tolist(), steps, strict=True):
+                self._steps[game].append(step)
 
 
 def public_name(agent: Agent) -> str:
@@ -88,13 +80,12 @@ class Recorder:
     def __init__(self, agent: AgentLike, arguments: Mapping[str, Any], seed: int) -> None:
         random = np.random.default_rng([_FAMILY, seed])
         self._seed, self._dealt = int(random.integers(2**63)), 0
-        self.env = env = SingleSeatEnv(**arguments)
-        assert isinstance(env.lineup, Lineup)
-        env.lineup.reseed(random)
-        self.opponents = env.lineup.agents
+        self.env = SingleSeatEnv(**arguments)
+        (lineup := self.env.games.lineup).reseed(random)
         # A seeded reset loads the opponents again, which is quick only for those already loaded.
-        env.games.seating = Lineup(env.rules, self.opponents, env.lineup.seat)
-        self.agent = load_for(agent, env.games.batch, int(random.integers(2**63)))
+        self.opponents = lineup.agents.copy()
+        lineup.sources = [*self.opponents]
+        self.agent = load_for(agent, self.env.games.batch.engine, int(random.integers(2**63)))
 
     def __str__(self) -> str:
         others = ", ".join(map(public_name, self.opponents))
@@ -123,9 +114,10 @@ class Recorder:
             self.env.reset(seed=seed)
             deals.append(self.env.game.seed)
             seats.append(self.env.seat)
-        batch = _WatchedBatch(self.env, deals, seats)
-        arena = Arena(batch, [*self.opponents, self.agent])
-        seating = seating_around(batch.seats, batch.rules.players)
-        arena.seating[:] = np.where(seating == CALLER, len(self.opponents), seating)
+        model, own = self.env.games.batch, np.array(seats, np.int64)
+        batch = BatchEnv(model.engine, games, 0, reward=model.reward, encoding=model.encoding)
+        batch.restart(batch.all_games, deals)
+        arena = _Taping(batch, [*self.opponents, self.agent], own)
+        arena.seating[:] = self.env.games.lineup.seating_around(own, len(self.opponents))
         arena.play_agents(batch.all_games)
-        return list(batch.episodes(seeds))
+        return list(arena.episodes(seeds))

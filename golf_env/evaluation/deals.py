@@ -13,25 +13,25 @@ from golf_env.agents.copies import copy_with_own_draws
 from golf_env.agents.custom import CustomAgent
 from golf_env.agents.per_seat import PerSeatAgent
 from golf_env.arena import Arena
-from golf_env.batch import BatchEnv, Outcome
+from golf_env.batch import Outcome
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
 from golf_env.games.base import Rules
 from golf_env.games.margin import margins
 from golf_env.games.rng import spawn_seeds
-from golf_env.parallel.jobs import Backend, JobFailure
+from golf_env.parallel.jobs import Backend, JobFailure, Outcomes
 from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
 from golf_env.parallel.user_code import UserCode
 from golf_env.plumbing.arrays import Indices
 from golf_env.plumbing.settings import as_name
 from golf_env.plumbing.threads import usable_threads
-from golf_env.positions import Positions
+from golf_env.positions import BatchEnv, Positions
 
 GAMES_PER_JOB = 1024
 _RETRIES = 2  # of a job whose worker died
 
 
 @dataclass(frozen=True)
-class TableJob:
+class DealsJob:
     """`lineup` gives each place at the table its index in `agents`. Every deal is played once per seat."""
 
     rules: Rules
@@ -54,7 +54,7 @@ class PlayedGame(NamedTuple):
     actions: list[int]
 
 
-class TableResult(NamedTuple):
+class DealsResult(NamedTuple):
     """The arrays are per hole, and indexed by deal, by the seat of place 0, and by place."""
 
     margins: NDArray[np.float64]
@@ -66,29 +66,30 @@ class TableResult(NamedTuple):
     games: list[PlayedGame]  # if the job keeps moves
 
 
-class _WatchedBatch(BatchEnv):
-    """Keeps account of the luck in every move, and of the holes that time out."""
+class _Ledger(Arena):
+    """A job's games, with an account of the luck in every move and of the holes that time out."""
 
-    def __init__(self, job: TableJob) -> None:
+    def __init__(self, job: DealsJob) -> None:
         players = job.rules.players
-        super().__init__(job.rules, job.deals * players, 0, reward="margin")
-        self.restart(self.all_games, spawn_seeds(job.seed, job.deals, job.first_deal).repeat(players))
+        batch = BatchEnv(job.rules, job.deals * players, 0, reward="margin")
+        batch.restart(batch.all_games, spawn_seeds(job.seed, job.deals, job.first_deal).repeat(players))
+        super().__init__(batch, [_Accountable(job, index) for index in range(len(job.agents))])
         self._meter = None if job.value is None else LuckMeter(job.rules, job.value)
         self.luck, self.timed_out = np.zeros((len(self), players)), 0
         self.moves: list[list[int]] = [[] for _ in range(len(self) * job.keep_moves)]
         if self._meter:
-            self.luck += self._meter.of_deals(self.states, self.all_games)
+            self.luck += self._meter.of_deals(batch.states, batch.all_games)
 
-    def advance(self, games: ArrayLike, actions: ArrayLike) -> Outcome:
+    def advance(self, games: Indices, actions: ArrayLike) -> Outcome:
         stop_if_abandoned()
-        games, actions = np.asarray(games, np.int64), np.asarray(actions)
-        before = self.states[games] if self._meter else None
+        states, actions = self.batch.states, np.asarray(actions)
+        before = states[games] if self._meter else None
         outcome = super().advance(games, actions)  # first, because it checks the actions
-        self.timed_out += int(self.engine.fields(self.states)["timed_out"][games[outcome.hole_ended]].sum())
+        self.timed_out += int(self.batch.engine.fields(states)["timed_out"][games[outcome.hole_ended]].sum())
         if self._meter and before is not None:
             self.luck[games] += self._meter.of_moves(before, np.arange(len(games)), actions.astype(np.int64))
             dealt = games[outcome.hole_ended & ~outcome.done]
-            self.luck[dealt] += self._meter.of_deals(self.states, dealt)
+            self.luck[dealt] += self._meter.of_deals(states, dealt)
         if self.moves:
             for game, action in zip(games.tolist(), actions.tolist(), strict=True):
                 self.moves[game].append(action)
@@ -98,7 +99,7 @@ class _WatchedBatch(BatchEnv):
 class _Accountable(Agent):
     """One of a job's agents. Whatever it raises is marked with its index, for `culprit` to read."""
 
-    def __init__(self, job: TableJob, index: int) -> None:
+    def __init__(self, job: DealsJob, index: int) -> None:
         self._index = index
         with self._marking():
             self._agent = _load_for(job, index)
@@ -122,7 +123,7 @@ class _Accountable(Agent):
             raise
 
 
-def _load_for(job: TableJob, index: int) -> Agent:
+def _load_for(job: DealsJob, index: int) -> Agent:
     """Copies of one object draw apart, whether they are in different jobs or on two sides of a table."""
     given, seeds = job.agents[index], np.random.default_rng([job.seed, job.first_deal, index])
     if job.is_copy and isinstance(given, Agent) and not given.self_contained:
@@ -136,7 +137,7 @@ def culprit(error: BaseException | None) -> int | None:
     return getattr(error, "agent_index", None)
 
 
-def _seats_of_places(job: TableJob) -> Indices:
+def _seats_of_places(job: DealsJob) -> Indices:
     """By game and place. Place 0 takes each seat in turn, and the others' order is drawn for each deal."""
     players = job.rules.players
     order = np.tile(np.arange(players), (job.deals, 1))
@@ -144,9 +145,9 @@ def _seats_of_places(job: TableJob) -> Indices:
     return ((order[:, None, :] + np.arange(players)[:, None]) % players).reshape(-1, players)
 
 
-def play_table(job: TableJob) -> TableResult:
-    batch, seats = _WatchedBatch(job), _seats_of_places(job)
-    arena = Arena(batch, [_Accountable(job, index) for index in range(len(job.agents))])
+def play_deals(job: DealsJob) -> DealsResult:
+    arena = _Ledger(job)
+    batch, seats = arena.batch, _seats_of_places(job)
     np.put_along_axis(arena.seating, seats, np.array(job.lineup), axis=1)
     arena.play_agents(batch.all_games)
 
@@ -158,24 +159,24 @@ def play_table(job: TableJob) -> TableResult:
     def by_place(by_seat: NDArray[Any]) -> NDArray[np.float64]:
         return np.take_along_axis(by_seat, seats, axis=1).reshape(job.deals, players, players)
 
-    played = zip(batch.seeds.tolist(), arena.seating.tolist(), batch.moves, strict=False)
-    return TableResult(
+    played = zip(batch.seeds.tolist(), arena.seating.tolist(), arena.moves, strict=False)
+    return DealsResult(
         margins=by_place(margins(merits) / holes),
-        luck=by_place(batch.luck / holes),
+        luck=by_place(arena.luck / holes),
         scores=by_place(totals / holes),
         wins=by_place(winners / winners.sum(axis=1, keepdims=True)),
         holes=int(holes.sum()),
-        timed_out=batch.timed_out,
+        timed_out=arena.timed_out,
         games=[PlayedGame(*game) for game in played],
     )
 
 
-def play_tables(jobs: Sequence[TableJob], backend: Backend) -> Iterator[tuple[int, TableResult | JobFailure]]:
+def play_jobs(jobs: Sequence[DealsJob], backend: Backend) -> Outcomes[DealsResult]:
     """As `backend.run`, but a job whose worker died is tried again: that is seldom its agents' fault."""
     waiting = list(range(len(jobs)))
     for retries_left in range(_RETRIES, -1, -1):
         running, waiting = waiting, []
-        for place, result in backend.run(play_table, [jobs[index] for index in running]):
+        for place, result in backend.run(play_deals, [jobs[index] for index in running]):
             if retries_left and isinstance(result, JobFailure) and result.worker_died:
                 waiting.append(running[place])
             else:
@@ -191,7 +192,7 @@ def portable(given: AgentLike, loaded: Agent) -> AgentLike:
     return UserCode(given) if isinstance(loaded, CustomAgent) else given
 
 
-def default_backend(jobs: Sequence[TableJob]) -> Backend | None:
+def default_backend(jobs: Sequence[DealsJob]) -> Backend | None:
     """A thread for each core, if there are jobs for several and all that take part in them can share."""
     threads = min(usable_threads(), len(jobs))
     can_share = all(_can_share(player) for job in jobs for player in (*job.agents, job.value))

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from golf_env.agents import Agent
-from golf_env.batch import BatchEnv
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction, without_luck
 from golf_env.games.base import View
 from golf_env.games.rng import spawn_seeds
 from golf_env.plumbing.arrays import Doubles, Indices
+from golf_env.positions import BatchEnv
 
 _GAMES_AT_ONCE = 512
 

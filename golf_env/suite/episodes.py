@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.adapters.per_rules import load_for_mixed
+from golf_env.adapters.per_rules import load_for
 from golf_env.adapters.seat_batch import SeatBatch
-from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.custom import blaming
-from golf_env.arena import CALLER, Arena
-from golf_env.batch import BatchEnv
+from golf_env.arena import Arena
 from golf_env.plumbing.arrays import Doubles, Indices
 from golf_env.plumbing.errors import AgentError, IllegalAction, brief
 
@@ -67,17 +65,14 @@ def _with_predict(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], share
     return returns
 
 
-def load_for(agent: AgentLike, batch: BatchEnv, seed: int) -> Agent:
-    return (load_for_mixed if len(batch.engine.variants) > 1 else load_agent)(agent, batch.rules, seed)
-
-
 def _as_agent(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], shares: Indices) -> Doubles:
-    batch, random = games.batch, np.random.default_rng(seeds[0])
-    arena = Arena(batch, [*games.seating.agents, load_for(model, batch, int(seeds[0]))])
+    batch, lineup, random = games.batch, games.lineup, np.random.default_rng(seeds[0])
+    arena = Arena(batch, [*lineup.agents, load_for(model, batch.engine, int(seeds[0]))])
     returns = np.zeros((len(seeds), shares[0]))
     for episode in range(shares[0]):
         batch.restart(batch.all_games, None if episode else seeds)
-        seating = games.seating.draw_seating(len(batch), random)
-        arena.seating[:] = np.where(seating == CALLER, len(arena.agents) - 1, seating)
-        returns[:, episode] = arena.play_agents(np.flatnonzero(episode < shares)).rewards[seating == CALLER]
+        seats = lineup.draw_seats(len(batch), random)
+        arena.seating[:] = lineup.seating_around(seats, len(lineup.agents))
+        rewards = arena.play_agents(np.flatnonzero(episode < shares)).rewards
+        returns[:, episode] = rewards[batch.all_games, seats]
     return returns

@@ -123,13 +123,13 @@ def test_a_dataset_holds_its_opponent_and_no_path(original, folder, tmp_path, mo
     shutil.copy(FIXTURES / "agent-v2.onnx", held)
     with pytest.raises(golf_env.InputError, match="holds that file unchanged"):
         dataset.recover_environment()
-    assert dataset.recover_environment(opponents="greedy").unwrapped.lineup.agents[0].name == "greedy"
+    assert dataset.recover_environment(opponents="greedy").unwrapped.games.agents[0].name == "greedy"
 
 
 def test_a_dataset_holds_the_champion_and_plays_it_alike(folder):
     """A later release may ship another champion."""
     golf_env.write_dataset("greedy", "champion", "six-card", id=ID, games=1, holes=1)
-    (held,) = minari.load_dataset(ID).recover_environment().unwrapped.lineup.agents
+    (held,) = minari.load_dataset(ID).recover_environment().unwrapped.games.agents
     champion = golf_env.load_agent("champion", "six-card")
     assert Path(held.name).is_relative_to(folder)
     assert held.quick and champion.quick

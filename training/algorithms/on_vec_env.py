@@ -51,7 +51,8 @@ class OnVecEnv(Learner):
         return self.model.policy.optimizer
 
     def use_opponents(self, opponents: Opponents) -> None:
-        self.env.games.seating = opponents if opponents.agents else Opponents(self.rules, [_Mirror(self)])
+        seated = opponents if opponents.agents else Opponents(self.rules, [_Mirror(self)])
+        self.env.games.use_opponents(seated)
         self.env.games.reset(self._first_deal)
 
     def update(self, progress: float) -> dict[str, float]:

@@ -1,13 +1,13 @@
 """The games that a learner plays."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from golf_env import BatchEnv
-from golf_env.arena import Arena
+from golf_env.arena import Arena, Seating
 from golf_env.batch import Outcome
 from golf_env.games.mixed import MixedRules
 from golf_env.plumbing.arrays import Floats, Indices, Masks
@@ -23,7 +23,7 @@ class Seen(NamedTuple):
     memory: Floats  # what that seat kept at its last decision: zeros at the start of a game
 
 
-class Games:
+class Games(Arena):
     """A batch of games in which the learner is always to act, and which never runs out."""
 
     def __init__(
@@ -36,19 +36,14 @@ class Games:
         shaping: float = 0.0,
         memory: int = 0,
     ) -> None:
-        self.batch = BatchEnv(rules, count, seed, reward=reward, encoding=encoding)
-        self.opponents = Opponents(self.batch.rules)
-        self.memory = np.zeros((count, self.batch.rules.players, memory), np.float32)
-        self.before_steps: Callable[[int], None] | None = None  # told how many; it may refuse them
-        self._arena, self._random = Arena(self.batch, shaping=shaping), np.random.default_rng(seed)
+        super().__init__(BatchEnv(rules, count, seed, reward=reward, encoding=encoding), (), seed, shaping)
+        self.opponents = Opponents(self.rules)
+        self.memory = np.zeros((count, self.rules.players, memory), np.float32)
 
-    def __len__(self) -> int:
-        return len(self.batch)
-
-    def use_opponents(self, opponents: Opponents) -> None:
+    def use_opponents(self, opponents: Seating) -> None:
         """Seat them in every game. Call this before the first step."""
-        self.opponents, self._arena.agents = opponents, opponents.agents
-        self._arena.seat(self.batch.all_games, opponents, self._random)
+        super().use_opponents(opponents)
+        self.deal(self.batch.all_games, self.batch.seeds)
 
     def observe(self) -> Seen:
         """In new arrays."""
@@ -66,18 +61,15 @@ class Games:
             self.before_steps(len(self))
         if memory is not None:
             self.memory[self.batch.all_games, self.batch.players] = memory
-        outcome = self._arena.step(actions)
+        outcome = self.play(self.batch.all_games, actions)
         if outcome.done.any():
-            ended = np.flatnonzero(outcome.done)
-            self.batch.restart(ended)
+            self.deal(ended := np.flatnonzero(outcome.done))
             self.memory[ended] = 0
-            if self.opponents.agents:
-                self._arena.seat(ended, self.opponents, self._random)
         return outcome
 
     def state_dict(self) -> dict[str, Any]:
-        return self._arena.state_dict() | {"random": self._random.bit_generator.state, "memory": self.memory}
+        return super().state_dict() | {"memory": self.memory}
 
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        self._arena.load_state_dict(state)
-        self._random.bit_generator.state, self.memory[:] = state["random"], state.get("memory", 0)
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        super().load_state_dict(state)
+        self.memory[:] = state.get("memory", 0)

@@ -23,8 +23,6 @@ class Opponents:
     def draw_seating(self, games: int, random: np.random.Generator) -> Indices:
         """Rows for `Arena.seating`: `CALLER` in one seat of each game, and an agent in every other."""
         shape = (games, self.rules.players)
-        if not self.agents:
-            return np.full(shape, CALLER, np.int64)
         seating = random.choice(len(self.agents), shape, p=self.shares / self.shares.sum())
         seating[np.arange(games), random.integers(self.rules.players, size=games)] = CALLER
         return seating
