@@ -91,7 +91,7 @@ class Agent(ABC):
         vars(twin).update(vars(self), own_game=ViewSlots(1, self.rules.players))
         return twin
 
-    def probabilities(self, positions: Positions) -> NDArray[np.float64]:
+    def probabilities(self, positions: Positions) -> Doubles:
         """The chance of each action in each position. An agent that plays at random overrides this."""
         return np.eye(positions.rules.num_actions)[self.act_batch(positions)]
 
@@ -158,7 +158,7 @@ class RandomAgent(Agent):
     def act_batch(self, positions: Positions) -> Indices:
         return positions.random_actions(self._seed)
 
-    def probabilities(self, positions: Positions) -> NDArray[np.float64]:
+    def probabilities(self, positions: Positions) -> Doubles:
         masks = positions.action_masks().astype(np.float64)
         return np.divide(masks, masks.sum(axis=1, keepdims=True))
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent, offers, require_turn
 from golf_env.game import as_action
@@ -113,7 +112,7 @@ class CustomAgent(Agent):
             raise self._illegal(int(actions[bad]), np.flatnonzero(masks[bad]).tolist())
         return actions.astype(np.int64)
 
-    def probabilities(self, positions: Positions) -> NDArray[np.float64]:
+    def probabilities(self, positions: Positions) -> Doubles:
         if not self.states_probabilities:
             return super().probabilities(positions)
         with blaming(self.name):

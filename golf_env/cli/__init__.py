@@ -18,26 +18,20 @@ from golf_env import __version__
 from golf_env.cli.advise import advise_on
 from golf_env.cli.compile_notice import CompileNotice
 from golf_env.cli.dataset import make_dataset
-from golf_env.cli.deck import deck
-from golf_env.cli.evaluate import evaluate_agent
-from golf_env.cli.exploit import exploit_agent
+from golf_env.cli.evaluate import evaluate_agent, exploit_agent, run_tournament
 from golf_env.cli.games import list_games
 from golf_env.cli.play import play
 from golf_env.cli.review import review_record
-from golf_env.cli.rules import rules
-from golf_env.cli.score import score
-from golf_env.cli.solve import solve_game
+from golf_env.cli.rules import deck, rules, score, solve_game
 from golf_env.cli.suite import show_suite
-from golf_env.cli.tournament import run_tournament
 from golf_env.launch import raise_on_interrupt
 from golf_env.plumbing.errors import InputError, speaking_flags
 from golf_env.training_bridge import add_training_commands
 
 USER_ERROR, INTERRUPTED = 2, 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-_NO_MEMORY = re.compile(
-    r"allocate memory|out of memory|not enough memory|bad_alloc"
-)  # torch and ONNX Runtime
+# As torch and ONNX Runtime say it.
+_NO_MEMORY = re.compile(r"allocate memory|out of memory|not enough memory|bad_alloc")
 _GRID_FROM_A_DASH = re.compile(r"-(?!-[a-z]).*[\s,/;|]")  # a dash is an unknown card
 _UsageError: Any = typer.BadParameter.__base__  # click's or typer's own, by its version
 

@@ -5,15 +5,16 @@ from typing import Annotated, Any
 import typer
 
 from golf_env.cli.options import (
-    AGENT_HELP,
+    AgentArgument,
     JsonOption,
+    OpponentsOption,
     OwnRulesOption,
     PlayersOption,
     SeedOption,
     SetOption,
     console,
     note,
-    print_json,
+    print_result,
     rule_changes,
     seating_all,
     stray_prints_aside,
@@ -29,14 +30,9 @@ def _name_option(name: str, help: str) -> Any:
 
 
 def make_dataset(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)],
+    agent: AgentArgument,
     id: Annotated[str, typer.Option("--id", metavar="ID", help="Such as golf/champion-v0.")],
-    opponents: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--vs", metavar="AGENT", help="Once for all other seats, or once each. Default: greedy."
-        ),
-    ] = None,
+    opponents: OpponentsOption = None,
     games: Annotated[int, whole_option("--games", "Each is one episode.")] = DEFAULT_GAMES,
     task: Annotated[str | None, _name_option("--task", "A task of the suite, which fixes the rest.")] = None,
     encoding: Annotated[str | None, _name_option("--encoding", "Default: features.")] = None,
@@ -69,7 +65,4 @@ def make_dataset(
             seed=seed,
             report=lambda written: status.update(f"{written:,} of {games:,} games written"),
         )
-    if as_json:
-        print_json(dataset.to_dict())
-    else:
-        print(dataset)
+    print_result(dataset, as_json)

@@ -1,24 +1,30 @@
-"""`golf eval`."""
+"""The commands that measure agents: `golf eval`, `golf tournament` and `golf exploit`."""
 
 import hashlib
 import math
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from rich.text import Text
 
 from golf_env.cli.options import (
-    AGENT_HELP,
     AddressOption,
+    AgentArgument,
     BackendOption,
     JsonOption,
+    OpponentsOption,
     OwnRulesOption,
     PlayersOption,
     SeedOption,
     SetOption,
     WorkersOption,
+    console,
     note,
+    number_option,
     print_json,
+    print_result,
     print_table,
     rule_changes,
     seating_all,
@@ -26,8 +32,11 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.evaluation.deals import PlayedGame
+from golf_env.evaluation.exploitability import DEFAULT_GAMES, DEFAULT_SECONDS, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.rule_choice import rules_to_play
+from golf_env.evaluation.standings_picture import check_picture, draw_standings
+from golf_env.evaluation.tournament import tournament
 from golf_env.games.base import Rules
 from golf_env.parallel.backends import Backend, open_backend
 from golf_env.play.folders import new_record_path
@@ -38,6 +47,7 @@ from golf_env.plumbing.outputs import check_output
 from golf_env.record import Record
 
 _GAMES_FOR_WORKERS = 16_000
+_METHOD_HELP = "exact, trained, or auto: exact where it can be, and otherwise trained."
 
 LuckOption = Annotated[bool, typer.Option("--luck/--no-luck", help="Correct for luck where a network fits.")]
 ValueOption = Annotated[
@@ -45,13 +55,13 @@ ValueOption = Annotated[
 ]
 
 
-def luck_from(luck: bool, value: str | None) -> bool | str:
+def _luck_from(luck: bool, value: str | None) -> bool | str:
     if value and not luck:
         raise InputError("--value is for luck correction, which --no-luck turns off.")
     return value or luck
 
 
-def backend_for(
+def _backend_for(
     games: int, backend: str | None, workers: int | None, address: str | None
 ) -> AbstractContextManager[Backend | None]:
     """Starting workers takes seconds, so a small job is played in this process unless asked otherwise."""
@@ -61,13 +71,8 @@ def backend_for(
 
 
 def evaluate_agent(
-    agent: Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)],
-    opponents: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--vs", metavar="AGENT", help="Once for all other seats, or once each. Default: greedy."
-        ),
-    ] = None,
+    agent: AgentArgument,
+    opponents: OpponentsOption = None,
     games: Annotated[int, whole_option("--games", "Rounded up to a multiple of the players.")] = 2000,
     rules: OwnRulesOption = None,
     players: PlayersOption = None,
@@ -85,16 +90,11 @@ def evaluate_agent(
 ) -> None:
     """Play one agent against others, from every seat on the same deals."""
     opponents = opponents or ["greedy"]
-    table = seating_all(opponents)
-    chosen = rules_to_play(
-        evaluate_agent, [agent, *opponents], rules, table | rule_changes(players, assignments), note
-    )
-    correction = luck_from(luck, value)
+    changes = seating_all(opponents) | rule_changes(players, assignments)
+    chosen = rules_to_play(evaluate_agent, [agent, *opponents], rules, changes, note)
+    correction = _luck_from(luck, value)
     save = None if record is None else _Recorder(record, chosen, [agent, *opponents])
-    with (
-        stray_prints_aside(),
-        backend_for(games, backend, workers, address) as runner,
-    ):
+    with stray_prints_aside(), _backend_for(games, backend, workers, address) as runner:
         result = evaluate(
             agent, opponents, chosen, games=games, seed=seed, luck=correction, backend=runner, on_game=save
         )
@@ -143,7 +143,7 @@ def _print_evaluation(result: Evaluation) -> None:
     if result.luck_corrected_by:
         figures.append(("  before luck correction", str(result.raw_margin)))
     wins = ("Win rate", result.win_rate.as_percent())
-    figures.insert(0 if result.rules.played_for_win else len(figures), wins)
+    figures.insert(0 if result.headline is result.win_rate else len(figures), wins)
     figures.append(("Holes at the turn limit", f"{result.holes_at_turn_limit:,} of {result.holes:,}"))
     print(f"{result.title}\n")
     print(*(f"{label:<26}{figure}" for label, figure in figures), "", sep="\n")
@@ -165,3 +165,74 @@ def _verdict(result: Evaluation) -> str:
     return (
         f"too close to call. About {result.games_to_settle:,} games would settle a difference of this size."
     )
+
+
+def run_tournament(
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help="Agents, or one run folder.")],
+    games: Annotated[int, whole_option("--games", "Games for each pair.")] = 500,
+    picture: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it as PNG, SVG or PDF.")] = None,
+    rules: OwnRulesOption = None,
+    players: PlayersOption = None,
+    assignments: SetOption = None,
+    luck: LuckOption = True,
+    value: ValueOption = None,
+    backend: BackendOption = None,
+    workers: WorkersOption = None,
+    address: AddressOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Rate agents, or all the checkpoints of a run, by playing everyone against everyone."""
+    chosen = rules_to_play(run_tournament, agents, rules, rule_changes(players, assignments), note)
+    if picture:
+        check_picture(picture)
+    correction = _luck_from(luck, value)
+    in_all = games * max(math.comb(len(agents), 2), 1)
+    with stray_prints_aside(), _backend_for(in_all, backend, workers, address) as runner:
+        standings = tournament(agents, chosen, games=games, seed=seed, luck=correction, backend=runner)
+    if as_json:
+        print_json(standings.to_dict())
+    else:
+        table = standings.as_table()
+        print(table.title, end="\n\n")
+        print_table(table.headings, table.rows)
+    if picture:
+        draw_standings(standings, picture)
+    elif not as_json:
+        print("\nAdd --picture FILE to draw this.")
+    if standings.failed:
+        raise typer.Exit(1)
+
+
+def exploit_agent(
+    agent: AgentArgument,
+    method: Annotated[str, typer.Option("--method", metavar="METHOD", help=_METHOD_HELP)] = "auto",
+    seconds: Annotated[
+        float | None, number_option("--seconds", f"How long a response trains.  [default: {DEFAULT_SECONDS}]")
+    ] = None,
+    steps: Annotated[int | None, whole_option("--steps", "In place of --seconds.")] = None,
+    games: Annotated[int, whole_option("--games", "To measure a trained response on.")] = DEFAULT_GAMES,
+    out: Annotated[
+        str | None, typer.Option("--out", metavar="DIR", help="Keep a trained response's run folder.")
+    ] = None,
+    rules: OwnRulesOption = None,
+    players: PlayersOption = None,
+    assignments: SetOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Find what a best response wins against an agent: exactly in a small game, or else as a lower bound."""
+    chosen = rules_to_play(exploit_agent, [agent], rules, rule_changes(players, assignments), note)
+    with stray_prints_aside(), console(stderr=True).status("Starting") as status:
+        result = exploit(
+            agent,
+            chosen,
+            method=method,
+            seconds=seconds,
+            steps=steps,
+            games=games,
+            seed=seed,
+            out=out,
+            report=lambda text: status.update(Text(text)),
+        )
+    print_result(result, as_json)

@@ -8,11 +8,11 @@ from contextlib import AbstractContextManager, redirect_stdout
 from typing import Annotated, Any
 
 import typer
-from rich.cells import cell_len
 from rich.console import Console
 
 from golf_env.games import DEFAULT_PRESET, load_rules
 from golf_env.games.base import Rules
+from golf_env.plumbing.display import in_columns
 from golf_env.plumbing.errors import Ambiguous
 from golf_env.plumbing.settings import as_number, as_whole, parse_assignments, unambiguous
 
@@ -51,6 +51,11 @@ AGENT_HELP = (
     "random, greedy, champion, search, generalist, optimal, an agent file, a run folder or module:factory."
 )
 
+AgentArgument = Annotated[str, typer.Argument(metavar="AGENT", help=AGENT_HELP)]
+OpponentsOption = Annotated[
+    list[str] | None,
+    typer.Option("--vs", metavar="AGENT", help="Once for all other seats, or once each. Default: greedy."),
+]
 RulesOption = Annotated[str, typer.Option("--rules", metavar="RULES", help="A preset or a TOML file.")]
 OwnRulesOption = Annotated[
     str | None,
@@ -114,10 +119,9 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def print_result(result: Any, as_json: bool) -> None:
+    print(json.dumps(_finite(result.to_dict())) if as_json else result)
+
+
 def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """The first column to the left and the others to the right. Nothing is cut to fit the screen."""
-    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, *rows):
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        others = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
-        print("   ".join([row[0] + gaps[0], *others]).rstrip())
+    print(*in_columns([header, *rows], gap=3, justify="right"), sep="\n")

@@ -179,11 +179,8 @@ def best_response(
             report(positions)
 
     while True:
-        what = (
-            "whole views, with the order of the discards"
-            if reading.sight == Sight.VIEW
-            else "its observation"
-        )
+        reads_views = reading.sight == Sight.VIEW
+        what = "whole views, with the order of the discards" if reads_views else "its observation"
         too_many = f"{agent.name} reads {what}, and can tell too many positions apart."
         if not tree.has_keys_for(reading.sight):
             raise NotExact(too_many)

@@ -20,7 +20,7 @@ from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.luck import Branches
 from golf_env.games.margin import margins
-from golf_env.plumbing.arrays import Bytes, Floats, Indices
+from golf_env.plumbing.arrays import Bytes, Doubles, Floats, Indices
 from golf_env.plumbing.errors import AgentError
 from golf_env.positions import Positions
 
@@ -30,7 +30,7 @@ _DEALS_TO_COMPARE = 10  # with fewer, which of two intervals is the wider is its
 _LARGEST_MULTIPLE = 1.25  # a perfect value needs 1, and a fit on a few lucky deals can give anything
 _MOST_WIDENING = 1.25  # of an interval, before the correction is given up
 
-Luck = NDArray[np.float64]  # (games, seats), in points of margin
+Luck = Doubles  # (games, seats), in points of margin
 
 
 class ValueFunction(Protocol):
@@ -59,11 +59,6 @@ class LuckMeter:
         self._engine, self._value = engine_for(rules), value
         assert self._engine.chance is not None
         self._chance = self._engine.chance
-        self._observations: Floats | None = None  # for an agent file whose value needs no rows of moves
-        if isinstance(value, NetworkAgent) and not value.quick:
-            encoding = self._engine.encoding(value.info.encoding)
-            if encoding.parts:
-                self._observations = np.zeros((_BRANCHES_AT_ONCE, encoding.layout.size), np.float32)
 
     def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> Luck:
         """The luck in legal moves that are about to be made."""
@@ -95,9 +90,10 @@ class LuckMeter:
 
     def _values(self, positions: Positions) -> Floats:
         value, count = self._value, len(positions)
-        if isinstance(value, NetworkAgent) and self._observations is not None:
-            observations = positions.observe_now(value.info.encoding, self._observations[:count])
-            return value.run("value", observations, np.zeros((count, self._engine.num_actions), np.int8))
+        if isinstance(value, NetworkAgent) and (seen := self._engine.encoding(value.info.encoding)).parts:
+            # A value needs no rows of moves, which are most of the work.
+            now = positions.observe_now(value.info.encoding, np.zeros((count, seen.layout.size), np.float32))
+            return value.run("value", now, np.zeros((count, self._engine.num_actions), np.int8))
         values = np.asarray(value.values(positions))
         if values.shape != (count,) or not np.isfinite(values).all():
             raise AgentError(f"{value_name(value)} must give one finite value for each position.")
@@ -112,9 +108,7 @@ def _parts(count: int, size: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, count, size)]
 
 
-def without_luck(
-    raw: NDArray[np.float64], luck: NDArray[np.float64], unseen: float = 0.0
-) -> NDArray[np.float64]:
+def without_luck(raw: Doubles, luck: Doubles, unseen: float = 0.0) -> Doubles:
     """Independent results, each less the multiple of its luck that removes the most noise.
 
     The best multiple is below 1 where the loser leads the next hole, and near 0 for a useless value

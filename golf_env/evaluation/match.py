@@ -10,13 +10,13 @@ import numpy as np
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import offers
 from golf_env.evaluation.deals import (
+    DealsJob,
+    DealsResult,
     PlayedGame,
-    TableJob,
-    TableResult,
     deal_ranges,
     default_backend,
-    play_table,
-    play_tables,
+    play_deals,
+    play_jobs,
     portable,
 )
 from golf_env.evaluation.luck_correction import ValueFunction, find_value_network, value_name, without_luck
@@ -24,7 +24,7 @@ from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import ROUNDING, Estimate, unseen_swing
 from golf_env.games import RulesLike, engine_for
 from golf_env.games.base import Rules
-from golf_env.parallel.backends import Backend, JobFailure
+from golf_env.parallel.jobs import Backend, JobFailure
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import check_seed, check_whole
@@ -63,11 +63,15 @@ class Evaluation(Tabular, Result):
     opponents: tuple[Result, ...]  # one for each other place at the table
 
     @property
+    def headline(self) -> Estimate:
+        """The figure to judge by: the margin, or the win rate in a game that is played for the win."""
+        return self.win_rate if self.rules.played_for_win else self.margin
+
+    @property
     def edge(self) -> Estimate:
-        """The headline, as a lead over an even match: the margin, or the win rate in a game played to win."""
-        if self.rules.played_for_win:
-            return Estimate(self.win_rate.mean - 1 / self.rules.players, self.win_rate.half_width)
-        return self.margin
+        """The headline, as a lead over an even match."""
+        even = 0 if self.headline is self.margin else 1 / self.rules.players
+        return Estimate(self.headline.mean - even, self.headline.half_width)
 
     @property
     def verdict(self) -> Literal["better", "worse", "too close to call"]:
@@ -143,14 +147,14 @@ def evaluate(
     lineup = tuple(min(place, len(given) - 1) for place in range(players))
     value, agents = choose_value(luck, rules, loaded), tuple(map(portable, given, loaded))
     jobs = [
-        TableJob(rules, agents, lineup, value, seed, first, count, keep_moves=on_game is not None)
+        DealsJob(rules, agents, lineup, value, seed, first, count, keep_moves=on_game is not None)
         for first, count in deal_ranges(deals, players)
     ]
 
     # Games on the same deal are not independent, so the opponents' figures are kept per deal.
     own, others = np.empty((4, deals, players)), np.empty((4, deals, players - 1))
     holes = timed_out = 0
-    for index, result in _run_tables(jobs, backend or default_backend(jobs)):
+    for index, result in _results(jobs, backend or default_backend(jobs)):
         span = slice(jobs[index].first_deal, jobs[index].first_deal + jobs[index].deals)
         figures = np.stack([result.margins, result.luck, result.scores, result.wins])
         own[:, span], others[:, span] = figures[..., 0], figures[..., 1:].mean(axis=2)
@@ -204,9 +208,9 @@ def as_error(failure: JobFailure) -> BaseException:
     return failure.error or InputError(f"The games could not be played: {failure.message}")
 
 
-def _run_tables(jobs: Sequence[TableJob], backend: Backend | None) -> Iterator[tuple[int, TableResult]]:
+def _results(jobs: Sequence[DealsJob], backend: Backend | None) -> Iterator[tuple[int, DealsResult]]:
     """Each job's index and result, as they finish. A result with jobs missing would be biased."""
-    for index, result in play_tables(jobs, backend) if backend else enumerate(map(play_table, jobs)):
+    for index, result in play_jobs(jobs, backend) if backend else enumerate(map(play_deals, jobs)):
         if isinstance(result, JobFailure):
             raise as_error(result)
         yield index, result

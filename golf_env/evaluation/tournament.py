@@ -6,14 +6,13 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents import AGENT_FILE, Agent, AgentLike, load_agent
-from golf_env.evaluation.deals import TableJob, culprit, deal_ranges, default_backend, play_tables, portable
+from golf_env.evaluation.deals import DealsJob, culprit, deal_ranges, default_backend, play_jobs, portable
 from golf_env.evaluation.luck_correction import ValueFunction, value_name, without_luck
 from golf_env.evaluation.match import as_error, choose_value, count_deals
 from golf_env.evaluation.rule_choice import rules_to_play
@@ -63,39 +62,19 @@ class Standings(Tabular):
         return Table("\n".join(title), ["", "rating", *(str(rank + 1) for rank in range(len(rows)))], rows)
 
     def to_dict(self) -> dict[str, Any]:
-        named = list(zip(self.names, self.ratings, self.cross_table, strict=True))
+        def by_name(cells: Sequence[Estimate], ci: bool = False) -> dict[str, Any]:
+            figures = (list(cell.interval) if ci else cell.mean for cell in cells)
+            return dict(zip(self.names, figures, strict=True))
+
+        rows = list(zip(self.names, self.cross_table, strict=True))
         return {
-            "ratings": {name: rating.mean for name, rating, _ in named},
-            "ratings_ci": {name: list(rating.interval) for name, rating, _ in named},
-            "cross_table": {
-                name: dict(zip(self.names, [cell.mean for cell in row], strict=True))
-                for name, _, row in named
-            },
-            "cross_table_ci": {
-                name: dict(zip(self.names, [list(cell.interval) for cell in row], strict=True))
-                for name, _, row in named
-            },
+            "ratings": by_name(self.ratings),
+            "ratings_ci": by_name(self.ratings, ci=True),
+            "cross_table": {name: by_name(row) for name, row in rows},
+            "cross_table_ci": {name: by_name(row, ci=True) for name, row in rows},
             **{key: getattr(self, key) for key in ("unit", "anchor", "games", "luck_corrected_by", "failed")},
             "rules": self.rules.to_dict(),
         }
-
-
-def _only_run(agents: Sequence[AgentLike]) -> Path | None:
-    if len(agents) == 1 and isinstance(agents[0], str | os.PathLike):
-        run = user_path(agents[0])
-        return run if os.path.isdir(run) else None  # noqa: PTH112
-    return None
-
-
-def run_checkpoints(run: PathLike) -> list[Agent]:
-    """Each checkpoint of a run as an agent, named by its steps."""
-    agents: list[Agent] = []
-    for checkpoint in from_training("list_checkpoints", "Reading a run's checkpoints")(run):
-        agents.append(checkpoint.load_agent())
-        agents[-1].name = f"step {checkpoint.steps:,}"
-    if not agents:
-        raise InputError(f"{run} holds no checkpoint.")
-    return agents
 
 
 def tournament(
@@ -117,18 +96,15 @@ def tournament(
     players, deals = rules.players, count_deals(games, rules)
     given, valuers = _entrants(listed, rules)
     loaded = [load_agent(each, rules, seed) for each in given]
-    value, entrants, count = (
-        choose_value(luck, rules, [*loaded, *valuers]),
-        list(map(portable, given, loaded)),
-        len(given),
-    )
+    value = choose_value(luck, rules, [*loaded, *valuers])
+    entrants, count = list(map(portable, given, loaded)), len(given)
     # With two players, a match tells both sides. With more, one against many differs from many against one.
     pairs = list((itertools.combinations if players == 2 else itertools.permutations)(range(count), 2))
     if len(pairs) * deals * players > MAX_GAMES_IN_ALL:
         raise InputError(f"That makes more than {MAX_GAMES_IN_ALL:,} games. Use fewer agents or games.")
     lineup, ranges = (0, *[1] * (players - 1)), deal_ranges(deals, players)
     jobs = [
-        TableJob(rules, (entrants[a], entrants[b]), lineup, value, seed, *span)
+        DealsJob(rules, (entrants[a], entrants[b]), lineup, value, seed, *span)
         for a, b in pairs
         for span in ranges
     ]
@@ -137,15 +113,14 @@ def tournament(
     figures = {pair: np.zeros((3, deals)) for pair in pairs}
     failures: dict[Pair, JobFailure] = {}
     backend = backend or default_backend(jobs) or SerialBackend()
-    for index, result in play_tables(jobs, backend):
+    for index, result in play_jobs(jobs, backend):
         pair, first = pairs[index // len(ranges)], jobs[index].first_deal
         if isinstance(result, JobFailure):
             failures.setdefault(pair, result)
             continue
         leads = (result.wins - 1 / players) * 100 if rules.played_for_win else result.margins
-        figures[pair][:, first : first + len(leads)] = np.stack([leads, result.luck, leads**2])[..., 0].mean(
-            2
-        )
+        by_game = np.stack([leads, result.luck, leads**2])[..., 0]
+        figures[pair][:, first : first + len(leads)] = by_game.mean(axis=2)
 
     names, left_out = _distinct([agent.name for agent in loaded]), _to_leave_out(failures)
     kept = [index for index in range(count) if index not in left_out]
@@ -220,8 +195,15 @@ def _rate(
 def _entrants(given: list[AgentLike], rules: Rules) -> tuple[list[AgentLike], list[Agent]]:
     """The agents to rate, and any others that could serve as a value network."""
     valuers = []
-    if run := _only_run(given):
-        given = [*run_checkpoints(run), "greedy"]
+    is_path = len(given) == 1 and isinstance(given[0], str | os.PathLike)
+    if is_path and os.path.isdir(run := user_path(given[0])):  # noqa: PTH112
+        given = []
+        for checkpoint in from_training("list_checkpoints", "Reading a run's checkpoints")(run):
+            given.append(checkpoint.load_agent())
+            given[-1].name = f"step {checkpoint.steps:,}"
+        if not given:
+            raise InputError(f"{run} holds no checkpoint.")
+        given.append("greedy")
         valuers = [load_agent(run, rules)] if (run / AGENT_FILE).exists() else []
     if not 2 <= len(given) <= MAX_AGENTS:
         raise InputError(f"A tournament takes 2 to {MAX_AGENTS} agents, or one run folder.")

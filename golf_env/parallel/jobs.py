@@ -32,13 +32,14 @@ class JobFailure:
         return cls(message, error, "".join(traceback.format_exception(error)))
 
 
+Outcomes = Iterator[tuple[int, Result | JobFailure]]  # each with the index of its job
+
+
 class Backend(ABC):
     workers: int  # how many jobs can run at once
 
     @abstractmethod
-    def run(
-        self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Iterator[tuple[int, Result | JobFailure]]:
+    def run(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Outcomes[Result]:
         """Yield each job's index and `function(job)` as it finishes. A failure does not stop the rest.
 
         `jobs` is read as workers need it. `function` is a module's own; it, the jobs and the results pickle.
@@ -50,9 +51,7 @@ class SerialBackend(Backend):
 
     workers = 1
 
-    def run(
-        self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Iterator[tuple[int, Result | JobFailure]]:
+    def run(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Outcomes[Result]:
         for index, job in enumerate(jobs):
             outcome: Result | JobFailure
             try:

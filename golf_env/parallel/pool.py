@@ -1,4 +1,7 @@
-"""The local back end. In the standard library's pools, one worker's death fails or hangs every job."""
+"""The local back end. In the standard library's pools, one worker's death fails or hangs every job.
+
+So it does in loky. Pebble's survives, but is under the LGPL.
+"""
 
 import multiprocessing
 import os
@@ -10,7 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from golf_env.parallel.jobs import Backend, Job, JobFailure, Result, environment, run_packed, unpack
+from golf_env.parallel.jobs import Backend, Job, JobFailure, Outcomes, Result, environment, run_packed, unpack
 
 _THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _POLL_SECONDS = 1  # a dead worker's pipes stay open while a process that it forked holds them
@@ -28,9 +31,7 @@ class PoolBackend(Backend):
         self._idle: list[_Worker] = []
         self._busy: set[_Worker] = set()
 
-    def run(
-        self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Iterator[tuple[int, Result | JobFailure]]:
+    def run(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Outcomes[Result]:
         running: dict[_Worker, int] = {}
         try:
             for index, job in enumerate(jobs):

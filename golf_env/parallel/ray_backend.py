@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from golf_env.parallel.jobs import Backend, Job, JobFailure, Result, environment, unpack
+from golf_env.parallel.jobs import Backend, Job, JobFailure, Outcomes, Result, environment, unpack
 from golf_env.plumbing.errors import InputError, brief
 from golf_env.plumbing.files import write_atomically
 
@@ -38,9 +38,8 @@ class RayBackend(Backend):
 
         self.workers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
         self._at_once = workers or max(_QUEUED, 2 * self.workers)
-        home, path = (
-            (dict.fromkeys(_HOME_VARIABLES, str(Path.home())), sys.path.copy()) if local else ({}, [])
-        )
+        home = dict.fromkeys(_HOME_VARIABLES, str(Path.home())) if local else {}
+        path = sys.path.copy() if local else []
 
         # Nested, so that Ray sends it by value and it runs before golf_env looks for its compile cache.
         def golf_job(packed: bytes) -> bytes:
@@ -52,9 +51,7 @@ class RayBackend(Backend):
 
         self._task = ray.remote(num_cpus=1, max_retries=0)(golf_job)
 
-    def run(
-        self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Iterator[tuple[int, Result | JobFailure]]:
+    def run(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Outcomes[Result]:
         import ray
 
         running: dict[Any, int] = {}

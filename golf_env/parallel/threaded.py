@@ -2,10 +2,10 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from golf_env.parallel.jobs import Backend, Job, JobFailure, Result
+from golf_env.parallel.jobs import Backend, Job, JobFailure, Outcomes, Result
 
 _local = threading.local()
 
@@ -26,9 +26,7 @@ class ThreadBackend(Backend):
     def __init__(self, workers: int) -> None:
         self.workers = workers
 
-    def run(
-        self, function: Callable[[Job], Result], jobs: Iterable[Job]
-    ) -> Iterator[tuple[int, Result | JobFailure]]:
+    def run(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Outcomes[Result]:
         abandoned = threading.Event()
 
         def attempt(index: int, job: Job) -> tuple[int, Result | JobFailure]:

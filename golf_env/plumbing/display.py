@@ -1,11 +1,31 @@
 """Results that print as a short table, in a terminal and in a notebook."""
 
 import html
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from rich.cells import cell_len
+
+def in_columns(
+    rows: Sequence[Sequence[str]], gap: int = 2, justify: Literal["left", "right"] = "left"
+) -> list[str]:
+    """Lines of plain text, never cut to fit a screen. The first column is always to the left."""
+    from rich import console, table, text  # these would slow down importing golf_env
+
+    grid = table.Table.grid(table.Column(), padding=(0, gap))
+    for row in rows:
+        grid.add_row(*(text.Text(cell, justify=justify if at else "left") for at, cell in enumerate(row)))
+    lines = console.Console(width=10**6).render_lines(grid, pad=False)
+    return ["".join(part.text for part in line).rstrip() for line in lines]
+
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """With escapes in place of what a terminal would obey, and of the bytes of a name that is not UTF-8."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 class Table(NamedTuple):
@@ -14,13 +34,8 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
     def as_text(self) -> str:
-        rows = [self.headings, *self.rows] if self.headings else self.rows
-        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-        lines = (
-            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-            for row in rows
-        )
-        return "\n".join([self.title, *(f"  {line}".rstrip() for line in lines)])
+        lines = in_columns([self.headings, *self.rows] if self.headings else self.rows)
+        return "\n".join([self.title, *(f"  {line}" for line in lines)])
 
     def as_html(self) -> str:
         def line(tag: str, cells: Sequence[str]) -> str:

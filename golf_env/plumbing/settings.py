@@ -68,22 +68,18 @@ def as_whole(value: object) -> int:
     if type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool)):
         return int(value)
     if isinstance(value, str | float):
-        try:
+        with contextlib.suppress(InvalidOperation):
             number = Decimal(_as_typed(unambiguous(value)))
             if number.is_finite() and number.adjusted() < 30 and number == number.to_integral_value():
                 return int(number)
-        except InvalidOperation:
-            pass
     raise InputError("must be a whole number")
 
 
 def as_number(value: object) -> float:
     if isinstance(value, str | numbers.Real) and not isinstance(value, bool):
-        try:
+        with contextlib.suppress(ValueError, OverflowError):
             if math.isfinite(number := float(_as_typed(value))):
                 return number
-        except (ValueError, OverflowError):
-            pass
     raise InputError("must be a number")
 
 
@@ -121,14 +117,12 @@ def check_version(version: object, newest: int, subject: str = "It") -> int:
     return number
 
 
-def check_amount(name: str, value: object) -> float:
+def check_amount(name: str, value: object, or_zero: bool = True) -> float:
     """An argument that must be a finite number, and not negative."""
-    try:
-        if (number := as_number(value)) >= 0:
+    with contextlib.suppress(InputError):
+        if (number := as_number(value)) > 0 or (or_zero and number == 0):
             return number
-    except InputError:
-        pass
-    raise InputError(f"{name} must be a number from 0 up, not {brief(value)}.")
+    raise InputError(f"{name} must be a number {'from 0 up' if or_zero else 'above 0'}, not {brief(value)}.")
 
 
 def check_seed(seed: object) -> int:

@@ -26,6 +26,10 @@ def become_worker() -> None:
     _in_worker = True
 
 
+def is_worker() -> bool:
+    return _in_worker
+
+
 def usable_threads(wanted: int = MAX_THREADS) -> int:
     return 1 if wanted == 1 or _in_worker else min(wanted, _cores())
 

@@ -67,9 +67,7 @@ def test_swapping_the_agents_mirrors_the_result(pair):
 
 
 def test_a_mixed_table_of_eight():
-    result = golf_env.evaluate(
-        "greedy", ["random", "greedy"] * 3 + ["random"], golf_env.load_rules(players=8), games=64
-    )
+    result = golf_env.evaluate("greedy", ["random", "greedy"] * 3 + ["random"], players=8, holes=2, games=64)
     everyone = [result, *result.opponents]
     assert sum(part.margin.mean for part in everyone) == pytest.approx(0, abs=1e-6)
     assert sum(part.win_rate.mean for part in everyone) == pytest.approx(1)
@@ -115,9 +113,11 @@ def test_a_clean_sweep_still_has_an_interval():
     assert Estimate.of_shares(np.ones(100)).interval == (0.97, 1)
 
 
-def test_workers_give_the_same_result():
+def test_workers_give_the_same_result(monkeypatch):
+    monkeypatch.setattr("golf_env.evaluation.deals.GAMES_PER_JOB", 64)
+
     def run(backend):
-        return golf_env.evaluate("champion", "random", "mini", games=3000, backend=backend)
+        return golf_env.evaluate("champion", "random", "mini", games=180, backend=backend)
 
     with open_backend("pool", 2) as pool:
         assert run(pool) == run(None)

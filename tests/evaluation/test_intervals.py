@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import golf_env
-from golf_env.evaluation.deals import TableJob, TableResult, play_table
+from golf_env.evaluation.deals import DealsJob, DealsResult, play_deals
 from golf_env.evaluation.luck_correction import find_value_network, without_luck
 from golf_env.evaluation.statistics import Estimate
 
@@ -24,7 +24,7 @@ class Slip:
 
 @pytest.fixture(scope="module")
 def pool():
-    return play_table(TableJob(MINI, (Slip(), "greedy"), (0, 1), find_value_network(MINI), 0, 0, 4000))
+    return play_deals(DealsJob(MINI, (Slip(), "greedy"), (0, 1), find_value_network(MINI), 0, 0, 4000))
 
 
 @pytest.fixture
@@ -32,10 +32,10 @@ def resampled(pool, monkeypatch):
     def play(job):
         deals = np.random.default_rng(job.seed).integers(len(pool.margins), size=job.deals)
         margins, luck, scores, wins = (figure[deals] for figure in pool[:4])
-        return TableResult(margins, luck * (job.value is not None), scores, wins, 1, 0, [])
+        return DealsResult(margins, luck * (job.value is not None), scores, wins, 1, 0, [])
 
-    monkeypatch.setitem(golf_env.evaluate.__globals__, "play_table", play)
-    monkeypatch.setattr("golf_env.evaluation.deals.play_table", play)
+    monkeypatch.setitem(golf_env.evaluate.__globals__, "play_deals", play)
+    monkeypatch.setattr("golf_env.evaluation.deals.play_deals", play)
 
 
 @pytest.mark.parametrize("games", [20, 100, 200])
@@ -60,7 +60,7 @@ def test_intervals_cover_when_agents_seldom_differ(pool, resampled, games):
 
 
 def test_an_ordinary_interval_is_as_wide_as_students():
-    played = play_table(TableJob(MINI, ("champion", "greedy"), (0, 1), None, 0, 0, 50))
+    played = play_deals(DealsJob(MINI, ("champion", "greedy"), (0, 1), None, 0, 0, 50))
     result = golf_env.evaluate("champion", "greedy", MINI, games=100, luck=False)
     plain = Estimate.of(played.margins[..., 0].mean(axis=1))
     assert result.margin.half_width == pytest.approx(plain.half_width, rel=0.01)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import golf_env
-from golf_env.evaluation.deals import TableJob, play_table
+from golf_env.evaluation.deals import DealsJob, play_deals
 from golf_env.evaluation.luck_correction import LuckMeter, without_luck
 from golf_env.evaluation.statistics import Estimate
 
@@ -27,7 +27,7 @@ class UnseenPoints:
 
 def luck_of(rules, value, deals, agents=("greedy", "random")):
     lineup = (0, *[1] * (rules.players - 1))
-    return play_table(TableJob(rules, agents, lineup, value, 1, 0, deals)).luck[..., 0].mean(axis=1)
+    return play_deals(DealsJob(rules, agents, lineup, value, 1, 0, deals)).luck[..., 0].mean(axis=1)
 
 
 SMALL_PACK = {"K": 5, "4": 5, "9": 5, "Q": 3}

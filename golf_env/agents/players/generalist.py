@@ -25,13 +25,10 @@ def strange_options(rules: Rules) -> str:
     """What puts these rules far from the family that it learnt on, in words. Empty if nothing does."""
     assert isinstance(rules, GolfRules)
     points = rules.card_points.values()
-    mean = sum(rules.card_points[rank] * copies for rank, copies in rules.pack.items()) / sum(
-        rules.pack.values()
-    )
+    total = sum(rules.card_points[rank] * copies for rank, copies in rules.pack.items())
+    mean, is_usual_grid = total / sum(rules.pack.values()), rules.rows > 1 and 1 < rules.columns < 6
     usual = {
-        f"a {rules.rows}x{rules.columns} grid": rules.rows > 1
-        and 1 < rules.columns < 6
-        and rules.cells <= 12,
+        f"a {rules.rows}x{rules.columns} grid": is_usual_grid and rules.cells <= 12,
         "so few ranks": len(points) > 2,
         "the cards' points": -10 <= min(points) < max(points) <= 30 and 0 < mean < 13,
         "so many opening flips": rules.opening_flips <= 4,

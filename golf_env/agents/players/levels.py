@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from golf_env.agents.base import Agent, draw_actions, softmax
 from golf_env.agents.champions import load_champion
 from golf_env.games.base import Rules
-from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.arrays import Doubles, Indices
 from golf_env.positions import Positions
 
 
@@ -38,7 +37,7 @@ class LevelAgent(Agent):
         self._champion, self._lapses = load_champion(rules), LAPSES[level]
         self._generator = np.random.default_rng(seed)
 
-    def _log_odds(self, positions: Positions) -> NDArray[np.float64]:
+    def _log_odds(self, positions: Positions) -> Doubles:
         scores = self._champion.scores(positions).astype(np.float64)
         if self._champion.scores_are_chances:
             chances = scores.clip(_SURE, 1 - _SURE)
@@ -49,5 +48,5 @@ class LevelAgent(Agent):
     def act_batch(self, positions: Positions) -> Indices:
         return draw_actions(self._log_odds(positions), self._generator)
 
-    def probabilities(self, positions: Positions) -> NDArray[np.float64]:
+    def probabilities(self, positions: Positions) -> Doubles:
         return softmax(self._log_odds(positions))

@@ -84,10 +84,8 @@ class Lines:
             values[rows] = self._champion.values(Positions(self._engine, states, rows, seats[rows]))
         if len(rows := np.flatnonzero(followed)):
             scores = self._champion.scores(Positions(self._engine, states, rows))
-            values[rows], actions[rows] = (
-                scores.max(axis=1) * np.where(own[rows], 1, -1),
-                scores.argmax(axis=1),
-            )
+            values[rows] = scores.max(axis=1) * np.where(own[rows], 1, -1)
+            actions[rows] = scores.argmax(axis=1)
         return values, actions
 
     def _movers(self, states: Bytes) -> Indices:
