@@ -125,3 +125,11 @@ def test_external_data_is_found_wherever_a_tensor_can_be(external):
     models = [onnx.ModelProto(graph=graph) for graph in graphs]
     models.append(onnx.ModelProto(functions=[onnx.FunctionProto(node=nodes[:1])]))
     assert {has_external_data(model.SerializeToString()) for model in models} == {external}
+
+
+@pytest.mark.parametrize("text", [b"golf_env.format", b"players", b"observation", b"Gemm", b"scores"])
+def test_an_agent_file_with_damaged_text_gets_one_message(text, capfd):
+    model = FIXTURE.read_bytes()
+    with pytest.raises(golf_env.InputError, match="mine is not a usable agent file"):
+        golf_env.NetworkAgent("mine", model.replace(text, b"\xff" + text[1:]))
+    assert not capfd.readouterr().out

@@ -89,3 +89,30 @@ def test_a_view_gives_the_same_move_whether_or_not_it_is_the_latest():
             earlier, latest = game.view(game.player), game.view(game.player)
             game.step(int(np.random.default_rng(len(game.history)).choice(latest.legal_actions)))
             assert [agent.act(latest) for agent in agents] == [agent.act(earlier) for agent in agents]
+
+
+class Broken:
+    def __init__(self, answer):
+        self.answer = answer
+
+    def act(self, view):
+        return self.answer()
+
+
+class BrokenInBatches(Broken):
+    def act_batch(self, positions):
+        return np.full(len(positions), self.answer())
+
+
+@pytest.mark.parametrize("kind", [Broken, BrokenInBatches])
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (lambda: 1 / 0, "ZeroDivisionError"),
+        (lambda: 3, "illegal action 3"),
+        (lambda: float("nan"), "integer"),
+    ],
+)
+def test_a_users_broken_agent_is_named(kind, answer, cause):
+    with pytest.raises(golf_env.AgentError, match=f"Agent {kind.__name__} .*{cause}"):
+        golf_env.evaluate("greedy", kind(answer), "mini", games=2)
