@@ -1,17 +1,19 @@
 # Each target installs what it needs. Choose the interpreter with `make PYTHON=python3.12 test`.
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Most of what is installed is never imported, so Python compiles the rest on first use, and keeps it.
+PIP := -m pip install --quiet --no-compile --disable-pip-version-check --constraint constraints.txt
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test pytest lint chromium install train speed trainers check-install check-core check-extras check-lowest
 
-# Side by side, since pip keeps only one core busy.
+# Side by side, since pip keeps only one core busy: check-core compiles kernels for the tests meanwhile.
 test:
-	$(MAKE) --jobs=3 install chromium check-core
-	$(MAKE) --jobs=3 pytest lint check-extras
+	$(MAKE) --jobs pytest lint check-core check-extras
 
+# With worksteal the workers start far apart, so they seldom compile the same kernel, and they end together.
 pytest: install chromium
-	env -u PYTHONDONTWRITEBYTECODE $(BIN)/pytest --quiet -n 2
+	$(BIN)/pytest --quiet -n 2 --dist worksteal
 
 lint: install build/typed/golf_training
 	$(BIN)/ruff check .
@@ -47,7 +49,7 @@ chromium:
 train: install
 	$(BIN)/golf train --algo td --seconds 60 --export agent.onnx
 
-speed: .venv-peers/installed build/first-release
+speed: .venv-peers/installed
 	.venv-peers/bin/python benchmarks/speed.py
 
 trainers: .venv-trainers/installed .venv-rllib/installed
@@ -65,18 +67,12 @@ trainers: .venv-trainers/installed .venv-rllib/installed
 	.venv-peers/bin/python $(PIP) --editable '.[train]' --requirement benchmarks/requirements.txt
 	touch $@
 
-# What `make speed` compares with. It shares the libraries, so that only our code differs.
-build/first-release: | .venv-peers/installed
-	mkdir -p build
-	git archive --prefix=first-release/ --output=build/first-release.tar.gz 3b76439
-	.venv-peers/bin/python $(PIP) --no-deps --target $@ build/first-release.tar.gz
-
 # RLlib pins an older gymnasium, so it has an environment of its own.
 .venv-trainers/installed: LIBRARIES := 'torchrl>=0.15,<0.16' 'tianshou>=2.1,<3'
 .venv-rllib/installed: LIBRARIES := 'ray[rllib]>=2.61,<3' torch
 .venv-trainers/installed .venv-rllib/installed: pyproject.toml constraints.txt
 	test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
-	$(@D)/bin/python $(PIP) --no-compile --editable . $(LIBRARIES)
+	$(@D)/bin/python $(PIP) --editable . $(LIBRARIES)
 	touch $@
 
 # mypy names a package after its folder, and training/ is imported as golf_training.

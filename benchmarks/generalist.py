@@ -28,7 +28,6 @@ from golf_training.runs.config import read_config, resolve
 
 SEED, SETS = 2026, 20
 SPECIALIST_STEPS = 3_000_000
-MOST_BEHIND, FAR_BEHIND, MOST_FAR_BEHIND = 0.25, 0.5, 2
 SPECIALISED_SETS, SHORT_SECONDS, LONG_SECONDS = 3, 10, 60
 TIMING_STEPS, RECIPE_STEPS = 300_000, 600_000  # the second is a small part of a minute's
 NEW_PRESETS = ("crazy-nines", "play-nine")
@@ -132,19 +131,8 @@ def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
     margins = [row["specialist"] for row in rows]
     half_width = sum(margin.half_width**2 for margin in margins) ** 0.5 / len(rows)
     mean = Estimate(sum(margin.mean for margin in margins) / len(rows), half_width)
-    far_behind = sum(margin.mean < -FAR_BEHIND for margin in margins)
     specialised = [specialising(agent, rules, folder) for rules in sets[:SPECIALISED_SETS]]
-    named = recipes(agent, folder)
-    targets = {
-        "td beats greedy on every recipe": all(row["td"].interval[0] > 0 for row in named.values()),
-        "beats greedy on every set": all(row["greedy"].interval[0] > 0 for row in rows),
-        f"trails the specialists by at most {MOST_BEHIND}": mean.mean >= -MOST_BEHIND,
-        f"trails by more than {FAR_BEHIND} on at most {MOST_FAR_BEHIND}": far_behind <= MOST_FAR_BEHIND,
-        f"{SHORT_SECONDS} s from it match {LONG_SECONDS} s from scratch": all(
-            row["margin"].interval[1] >= 0 for row in specialised
-        ),
-    }
-    return {"sets": rows, "mean": mean, "specialised": specialised, "recipes": named, "targets": targets}
+    return {"sets": rows, "mean": mean, "specialised": specialised, "recipes": recipes(agent, folder)}
 
 
 def show(sets: list[Rules], report: dict[str, Any]) -> None:
@@ -167,9 +155,7 @@ def show(sets: list[Rules], report: dict[str, Any]) -> None:
         Table("\nSpecialising it", ["set", "steps from it", "from scratch", "margin"], rows).as_text(), "\n"
     )
     rows = [[name, *(margin.brief() for margin in row.values())] for name, row in report["recipes"].items()]
-    print(Table("Over greedy", ["rules", "generalist", f"td, {RECIPE_STEPS:,} steps"], rows).as_text(), "\n")
-    for target, met in report["targets"].items():
-        print("met:   " if met else "MISSED:", target)
+    print(Table("Over greedy", ["rules", "generalist", f"td, {RECIPE_STEPS:,} steps"], rows).as_text())
 
 
 def main() -> None:

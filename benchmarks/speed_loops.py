@@ -1,4 +1,4 @@
-"""The loops that speed.py times. Each release runs this in a process of its own, and is asked by name.
+"""The loops that speed.py times. They run in a process of their own, which is asked for each by name.
 
 Every environment is seeded once, plays random legal moves, restarts its finished games, and makes an
 observation and a mask at each step.

@@ -1,18 +1,15 @@
-"""For docs/thinking-ahead.md: how fast games are imagined, and what `search` wins from the first champions.
+"""For docs/thinking-ahead.md: how fast games are imagined, and what `search` wins from the champions.
 
 python benchmarks/thinking_ahead.py [SCALE] [DEPTH]    # SCALE multiplies the number of games
 """
 
-import subprocess
 import sys
 import time
-from pathlib import Path
 
-from golf_env import BatchEnv, Game, NetworkAgent, Rules, evaluate, load_agent, load_rules
+from golf_env import BatchEnv, Game, Rules, evaluate, load_agent, load_rules
 from golf_env.agents.players.search import DEFAULT_DEPTH
 
-SEED, FIRST_RELEASE = 2026, "3b76439"
-GAMES_WITHOUT_SEARCH = 100_000
+SEED = 2026
 MATCHES = [
     ("nine-card", {"holes": 1}, 6000),
     ("four-card", {"holes": 1}, 12000),
@@ -44,13 +41,6 @@ def milliseconds_per_move(rules: Rules, depth: int, moves: int = 1000) -> tuple[
     return sum(times) / moves, max(times)
 
 
-def first_champion(preset: str, rules: Rules) -> NetworkAgent:
-    """The first release's, from git, so that the yardstick stays put."""
-    file = f"{FIRST_RELEASE}:checkpoints/{preset}-{rules.players}p.onnx"
-    model = subprocess.check_output(["git", "show", file], cwd=Path(__file__).parent)
-    return NetworkAgent("first champion", model, rules)
-
-
 def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:
     for preset in ("nine-card", "four-card", "skip-bo"):
         print(f"{preset}: {worlds_per_second(preset) / 1e6:.1f} million worlds a second", flush=True)
@@ -59,13 +49,8 @@ def main(scale: float = 1.0, depth: int = DEFAULT_DEPTH) -> None:
         mean, most = milliseconds_per_move(rules, depth)
         print(f"{preset} for {rules.players}: {mean:.1f} ms a move, and at most {most:.1f}", flush=True)
         search = load_agent("search", rules, depth=depth)
-        opponent = first_champion(preset, rules)
-        result = evaluate(search, opponent, rules, games=round(games * scale), seed=SEED, luck=search)
-        print(f"  {result.games:,} games against the first champion: margin {result.margin}", flush=True)
-    rules = load_rules("nine-card", holes=1)
-    opponent = first_champion("nine-card", rules)
-    result = evaluate("champion", opponent, rules, games=round(GAMES_WITHOUT_SEARCH * scale), seed=SEED)
-    print(f"nine-card without search, {result.games:,} games: margin {result.margin}")
+        result = evaluate(search, "champion", rules, games=round(games * scale), seed=SEED, luck=search)
+        print(f"  {result.games:,} games against the champion: margin {result.margin}", flush=True)
 
 
 if __name__ == "__main__":
