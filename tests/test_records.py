@@ -176,3 +176,11 @@ def test_a_record_takes_options_and_prints_without_its_secrets():
     record = Record("nine-card", [Seat("Ann"), Seat("Bob")], 7, holes=2)
     assert record.rules == RULES
     assert repr(record) == "<Record of golf: Ann 0, Bob 0; 0 moves, Ann to play>"
+
+
+def test_bad_records() -> None:
+    with pytest.raises(golf_env.InputError, match="must be a Seat"):
+        golf_env.Record("mini", ["Ann", "Bo"])
+    text = golf_env.Record("mini", [golf_env.Seat("Ann"), golf_env.Seat("Bo")], 1, moves=[0]).to_json()
+    with pytest.raises(golf_env.InputError, match="'holes' is given twice"):
+        golf_env.Record.from_json(text.replace('"holes": 1', '"holes": 2, "holes": 1'))

@@ -334,3 +334,10 @@ def test_the_state_for_a_central_critic_shows_hidden_cards(preset):
     env.reset(seed=0, options={"deck": deck})
     assert state in env.state_space
     assert same(env.observe("player_0"), seen) and not same(env.state(), state)
+
+
+@pytest.mark.parametrize("kind", [golf_env.TableEnv, golf_env.SingleSeatEnv, golf_env.GolfVectorEnv])
+def test_an_environment_suggests_its_own_arguments_and_the_rules(kind):
+    for typed, meant in (("rewards", "reward"), ("colums", "columns")):
+        with pytest.raises(golf_env.InputError, match=f"Did you mean '{meant}'"):
+            kind("mini", **{typed: 2})

@@ -110,7 +110,7 @@ def test_an_illegal_action_is_replaced_and_flagged():
     [
         ("raise", [0, 3]),
         ("replace", [3, 22]),
-        *[("forfeit", bad) for bad in ([3, -1], [3, 22], [0.0, 0.0], [0], [[0, 0]], None)],
+        *[("forfeit", bad) for bad in ([3, -1], [3, 22], [0.0, 0.0], [0], [[0], [0, 1]], [True, 3], None)],
     ],
 )
 def test_an_action_that_raises_changes_nothing(on_illegal, actions):
@@ -211,3 +211,13 @@ def test_episode_statistics_are_refused_where_gymnasium_would_miscount_them(monk
         env.step(env.reset(seed=0)[1]["action_mask"].argmax(axis=1))
     with pytest.raises(InputError, match='autoreset_mode="NextStep"'):
         refused.step(plain.action_masks().argmax(axis=1))
+
+
+def test_a_bad_deck_leaves_a_vector_environment_as_it_was():
+    envs = golf_env.GolfVectorEnv("mini", 2)
+    envs.reset(seed=0)
+    before = envs.games.batch.get_state()
+    with pytest.raises(golf_env.InputError, match="no 'Q'"):
+        envs.reset(options={"deck": ["Q"]})
+    assert np.array_equal(envs.games.batch.get_state(), before)
+    envs.step(envs.action_masks().argmax(axis=1))
