@@ -10,7 +10,7 @@ from typing import Any
 from golf_env.agents import AgentLike, load_agent
 from golf_env.agents.base import rules_of
 from golf_env.evaluation.luck_correction import value_name
-from golf_env.evaluation.rollouts import roll_out
+from golf_env.evaluation.playouts import play_out
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import ROUNDING, Estimate
 from golf_env.games import RulesLike, tree_for
@@ -130,7 +130,7 @@ def advise(
     value = judge.value_network
     player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent
     with _progress_bar(progress, rollouts) as tell:
-        results = roll_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
+        results = play_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
     unit = judge.unit if judge.unit and value is None else POINTS  # a value network takes out luck in points
     luck = f", with the luck taken out by {value_name(value)}" * (value is not None)
     times = f"{rollouts:,} times" if rollouts > 1 else "once"

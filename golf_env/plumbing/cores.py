@@ -1,4 +1,4 @@
-"""How many cores this process may keep busy."""
+"""How many cores this process may keep busy. The standard library does not know of a container's quota."""
 
 import math
 import os

@@ -14,27 +14,27 @@ from golf_env.positions import BatchEnv
 _GAMES_AT_ONCE = 512
 
 
-def roll_out(
+def play_out(
     agent: Agent,
     view: View,
     actions: Sequence[int],
-    rollouts: int,
+    playouts: int,
     seed: int,
     value: ValueFunction | None = None,
     on_progress: Callable[[int], object] | None = None,
 ) -> Doubles:
-    """By action and rollout, the seat's margin from the hole when `agent` plays on in every seat.
+    """By action and playout, the seat's margin from the hole when `agent` plays on in every seat.
 
     Every action meets the same worlds, so their differences are surer than their margins. `on_progress`
-    is told how many rollouts are done.
+    is told how many playouts are done.
     """
     positions = agent.position(view)[np.zeros(len(actions), np.int64)]
     meter = None if value is None else LuckMeter(agent.rules, value)
     step = max(_GAMES_AT_ONCE // len(actions), 1)
-    firsts = range(0, rollouts, step)
-    raw, luck = np.zeros((2, len(actions), rollouts))
+    firsts = range(0, playouts, step)
+    raw, luck = np.zeros((2, len(actions), playouts))
     for first, part_seed in zip(firsts, spawn_seeds(seed, len(firsts)).tolist(), strict=True):
-        copies = min(step, rollouts - first)
+        copies = min(step, playouts - first)
         worlds = positions.imagine(copies, part_seed, reward="margin")
         played = _finish_hole(worlds, np.repeat(actions, copies), agent, meter)
         for results, by_seat in zip((raw, luck), played, strict=True):
