@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from golf_training.agents.sb3_export import export_sb3_zip
     from golf_training.agents.torch_agent import TorchAgent
     from golf_training.algorithms.base import Learner
-    from golf_training.benchmark.results import BenchResult
+    from golf_training.benchmark.reporting.results import BenchResult
     from golf_training.benchmark.runner import bench
     from golf_training.experience.vec_env import GolfVecEnv
     from golf_training.networks.scorers import make_scorer
@@ -56,7 +56,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "benchmark.results": ("BenchResult",),
+    "benchmark.reporting.results": ("BenchResult",),
     "benchmark.runner": ("bench",),
     "runs.checkpoint": ("Checkpoint",),
     "agents.export": ("export_agent",),

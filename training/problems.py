@@ -1,28 +1,52 @@
 """What an algorithm is set to do: what is played, on what budget, and how its agent is measured."""
 
+import hashlib
+import json
+import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
-from golf_env import Positions, Rules
+from golf_env import BatchEnv, InputError, Positions, Rules, load_agent, suite
 from golf_env.agents import AgentLike
 from golf_env.agents.base import GreedyAgent
+from golf_env.evaluation import over_seeds
+from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.evaluation.over_seeds import Statistic
 from golf_env.evaluation.statistics import Estimate
+from golf_env.games import tree_for
 from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.settings import as_name
 from golf_env.suite import Task
 from golf_env.suite.protocol import GAMES, OPPONENT
+from golf_env.suite.results import SuiteResults, overall_score, shipped_results
+from golf_env.suite.watched import Asked, Watched
 
 Figures = dict[str, Estimate]
+Strata = list[list[float]]  # for each problem, a figure for each seed
 Environment = TypeVar("Environment")
 
 
 class Measured(NamedTuple):
     figures: Figures
     evaluation: Evaluation | None = None  # the match behind them, if they come from one
+
+
+class Exam(NamedTuple):
+    """What a benchmark asks about an agent at one point of a job."""
+
+    seed: int  # the job's
+    games: int | None  # None: as the task's protocol says
+    last: bool
+    luck: bool  # whether to correct the last for luck
+    exact: bool  # whether to work out exploitability, where that is not the headline
 
 
 class Stopped(BaseException):
@@ -46,6 +70,20 @@ class Problem(ABC):
     kind: ClassVar[str]  # the folder of configs/baselines that holds its learners' settings
     hard_budget: ClassVar[bool]  # a step beyond the budget is refused
     better: ClassVar[int] = 1  # the sign of an improvement in the headline
+    clock = staticmethod(time.perf_counter)  # by which a benchmark times training
+    metrics: ClassVar[tuple[str, ...]]  # the figures at each point of a benchmark's curve
+    pooled: ClassVar[tuple[str, ...]]  # those that also have a figure over all of its problems
+    caption: ClassVar[str]  # what a benchmark's table of them shows
+
+    @property
+    @abstractmethod
+    def as_settings(self) -> dict[str, Any]:
+        """Those by which a run names it."""
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What a benchmark job's key holds of it, beside its rules."""
+        return {}
 
     @property
     @abstractmethod
@@ -92,6 +130,15 @@ class Problem(ABC):
     def measure(self, agent: AgentLike, games: int, seed: int, signals: Sequence[int] = ()) -> Measured:
         """It may raise `Stopped` once `signals` holds something."""
 
+    @abstractmethod
+    def examine(self, agent: AgentLike, exam: Exam) -> dict[str, Any]:
+        """Its `metrics`, and whatever else a `JobResult` holds. The last exam gives the `observation`."""
+
+    @staticmethod
+    @abstractmethod
+    def overall(problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
+        """One figure over the seeds of one or more problems of this kind, each run measured on `games`."""
+
 
 @dataclass(frozen=True)
 class OnRules(Problem):
@@ -100,6 +147,19 @@ class OnRules(Problem):
     played: Rules
     kind = "rules"
     hard_budget = False
+    metrics, pooled = ("margin", "win_rate", "exploitability"), ("margin", "win_rate")
+    caption = "Against greedy, as interquartile means over seeds with 95% intervals"
+
+    @property
+    def as_settings(self) -> dict[str, Any]:
+        return {"rules": self.played}
+
+    @property
+    def solvable(self) -> bool:
+        try:
+            return tree_for(self.rules).holes_are_independent
+        except InputError:
+            return False
 
     @property
     def variants(self) -> list[Rules]:
@@ -126,6 +186,32 @@ class OnRules(Problem):
         result = evaluate(agent, greedy, self.rules, games=games, seed=seed, luck=False)
         return Measured({"margin": result.margin, "win_rate": result.win_rate}, result)
 
+    def examine(self, agent: AgentLike, exam: Exam) -> dict[str, Any]:
+        """Every algorithm meets the same deals for one seed, and they are not those that it trains on."""
+        periodic, final = np.random.SeedSequence(exam.seed, spawn_key=(2,)).generate_state(2, np.uint64)
+        seed, luck = int(final if exam.last else periodic), exam.last and exam.luck
+        agent = load_agent(agent, self.rules, seed)
+        match = evaluate(agent, "greedy", self.rules, games=exam.games or GAMES, seed=seed, luck=luck)
+        found: dict[str, Any] = {"margin": match.margin.mean, "win_rate": match.win_rate.mean}
+        if exam.exact:
+            try:
+                found["exploitability"] = fmean(best_response(agent, self.rules)[0])
+            except NotExact as error:
+                found["why_not_exact"] = str(error)
+        if exam.last:
+            asked = Asked()
+            with suppress(InputError):
+                Watched(agent, asked).act_batch(BatchEnv(self.rules, 2, seed=0).positions())
+            found |= {"margin_ci": _finite_ends(match.margin), "luck_corrected_by": match.luck_corrected_by}
+            found["observation"] = str(asked)
+        return found
+
+    @staticmethod
+    def overall(problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
+        if metric == "win_rate":
+            return over_seeds.win_rate(strata, games)
+        return over_seeds.iqm(strata).within(0 if metric == "exploitability" else -math.inf)
+
 
 @dataclass(frozen=True)
 class OnTask(Problem):
@@ -134,6 +220,33 @@ class OnTask(Problem):
     task: Task
     kind = "suite"
     hard_budget = True
+    clock = staticmethod(time.process_time)
+    metrics = pooled = ("score",)
+    caption = "0 is random play, and 100 the reference"
+    overall_is: ClassVar[str] = "the interquartile mean of every run"
+    digits: ClassVar[int] = 2  # of a figure in the shipped results
+
+    @staticmethod
+    def family() -> list[str]:
+        """The tasks of a whole result."""
+        return suite.tasks()
+
+    @staticmethod
+    def shipped() -> SuiteResults:
+        return shipped_results()
+
+    @property
+    def as_settings(self) -> dict[str, Any]:
+        return {"task": self.task.id}
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        definition = json.dumps([self.task.dealt, self.task.held_out, self.task.encoding, self.task.reward])
+        return self.as_settings | {"definition": hashlib.sha256(definition.encode()).hexdigest()[:16]}
+
+    @property
+    def scale(self) -> tuple[float, float]:
+        return self.task.random, self.task.reference
 
     @property
     def variants(self) -> list[Rules]:
@@ -165,6 +278,27 @@ class OnTask(Problem):
 
     def measure(self, agent: AgentLike, games: int, seed: int, signals: Sequence[int] = ()) -> Measured:
         return Measured({"score": self.task.score(agent, seed, games)})
+
+    def examine(self, agent: AgentLike, exam: Exam) -> dict[str, Any]:
+        score = self.task.score(agent, exam.seed, exam.games, asked=(asked := Asked()))
+        found = {"score": score.mean, "score_ci": _finite_ends(score), "scale": self.scale}
+        if exam.last and self.task.holds_out:
+            found["seen"] = self.task.score(agent, exam.seed, exam.games, seen=True).mean
+        return found | {"observation": str(asked)}
+
+    @staticmethod
+    def overall(problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
+        return overall_score(strata)
+
+
+def on_tasks(names: Sequence[Any]) -> list[OnTask]:
+    """The tasks with these names, or all those of the family that the only name stands for."""
+    is_family = [*map(as_name, names)] == ["suite"]
+    return [OnTask(suite.task(name)) for name in (OnTask.family() if is_family else names)]
+
+
+def _finite_ends(estimate: Estimate) -> tuple[float | None, ...]:
+    return tuple(float(end) if math.isfinite(end) else None for end in estimate.interval)
 
 
 class _WatchfulGreedy(GreedyAgent):

@@ -1,4 +1,8 @@
-"""A user's function inside a job, for a worker that cannot see the user's files."""
+"""A user's function or class inside a job, for a worker that cannot see the user's files.
+
+cloudpickle sends whatever has no file. A module travels as source, because one pickled by value is not there
+for an import inside a function, and has no folder for its data. Ray's `py_modules` would serve only Ray.
+"""
 
 import atexit
 import functools

@@ -14,6 +14,7 @@ from golf_env.agents.custom import blaming
 from golf_env.arena import Arena
 from golf_env.plumbing.arrays import Doubles, Indices
 from golf_env.plumbing.errors import AgentError, IllegalAction, brief
+from golf_env.suite.watched import Asked, Watched
 
 ROWS = 512
 
@@ -22,11 +23,18 @@ def has_predict(model: Any) -> bool:
     return callable(getattr(model, "predict", None))
 
 
-def play_episodes(model: Any, arguments: Mapping[str, Any], seeds: NDArray[np.uint64], count: int) -> Doubles:
-    """The returns of `count` episodes, shared out among a row for each seed."""
+def play_episodes(
+    model: Any, arguments: Mapping[str, Any], seeds: NDArray[np.uint64], count: int, asked: Asked
+) -> Doubles:
+    """The returns of `count` episodes, shared out among a row for each seed. `asked` gains what was seen."""
     games = SeatBatch(num_games=len(seeds), **arguments)
     shares = np.bincount(np.arange(count) % len(seeds))
-    returns = (_with_predict if has_predict(model) else _as_agent)(model, games, seeds, shares)
+    if has_predict(model):
+        asked.add(arguments["encoding"])
+        returns = _with_predict(model, games, seeds, shares)
+    else:
+        agent = Watched(load_for(model, games.batch.engine, int(seeds[0])), asked)
+        returns = _as_agent(agent, games, seeds, shares)
     return returns[np.arange(shares[0]) < shares[:, None]]
 
 
@@ -65,9 +73,9 @@ def _with_predict(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], share
     return returns
 
 
-def _as_agent(model: Any, games: SeatBatch, seeds: NDArray[np.uint64], shares: Indices) -> Doubles:
+def _as_agent(agent: Watched, games: SeatBatch, seeds: NDArray[np.uint64], shares: Indices) -> Doubles:
     batch, lineup, random = games.batch, games.lineup, np.random.default_rng(seeds[0])
-    arena = Arena(batch, [*lineup.agents, load_for(model, batch.engine, int(seeds[0]))])
+    arena = Arena(batch, [*lineup.agents, agent])
     returns = np.zeros((len(seeds), shares[0]))
     for episode in range(shares[0]):
         batch.restart(batch.all_games, None if episode else seeds)

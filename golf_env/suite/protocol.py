@@ -16,6 +16,7 @@ from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import check_seed, check_whole
 from golf_env.suite.episodes import ROWS, play_episodes
+from golf_env.suite.watched import Asked
 
 Environment = TypeVar("Environment")
 
@@ -85,23 +86,37 @@ class Task(Tabular):
         """What an algorithm is handed for one run."""
         return TrainingTask(self, seed)
 
-    def returns(self, model: Any, seed: int = 0, games: int | None = None, seen: bool = False) -> Estimate:
+    def returns(
+        self,
+        model: Any,
+        seed: int = 0,
+        games: int | None = None,
+        seen: bool = False,
+        asked: Asked | None = None,
+    ) -> Estimate:
         """As `score`, but the mean return of an episode, in the task's own units."""
         games = GAMES if games is None else check_whole("games", games, 1, 10_000_000)
         arguments = self.arguments() | {"deals": None}
         if self.held_out and not seen:
             arguments["rules"] = _loaded(self.held_out)
         seeds = spawn_seeds(seed_within(_SCORING, check_seed(seed)), min(games, ROWS))
-        return Estimate.of(play_episodes(model, arguments, seeds, games))
+        return Estimate.of(play_episodes(model, arguments, seeds, games, Asked() if asked is None else asked))
 
-    def score(self, model: Any, seed: int = 0, games: int | None = None, seen: bool = False) -> Estimate:
+    def score(
+        self,
+        model: Any,
+        seed: int = 0,
+        games: int | None = None,
+        seen: bool = False,
+        asked: Asked | None = None,
+    ) -> Estimate:
         """0 for random play and 100 for the reference, on deals that training never uses.
 
         `model` has stable-baselines3's `predict`, and is shown the task's observations and nothing else. An
         illegal action forfeits its game. It may also be whatever `load_agent` takes. With `seen`, the rules
-        are those that training deals.
+        are those that training deals. `asked` gains all that the model was shown.
         """
-        found, unit = self.returns(model, seed, games, seen), (self.reference - self.random) / 100
+        found, unit = self.returns(model, seed, games, seen, asked), (self.reference - self.random) / 100
         return Estimate((found.mean - self.random) / unit, found.half_width / unit)
 
     def as_table(self) -> Table:

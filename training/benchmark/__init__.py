@@ -1,1 +1,1 @@
-"""`golf bench`: algorithms x rules x seeds on an equal budget. Only the built-in learners import torch."""
+"""`golf bench`: algorithms x problems x seeds on an equal budget. Only learners import torch."""

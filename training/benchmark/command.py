@@ -1,7 +1,7 @@
 """`golf bench`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,9 +15,6 @@ from golf_env.cli.options import (
     stray_prints_aside,
 )
 from golf_env.training_bridge import require_train_extra
-
-if TYPE_CHECKING:
-    from golf_training.benchmark.results import BenchResult
 
 _SOME_FAILED, _INTERRUPTED = 1, 130
 
@@ -48,31 +45,19 @@ def bench(
 
     try:
         with stray_prints_aside():
-            result = runner.bench(
-                config,
-                out,
-                backend=backend or "pool",
-                workers=workers,
-                address=address,
-                rerun=rerun or (),
-                report=report,
-            )
+            where: dict[str, Any] = {"backend": backend or "pool", "workers": workers, "address": address}
+            result = runner.bench(config, out, **where, rerun=rerun or (), report=report)
     except KeyboardInterrupt:
         errors.print("Stopped. The finished jobs are saved: give the same command to carry on.")
         raise typer.Exit(_INTERRUPTED) from None
     if as_json:
         print_json(result.to_dict() | {"ran": result.ran, "report": str(result.report)})
     else:
-        _print_result(result)
+        print(result)
+        if result.unequally_shown:
+            print("The algorithms had different observations, which can matter more than the algorithm.")
+        kept = len({job.key for job, _ in result.finished}) - result.ran
+        counts = f"{result.ran} run, {kept} finished before, {len(result.failed)} failed"
+        print(f"Jobs: {counts}. Wrote {result.report}.")
     if result.failed:
         raise typer.Exit(_SOME_FAILED)
-
-
-def _print_result(result: "BenchResult") -> None:
-    print(result)
-    if result.unequally_shown:
-        print("The algorithms had different observations, which can matter more than the algorithm.")
-    kept = len({job.key for job, _ in result.finished}) - result.ran
-    print(
-        f"Jobs: {result.ran} run, {kept} finished before, {len(result.failed)} failed. Wrote {result.report}."
-    )

@@ -1,4 +1,7 @@
-"""Telling whether a user's algorithm is still the code that a finished job ran."""
+"""Telling whether a user's algorithm is still the code that a finished job ran.
+
+A hash of cloudpickle's bytes would change with a notebook's line numbers, and miss all that is imported.
+"""
 
 import ast
 import dis
@@ -28,13 +31,16 @@ def digest(content: bytes | str) -> str:
     return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()[:16]
 
 
-def fingerprints(algorithm: UserCode | UserFunction) -> tuple[Fingerprints, list[str]]:
+def fingerprints(
+    algorithm: UserCode | UserFunction, with_our_modules: bool = False
+) -> tuple[Fingerprints, list[str]]:
     """Those of the algorithm and of all the user's modules that it imports, directly or not.
 
     Also the files that were edited after this process imported them, so that it would run the old code.
+    `with_our_modules` counts where in golf-env each name is defined, as a job file of version 2 did.
     """
     if isinstance(algorithm, UserFunction):
-        live = _LiveCode(algorithm.function)
+        live = _LiveCode(algorithm.function, with_our_modules)
         files = dict(_own_files(live.modules))
         return {algorithm.partition(":")[2]: digest(repr(live.parts))} | files, _stale(files)
     files = dict(_own_files([algorithm.partition(":")[0]], even_if_installed=True))
@@ -91,7 +97,8 @@ def _imports(source: bytes) -> Iterator[str]:
 class _LiveCode:
     """A function in memory, as in a notebook, with the functions, classes and settings there that it uses."""
 
-    def __init__(self, function: Any) -> None:
+    def __init__(self, function: Any, with_our_modules: bool) -> None:
+        self._unnamed = () if with_our_modules else ("golf_env.", "golf_training.")
         self.parts: list[str] = []
         self.modules: set[str] = set()
         self._homes = {function.__module__, "__main__"}
@@ -112,7 +119,9 @@ class _LiveCode:
             self.modules.add(value.__name__)
             return [value.__name__]
         if isinstance(value, FunctionType | type) and value.__module__ not in self._homes:
-            self.modules.add(str(value.__module__))
+            self.modules.add(home := str(value.__module__))
+            if home.startswith(self._unnamed):
+                return [value.__qualname__]
             return [value.__module__, value.__qualname__, getattr(value, "__wrapped__", None)]
         if isinstance(value, FunctionType):
             code = value.__code__

@@ -1,21 +1,21 @@
 """`bench`: from a config to a folder of results."""
 
+import dataclasses
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from golf_env.parallel.backends import JobFailure, check_backend, open_backend
-from golf_env.plumbing.errors import InputError, argument, shell_command
+from golf_env.plumbing.display import printable
+from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.files import PathLike
 from golf_env.plumbing.settings import choose
-from golf_training.benchmark.job import Job, Run
-from golf_training.benchmark.plan import Plan, plan_benchmark
-from golf_training.benchmark.report import write_report
-from golf_training.benchmark.results import BenchResult
-from golf_training.benchmark.store import BenchFolder
-from golf_training.benchmark.suite_result import SuiteResult
-from golf_training.benchmark.task_worker import run_task_job
-from golf_training.benchmark.worker import run_job
+from golf_training.benchmark.job import Job
+from golf_training.benchmark.planning.plan import Plan, plan_benchmark
+from golf_training.benchmark.reporting.report import write_report
+from golf_training.benchmark.reporting.results import BenchResult
+from golf_training.benchmark.running.store import BenchFolder, find_outdated
+from golf_training.benchmark.running.worker import run_job
 
 
 class JobDone(NamedTuple):
@@ -41,47 +41,60 @@ def bench(
     """
     backend, workers = check_backend(backend, workers, address)
     plan, folder = plan_benchmark(config), BenchFolder(out)
-    keys = [job.key for job in plan.jobs]
-    jobs = dict(zip(keys, plan.jobs, strict=True))  # two names for the same settings share one run
+    jobs = {job.key: job for job in plan.jobs}  # two names for the same settings share one run
     again = _keys_of(rerun, plan)
     with folder.claimed():
-        results = {
-            key: saved for key, job in jobs.items() if key not in again and (saved := folder.load(job))
-        }
-        pending = [job for key, job in jobs.items() if key not in results]
-        _refuse_stale_code(plan, pending, backend)
+        again -= folder.being_rerun()
+        results = folder.finished([job for key, job in jobs.items() if key not in again])
+        outdated = list(find_outdated(plan, results))
+        old = again | {job.key for each in outdated for job in each.jobs}
+        results = {key: result for key, result in results.items() if key not in old}
         failures: dict[str, JobFailure] = {}
-        if pending:
-            work: Callable[[Job], tuple[Run, bytes | None]] = run_task_job if plan.config.tasks else run_job
+        if pending := [job for key, job in jobs.items() if key not in results]:
+            if backend == "serial" and (
+                stale := [f for job in pending for f in plan.stale.get(job.algo, [])]
+            ):
+                raise InputError(
+                    f"{stale[0]} was edited after it was imported, so this process would run the old code. "
+                    "Reload the module or restart Python."
+                )
             with open_backend(backend, workers, address) as opened:
-                for index, outcome in opened.run(work, pending):
+                place = folder.set_aside(old, again)
+                for each in outdated:
+                    _warn(f"{each} They run again, and their files are now in {place}.")
+                for index, outcome in opened.run(run_job, pending):
                     job = pending[index]
                     if isinstance(outcome, JobFailure):
-                        failures[job.key] = outcome
+                        failures[job.key] = dataclasses.replace(outcome, message=printable(outcome.message))
                     else:
                         folder.save(job, *outcome)
                         results[job.key] = outcome[0]
                     if report:
                         report(JobDone(job, failures.get(job.key), len(results) + len(failures), len(jobs)))
-        keyed = list(zip(keys, plan.jobs, strict=True))
-        result = (SuiteResult if plan.config.tasks else BenchResult)(
+        result = BenchResult(
             plan,
             folder.path,
-            finished=[(job, results[key]) for key, job in keyed if key in results],
-            failed=[(job, failures[key]) for key, job in keyed if key in failures],
+            finished=[(job, results[job.key]) for job in plan.jobs if job.key in results],
+            failed=[(job, failures[job.key]) for job in plan.jobs if job.key in failures],
             ran=len(pending) - len(failures),
+            edits=outdated,
             spares_report=not results and folder.has_results(),
         )
         write_report(result)
-    for edit in result.edits:
-        remedy = argument("rerun", edit.algorithm, shell_command("--rerun", edit.algorithm))
-        warnings.warn(f"{edit} To run them again, give {remedy}.", stacklevel=2)
+    ran = {job.key for job in pending if job.keep_agent}
+    unkept = {
+        job.algorithm: run.why_not_kept for job, run in result.finished if job.key in ran and not run.agent
+    }
+    for name, why in unkept.items():
+        _warn(f"An agent of {name} was not kept. {why}")
     if result.failed and not report:
         job, failure = result.failed[0]
-        warnings.warn(
-            f"{len(failures)} of {len(jobs)} jobs failed, such as {job}: {failure.message}", stacklevel=2
-        )
+        _warn(f"{len(failures)} of {len(jobs)} jobs failed, such as {job}: {failure.message}")
     return result
+
+
+def _warn(message: str) -> None:
+    warnings.warn(printable(message), stacklevel=3)
 
 
 def _keys_of(algorithms: str | Iterable[str], plan: Plan) -> set[str]:
@@ -90,12 +103,3 @@ def _keys_of(algorithms: str | Iterable[str], plan: Plan) -> set[str]:
     names = [algorithms] if isinstance(algorithms, str) else algorithms
     chosen = {name if name in known else choose("algorithm to rerun", name, known) for name in names}
     return {job.key for job in plan.jobs if {job.algorithm, job.algo} & chosen}
-
-
-def _refuse_stale_code(plan: Plan, pending: list[Job], backend: str) -> None:
-    for job in pending:
-        if (files := plan.stale.get(job.algo)) and backend == "serial":
-            raise InputError(
-                f"{files[0]} was edited after it was imported, so this process would run the old code. "
-                "Reload the module or restart Python."
-            )

@@ -4,16 +4,12 @@ import bisect
 import itertools
 import json
 import os
-import platform
 import shutil
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib import metadata
 from pathlib import Path
-
-import filelock
 
 from golf_env import InputError
 from golf_env.agents.networks.run_folder import AGENT_FILE, LATEST, RUN_CONFIG
@@ -21,12 +17,11 @@ from golf_env.plumbing.errors import NewerFormat, argument, brief
 from golf_env.plumbing.files import PathLike, user_path, write_atomically
 from golf_env.plumbing.settings import as_name, as_whole
 from golf_training.runs.checkpoint import Checkpoint, Checkpoints
+from golf_training.runs.claim import DRAFTS, LOCK, claim, writing
 from golf_training.runs.config import TrainConfig
+from golf_training.runs.machine import describe_machine
 
-_LOCK = ".lock"
 _NAMED = 5  # checkpoints in one message
-_DRAFTS = ".*.partial"  # what a kill in the middle of `write_atomically` leaves
-_PACKAGES = ("golf-env", "torch", "numpy", "numba", "onnx", "onnxruntime", "stable-baselines3", "sb3-contrib")
 
 
 class RunFolder:
@@ -73,28 +68,20 @@ class RunFolder:
 
     @contextmanager
     def claimed(self, resume: bool) -> Iterator[None]:
-        """Hold the folder against other processes. The system lets go of the lock if this one is killed."""
-        lock = filelock.FileLock(self.path / _LOCK)
         with writing(self.path):
             if not self.has_run():
                 self._refuse_contents()  # before leaving a lock file among somebody's files
-            self.path.mkdir(parents=True, exist_ok=True)
-            try:
-                lock.acquire(timeout=0)
-            except filelock.Timeout:
-                raise InputError(f"Another process is training in {self.path}.") from None
         try:
-            if not resume:
-                self._refuse_contents()
-            with writing(self.path):
-                for draft in (*self.path.glob(_DRAFTS), *self.checkpoints.glob(_DRAFTS)):
-                    draft.unlink()
-            yield
+            with claim(self.path, f"Another process is training in {self.path}.", self.checkpoints):
+                try:
+                    if not resume:
+                        self._refuse_contents()
+                    yield
+                finally:
+                    if not self.has_run():  # it could not start
+                        with suppress(OSError):
+                            (self.path / LOCK).unlink()
         finally:
-            if not self.has_run():  # it could not start
-                with suppress(OSError):
-                    (self.path / _LOCK).unlink()
-            lock.release()
             with suppress(OSError):
                 for folder in self._made_here:
                     folder.rmdir()  # only if it is empty
@@ -106,20 +93,16 @@ class RunFolder:
                 f"Add {argument('resume', True)}, or choose another {argument('out')}."
             )
         if self.path.exists() and any(
-            file.name != _LOCK and not file.match(_DRAFTS) for file in self.path.iterdir()
+            file.name != LOCK and not file.match(DRAFTS) for file in self.path.iterdir()
         ):
             raise InputError(f"{self.path} is not empty, and holds no run. Choose another {argument('out')}.")
 
     def describe(self, config: TrainConfig) -> None:
         """Write down how the run was made. From here on it can be resumed."""
-        versions = {"python": platform.python_version(), "platform": platform.platform()}
-        for package in _PACKAGES:
-            with suppress(metadata.PackageNotFoundError):
-                versions[package] = metadata.version(package)
         if not self.config.exists():
             write_atomically(self.config, json.dumps(config.to_dict(), indent=2) + "\n")
         if not self.versions.exists():
-            write_atomically(self.versions, json.dumps(versions, indent=2) + "\n")
+            write_atomically(self.versions, json.dumps(describe_machine(), indent=2) + "\n")
 
     def withdraw(self) -> None:
         """Undo `describe` for a run that could not start, so that the corrected command finds no run."""
@@ -162,14 +145,6 @@ def open_or_warn(path: Path) -> Checkpoint | None:
     except InputError as error:
         warnings.warn(f"{error} It is left out.", stacklevel=2)
         return None
-
-
-@contextmanager
-def writing(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"Cannot write in {path}: {error.strerror}.") from None
 
 
 def existing_run(run: PathLike) -> RunFolder:

@@ -16,8 +16,9 @@ from golf_env.plumbing.files import read_bytes, write_atomically
 from golf_training.algorithms import is_users_own
 from golf_training.experience.league import LEAGUE
 from golf_training.runs.checkpoint import Checkpoint
+from golf_training.runs.claim import writing
 from golf_training.runs.config import SELF, TrainConfig
-from golf_training.runs.folder import RunFolder, find_checkpoint, writing
+from golf_training.runs.folder import RunFolder, find_checkpoint
 
 
 def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:

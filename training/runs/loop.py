@@ -31,9 +31,11 @@ class Loop:
         seconds: float | None,
         steps: int | None,
         clock: Callable[[], float] = time.perf_counter,
+        most_idle: float = _MAX_IDLE_UPDATES,
     ) -> None:
         self.trained, self._budget, self._clock = trained, (seconds, steps), clock
-        self.seconds = 0.0  # spent in updates, less compiling and what came before the first step
+        self._most_idle = most_idle
+        self.seconds = 0.0  # spent in updates, less compiling and a first that only sets up
         self.metrics: Mapping[str, float] | None = None  # of the last update; None before the first
 
     @property
@@ -59,15 +61,15 @@ class Loop:
                 return
             before = self.steps
             self._update()
-            if (idle := idle + 1 if self.steps == before else 0) > _MAX_IDLE_UPDATES:
+            if (idle := idle + 1 if self.steps == before else 0) > self._most_idle:
                 raise InputError(
                     "The algorithm goes on without taking a step in the games that it was given."
                 )
 
     def _update(self) -> None:
         compiling: list[float] = []
-        start = self._clock()
+        start, is_first = self._clock(), self.metrics is None
         with event.install_timer("numba:compiler_lock", compiling.append):
             self.metrics = self.trained.update(self.progress)
-        if self.steps:
+        if self.steps or not is_first:
             self.seconds += max(0, self._clock() - start - sum(compiling))

@@ -12,7 +12,8 @@ from torch.utils.tensorboard import SummaryWriter
 
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.files import PathLike, write_atomically
-from golf_training.runs.folder import RunFolder, existing_run, writing
+from golf_training.runs.claim import writing
+from golf_training.runs.folder import RunFolder, existing_run
 
 Row = dict[str, float]
 _ROWS_SHOWN = 10

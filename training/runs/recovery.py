@@ -9,7 +9,8 @@ from pathlib import Path
 from golf_env import InputError
 from golf_env.plumbing.files import write_atomically
 from golf_training.runs.checkpoint import Checkpoint
-from golf_training.runs.folder import RunFolder, open_or_warn, writing
+from golf_training.runs.claim import writing
+from golf_training.runs.folder import RunFolder, open_or_warn
 from golf_training.runs.metrics import logged_rows
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from golf_env import InputError, load_rules
-from golf_training.benchmark.plan import plan_benchmark
+from golf_training.benchmark.planning.plan import plan_benchmark
 from golf_training.runs.config import read_config, resolve
 from tests.support import FIXTURES
 
@@ -19,7 +19,10 @@ def test_the_second_format_merges_points_and_takes_dotted_keys():
         (1, 0.5),
         (2, 0.5),
     ]
-    assert (jobs[0].rules_name, jobs[0].rules.points) == ("six-card points={'K': 5}", {"2": -2, "K": 5})
+    assert (jobs[0].rules_name, jobs[0].problem.rules.points) == (
+        "six-card points={'K': 5}",
+        {"2": -2, "K": 5},
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What a job ran on."""
+"""What a run or a job ran on."""
 
 import os
 import platform
@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-_PACKAGES = ("golf-env", "torch", "numpy", "numba", "onnxruntime", "stable-baselines3", "sb3-contrib")
+_PACKAGES = ("golf-env", "torch", "numpy", "numba", "onnx", "onnxruntime", "stable-baselines3", "sb3-contrib")
 
 
 def describe_machine() -> dict[str, str]:

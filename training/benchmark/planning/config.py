@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field
 
 from golf_env import InputError
 from golf_env.games import CONFIGS, DEFAULT_PRESET
+from golf_env.plumbing.display import printable
 from golf_env.plumbing.errors import brief
 from golf_env.plumbing.files import PathLike, read_toml, user_path
 from golf_env.plumbing.settings import (
@@ -76,7 +77,7 @@ def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig
         {"version": version, **with_plain_keys(each)} if isinstance(each, Mapping) else each
         for each in config.rules
     ]
-    return dataclasses.replace(config, rules=rules), folder
+    return dataclasses.replace(config, rules=rules, title=printable(config.title)), folder
 
 
 def _read(source: PathLike | Mapping[str, Any]) -> tuple[Table, Path]:
@@ -112,4 +113,4 @@ def refuse_misplaced(keys: Iterable[str], owner: str) -> None:
 
 
 def with_changes(name: str, changes: Table) -> str:
-    return " ".join([name, *(f"{key}={value}" for key, value in changes.items())])
+    return printable(" ".join([name, *(f"{key}={value}" for key, value in changes.items())]))

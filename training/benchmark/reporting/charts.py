@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from golf_training.benchmark.results import BenchResult
-from golf_training.benchmark.suite_result import SuiteResult
+from golf_training.benchmark.reporting.results import BenchResult
+from golf_training.benchmark.reporting.results import figure as written
 
 UNITS = {
     "margin": "margin over greedy, points per hole",
@@ -26,6 +26,7 @@ UNITS = {
 # Colours that stay apart for colour-blind readers. After seven, the marker tells algorithms apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3b3b3b")
 _AXES = {"steps": "steps", "seconds": "seconds of training"}
+_LEVELS = {"score": 100}  # that of the reference, where it is not 0
 _COLUMNS = 4
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#9aa5a0",
@@ -54,9 +55,8 @@ def draw_curves(
     rows, width = -(-len(panels) // columns), max(10, 3 * columns) if columns > 1 else 6
     with _figure(width, 3 * rows + 0.5) as figure:
         for place, (name, axis) in enumerate(panels, 1):
-            _draw_panel(
-                figure.add_subplot(rows, columns, place), result, name, axis, metric or result.metric(name)
-            )
+            panel = figure.add_subplot(rows, columns, place)
+            _draw_panel(panel, result, name, axis, metric or result.metric(name))
         keys = [Line2D([], [], **_look(result, name)) for name in result.leaders]
         names = [textwrap.fill(name, 36) for name in result.leaders]
         across = len(names) if sum(map(len, names)) < 9 * width else 4
@@ -64,32 +64,29 @@ def draw_curves(
         return _saved(figure, form)
 
 
-def draw_standings(result: SuiteResult, form: str) -> bytes:
-    """The overall scores with their intervals, beside the performance profile."""
+def draw_standings(result: BenchResult, form: str) -> bytes:
+    """The overall figures with their intervals, beside the performance profile."""
     finals = {name: final for name in result.leaders if (final := result.final(name))}
+    runs = {name: np.concatenate(result.scores(name, result.tasks)) for name in finals}
+    metric, better = result.metric(), result.kind.better
+    every = np.concatenate([[0, _LEVELS.get(metric, 0)], *runs.values()])
+    levels = every.min() + np.ptp(every) * np.linspace(-0.02, 1.02, 500)
     with _figure(11, max(3.2, 0.4 * len(finals))) as figure:
         scores, profile = figure.subplots(1, 2)
-        every = [score for name in finals for score in result.profile(name)]
-        levels = np.linspace(min([0, *every]) - 2, max([100, *every]) + 2, 500)
         for row, (name, (value, low, high)) in enumerate(finals.items()):
             look = _look(result, name)
             if low is not None:
-                scores.plot(
-                    [low, high],
-                    [row, row],
-                    color=look["color"],
-                    linewidth=8,
-                    alpha=0.35,
-                    solid_capstyle="butt",
-                )
+                scores.hlines(row, low, high, look["color"], linewidth=8, alpha=0.35)
             scores.plot(value, row, "o", color=look["color"])
-            scores.annotate(f"{value:.1f}", (value, row), (0, 7), textcoords="offset points", ha="center")
-            above = np.mean(np.array(result.profile(name)) > levels[:, None], axis=1)
-            profile.plot(levels, above, **look | {"marker": ""})
+            scores.annotate(
+                written(value, metric), (value, row), (0, 7), textcoords="offset points", ha="center"
+            )
+            profile.plot(
+                levels, np.mean(better * (runs[name] - levels[:, None]) > 0, 1), **look | {"marker": ""}
+            )
         scores.set_yticks(range(len(finals)), [textwrap.fill(name, 28) for name in finals])
-        average = "interquartile mean" if len(result.tasks) > 1 else "mean"
-        scores.set(title="Overall", xlabel=f"{average} of the scores", ylim=(len(finals) - 0.4, -0.7))
-        profile.set(title="Performance profile", xlabel="score", ylabel="runs that score more", xmargin=0)
+        scores.set(title="Overall", xlabel=f"overall {metric}", ylim=(len(finals) - 0.4, -0.7))
+        profile.set(title="Performance profile", xlabel=metric, ylabel="runs that do better", xmargin=0)
         profile.yaxis.set_major_formatter(PercentFormatter(1))
         return _saved(figure, form)
 
@@ -115,20 +112,16 @@ def _look(result: BenchResult, algorithm: str) -> dict[str, Any]:
 
 
 def _draw_panel(panel: Axes, result: BenchResult, rules: str, axis: str, metric: str) -> None:
-    level = {"win_rate": 1 / result.plan.rules[rules].players, "score": 100}.get(metric, 0)
+    level = {"win_rate": 1 / result.plan.problems[rules].rules.players, **_LEVELS}.get(metric, 0)
     panel.axhline(level, color="#56615c", linewidth=0.8, linestyle=(0, (4, 3)))
-    curves = {algorithm: result.curve(algorithm, rules, metric) for algorithm in result.leaders}
-    for algorithm, curve in curves.items():
-        panel.plot(
-            [getattr(p, axis) for p in curve], [p.score.value for p in curve], **_look(result, algorithm)
-        )
+    curves = {name: result.curve(name, rules, metric) for name in result.leaders}
+    for name, curve in curves.items():
+        panel.plot([getattr(p, axis) for p in curve], [p.score.value for p in curve], **_look(result, name))
     if len(result.plan.seeds) == 2:  # whose bands would flatten the curves
         panel.set_ylim(panel.get_ylim())
-    for algorithm, curve in curves.items():
+    for name, curve in curves.items():
         if band := [(getattr(p, axis), *p.score[1:]) for p in curve if p.score.low is not None]:
-            panel.fill_between(
-                *zip(*band, strict=True), color=colours(result)[algorithm], alpha=0.14, linewidth=0
-            )
+            panel.fill_between(*zip(*band, strict=True), color=colours(result)[name], alpha=0.14, linewidth=0)
     panel.set(title=textwrap.fill(rules, 30), xlabel=_AXES[axis], ylabel=UNITS[metric], xlim=(0, None))
     if axis == "steps":
         panel.xaxis.set_major_formatter(EngFormatter(sep=""))

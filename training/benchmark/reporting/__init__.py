@@ -1,0 +1,1 @@
+"""From finished jobs to figures over seeds, and to the files of the report."""

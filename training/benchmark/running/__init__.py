@@ -1,0 +1,1 @@
+"""Running a job, and storing what it leaves."""
