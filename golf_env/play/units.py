@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from golf_env.agents import Agent
 from golf_env.evaluation.statistics import Estimate
 from golf_env.plumbing.arrays import Doubles
@@ -21,7 +23,7 @@ class Unit(NamedTuple):
 
     def of_margins(self, margins: Doubles) -> Doubles:
         """What holes that were played out are worth. Only the winner of a round has a margin above 0."""
-        return 100.0 * (margins > 0) if self == CHANCES else margins
+        return np.where(margins > 0, 100.0, 0.0) if self == CHANCES else margins
 
     def estimate(self, results: Doubles) -> Estimate:
         if self != CHANCES:

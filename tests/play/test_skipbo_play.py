@@ -1,4 +1,4 @@
-"""Skip-Bo's commands, narration, hints and reviews. Whole games are in test_terminal.py and web/."""
+"""Skip-Bo's commands, narration, hints and reviews. Whole games are in terminal/ and web/."""
 
 import pytest
 

@@ -11,6 +11,7 @@ from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.play.review import Decision, Review
 from golf_env.play.terminal.screen import Lines, shortened
 from golf_env.play.units import Unit
+from golf_env.plumbing.display import in_columns
 
 _NAME_WIDTH, _ASIDE_WIDTH = 16, 79
 
@@ -20,15 +21,10 @@ def say(console: Console, *lines: Text | str) -> None:
         console.print(line, soft_wrap=False)
 
 
-def columns(rows: Sequence[Sequence[str]], align: str, styles: Sequence[str] = ()) -> Lines:
-    """A table. `align` has < or > for each column, and `styles` apply to the first rows."""
-    widths = [max(Text(cell).cell_len for cell in column) for column in zip(*rows, strict=True)]
-    lines = []
-    for index, row in enumerate(rows):
-        gaps = [" " * (width - Text(cell).cell_len) for cell, width in zip(row, widths, strict=True)]
-        cells = [c + gap if side == "<" else gap + c for c, gap, side in zip(row, gaps, align, strict=False)]
-        lines.append(Text("  ".join(cells).rstrip(), styles[index] if index < len(styles) else ""))
-    return lines
+def figures(rows: Sequence[Sequence[str]]) -> Lines:
+    """A heading and rows, with the first column to the left and the others to the right."""
+    heading, *lines = in_columns(rows, justify="right")
+    return [Text(heading, "dim"), *map(Text, lines)]
 
 
 def indented(text: str, indent: int) -> Lines:
@@ -36,9 +32,10 @@ def indented(text: str, indent: int) -> Lines:
     return [Text(" " * indent + line, "dim") for line in textwrap.wrap(text, _ASIDE_WIDTH - indent)]
 
 
-def ranking(cells: Sequence[Sequence[str]], align: str, reasons: Sequence[str], width: int) -> Lines:
+def ranking(cells: Sequence[Sequence[str]], reasons: Sequence[str], width: int) -> Lines:
     """A heading and a row for each move. The reasons go beside the rows if all fit, and else under each."""
-    heading, *rows = table = columns(cells, align, ["dim", "green"])
+    heading, *rows = table = figures(cells)
+    rows[0].style = "green"
     edge = max(line.cell_len for line in table) + 2
     beside = all(edge + Text(reason).cell_len <= width for reason in reasons)
     lines = [heading]
@@ -70,7 +67,7 @@ def scorecard(holes: Sequence[HoleResult], names: Sequence[str], word: str, widt
         for seat, name in enumerate(names):
             scores = [*(hole.scores[seat] for hole in shown), totals[seat]]
             rows.append([shortened(name, _NAME_WIDTH), *map(str, scores)])
-        lines = columns(rows, "<" + ">" * (len(shown) + 1), ["dim"])
+        lines = figures(rows)
         if len(shown) <= 1 or lines[0].cell_len <= width:
             return lines
         del shown[0]
@@ -78,7 +75,7 @@ def scorecard(holes: Sequence[HoleResult], names: Sequence[str], word: str, widt
 
 def review_summary(review: Review) -> Lines:
     table = review.as_table()
-    rows = [table.headings, *([shortened(name, _NAME_WIDTH), *figures] for name, *figures in table.rows)]
+    rows = [table.headings, *([shortened(name, _NAME_WIDTH), *cells] for name, *cells in table.rows)]
     notes = [review.coach_description]
     if review.unit:
         notes.append(f"The error rate is the {review.unit.name} lost per decision.")
@@ -87,12 +84,8 @@ def review_summary(review: Review) -> Lines:
     notes.append(
         review.why_no_luck or "Luck is the part of the margin over the others that came from the cards."
     )
-    return [
-        *columns(rows, "<" + ">" * (len(table.headings) - 1), ["dim"]),
-        Text(),
-        Text(" ".join(notes), "dim"),
-        *(Text(note, "yellow") for note in (review.take_back_note, review.withheld_note) if note),
-    ]
+    cautions = [Text(note, "yellow") for note in (review.take_back_note, review.withheld_note) if note]
+    return [*figures(rows), Text(), Text(" ".join(notes), "dim"), *cautions]
 
 
 def decision_list(decisions: Sequence[Decision], names: Sequence[str], word: str, unit: Unit | None) -> Lines:

@@ -58,7 +58,7 @@ def print_decision(console: Console, record: Record, review: Review, number: int
     rows = [[f"Move {number}: {record.names[decision.seat]}", *headings(review.unit), ""]]
     for move in decision.options:
         rows.append([move.text, *move.figures(review.unit), "<- played" * (move == decision.played)])
-    ranked = ranking(rows, "<>><", [move.reason for move in decision.options], console.width)
+    ranked = ranking(rows, [move.reason for move in decision.options], console.width)
     say(console, *table, "", *ranked, Text(review.coach_description, "dim"))
 
 
@@ -68,5 +68,5 @@ def print_advice(console: Console, rules: Rules, names: Sequence[str], advice: A
     if (seat := getattr(advice.view, "went_out", None)) is not None:
         table.append(Text(f"Last turn: {names[seat]} went out", "bold yellow"))
     moves, reasons = advice.as_table(), [move.reason for move in advice.moves]
-    ranked = ranking([row[:-1] for row in (moves.headings, *moves.rows)], "<>>", reasons, console.width)
+    ranked = ranking([row[:-1] for row in (moves.headings, *moves.rows)], reasons, console.width)
     say(console, *table, "", *ranked, Text(advice.description, "dim"))

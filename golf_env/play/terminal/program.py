@@ -19,9 +19,10 @@ from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import own_agents, who_won
 from golf_env.play.session import Session
-from golf_env.play.terminal.messages import columns, ranking, review_summary, say, scorecard, story
+from golf_env.play.terminal.messages import ranking, review_summary, say, scorecard, story
 from golf_env.play.terminal.screens import screen_for
 from golf_env.play.units import headings
+from golf_env.plumbing.display import in_columns
 from golf_env.plumbing.errors import InputError, shell_command
 
 HINTS_SHOWN = 4
@@ -238,18 +239,20 @@ class Terminal:
     def _show_hint(self, view: Any, everything: bool) -> None:
         moves = self.coach.rank(view, self.session.history)
         shown = moves if everything else moves[:HINTS_SHOWN]
-        rows = [["", "Type", "Move", *headings(self.coach.unit)]]
+        words, cells = [["", "Type", "Move"]], [headings(self.coach.unit)]
         for place, move in enumerate(shown, 1):
-            figures = move.figures(self.coach.unit, with_loss=place > 1)
             typed = self.commands.command(self.rules, view, move.action)
-            rows.append([f"{place}.", typed, move.text, *figures])
+            words.append([f"{place:{len(str(len(shown)))}}.", typed, move.text])
+            cells.append(move.figures(self.coach.unit, with_loss=place > 1))
+        rows = [[left, *right] for left, right in zip(in_columns(words), cells, strict=True)]
         more = f" `hint all` lists all {len(moves)} moves." * (len(shown) < len(moves))
-        self._say(*ranking(rows, "><<>>", [move.reason for move in shown], self.console.width))
+        self._say(*ranking(rows, [move.reason for move in shown], self.console.width))
         self._say(Text(self.coach.description + more, "dim"), "")
 
     def _show_help(self) -> None:
-        self._say(*columns([*self.commands.explained(self.rules), *_COMMANDS], "<<"))
-        self._say("", self.screen.legend(), "")
+        self._say(
+            *in_columns([*self.commands.explained(self.rules), *_COMMANDS]), "", self.screen.legend(), ""
+        )
 
     def _scorecard(self) -> list[Text]:
         return scorecard(self.history.holes, self.session.names, self.word, self.console.width)

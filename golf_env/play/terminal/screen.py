@@ -33,7 +33,7 @@ class Commands(Protocol):
 class Screen(ABC):
     """Draws views. With `plain`, it keeps to ASCII."""
 
-    commands: ClassVar[Commands]
+    commands: Commands
     long_turns: ClassVar[bool] = False  # if so, even a transcript draws the table after each move of a turn
     own_words: ClassVar[frozenset[str]] = frozenset()  # moves here, though the terminal has a use for them
 

@@ -21,7 +21,8 @@ class BadField(InputError):
 
 
 def describe_fields(rules: Rules) -> list[Json]:
-    return [_describe(option, rules) for option in drawing_for(rules).options]
+    given, options = rules.given_options(), drawing_for(rules).options
+    return [_describe(it, getattr(rules, it.name) if it.name in given else "") for it in options]
 
 
 def read_fields(base: Rules, values: Mapping[str, Any], players: int) -> Rules:
@@ -30,20 +31,16 @@ def read_fields(base: Rules, values: Mapping[str, Any], players: int) -> Rules:
     for name in values:
         if name not in options:
             raise unknown("house rule", name, options)
+    shown = {field["name"]: field["value"] for field in describe_fields(base)}
     try:
-        changes = {
-            name: _read(options[name], value)
-            for name, value in values.items()
-            if value != _describe(options[name], base)["value"]
-        }
+        changes = {name: _read(options[name], it) for name, it in values.items() if it != shown[name]}
         chosen = overridden(base.given_options(), Changes(changes | {"players": players}))
         return load_rules({name: value for name, value in chosen.items() if value is not None})
     except InputError as error:
         raise _in_own_words(str(error), options) from None
 
 
-def _describe(option: Option, rules: Rules) -> Json:
-    value = getattr(rules, option.name) if option.name in rules.given_options() else ""
+def _describe(option: Option, value: object) -> Json:
     if isinstance(value, Mapping):
         value = ", ".join(f"{key}={number}" for key, number in value.items())
     elif isinstance(value, tuple):

@@ -51,7 +51,7 @@ def saved(folder):
 
 
 def test_a_whole_game_through_the_real_program_needs_no_torch(folder):
-    rules = golf_env.load_rules("nine-card")
+    rules = golf_env.load_rules(holes=3)
     expected, screen = played(rules, ["greedy", "champion"], seed=5), screen_for(rules, ["", ""])
     turns = zip(expected.replay(), expected.moves, strict=False)
     typed = [
@@ -59,7 +59,7 @@ def test_a_whole_game_through_the_real_program_needs_no_torch(folder):
     ]
     code = "import sys, golf_env.cli\ntry: golf_env.cli.main()\nfinally: print('torch' in sys.modules)"
     result = subprocess.run(
-        [sys.executable, "-c", code, "play", "--seed", "5"],
+        [sys.executable, "-c", code, "play", "--seed", "5", "--set", "holes=3"],
         input=b"\xef\xbb\xbfh\r\n\xff\r\n" + "\r\n".join(typed).encode(),
         capture_output=True,
         check=True,
@@ -68,7 +68,7 @@ def test_a_whole_game_through_the_real_program_needs_no_torch(folder):
     text = result.stdout.decode()
     assert saved(folder).moves == expected.moves and saved(folder).game.over
     assert "Judged by champion" in text.partition("Hole 1 is over")[0] and "is not a command" in text
-    assert f"You scored {expected.game.holes[8][0]}: columns" in text.partition("Hole 9 is over")[2]
+    assert f"You scored {expected.game.holes[2][0]}: columns" in text.partition("Hole 3 is over")[2]
     assert "Game over." in text and "\x1b" not in text and text.endswith("False\n")
 
 
@@ -115,7 +115,7 @@ def test_people_at_one_keyboard_see_only_their_own_cards_and_ctrl_c_saves(folder
 @pytest.mark.parametrize(
     "options",
     [
-        *(["--rules", preset] for preset in PRESETS),
+        *(["--rules", preset, "--set", "holes=1"] for preset in PRESETS),
         ["--rules", "skip-bo", "--set", "deck=54", "--vs", "random"],
         ["--rules", "skip-bo", "--players", 6, "--human", "A" * 40, "--human", "[red]名前"],
         ["--players", 8, "--seat", 7, "--vs", "random"],
@@ -126,9 +126,8 @@ def test_people_at_one_keyboard_see_only_their_own_cards_and_ctrl_c_saves(folder
     ids=str,
 )
 def test_any_table_plays_to_the_end_in_80_columns(play, folder, options):
-    short = (
-        ["--set", "stock_cards=4", "--set", "target=100"] if "skip-bo" in options else ["--set", "holes=2"]
-    )
+    short = ["--set", "stock_cards=4", "--set", "target=100"] * ("skip-bo" in options)
+    short += ["--set", "holes=2"] * (not short and "holes=1" not in options)
     text = play("?\nrules\nhint all\nscore\ntable\n\n" + ALWAYS_AUTO, *options, *short, "--seed", 1).out
     assert saved(folder).game.over and "Game over." in text
     assert max(len(line.rstrip()) for line in text.splitlines()[:-1]) <= 80
@@ -178,7 +177,7 @@ def test_commands_are_forgiving(play, folder, typed, moves):
     assert saved(folder).moves[:2] == moves
 
 
-@pytest.mark.parametrize(("preset", "length"), [("nine-card", "holes=2"), ("skip-bo", "stock_cards=8")])
+@pytest.mark.parametrize(("preset", "length"), [("nine-card", "holes=2"), ("skip-bo", "stock_cards=5")])
 def test_the_end_of_input_saves_and_resuming_gives_the_same_game(play, tmp_path, preset, length):
     options = ["--vs", "greedy", "--seed", 2, "--rules", preset, "--set", length]
     play(ALWAYS_AUTO, *options, "--save", tmp_path / "whole.json")
