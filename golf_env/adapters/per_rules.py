@@ -1,6 +1,8 @@
 """An agent for games of mixed rules, each of which it plays as if it had been loaded for them."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -23,10 +25,14 @@ def load_for(source: AgentLike, engine: Engine, seed: int | None) -> Agent:
     return _PerRules(source, {engine.rules: first}, check_seed(seed))
 
 
-def _load(source: AgentLike, rules: Rules, seed: int | None) -> Agent:
+@contextmanager
+def _on_any_rules() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*trained on other rules")  # no agent was trained on each set
-        return load_agent(source, rules, seed)
+        yield
+
+
+_load = _on_any_rules()(load_agent)
 
 
 class _PerRules(Agent):
@@ -43,6 +49,7 @@ class _PerRules(Agent):
     def seeded(self, seed: int) -> "_PerRules":
         return _PerRules(self._source, self._loaded, seed)
 
+    @_on_any_rules()
     def act_batch(self, positions: Positions) -> Indices:
         actions = np.empty(len(positions), np.int64)
         for which, alike in positions.by_rules():

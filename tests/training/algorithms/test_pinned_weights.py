@@ -1,4 +1,7 @@
-"""A short seeded run of each learner and baseline ends where it always did, so stored results stay true."""
+"""A short seeded run of each learner and baseline ends where it always did, so stored results stay true.
+
+Whoever moves one of these figures must raise `REVISION` in training/benchmark/job.py.
+"""
 
 import pytest
 import torch

@@ -1,26 +1,29 @@
 """`golf bench` on the suite's tasks: the protocol, the kept agents, and the shipped results."""
 
-import dataclasses
-import json
 import os
+import runpy
 
 import gymnasium
+import numpy as np
 import pytest
 import torch
 
-from golf_env import InputError, load_agent, suite
+from golf_env import InputError, suite
+from golf_env.evaluation.over_seeds import Statistic
 from golf_env.suite import results as suite_results
 from golf_training import TorchAgent, bench
-from golf_training.baselines import BASELINES
-from golf_training.benchmark import final_agent, report, ship
-from golf_training.benchmark.plan import plan_benchmark
-from golf_training.benchmark.store import BenchFolder
-from golf_training.benchmark.suite_result import SuiteResult
-from golf_training.benchmark.task_worker import run_task_job
-from tests.support import FIXTURES
+from golf_training.benchmark.job import REVISION, JobResult, Point
+from golf_training.benchmark.planning.plan import plan_benchmark
+from golf_training.benchmark.reporting.results import BenchResult
+from golf_training.benchmark.running import final_agent
+from golf_training.benchmark.running.store import BenchFolder
+from golf_training.benchmark.running.worker import run_job
+from golf_training.problems import OnTask
+from tests.support import ROOT
 from tests.support.cli import golf_json
 
 SMALL = {"tasks": "basic", "seeds": 2, "steps": 100, "points": 4, "curve_games": 20, "final_games": 60}
+SMALL |= {"keep_agents": False}
 
 
 @pytest.fixture(autouse=True)
@@ -30,12 +33,6 @@ def shipped(tmp_path, monkeypatch):
     path.write_text('{"version": 1, "machine": {}, "baselines": {}}')
     monkeypatch.setattr(suite_results, "SHIPPED", path)
     return path
-
-
-@pytest.fixture
-def no_pictures(monkeypatch):
-    monkeypatch.setattr(report, "draw_curves", lambda *_: b"")
-    monkeypatch.setattr(report, "draw_standings", lambda *_: b"")
 
 
 def switching(task, seed, late="greedy", games=8):
@@ -69,9 +66,9 @@ def test_the_task_counts_the_steps_and_the_last_model_is_scored(tmp_path, no_pic
     ):
         assert words in page
     assert "took no step" not in page
-    with pytest.raises(InputError, match="Only a TorchAgent"):
+    with pytest.raises(InputError, match="keep_agents is off"):
         result.agent("switching", "basic")
-    again = bench(config | {"keep_agents": False}, tmp_path / "out", backend="serial")
+    again = bench(config | {"keep_agents": True}, tmp_path / "out", backend="serial")
     assert (again.ran, again.summary()) == (0, result.summary())
 
 
@@ -85,6 +82,48 @@ def on_the_side(task, seed):
 def test_steps_that_the_task_cannot_count_depart_from_the_protocol(tmp_path, no_pictures):
     result = bench(SMALL | {"algorithms": on_the_side, "seeds": 1}, tmp_path, backend="serial")
     assert "on_the_side took no step that its task could count" in result.departures[-1]
+
+
+class Peeking:
+    """It observes what the task shows, and after a few moves takes more."""
+
+    def __init__(self, more):
+        self.more, self.moves = more, 0
+
+    def act_batch(self, positions):
+        self.moves += 1
+        if self.moves > 3:
+            self.more(positions[:])
+        return positions.observe("table")[1].argmax(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("more", "observation"),
+    [
+        (lambda shown: (shown.slots, shown.fresh, shown.action_masks(), shown.observe("Table")), "table"),
+        (lambda shown: shown.views(), "table and views"),
+        (lambda shown: shown.greedy_actions(), "greedy_actions and table"),
+        (lambda shown: shown.imagine(), "imagine and table"),
+        (lambda shown: [each.observe("raw") for _, each in shown.by_rules()], "raw and table"),
+    ],
+)
+def test_an_agent_that_takes_more_than_the_tasks_observation_is_off_protocol(more, observation, tmp_path):
+    def peeking(task, seed):
+        yield Peeking(more)
+
+    plan = plan_benchmark(SMALL | {"algorithms": peeking, "tasks": "recall", "seeds": 1})
+    result = BenchResult(plan, tmp_path, [(plan.jobs[0], run_job(plan.jobs[0])[0])])
+    assert result.observation("peeking") == observation
+    assert any(f"but had: {observation}." in each for each in result.departures) == (observation != "table")
+
+
+def test_a_model_that_is_yielded_after_the_last_step_counts():
+    def polishing(task, seed):
+        task.spend(task.steps)
+        yield from ("random", "greedy")
+
+    result, _ = run_job(plan_benchmark(SMALL | {"algorithms": polishing}).jobs[0])
+    assert result.final("score") == suite.task("basic").score("greedy", games=60).mean
 
 
 def yields_nothing(task, seed):
@@ -108,9 +147,10 @@ def never_steps(task, seed):
         (never_steps, "without taking a step"),
     ],
 )
-def test_an_algorithm_that_breaks_the_contract_is_told_how(algorithm, message):
+def test_an_algorithm_that_breaks_the_contract_is_told_how(algorithm, message, monkeypatch):
+    monkeypatch.setattr("golf_training.benchmark.running.trained._MOST_IDLE_YIELDS", 100)
     with pytest.raises(InputError, match=message):
-        run_task_job(plan_benchmark(SMALL | {"algorithms": algorithm}).jobs[0])
+        run_job(plan_benchmark(SMALL | {"algorithms": algorithm}).jobs[0])
 
 
 @pytest.mark.parametrize(
@@ -121,7 +161,9 @@ def test_an_algorithm_that_breaks_the_contract_is_told_how(algorithm, message):
         ({"tasks": []}, "at least 1"),
         ({"rules": "mini"}, "rules does not go with tasks"),
         ({"seconds": 5}, "seconds does not go with tasks"),
-        ({"algorithms": "td"}, "Unknown baseline 'td'"),
+        ({"algorithms": "td"}, "td on basic: td"),
+        ({"algorithms": {"algo": "ppo", "params": {"learning_rate": -1}}}, "learning_rate must"),
+        ({"algorithms": {"algo": "maskable-ppo", "params": {"learning_rate": "fast"}}}, "learning_rate must"),
         ({"algorithms": {"algo": "ppo", "params": {"no_such": 1}}}, "Unknown parameter"),
         ({"algorithms": {"algo": "ppo", "opponents": "self"}}, "against greedy"),
         ({"algorithms": lambda rules, seed, budget: (yield)}, r"must take \(task, seed, \*\*params\)"),
@@ -133,21 +175,11 @@ def test_mistakes_are_found_before_any_work(changes, message, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_baselines_defaults_are_among_its_settings(monkeypatch):
-    def key(**params):
-        return plan_benchmark(SMALL | {"algorithms": {"algo": "toy", "params": params}}).jobs[0].key
-
-    monkeypatch.setitem(BASELINES, "toy", f"{__name__}:switching")
-    before = key()
-    assert before == key(games=8) != key(games=4)
-    monkeypatch.setattr(switching, "__defaults__", ("greedy", 4))
-    assert before == key(games=8) != key()
-
-
 def test_the_shipped_config_runs_every_baseline_under_the_protocol(tmp_path):
     plan = plan_benchmark("suite")
-    assert (set(plan.algorithms), len(plan.jobs)) == (set(BASELINES), len(BASELINES) * 8 * 5)
-    unrun = SuiteResult(plan, tmp_path, [], [], 0)
+    baselines = {file.stem for file in (ROOT / "configs/baselines/suite").glob("*.toml")}
+    assert (set(plan.algorithms), len(plan.jobs)) == (baselines, len(baselines) * 8 * 5)
+    unrun = BenchResult(plan, tmp_path)
     assert unrun.departures == [f"{len(plan.jobs)} of its {len(plan.jobs)} jobs did not finish."]
 
 
@@ -164,59 +196,71 @@ def test_a_torch_agent_is_kept_as_a_file_that_scores_the_same(tmp_path, no_pictu
         network = Counting(task.observation_space.shape[0], task.action_space.n)
         yield TorchAgent(network, task.rules, "raw", state_size=1)
 
-    result = bench(SMALL | {"algorithms": linear, "seeds": 1}, tmp_path / "out", backend="serial")
+    result = bench(
+        SMALL | {"algorithms": linear, "seeds": 1, "keep_agents": True}, tmp_path / "out", backend="serial"
+    )
     task, file = suite.task("basic"), result.agent("linear", "basic")
     assert task.score(file, games=60).mean == pytest.approx(result.final("linear", "basic").value)
     assert result.to_dict()["jobs"][0]["agent"] == f"jobs/{file.name}"
     assert result.observation("linear") == "raw"
-    job = result.plan.jobs[0]
-    assert final_agent.keep(load_agent(file, task.rules), job, "raw").content == file.read_bytes()
-    assert final_agent.keep(file, dataclasses.replace(job, keep_agent=False), "raw").file is None
+    assert final_agent.agent_file_of(file, task.rules, "raw") == file.read_bytes()
 
 
 def made_up(config, folder, level):
     """Finished jobs that score `level`, plus the seed."""
-    plan = plan_benchmark(config)
-    run = run_task_job(plan_benchmark(SMALL | {"algorithms": switching, "points": 1}).jobs[0])[0]
-    for job in plan.jobs:
-        task, point = suite.task(job.rules_name), dataclasses.replace(run.curve[0], score=level + job.seed)
-        changes = {"scale": (task.random, task.reference), "seen": 99 if task.holds_out else None}
-        changes["observation"] = task.encoding
-        BenchFolder(folder).save(job, dataclasses.replace(run, curve=[point], code=job.code, **changes), None)
+    for job in plan_benchmark(config).jobs:
+        task, curve = job.problem.task, [Point(job.steps, 1, score=level + job.seed)]
+        seen = 99 if task.holds_out else None
+        run = JobResult(curve, 1, {}, REVISION, job.code, observation=task.encoding, seen=seen)
+        BenchFolder(folder).save(job, run, None)
 
 
-def test_results_are_shipped_and_then_stand_beside_a_users(tmp_path, shipped, monkeypatch):
+def test_results_are_shipped_and_then_stand_beside_a_users(tmp_path, shipped, monkeypatch, no_pictures):
+    ship = runpy.run_path(str(ROOT / "benchmarks/ship_suite.py"))["ship"]
+    ship.__globals__.update(draw_curves=lambda *_: b"", draw_standings=lambda drawn, _: str(drawn.leaders))
     monkeypatch.setattr(os, "fsync", lambda _: None)
-    monkeypatch.setattr(ship, "draw_curves", lambda *_: b"")
-    monkeypatch.setattr(ship, "draw_standings", lambda *_: b"")
-    monkeypatch.setattr(report, "draw_curves", lambda *_: b"")
     config = {"tasks": "suite", "algorithms": "ppo", "points": 1}
     made_up(config | {"seeds": 4}, tmp_path / "baselines", 40)
     with pytest.raises(InputError, match="8 of its 40 jobs did not finish"):
-        ship.ship(tmp_path / "baselines", config, shipped, tmp_path)
-    made_up(config | {"seeds": [4]}, tmp_path / "baselines", 40)
-    ship.ship(tmp_path / "baselines", config, shipped, tmp_path)
+        ship(tmp_path / "baselines", config, shipped, tmp_path)
+    for name, level in (("dqn", 20), ("ppo", 40), ("dqn", 10)):
+        made_up(config | {"algorithms": name}, tmp_path / "baselines", level)
+        ship(tmp_path / "baselines", config | {"algorithms": name}, shipped, tmp_path)
     listed = golf_json("suite")
+    assert {name: round(found["score"]) for name, found in listed["overall"].items()} == {
+        "ppo": 42,
+        "dqn": 12,
+    }
+    assert (tmp_path / "suite-scores.png").read_text() == "['ppo', 'dqn']"
     assert listed["tasks"]["recall"]["ppo"]["score_ci"] == pytest.approx([42 - 1.963, 42 + 1.963], abs=1e-3)
-    assert (listed["overall"]["ppo"]["score"], listed["tasks"]["house"]["ppo"]["seen"]) == (42, 99)
 
     made_up(config | {"algorithms": switching}, tmp_path / "mine", 60)
     result = bench(config | {"algorithms": switching}, tmp_path / "mine", backend="serial")
     assert (result.ran, result.departures, result.title) == (0, [], "The golf-env suite: Benchmark")
-    assert result.ranking == ["switching", "ppo (shipped)"]
+    assert result.ranking == ["switching", "ppo (shipped)", "dqn (shipped)"]
     assert result.to_dict()["overall"]["ppo (shipped)"] == listed["overall"]["ppo"]
     assert result.improvement("switching", "ppo (shipped)").value == 1
     assert result.gap("ppo (shipped)", "house").value == 42 - 99
     assert "ppo (shipped)" in result.report.read_text()
 
 
-def test_a_stored_job_opens_and_follows_the_ends_of_its_scale(tmp_path):
-    record = json.loads((FIXTURES / "bench-job-v2.json").read_text())
-    (job,) = plan_benchmark(SMALL | {"algorithms": switching, "seeds": 1, "points": 1}).jobs
-    task, file = suite.task("basic"), tmp_path / job.file(".json")
-    file.parent.mkdir()
-    record["result"]["scale"] = [task.random, (task.random + task.reference) / 2]
-    file.write_text(json.dumps(record | {"settings": job.settings()}))
-    assert BenchFolder(tmp_path).load(job).curve[0].score == pytest.approx(
-        record["result"]["curve"][0]["score"] / 2
-    )
+class Exploited(OnTask):
+    better, headline = -1, "exploitability"
+    metrics = pooled = ("exploitability",)
+
+    def examine(self, agent, exam):
+        return {"exploitability": {"greedy": 1, "random": 4}[agent], "observation": self.task.encoding}
+
+    @staticmethod
+    def overall(problems, strata, metric, games):
+        return Statistic(float(np.exp(np.log(strata).mean())), None, None)
+
+
+def test_another_kind_of_task_needs_only_its_problem(tmp_path, monkeypatch):
+    monkeypatch.setattr("golf_training.problems.OnTask", Exploited)
+    entry = {"algo": switching, "name": "it", "sweep": {"late": ["random", "greedy"]}}
+    result = bench(SMALL | {"algorithms": entry}, tmp_path, backend="serial")
+    assert result.ranking == ["it late=greedy", "it late=random"]
+    assert result.improvement(*result.ranking).value == 1
+    assert (tmp_path / "curves.csv").read_text().splitlines()[0].endswith("seconds,exploitability")
+    assert "Lower is better" in result.report.read_text() and "4.000" in repr(result)

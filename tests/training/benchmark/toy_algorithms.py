@@ -34,7 +34,7 @@ def gated(rules, seed, budget, log, gate):
 def faulty(rules, seed, budget):
     print("chatter")
     if RUNS[seed] == 0:
-        raise ValueError("<script>alert(1)</script>")
+        raise ValueError("<script>alert(1)</script> \x1b[2J caf\udce9")
     if RUNS[seed] == 1:
         yield "an agent without its steps"
     while True:
