@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 # Operators on lanes are found by type and not by name, so all that makes code in this folder counts.
-_MAKE_NO_CODE = ("cache", "fingerprint", "versions")
+_MAKE_NO_CODE = ("cache", "fingerprint")
 _SOURCES = [
     file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")) if file.stem not in _MAKE_NO_CODE
 ]
@@ -49,7 +49,7 @@ def _describe(value: Any, attributes: tuple[str, ...], seen: set[Any]) -> Iterat
             seen.add(value)
             yield from _describe_function(value, seen)
     elif compiled := getattr(value, "py_func", None) or getattr(value, "_defn", None):
-        yield getattr(value, "targetoptions", {}).get("inline")
+        yield getattr(getattr(value, "_compiler", None), "pipeline_class", None)  # which decorator it has
         yield from _describe(compiled, (), seen)
     elif isinstance(value, tuple):
         yield type(value), getattr(value, "_fields", len(value))

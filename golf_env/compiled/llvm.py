@@ -1,10 +1,10 @@
-"""What this package's compiler extensions share."""
+"""What this package's compiler extensions share, and a hint to the optimiser."""
 
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 compiler_extension: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
@@ -28,3 +28,15 @@ def repeat(builder: Any, value: Any, width: int) -> Any:
 def part(builder: Any, vector: Any, start: int, width: int) -> Any:
     places = ir.VectorType(cgutils.int32_t, width)(list(range(start, start + width)))
     return builder.shuffle_vector(vector, vector, places)
+
+
+@compiler_extension
+def seldom(_: Any) -> Any:
+    """`seldom()` marks its branch as rare, so that the code around it keeps its registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        call = call_llvm(builder, "llvm.sideeffect", ir.VoidType())  # no instruction, but it is never dropped
+        set.add(call.attributes, "cold")  # llvmlite's own `add` does not know this one
+        return context.get_dummy_value()
+
+    return types.none(), generate

@@ -17,9 +17,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from golf_env.compiled import Struct, array_view, inline, kernel, prefetch, struct_at, struct_in, subroutine
+from golf_env.compiled import (
+    Struct,
+    array_view,
+    inline,
+    kernel,
+    prefetch,
+    seldom,
+    struct_at,
+    struct_in,
+    subroutine,
+)
 from golf_env.compiled.bits import count_bits, nth_bit
-from golf_env.compiled.seldom import seldom
 from golf_env.compiled.transfers import store_bits
 from golf_env.games.encoding import Observers
 from golf_env.games.margin import margin

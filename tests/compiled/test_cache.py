@@ -4,9 +4,11 @@ import os
 import subprocess
 import sys
 
+import numba
 import pytest
 
 import golf_env
+from golf_env.compiled import array_view, inline, kernel, subroutine
 from golf_env.compiled import fingerprint as fingerprints
 
 PROGRAM = """
@@ -76,6 +78,21 @@ def test_a_change_is_noticed_however_it_is_imported(tmp_path):
             f"ANSWER = {answer}\nTABLE = numpy.array([ANSWER])\nanswer = inline(lambda: {answer})\n"
         )
         assert output(start(tmp_path / "cache", program, tmp_path)) == [answer, cached] * len(IMPORTS)
+
+
+def test_a_helper_that_changes_its_decorator_is_noticed():
+    def caller_of(helper):
+        return lambda: helper()
+
+    callers = [caller_of(decorate(lambda: 1)) for decorate in (inline, inline, subroutine, array_view)]
+    first, again, *others = map(fingerprints.fingerprint, callers)
+    assert first == again and len({first, *others}) == 3
+
+
+def test_switching_the_compiler_off_is_explained(monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
+    with pytest.raises(golf_env.InputError, match="NUMBA_DISABLE_JIT"):
+        kernel(lambda: 1)()
 
 
 def test_every_kernel_has_the_same_fingerprint_in_each_process(tmp_path):

@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, kernel, struct_at, struct_in
+from golf_env.compiled import Struct, inline, kernel, seldom, struct_at, struct_in
 from golf_env.compiled.lanes import Lanes, lane, total
-from golf_env.compiled.seldom import seldom
 from golf_env.games.golf.core.card_gains import gains_of
 from golf_env.games.golf.core.grid import cost_change, known_cost, unknown_cells
 from golf_env.games.golf.core.knowledge import known_grid, rank_points, top_discard, unseen_copies

@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, subroutine
+from golf_env.compiled import Struct, inline, seldom, subroutine
 from golf_env.compiled.lanes import Lanes, counting, equal, lanes_of, larger
-from golf_env.compiled.seldom import seldom
 from golf_env.games.golf.core.grid import column_of, cost_changes, survey
 from golf_env.games.golf.core.moves import replaceable
 from golf_env.games.golf.core.state import UNKNOWN, Grid

@@ -1,9 +1,8 @@
 """What a grid scores, and what changing one card of it would do. Unknown cards count for nothing here."""
 
-from golf_env.compiled import Struct, inline, subroutine
+from golf_env.compiled import Struct, inline, seldom, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, counting, equal, equal_bits, lanes_of, larger
-from golf_env.compiled.seldom import seldom
 from golf_env.compiled.transfers import load
 from golf_env.games.golf.core.rank_sets import change_across_columns, changes_across_columns, survey_ranks
 from golf_env.games.golf.core.state import SYMBOLS, UNKNOWN, Grid

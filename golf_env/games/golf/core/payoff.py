@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from golf_env.compiled import Struct, inline, subroutine
-from golf_env.compiled.seldom import seldom
+from golf_env.compiled import Struct, inline, seldom, subroutine
 from golf_env.games.golf.core.grid import blocks, card_points
 from golf_env.games.golf.core.state import NOBODY, Grid
 
