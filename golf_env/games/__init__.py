@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from golf_env.games.base import Engine, Rules
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.engine import GolfEngine
-from golf_env.games.golf.rules import GolfRules, merged_points, reset_points
+from golf_env.games.golf.options import merged_points, reset_points
+from golf_env.games.golf.rules import GolfRules
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
@@ -134,8 +135,7 @@ def rules_title(rules: Rules) -> str:
     """The preset that plays as these rules do, whatever the number of players or holes. Else their size."""
     for name in presets():
         with contextlib.suppress(InputError):  # it may not seat so many
-            preset = load_rules(name, players=rules.players)
-            if (preset.shape(), preset.play_options()) == (rules.shape(), rules.play_options()):
+            if load_rules(name, players=rules.players).plays_like(rules):
                 return name
     return f"{rules.brief()}, house rules"
 

@@ -4,6 +4,7 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
@@ -53,6 +54,14 @@ class Rules(Tabular):
 
     players: int
 
+    def __post_init__(self) -> None:
+        for name, usual in self.usual_options().items():
+            object.__setattr__(self, name, getattr(self, name) or usual)
+
+    @abstractmethod
+    def usual_options(self) -> dict[str, int]:
+        """The options that follow from others while they are left at 0."""
+
     @property
     @abstractmethod
     def pack(self) -> Mapping[str, int]:
@@ -84,6 +93,10 @@ class Rules(Tabular):
     def play_options(self) -> dict[str, Any]:
         """Everything else that affects a hole's play or scoring. An agent is weaker where these differ."""
 
+    def plays_like(self, other: "Rules") -> bool:
+        """Whether a hole is the same under both."""
+        return self is other or (self.shape(), self.play_options()) == (other.shape(), other.play_options())
+
     @abstractmethod
     def explain(self) -> list[str]:
         """The rules in a few sentences."""
@@ -110,7 +123,8 @@ class Rules(Tabular):
 
     def given_options(self) -> dict[str, Any]:
         """As `to_dict`, less the options that follow from others and should go on following them."""
-        return self.to_dict()
+        usual = self.usual_options().items()
+        return {name: value for name, value in self.to_dict().items() if (name, value) not in usual}
 
     def idle_options(self) -> dict[str, str]:
         """The options that are partly without effect, each with the reason."""
@@ -157,6 +171,9 @@ class Engine(ABC):
     """One set of rules, ready to play. It holds no game: a game is a row of `state_size` bytes."""
 
     kernels: ClassVar[Kernels]
+    views: ClassVar[ModuleType]  # with `read_view`, `write_view` and `derive_the_rest`
+    validity: ClassVar[ModuleType]  # with `count_invalid`
+    text: ClassVar[ModuleType]  # with `render` and `describe_action`
     chance: Chance | None = None  # for a game whose luck can be measured
     first_state_type: np.dtype[np.void] | None = None  # the first release's, if fields were added since
     greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)
@@ -196,9 +213,9 @@ class Engine(ABC):
         """The named fields of one state or many, sharing their memory."""
         return states.view(self.state_type)[..., 0]
 
-    @abstractmethod
     def view(self, state: Bytes, seat: int) -> Any:
         """What `seat` knows."""
+        return self.views.read_view(self.rules, self.fields(state)[()], seat)
 
     def view_for_play(self, state: Bytes, seat: int) -> Any:
         """As `view`, but with the state kept, since an agent is most often asked about the latest view."""
@@ -236,13 +253,14 @@ class Engine(ABC):
         self.write_worlds(self.packed, state[None], np.zeros(1, np.int64), seats, np.uint64(seed), world)
         return world.reshape(-1)
 
-    @abstractmethod
     def write_view(self, view: Any, state: Bytes) -> None:
         """Fill a zeroed state that gives this view, with the hidden cards in any order that is possible."""
+        self.views.write_view(self.rules, view, self.fields(state)[()])
+        self.views.derive_the_rest(self.packed, state)
 
-    @abstractmethod
     def are_valid(self, states: Bytes) -> bool:
         """Whether states from outside are safe for the kernels, which check no bounds."""
+        return self.validity.count_invalid(self.packed, states) == 0
 
     def tree(self) -> Tree:
         """One hole as the solver reads it, or an `InputError` that says why it cannot be solved."""
@@ -274,17 +292,17 @@ class Engine(ABC):
     def hidden_cards(self, state: Bytes) -> list[int]:
         """A fixed number of the cards that matter most and that no seat may know. -1 stands for none."""
 
-    @abstractmethod
     def render(self, view: Any, names: Sequence[str] | None = None) -> str:
         """A view as plain text."""
+        return self.text.render(self.rules, view, self.names(names))
 
     @abstractmethod
     def picture(self, view: Any, names: Sequence[str] | None = None) -> NDArray[np.uint8]:
         """A view as RGB pixels, of the same height and width for every view."""
 
-    @abstractmethod
     def describe_action(self, action: int) -> str:
         """An action in a few words."""
+        return self.text.describe_action(self.rules, action)
 
 
 def legal_actions(fields: Any) -> list[int]:
@@ -292,3 +310,12 @@ def legal_actions(fields: Any) -> list[int]:
     low, high = fields["legal"].view(np.uint64).tolist()
     bits = low | high << 64
     return [action for action in range(bits.bit_length()) if bits >> action & 1]
+
+
+def check_view(**fits: bool) -> None:
+    """Each keyword is a part of a view, and says whether it fits the rules."""
+    for part, does in fits.items():
+        if not does:
+            raise InputError(
+                f"This view is not from these rules: it differs in its {part.replace('_', ' ')}."
+            )

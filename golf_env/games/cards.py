@@ -1,5 +1,6 @@
-"""Ranks, the packs that they come in, and the ways people write them."""
+"""Ranks, the packs that they come in, the ways people write them, and sets of them as bits."""
 
+import functools
 import numbers
 import re
 from collections import Counter
@@ -75,3 +76,12 @@ def cards_left(available: Iterable[int], taken: Iterable[int], ranks: Sequence[s
         if owed[card] < 0:
             left.append(card)
     return left
+
+
+@functools.lru_cache(maxsize=4096)
+def as_flags(bits: int, cells: int) -> tuple[bool, ...]:
+    return tuple([bool(bits >> cell & 1) for cell in range(cells)])
+
+
+def as_bits(flags: Iterable[bool]) -> int:
+    return sum(flag << place for place, flag in enumerate(flags))

@@ -1,6 +1,7 @@
 """An observation is one flat array with named slices: of float32 features, or of uint8 tokens."""
 
 import math
+from collections import namedtuple
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golf_env.plumbing.arrays import Floats, Indices
+from golf_env.compiled import inline
+from golf_env.plumbing.arrays import Bytes, Floats, Indices
 from golf_env.plumbing.errors import InputError
 
 Array = TypeVar("Array", bound=Any)
@@ -106,3 +108,22 @@ class MoveRows(NamedTuple):
     rows: Floats
     owners: Indices  # of each row, its position
     actions: Indices
+
+
+def offsets(names: str, after: tuple[int, ...] = ()) -> Any:
+    """`offsets("cost blocks").blocks` is 1, and its `len` is 2. Kernels compile it to constants."""
+    fields = names.split()
+    return namedtuple("Offsets", fields)(*range(len(after), len(after) + len(fields)))
+
+
+@inline
+def put(out: Floats, index: int, value: Any) -> None:
+    """An unsigned index spares the check for a negative one, which doubles the cost of a store."""
+    out[np.uint64(index)] = np.float32(value)
+
+
+@inline
+def put_token(out: Bytes, index: int, token: Any) -> int:
+    """As `put`, and returns the next index."""
+    out[np.uint64(index)] = token
+    return index + 1

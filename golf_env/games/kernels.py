@@ -73,19 +73,6 @@ _GAMES_IN_CACHE = 4096  # about as many as a processor's cache holds
 
 
 @inline
-def put(out: Floats, index: int, value: Any) -> None:
-    """An unsigned index spares the check for a negative one, which doubles the cost of a store."""
-    out[np.uint64(index)] = np.float32(value)
-
-
-@inline
-def put_token(out: Bytes, index: int, token: Any) -> int:
-    """As `put`, and returns the next index."""
-    out[np.uint64(index)] = token
-    return index + 1
-
-
-@inline
 def variant_of(seed: np.uint64, variants: int) -> int:
     """Which of a batch's mixed rules a game has. No hole has a negative number."""
     return below(stream(seed, -2), variants)
@@ -95,6 +82,17 @@ def variant_of(seed: np.uint64, variants: int) -> int:
 def rules_for_game(packed: Bytes, seed: np.uint64) -> Bytes:
     first = struct_in(packed, RULES_HEADER)
     return packed[np.uint64(variant_of(seed, first.variants) * first.stride if first.variants else 0) :]
+
+
+@inline
+def next_seat(rules: Struct, seat: int) -> int:
+    return seat + 1 if seat + 1 < rules.players else 0
+
+
+@inline
+def seat_at(players: int, observer: int, order: int) -> int:
+    """The seat `order` places on from the observer. Masking tells the compiler that it is not negative."""
+    return (observer + order if observer + order < players else observer + order - players) & 7
 
 
 @inline
@@ -205,9 +203,8 @@ def write_move_scores(
     """The `detour` is worth the best of the actions that are not yet legal."""
     out[:] = -np.inf
     for index, owner in enumerate(owners):
-        action = (
-            actions[index] if is_legal(struct_at(states, rows[owner], HEADER), actions[index]) else detour
-        )
+        game = struct_at(states, rows[owner], HEADER)
+        action = actions[index] if is_legal(game, actions[index]) else detour
         out[owner, action] = max(out[owner, action], worth[index])
 
 
@@ -241,6 +238,16 @@ def choose_at_random(
             actions[index] = 64 + nth_bit(game.legal[1], pick - low)
 
 
+def named(prefix: str, compile_as: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Closures share a name, and both the cache and the linker tell functions apart by name."""
+
+    def decorate(function: Any) -> Any:
+        function.__qualname__ = f"{prefix}_{function.__name__}"
+        return compile_as(function)
+
+    return decorate
+
+
 @dataclass(frozen=True)
 class Kernels:
     """A game's compiled entry points. Those that take many actions rely on `find_illegal`."""
@@ -252,16 +259,7 @@ class Kernels:
     start_many: Callable[..., None]
     advance_many: Callable[..., None]
     observers: Callable[[Callable[..., Any]], Observers]
-
-
-def _named(prefix: str, compile_as: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Closures share a name, and both the cache and the linker tell functions apart by name."""
-
-    def decorate(function: Any) -> Any:
-        function.__qualname__ = f"{prefix}_{function.__name__}"
-        return compile_as(function)
-
-    return decorate
+    bot: Callable[[Callable[[Struct, Struct], int]], Callable[..., None]]
 
 
 def build_kernels(
@@ -272,7 +270,7 @@ def build_kernels(
     play: Callable[[Struct, Struct, int], None],
     resume: Callable[[Struct, Struct], None],
 ) -> Kernels:
-    helper, entry = _named(name, inline), _named(name, kernel)
+    helper, entry = named(name, inline), named(name, kernel)
 
     @helper
     def rules_of(packed: Bytes, game: Struct) -> Struct:
@@ -350,7 +348,7 @@ def build_kernels(
 
     def observers(encode: Callable[[Struct, Struct, int, Any], Any]) -> Observers:
         """Kernels around `encode(rules, game, seat, out)`, which fills all of `out`."""
-        entry = _named(f"{name}_{encode.__name__}", kernel)
+        entry = named(f"{name}_{encode.__name__}", kernel)
 
         @entry
         def one(packed: Bytes, state: Bytes, seat: int, observation: Floats, mask: Masks) -> None:
@@ -393,4 +391,14 @@ def build_kernels(
 
         return Observers(one, many, step)
 
-    return Kernels(start_one, play_one, shuffle_one, resume_one, start_many, advance_many, observers)
+    def bot(choose: Callable[[Struct, Struct], int]) -> Callable[..., None]:
+        """A kernel around `choose(rules, game)`, which gives the player's action."""
+
+        def actions_of(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
+            for index, row in enumerate(rows):
+                game = struct_at(states, row, game_type)
+                actions[index] = choose(rules_of(packed, game), game)
+
+        return named(f"{name}_{choose.__name__}", kernel)(actions_of)
+
+    return Kernels(start_one, play_one, shuffle_one, resume_one, start_many, advance_many, observers, bot)

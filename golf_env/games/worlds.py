@@ -15,7 +15,7 @@ import numpy as np
 
 from golf_env.compiled import Struct, inline, kernel, local, prefetch, struct_in
 from golf_env.compiled.transfers import copy_bytes
-from golf_env.games.kernels import RULES_HEADER, rules_for_game, variant_of
+from golf_env.games.kernels import RULES_HEADER, named, rules_for_game, variant_of
 from golf_env.games.rng import next_seed, stream
 from golf_env.plumbing.arrays import Bytes, Indices
 
@@ -71,10 +71,8 @@ def build_imaginer(
             blank, seat = worlds[index * copies], seats[index]
             copy_bytes(states[row], blank)
             game = struct_in(blank, game_type)
-            rules, variant = (
-                struct_in(rules_for_game(packed, game.seed), rules_type),
-                variant_of(game.seed, variants),
-            )
+            rules = struct_in(rules_for_game(packed, game.seed), rules_type)
+            variant = variant_of(game.seed, variants)
             game.moves = game.hole_ended = game.timed_out = 0
             game.scores[:] = hidden.pools[:] = 0
             hidden.digest = key
@@ -91,5 +89,4 @@ def build_imaginer(
                 game.seed = seed
                 deal(rules, game, seat, hidden, stream(seed, _DEALING + 0))
 
-    imagine.__qualname__ = f"{name}_imagine"  # the cache and the linker tell kernels apart by name
-    return kernel(imagine)
+    return named(name, kernel)(imagine)

@@ -54,10 +54,8 @@ class KeyTable:
 
     def _build(self, keys: Keys, room: int) -> None:
         size = 1 << (room * 3 // 2 + 1).bit_length()
-        self._slots, self._held = (
-            np.full((size, 1), MISSING, np.int32),
-            np.empty((size * 2 // 3, 1), np.int64),
-        )
+        self._slots = np.full((size, 1), MISSING, np.int32)
+        self._held = np.empty((size * 2 // 3, 1), np.int64)
         self._count = _add(self._slots, self._held, 0, keys)
 
     def __len__(self) -> int:

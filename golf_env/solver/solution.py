@@ -1,6 +1,9 @@
 """The value of every position of a hole, when both players play perfectly."""
 
 import functools
+import hashlib
+import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,12 +12,17 @@ from golf_env.games import RulesLike, changed_rules, tree_for
 from golf_env.games.base import Rules
 from golf_env.games.tree import LEADER, UNREACHABLE, Keys, Moves, Sight
 from golf_env.plumbing.arrays import Doubles
+from golf_env.plumbing.cache import read_cached, write_cached
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
-from golf_env.solver import solution_cache
 from golf_env.solver.key_table import MISSING, KeyTable
 from golf_env.solver.walk import Walk, action_values, chunks
+
+_PACKAGE = Path(__file__).parent.parent
+_SOURCES = sorted(file for part in ("games", "solver") for file in (_PACKAGE / part).rglob("*.py"))
+# Read now, so that an upgrade under a running program cannot file an old solution as a new one.
+_CODE = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).digest()
 
 
 class Solution(Tabular):
@@ -59,11 +67,7 @@ class Solution(Tabular):
 
     def _read(self, positions: Positions) -> tuple[Keys, Doubles]:
         """Each position's key, and 1 if its seat leads or else -1."""
-        ours, theirs = self.rules, positions.rules
-        if ours is not theirs and (ours.shape(), ours.play_options()) != (
-            theirs.shape(),
-            theirs.play_options(),
-        ):
+        if not self.rules.plays_like(positions.rules):
             raise InputError("A solution holds only for the rules that were solved, and these differ.")
         keys, seats = positions.keys_in(self._tree)
         return keys, np.where(seats == LEADER, 1.0, -1.0)
@@ -88,13 +92,15 @@ def solve(rules: RulesLike = "mini", **options: Any) -> Solution:
 
 @functools.lru_cache(maxsize=4)
 def _solve(rules: Rules) -> Solution:
+    """The cache holds the keys, and then their values."""
     tree = tree_for(rules)
-    if (solved := solution_cache.load(rules)) is None:
-        stages: list[tuple[Keys, Doubles]] = []
-        Walk(tree).finish(lambda keys, values: stages.append((keys, values)))
-        solved = (
-            np.concatenate([keys for keys, _ in stages]),
-            np.concatenate([values for _, values in stages]),
-        )
-        solution_cache.save(rules, *solved)
-    return Solution(rules, *solved)
+    hole = json.dumps([rules.shape(), rules.play_options()]).encode()
+    name = f"{hashlib.sha256(hole).hexdigest()[:40]}.solution"
+    if (kept := read_cached(name, _CODE + hole)) is not None:
+        keys, values = np.frombuffer(kept, np.int64).reshape(2, -1)
+        return Solution(rules, keys.copy(), values.view(np.float64).copy())
+    stages: list[tuple[Keys, Doubles]] = []
+    Walk(tree).finish(lambda keys, values: stages.append((keys, values)))
+    keys, values = (np.concatenate(column) for column in zip(*stages, strict=True))
+    write_cached(name, keys.tobytes() + values.tobytes(), _CODE + hole)
+    return Solution(rules, keys, values)

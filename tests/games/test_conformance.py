@@ -1,6 +1,7 @@
 """What every game must do, whatever its rules. `tests/support/cases.py` lists the cases."""
 
 import copy
+import functools
 import pickle
 import random
 from collections import Counter
@@ -30,15 +31,22 @@ def positions(case: Case, seed: int) -> Iterator[tuple[Game, list[int]]]:
     yield game, actions
 
 
-def samples(case: Case, per_phase: int) -> list[tuple[Game, list[int]]]:
-    """Some positions from every phase."""
-    by_phase: dict[str, list[tuple[Game, list[int]]]] = {}
+@functools.cache
+def by_phase(name: str) -> dict[str, list[tuple[Game, list[int]]]]:
+    (case,) = (each for each in CASES if each.name == name)
+    found: dict[str, list[tuple[Game, list[int]]]] = {}
     for seed in range(3):
         for game, actions in positions(case, seed):
-            by_phase.setdefault(case.phase(game.view(0)), []).append((game.copy(), list(actions)))
-    assert set(by_phase) == case.phases
+            found.setdefault(case.phase(game.view(0)), []).append((game.copy(), list(actions)))
+    assert set(found) == case.phases
+    return found
+
+
+def samples(case: Case, per_phase: int) -> list[tuple[Game, list[int]]]:
+    """Some positions from every phase."""
     rng = random.Random(0)
-    return [each for found in by_phase.values() for each in rng.sample(found, min(per_phase, len(found)))]
+    chosen = (rng.sample(found, min(per_phase, len(found))) for found in by_phase(case.name).values())
+    return [(game.copy(), actions) for found in chosen for game, actions in found]
 
 
 def seats_to_check(game: Game, case: Case) -> set[int]:

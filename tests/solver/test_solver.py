@@ -15,7 +15,7 @@ from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.games import engine_for, tree_for
 from golf_env.games.tree import Sight
 from golf_env.scoring import score
-from golf_env.solver import solution, solution_cache
+from golf_env.solver import solution
 from tests.reference.search import naive_value
 from tests.support.cli import golf, golf_json, refusal
 
@@ -194,13 +194,14 @@ def test_the_cache_is_used_and_damage_to_it_is_not(tmp_path, monkeypatch):
     whole = file.read_bytes()
     for damaged in (b"", whole[:-8], whole[:-1] + bytes([whole[-1] ^ 1])):
         file.write_bytes(damaged)
-        assert solution_cache.load(TINY) is None
         assert uncached(TINY).value == value and file.read_bytes() == whole
     monkeypatch.setattr(solution, "Walk", None)
     assert uncached(load_rules(TINY, holes=9)).value == value
     assert pickle.loads(pickle.dumps(load_agent("optimal", TINY))).solution.value == value
-    monkeypatch.setattr(solution_cache, "_CODE", bytes(32))
-    assert solution_cache.load(TINY) is None
+    monkeypatch.undo()
+    monkeypatch.setenv("GOLF_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(solution, "_CODE", bytes(32))
+    assert uncached(TINY).value == value and file.read_bytes() != whole
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, kernel, seldom, struct_at, struct_in
+from golf_env.compiled import Struct, inline, kernel, seldom, struct_in
 from golf_env.compiled.lanes import Lanes, lane, total
 from golf_env.games.golf.core.card_gains import gains_of
 from golf_env.games.golf.core.grid import cost_change, known_cost, unknown_cells
@@ -28,9 +28,9 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.kernels import is_legal, rules_for_game
+from golf_env.games.kernels import is_legal
 from golf_env.games.margin import margin
-from golf_env.plumbing.arrays import Bytes, Floats, Indices
+from golf_env.plumbing.arrays import Bytes, Floats
 
 KNOCK_LEAD = 5
 _ANYWHERE = -1  # every cell's bit
@@ -104,7 +104,7 @@ def _gains(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> tuple[in
 
 
 @inline
-def _choose(rules: Struct, game: Struct) -> int:
+def greedy(rules: Struct, game: Struct) -> int:
     unseen = _unseen(rules, game)
     grid = known_grid(game, game.player, game.player)
     if game.phase == CHOOSE:
@@ -120,13 +120,6 @@ def _choose(rules: Struct, game: Struct) -> int:
         if is_legal(game, flip):
             return flip
     return DISCARD
-
-
-@kernel
-def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
-    for index, row in enumerate(rows):
-        game = struct_at(states, row, GAME)
-        actions[index] = _choose(struct_in(rules_for_game(packed, game.seed), RULES), game)
 
 
 @kernel

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from golf_env.games.base import Engine, Worst
 from golf_env.games.encoding import Encoding
 from golf_env.games.golf import bots, bounds
-from golf_env.games.golf.core import worlds
+from golf_env.games.golf.core import validity, view, worlds
 from golf_env.games.golf.core.moves import KERNELS
 from golf_env.games.golf.core.state import pack_rules, state_type
-from golf_env.games.golf.core.validity import count_invalid
-from golf_env.games.golf.core.view import GolfView, derive_the_rest, read_view, write_view
+from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.drawing import text
 from golf_env.games.golf.encodings import afterstates, features, general, tokens
 from golf_env.games.golf.encodings.parts import part_writers
@@ -18,6 +17,7 @@ from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving.tree import GolfTree
 from golf_env.plumbing.arrays import Bytes
 
+_GREEDY = KERNELS.bot(bots.greedy)
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates), part_writers(afterstates)
 _GENERAL = KERNELS.observers(general.encode_general), part_writers(general)
@@ -30,6 +30,7 @@ _TOKENS = {
 
 class GolfEngine(Engine):
     kernels = KERNELS
+    views, validity, text = view, validity, text
     rules: GolfRules
 
     def __init__(self, rules: GolfRules) -> None:
@@ -42,18 +43,8 @@ class GolfEngine(Engine):
         cards = sum(rules.pack.values())
         super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
         self.first_state_type = state_type(cards, first_release=True)
-        self.greedy, self.write_worlds = bots.greedy, worlds.imagine
+        self.greedy, self.write_worlds = _GREEDY, worlds.imagine
         self.chance = GolfChance(rules, self.packed, self.state_type)
-
-    def view(self, state: Bytes, seat: int) -> GolfView:
-        return read_view(self.rules, self.fields(state)[()], seat)
-
-    def write_view(self, view: GolfView, state: Bytes) -> None:
-        write_view(self.rules, view, self.fields(state)[()])
-        derive_the_rest(self.packed, state)
-
-    def are_valid(self, states: Bytes) -> bool:
-        return count_invalid(self.packed, states) == 0
 
     def tree(self) -> GolfTree:
         return GolfTree(self.rules, self)
@@ -72,13 +63,7 @@ class GolfEngine(Engine):
         top = game["pile"][int(game["stock"]) :][:1].tolist() or [-1]
         return [*game["grids"][: self.rules.players, : self.rules.cells].ravel().tolist(), *top]
 
-    def render(self, view: GolfView, names: Sequence[str] | None = None) -> str:
-        return text.render(self.rules, view, self.names(names))
-
     def picture(self, view: GolfView, names: Sequence[str] | None = None) -> Bytes:
         from golf_env.games.golf.drawing.picture import picture  # only pictures need Pillow
 
         return picture(self.rules, view, self.names(names))
-
-    def describe_action(self, action: int) -> str:
-        return text.describe_action(self.rules, action)

@@ -1,93 +1,42 @@
-"""Golf's options, and the checks that they make a playable game."""
+"""Golf's options, the checks that they make a playable game, and the same in words."""
 
 import math
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, PlainValidator
+from pydantic import Field
 
 from golf_env.games.base import RankTable, Rules
-from golf_env.games.cards import ALL_RANKS, DECKS, STANDARD_RANKS, parse_rank
+from golf_env.games.cards import DECKS
+from golf_env.games.golf import options
+from golf_env.games.golf.options import MAX_CARDS, MAX_HOLES, MAX_TURNS, Points
 from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.plumbing.errors import InputError
-from golf_env.plumbing.settings import AnySpelling, Flag, Whole, check_whole, choose, unambiguous_list
+from golf_env.plumbing.settings import AnySpelling, Flag, Whole
 
 MAX_ROWS, MAX_COLUMNS = 3, 6
-# Together these keep every total within 32 bits.
-MAX_CARDS, MAX_POINTS, MAX_HOLES, MAX_TURNS = 10_000, 1_000, 10_000, 100_000
-
-_NAMED_POINTS = {"A": 1, "J": 10, "Q": 10, "K": 0, "X": -2, "S": 0}
-_OWN_POINTS = {"play-nine": {"X": -5}}  # where a deck departs from those
 
 Cancel = Literal["none", "adjacent-pair", "full-column", "any-pair", "full-line", "full-line-diagonal"]
 
 
-def _rank_table(table: object, noun: str, low: int, high: int) -> RankTable:
-    if not isinstance(table, Mapping):
-        raise InputError("must be a table of ranks, such as {K = 6, 4 = 6}")
-    numbers: dict[str, int] = {}
-    for card, number in table.items():
-        if (rank := parse_rank(card)) in numbers:
-            raise InputError(f"Rank {rank} is given twice.")
-        numbers[rank] = check_whole(f"The {noun} of {rank}", number, low, high)
-    return RankTable({rank: numbers[rank] for rank in ALL_RANKS if rank in numbers})
-
-
-def _deck(deck: object) -> str | RankTable:
-    if not isinstance(deck, Mapping):
-        return choose("deck", deck, DECKS)
-    table = _rank_table(deck, "copies", 0, MAX_CARDS)
-    for rank in table:
-        if rank not in STANDARD_RANKS:
-            raise InputError(f"A deck's ranks are A to X, not {rank}.")
-    return RankTable({rank: copies for rank, copies in table.items() if copies})
-
-
-def _points(points: object) -> RankTable:
-    return _rank_table(points, "points", -MAX_POINTS, MAX_POINTS)
-
-
-def merged_points(points: object, changes: object) -> RankTable:
-    """Rank by rank. A rank that is set back to its usual points is no longer listed."""
-    before, after = _points(points), _points(changes)
-    varying = {rank for own in _OWN_POINTS.values() for rank in own}
-    undone = {rank for rank in before.keys() - varying if after.get(rank) == _usual_points(rank)}
-    return _points({rank: worth for rank, worth in {**before, **after}.items() if rank not in undone})
-
-
-def reset_points(points: object, changes: object) -> dict[str, int]:
-    """The entries of `points` that are lost if `changes` take their place."""
-    return {rank: worth for rank, worth in _points(points).items() if rank not in _points(changes)}
-
-
-def _usual_points(rank: str) -> int:
-    return int(rank) if rank.isdigit() else _NAMED_POINTS[rank]
-
-
-def _listed(items: object, noun: str) -> Iterable[object]:
-    """A list, also when it is typed as text or is one item alone."""
-    if isinstance(items, str | int):
-        return re.findall(r"[^\s,\[\]]+", str(items))
-    if isinstance(items, Mapping | bytes) or not isinstance(items, Iterable):
-        raise InputError(f"must be a list of {noun}")
-    return items
-
-
-def _rank_list(cards: object) -> tuple[str, ...]:
-    ranks = {parse_rank(card) for card in _listed(cards, "ranks")}
-    return tuple(rank for rank in ALL_RANKS if rank in ranks)
-
-
-def _bonus_list(bonuses: object) -> tuple[int, ...]:
-    bonuses = unambiguous_list(bonuses) if isinstance(bonuses, str) else bonuses
-    listed = _listed(bonuses, "whole numbers, such as [-10, -15]")
-    return tuple(check_whole("Each entry", bonus, -MAX_POINTS, MAX_POINTS) for bonus in listed)
-
-
-Points = Annotated[Whole, Field(ge=-MAX_POINTS, le=MAX_POINTS)]
+_DISCARDING = {
+    "always": "Discarding a drawn card turns up one of your face-down cards.",
+    "except-last": "Discarding a drawn card turns up one of your face-down cards; the last may stay down.",
+    "optional": "When you discard a drawn card, you may turn up one of your face-down cards.",
+    "never": "Discarding a drawn card turns nothing up.",
+}
+_CANCELLING = {
+    "adjacent-pair": "Two equal cards, one directly above the other, score 0",
+    "full-column": "A column of equal cards scores 0",
+    "any-pair": "Two equal cards score 0, wherever they lie",
+    "full-line": "A row or column of equal cards scores 0",
+    "full-line-diagonal": "A row, column or long diagonal of equal cards scores 0",
+    "none": "Nothing cancels",
+}
+_LEADING = {"loser": "The loser of a hole leads the next.", "rotate": "The lead rotates."}
+_EMPTY_STOCK = {"reshuffle": "the discards are reshuffled", "end-hole": "the hole ends"}
 
 
 @dataclass(frozen=True)
@@ -102,9 +51,9 @@ class GolfRules(Rules):
     holes: Annotated[Whole, Field(ge=1, le=MAX_HOLES)]
     rows: Annotated[Whole, Field(ge=1, le=MAX_ROWS)]
     columns: Annotated[Whole, Field(ge=1, le=MAX_COLUMNS)]
-    deck: Annotated[str | Mapping[str, int], PlainValidator(_deck)]
+    deck: options.Deck
     players_per_deck: Annotated[Whole, Field(ge=1, le=MAX_CARDS)]
-    points: Annotated[Mapping[str, int], PlainValidator(_points)]
+    points: options.PointsByRank
     opening_flips: Annotated[Whole, Field(ge=0)]
     peek: Flag
     place_face_up: Flag
@@ -112,7 +61,7 @@ class GolfRules(Rules):
     knock: Flag
     final_turn: Flag
     cancel: Annotated[Cancel, AnySpelling]
-    never_cancel: Annotated[tuple[str, ...], PlainValidator(_rank_list)]
+    never_cancel: options.Ranks
     block_bonus: Points
     block_penalty: Points
     lead: Annotated[Literal["loser", "rotate"], AnySpelling]
@@ -121,7 +70,7 @@ class GolfRules(Rules):
     decks: Annotated[Whole, Field(ge=1, le=MAX_CARDS)] = 0  # 0: as many as the players need
     flip_turn: Flag = False
     replace: Annotated[Literal["any", "face-down"], AnySpelling] = "any"
-    set_bonus: Annotated[tuple[int, ...], PlainValidator(_bonus_list)] = ()
+    set_bonus: options.Bonuses = ()
     out_penalty: Points = 0
     out_penalty_each: Flag = False
     out_double: Flag = False
@@ -129,8 +78,7 @@ class GolfRules(Rules):
     out_bonus: Points = 0
 
     def __post_init__(self) -> None:
-        if not self.decks:
-            object.__setattr__(self, "decks", self._decks_needed)
+        super().__post_init__()
         if self.opening_flips >= self.cells:
             raise InputError(
                 f"opening_flips must leave a card face down: at most {self.cells - 1} of {self.cells} "
@@ -150,9 +98,8 @@ class GolfRules(Rules):
         if cards > MAX_CARDS:
             raise InputError(f"The pack has {cards:,} cards, and the limit is {MAX_CARDS:,}.")
 
-    @property
-    def _decks_needed(self) -> int:
-        return math.ceil(self.players / self.players_per_deck)
+    def usual_options(self) -> dict[str, int]:
+        return {"decks": math.ceil(self.players / self.players_per_deck)}
 
     @property
     def cells(self) -> int:
@@ -170,8 +117,8 @@ class GolfRules(Rules):
     @cached_property
     def card_points(self) -> Mapping[str, int]:
         """The points of every rank in the pack."""
-        usual = {rank: _usual_points(rank) for rank in self.pack}
-        usual |= _OWN_POINTS.get(self.deck, {}) if isinstance(self.deck, str) else {}
+        usual = {rank: options.usual_points(rank) for rank in self.pack}
+        usual |= options.OWN_POINTS.get(self.deck, {}) if isinstance(self.deck, str) else {}
         return RankTable({rank: self.points.get(rank, points) for rank, points in usual.items()})
 
     @cached_property
@@ -204,18 +151,12 @@ class GolfRules(Rules):
 
     def play_options(self) -> dict[str, Any]:
         elsewhere = {*self.shape(), "holes", "lead", "deck", "decks", "players_per_deck"}
-        options = {name: value for name, value in self.to_dict().items() if name not in elsewhere}
-        return options | {
+        others = {name: value for name, value in self.to_dict().items() if name not in elsewhere}
+        return others | {
             "deck": dict(self.pack),
             "points": dict(self.card_points),
             "never_cancel": [rank for rank in self.never_cancel if rank in self.pack],
         }
-
-    def given_options(self) -> dict[str, Any]:
-        options = self.to_dict()
-        if self.decks == self._decks_needed:
-            del options["decks"]
-        return options
 
     def idle_options(self) -> dict[str, str]:
         return {
@@ -225,6 +166,54 @@ class GolfRules(Rules):
         }
 
     def explain(self) -> list[str]:
-        from golf_env.games.golf.explain import explain_rules  # it needs this class
+        return _in_words(self)
 
-        return explain_rules(self)
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _sets(rules: GolfRules) -> str:
+    bonuses = {count: rules.bonus_for_set(count) for count in range(2, rules.columns + 1)}
+    listed = ", ".join(f"{bonus} for {count}" for count, bonus in bonuses.items() if bonus)
+    return listed and f"Whole columns of the same rank, touching or not, add to your score: {listed}."
+
+
+def _being_beaten(rules: GolfRules) -> str:
+    added = f"you add {rules.out_penalty}{' for each who does' * rules.out_penalty_each}"
+    costs = ["a score above 0 is doubled"] * rules.out_double + [added] * bool(rules.out_penalty)
+    beats = "scores the same or less" if rules.out_tie == "loses" else "scores less"
+    return f"If you go out and another player {beats}, {', and then '.join(costs)}." * bool(costs)
+
+
+def _in_words(rules: GolfRules) -> list[str]:
+    cards = sum(rules.pack.values())
+    exempt = (
+        f", except {' '.join(rules.never_cancel)}" if rules.never_cancel and rules.cancel != "none" else ""
+    )
+    sentences = [
+        f"{rules.players} players, {_count(rules.holes, 'hole')}, {cards} cards. The lowest total wins.",
+        f"Each player has a {rules.rows}x{rules.columns} grid of face-down cards.",
+        "You may look at your bottom row." * rules.peek,
+        f"Each player starts by turning up {_count(rules.opening_flips, 'card')}."
+        * bool(rules.opening_flips),
+        "Each turn, take the discard or draw. A taken card must replace one of yours; a drawn one may.",
+        "Only a face-down card can be replaced." * (rules.replace == "face-down"),
+        "The new card lies face down." * (not rules.place_face_up),
+        _DISCARDING[rules.flip_after_discard],
+        "Instead of drawing, you may spend your turn turning up one of your cards." * rules.flip_turn,
+        f"You go out when all your cards are face up{', or by knocking' * rules.knock}.",
+        "Then each other player has one more turn." if rules.final_turn else "That ends the hole at once.",
+        f"Points: {', '.join(f'{rank}={points}' for rank, points in rules.card_points.items())}.",
+        f"{_CANCELLING[rules.cancel]}{exempt}.",
+        f"Four equal cards in a square add {rules.block_bonus} to your score." * bool(rules.block_bonus),
+        f"Four equal cards in a square add {rules.block_penalty} to each other player's score."
+        * bool(rules.block_penalty),
+        _sets(rules),
+        _being_beaten(rules),
+        f"Going out adds {rules.out_bonus} to your score, win or lose." * bool(rules.out_bonus),
+        f"When the stock runs out, {_EMPTY_STOCK[rules.empty_stock]}.",
+        f"A hole lasts at most {_count(rules.max_turns, 'turn')} each.",
+        _LEADING[rules.lead] * (rules.holes > 1),
+    ]
+    return [sentence for sentence in sentences if sentence]

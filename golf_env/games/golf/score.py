@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from golf_env.compiled import kernel, struct_in
-from golf_env.games.cards import rank_indices
+from golf_env.games.cards import as_flags, rank_indices
 from golf_env.games.golf.core.grid import block_columns, points_in_column, survey
 from golf_env.games.golf.core.payoff import grid_terms, write_scores
 from golf_env.games.golf.core.rank_sets import survey_ranks
@@ -72,12 +72,8 @@ class ScoredGrid(Tabular):
         return [f"{points:+} for {reason}" for reason, points in extras.items() if points]
 
 
-_TERMS = np.dtype(
-    [
-        *((name, "i8") for name in ("cancelled", "blocks", "bonus", "penalty", "set_bonus")),
-        ("columns", "i8", MAX_COLUMNS),
-    ]
-)
+_TOTALS = [(name, "i8") for name in ("cancelled", "blocks", "bonus", "penalty", "set_bonus")]
+_TERMS = np.dtype([*_TOTALS, ("columns", "i8", MAX_COLUMNS)])
 
 
 @kernel
@@ -109,10 +105,6 @@ def _terms(rules: GolfRules, grid: Grid) -> Any:
     return terms[0]
 
 
-def _flags(bits: int, count: int) -> tuple[bool, ...]:
-    return tuple(bool(bits >> index & 1) for index in range(count))
-
-
 class Showing(NamedTuple):
     """A grid in play, by its known cards alone."""
 
@@ -131,7 +123,7 @@ def _known(rules: GolfRules, grid: Sequence[str | None]) -> Grid:
 def showing(rules: GolfRules, grid: tuple[str | None, ...]) -> Showing:
     cancelled, blocks, bonus, _, set_bonus, columns = _terms(rules, _known(rules, grid)).item()
     points = sum(columns.tolist()) + bonus + set_bonus
-    return Showing(_flags(cancelled, rules.cells), points, blocks.bit_count(), set_bonus)
+    return Showing(as_flags(cancelled, rules.cells), points, blocks.bit_count(), set_bonus)
 
 
 def scores_showing(rules: GolfRules, grids: Sequence[Sequence[str | None]]) -> list[int]:
@@ -139,11 +131,6 @@ def scores_showing(rules: GolfRules, grids: Sequence[Sequence[str | None]]) -> l
     scores = np.zeros(rules.players, np.int64)
     _write_scores(_packed(rules), np.array([_known(rules, grid) for grid in grids]), NOBODY, scores)
     return [int(score) for score in scores]
-
-
-def score_known(rules: GolfRules, grid: Sequence[str | None]) -> tuple[tuple[bool, ...], int]:
-    """Of a grid in play: which of the known cards cancel, and what it scores by itself."""
-    return showing(rules, tuple(grid))[:2]
 
 
 def score_grids(
@@ -162,14 +149,13 @@ def score_grids(
     for seat, (grid, terms) in enumerate(zip(table, by_seat, strict=True)):
         cards = tuple(rules.ranks[card] for card in grid[: rules.cells])
         out_bonus = rules.out_bonus * (seat == went_out)
+        blocks = [_block_cells(grid, left, width) for left in range(width) if terms["blocks"] >> left & 1]
         scored.append(
             ScoredGrid(
                 cards=cards,
-                cancelled=_flags(terms["cancelled"], rules.cells),
+                cancelled=as_flags(int(terms["cancelled"]), rules.cells),
                 columns=tuple(terms["columns"][:width].tolist()),
-                blocks=tuple(
-                    _block_cells(grid, left, width) for left in range(width) if terms["blocks"] >> left & 1
-                ),
+                blocks=tuple(blocks),
                 bonus=int(terms["bonus"]),
                 penalty=int(sum(other["penalty"] for other in by_seat) - terms["penalty"]),
                 score=int(scores[seat]),

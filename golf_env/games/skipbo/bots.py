@@ -10,26 +10,23 @@ In order of preference, it:
 When the cards to draw run out it stops holding back, since otherwise a table of such players would stall.
 """
 
-from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
-from golf_env.games.kernels import is_legal, rules_for_game
-from golf_env.games.skipbo.core.moves import discard_at, next_seat, stock_top
+from golf_env.compiled import Struct, inline, local
+from golf_env.games.kernels import is_legal, next_seat
+from golf_env.games.skipbo.core.moves import cards_set_aside, discard_at, stock_top
 from golf_env.games.skipbo.core.state import (
     DISCARDING,
     FROM_DISCARDS,
     FROM_HAND,
-    GAME,
     NONE,
     NUMBERS,
     PASS,
     RANKS,
-    RULES,
     STOCK,
     WILD,
 )
 from golf_env.games.skipbo.planning.chains import NO_MOVE, start_of_best_chain
 from golf_env.games.skipbo.planning.reach import GAPS, PLAN, begin_plan, distance, find_gaps
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES
-from golf_env.plumbing.arrays import Bytes, Indices
 
 SAFE_GAP = 3
 
@@ -37,7 +34,7 @@ SAFE_GAP = 3
 @inline
 def _rival_gap(rules: Struct, game: Struct, raised: int) -> int:
     """The cards that the next player needs from their hand to free their stock, with one pile raised."""
-    rival, plan, gaps = next_seat(rules, game.player + 0), local(PLAN), local(GAPS)
+    rival, plan, gaps = next_seat(rules, game.player), local(PLAN), local(GAPS)
     begin_plan(game, rival, False, plan)
     if raised >= 0:
         plan.heights[raised] = (plan.heights[raised] + 1) % NUMBERS
@@ -57,17 +54,14 @@ def _for_the_stock(rules: Struct, game: Struct) -> int:
 
 @inline
 def _cards_to_draw(game: Struct) -> int:
-    cards = CARDS - game.draw
-    for card in range(RANKS):
-        cards += game.set_aside[card]
-    return int(cards)
+    return int(CARDS - game.draw + cards_set_aside(game))
 
 
 @inline
 def _harmless_play(rules: Struct, game: Struct) -> int:
     """From the hand first, since that draws more cards next turn."""
     seat = game.player
-    wanted = 0 if _cards_to_draw(game) < HAND else min(_rival_gap(rules, game, NO_MOVE + 0), SAFE_GAP)
+    wanted = 0 if _cards_to_draw(game) < HAND else min(_rival_gap(rules, game, NO_MOVE), SAFE_GAP)
     best, chosen = wanted * 2 - 1, NO_MOVE
     for pile in range(PILES):
         number = game.heights[pile]
@@ -124,14 +118,11 @@ def _tidiest_discard(game: Struct) -> int:
     return chosen
 
 
-@kernel
-def greedy(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
-    for index, row in enumerate(rows):
-        game = struct_at(states, row, GAME)
-        rules = struct_in(rules_for_game(packed, game.seed), RULES)
-        action = _for_the_stock(rules, game) if not game.over else PASS
-        if action == NO_MOVE:
-            action = _harmless_play(rules, game)
-        if action == NO_MOVE and game.hand_sizes[game.player] + _cards_to_draw(game) == 0:
-            action = _unblocking_play(game)
-        actions[index] = _tidiest_discard(game) if action == NO_MOVE else action
+@inline
+def greedy(rules: Struct, game: Struct) -> int:
+    action = _for_the_stock(rules, game) if not game.over else PASS
+    if action == NO_MOVE:
+        action = _harmless_play(rules, game)
+    if action == NO_MOVE and game.hand_sizes[game.player] + _cards_to_draw(game) == 0:
+        action = _unblocking_play(game)
+    return _tidiest_discard(game) if action == NO_MOVE else action

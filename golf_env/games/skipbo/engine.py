@@ -7,11 +7,10 @@ import numpy as np
 from golf_env.games.base import Engine, Worst
 from golf_env.games.encoding import Encoding
 from golf_env.games.skipbo import bots
-from golf_env.games.skipbo.core import worlds
+from golf_env.games.skipbo.core import validity, view, worlds
 from golf_env.games.skipbo.core.moves import CARD_POINTS, KERNELS, ROUND_POINTS
 from golf_env.games.skipbo.core.state import GAME, pack_rules
-from golf_env.games.skipbo.core.validity import count_invalid
-from golf_env.games.skipbo.core.view import SkipBoView, derive_the_rest, named, read_view, write_view
+from golf_env.games.skipbo.core.view import SkipBoView, named
 from golf_env.games.skipbo.drawing import text
 from golf_env.games.skipbo.encodings import afterstates, chances, features, tokens
 from golf_env.games.skipbo.rules import HAND, SkipBoRules
@@ -19,6 +18,7 @@ from golf_env.games.tree import Tree
 from golf_env.plumbing.arrays import Bytes, Floats
 from golf_env.plumbing.errors import InputError
 
+_GREEDY = KERNELS.bot(bots.greedy)
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates)
 _CHANCES = KERNELS.observers(chances.encode_chances)
@@ -28,6 +28,7 @@ _BOUND = 14.0  # the largest feature: a discard pile of the whole pack, in twelv
 
 class SkipBoEngine(Engine):
     kernels = KERNELS
+    views, validity, text = view, validity, text
     rules: SkipBoRules
 
     def __init__(self, rules: SkipBoRules) -> None:
@@ -38,22 +39,11 @@ class SkipBoEngine(Engine):
             "chances": Encoding(chances.LAYOUT, _BOUND, _CHANCES),
         }
         super().__init__(rules, pack_rules(rules), GAME, encodings)
-        self.greedy, self.write_worlds = bots.greedy, worlds.imagine
-
-    def view(self, state: Bytes, seat: int) -> SkipBoView:
-        return read_view(self.rules, self.fields(state)[()], seat)
-
-    def write_view(self, view: SkipBoView, state: Bytes) -> None:
-        write_view(self.rules, view, self.fields(state)[()])
-        derive_the_rest(state)
-
-    def are_valid(self, states: Bytes) -> bool:
-        return count_invalid(self.packed, states) == 0
+        self.greedy, self.write_worlds = _GREEDY, worlds.imagine
 
     def progress(self, states: Bytes) -> Floats:
-        return self.rules.stock_cards - self.fields(states)["stock_sizes"][:, : self.rules.players].astype(
-            np.float32
-        )
+        left = self.fields(states)["stock_sizes"][:, : self.rules.players]
+        return self.rules.stock_cards - left.astype(np.float32)
 
     def worst(self, hole: int) -> Worst:
         """The others all come to just short of the target, and one then wins the richest round."""
@@ -78,13 +68,7 @@ class SkipBoEngine(Engine):
         under = [int(game["stocks"][seat, size - 2]) if size > 1 else -1 for seat, size in enumerate(sizes)]
         return [*under, *(game["pile"][int(game["draw"]) :].tolist() + [-1] * HAND)[:HAND]]
 
-    def render(self, view: SkipBoView, names: Sequence[str] | None = None) -> str:
-        return text.render(self.rules, view, self.names(names))
-
     def picture(self, view: SkipBoView, names: Sequence[str] | None = None) -> Bytes:
         from golf_env.games.skipbo.drawing.picture import picture  # only pictures need Pillow
 
         return picture(self.rules, view, self.names(names))
-
-    def describe_action(self, action: int) -> str:
-        return text.describe_action(self.rules, action)

@@ -35,17 +35,15 @@ class SkipBoRules(Rules):
     stock_cards: Annotated[Whole, Field(ge=1)] = 0  # 0: the usual number for these players
 
     def __post_init__(self) -> None:
-        if not self.stock_cards:
-            object.__setattr__(self, "stock_cards", self._usual_stock)
+        super().__post_init__()
         if self.stock_cards > (most := CARDS // self.players - HAND):
             raise InputError(
                 f"stock_cards must leave five cards per player: at most {most} with {self.players} players, "
                 f"not {self.stock_cards}."
             )
 
-    @property
-    def _usual_stock(self) -> int:
-        return 30 if self.players <= 4 else 20
+    def usual_options(self) -> dict[str, int]:
+        return {"stock_cards": 30 if self.players <= 4 else 20}
 
     @property
     def pack(self) -> Mapping[str, int]:
@@ -65,22 +63,15 @@ class SkipBoRules(Rules):
     def play_options(self) -> dict[str, Any]:
         return {"stock_cards": self.stock_cards, "max_turns": self.max_turns}
 
-    def given_options(self) -> dict[str, Any]:
-        options = self.to_dict()
-        if self.stock_cards == self._usual_stock:
-            del options["stock_cards"]
-        return options
-
     def explain(self) -> list[str]:
         low, high, wild = (self.face(rank) for rank in ("1", "12", "S"))
+        length = f"Rounds go on until somebody has {self.target} points."
         return [
             f"{self.players} players. The first to play their {self.stock_cards} stock cards wins the round.",
             "Each turn, draw until you hold five cards. Then play from your hand, stock or discard piles.",
             f"The four building piles run from {low} to {high}, and {wild} is wild.",
             "If you play your whole hand, draw five more. A discard onto one of your four piles ends a turn.",
             "The winner scores 25, plus 5 for each card left in the other stock piles.",
-            f"Rounds go on until somebody has {self.target} points."
-            if self.target
-            else "A game is one round.",
+            length if self.target else "A game is one round.",
             f"If every player has had {self.max_turns} turns in a round, nobody wins it and the game ends.",
         ]

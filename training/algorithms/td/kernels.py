@@ -10,7 +10,7 @@ from golf_env.compiled.transfers import load
 from golf_env.games.golf.core.card_gains import gains_of
 from golf_env.games.golf.core.grid import cost_changes
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
-from golf_env.games.golf.core.moves import ends_hole, next_seat
+from golf_env.games.golf.core.moves import ends_hole
 from golf_env.games.golf.core.state import DRAW, GAME, REPLACE, RULES, SYMBOLS
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.luck.unseen import (
@@ -20,7 +20,7 @@ from golf_env.games.golf.luck.unseen import (
     count_candidates,
     revealed_place,
 )
-from golf_env.games.kernels import rules_for_game
+from golf_env.games.kernels import next_seat, rules_for_game
 from golf_env.plumbing.arrays import Bytes, Floats, Indices
 
 SURPRISES = 8

@@ -36,17 +36,15 @@ def find_gains(rules: Struct, grid: Grid, face_up: int, mean: float, corners: in
             column, row = divmod(place, rules.rows)
             cell = row * rules.columns + column
             if replaceable(rules, face_up) >> cell & 1:
-                most = _with_cell(
-                    most, cost_changes(rules, grid, column, row, corners != 0), grid[cell] & 15, mean
-                )
+                changes = cost_changes(rules, grid, column, row, corners != 0)
+                most = _with_cell(most, changes, grid[cell] & 15, mean)
     else:
         for column in range(rules.columns):
             cards = column_of(rules, grid, column)
             for row in range(3):
                 if row < rules.rows:
-                    most = _with_cell(
-                        most, cost_changes(rules, grid, column, row, corners != 0), cards[row], mean
-                    )
+                    changes = cost_changes(rules, grid, column, row, corners != 0)
+                    most = _with_cell(most, changes, cards[row], mean)
     on_unknown, on_known = most
     real = 1 - equal(counting(), UNKNOWN)
     return Gains(on_unknown * real, on_known * real, larger(on_unknown, on_known) * real)

@@ -16,6 +16,12 @@ def column_of(rules: Struct, grid: Grid, column: int) -> tuple[int, int, int]:
 
 
 @inline
+def first_column(rules: Struct) -> int:
+    """Its cells, as bits."""
+    return _spread(1, rules.rows > 1, rules.rows > 2, rules.columns & 7)
+
+
+@inline
 def with_card(cards: tuple[int, int, int], row: int, card: int) -> tuple[int, int, int]:
     """A column with `card` in place of the one in `row`. A row of -1 changes nothing."""
     top, middle, bottom = cards

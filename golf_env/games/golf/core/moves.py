@@ -34,7 +34,7 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.kernels import build_kernels, finish_hole, request_shuffle
+from golf_env.games.kernels import build_kernels, finish_hole, next_seat, request_shuffle
 
 
 @inline
@@ -105,11 +105,6 @@ def legal_in(rules: Struct, game: Struct, phase: int) -> int:
 @inline
 def find_legal(rules: Struct, game: Struct) -> None:
     game.legal[0] = legal_in(rules, game, game.phase)
-
-
-@inline
-def next_seat(rules: Struct, seat: int) -> int:
-    return seat + 1 if seat + 1 < rules.players else 0
 
 
 @inline

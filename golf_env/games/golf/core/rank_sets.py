@@ -84,9 +84,8 @@ def _cost_of_joining(rules: Struct, grid: Grid, cell: int, card: int) -> int:
 @inline
 def change_across_columns(rules: Struct, grid: Grid, cell: int, card: int) -> int:
     """How pairs, lines and sets change a grid's cost if `card` replaces the one in `cell`."""
-    return _cost_of_joining(rules, grid, cell, card & 15) - _cost_of_joining(
-        rules, grid, cell, grid[cell] & 15
-    )
+    before = _cost_of_joining(rules, grid, cell, grid[cell] & 15)
+    return _cost_of_joining(rules, grid, cell, card & 15) - before
 
 
 @subroutine

@@ -1,10 +1,11 @@
 """Golf's rules and state as the kernels read them. A card is its rank's index in `rules.ranks`."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
+from golf_env.games.cards import as_bits
 from golf_env.games.golf.rules import MAX_CARDS, MAX_COLUMNS, MAX_ROWS, Cancel, GolfRules
 from golf_env.games.kernels import GAME_FIELDS, MAX_PLAYERS, RULES_FIELDS
 from golf_env.plumbing.arrays import Bytes
@@ -29,26 +30,7 @@ MAX_LINES = MAX_ROWS + MAX_COLUMNS
 Grid = NDArray[np.int8]
 BY_RANK = np.dtype([("cards", "i8", SYMBOLS)])  # room to count cards in
 
-_COPIED = [
-    "players",
-    "holes",
-    "rows",
-    "columns",
-    "cells",
-    "opening_flips",
-    "peek",
-    "place_face_up",
-    "knock",
-    "final_turn",
-    "block_bonus",
-    "block_penalty",
-    "max_turns",
-    "flip_turn",
-    "out_penalty",
-    "out_penalty_each",
-    "out_double",
-    "out_bonus",
-]
+_COPIED = ["cells", *(name for name, kind in get_type_hints(GolfRules).items() if kind in (int, bool))]
 
 RULES = np.dtype(
     [
@@ -122,9 +104,7 @@ def pack_rules(rules: GolfRules) -> Bytes:
     struct["ranks"], struct["cards"] = ranks, sum(rules.pack.values())
     struct["flip_after_discard"] = FLIPS.index(rules.flip_after_discard)
     struct["cancel"] = CANCELS.index(rules.cancel)
-    struct["never_cancel"] = sum(
-        (rank in rules.never_cancel) << card for card, rank in enumerate(rules.ranks)
-    )
+    struct["never_cancel"] = as_bits(rank in rules.never_cancel for rank in rules.ranks)
     struct["loser_leads"], struct["reshuffle"] = rules.lead == "loser", rules.empty_stock == "reshuffle"
     struct["copies"][:ranks] = list(rules.pack.values())
     struct["per_copy"][:ranks] = 1 / struct["copies"][:ranks]
@@ -148,11 +128,8 @@ def _partners(rules: GolfRules, cell: int) -> int:
     column = range(cell % rules.columns, rules.cells, rules.columns)
     groups = [line for line in (*rules.lines, *[column] * any(rules.set_bonus)) if cell in line]
     partners = {min({*group} - {cell}, default=cell) for group in groups}
-    return sum(
-        1 << other
-        for other in (range(rules.cells) if rules.cancel == "any-pair" else partners)
-        if other != cell
-    )
+    anywhere = rules.cancel == "any-pair"
+    return as_bits((anywhere or other in partners) and other != cell for other in range(rules.cells))
 
 
 def _cancelled_rows(rules: GolfRules, top: Any, middle: Any, bottom: Any) -> tuple[Any, Any, Any]:

@@ -86,11 +86,9 @@ def _cards_fit(rules: Struct, game: Struct) -> bool:
         if game.phase == OPENING and count_bits(game.face_up[seat]) > rules.opening_flips:
             return False
         for cell in range(MAX_CELLS):
-            card, shown, own = (
-                game.grids[seat, cell],
-                game.known[seat, PUBLIC, cell],
-                game.known[seat, OWNER, cell],
-            )
+            card = game.grids[seat, cell]
+            shown = game.known[seat, PUBLIC, cell]
+            own = game.known[seat, OWNER, cell]
             real = 0 <= card < rules.ranks if cell < rules.cells else card == UNKNOWN
             if not real or not _is_true(own, card) or not _is_true(shown, own):
                 return False
@@ -99,11 +97,7 @@ def _cards_fit(rules: Struct, game: Struct) -> bool:
         for whose in range(2):
             cost, cancelled, in_column, in_row = survey(rules, game.known[seat, whose])
             summary = game.surveys[seat, whose]
-            if (
-                summary[COST] != cost
-                or summary[CANCELLED] != cancelled
-                or summary[MATCHED] != in_column | in_row
-            ):
+            if (summary[COST], summary[CANCELLED], summary[MATCHED]) != (cost, cancelled, in_column | in_row):
                 return False
     wrong = 0
     for card in range(SYMBOLS - 1):

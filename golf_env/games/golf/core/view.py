@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from golf_env.compiled import kernel, struct_in
-from golf_env.games.base import Rules, legal_actions
-from golf_env.games.cards import cards_left
+from golf_env.games.base import Rules, check_view, legal_actions
+from golf_env.games.cards import as_bits, as_flags, cards_left
 from golf_env.games.golf.core.moves import find_legal, resurvey
 from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, SYMBOLS, UNKNOWN, Phase
 from golf_env.games.golf.rules import GolfRules
@@ -61,18 +61,13 @@ def _names(ranks: tuple[str, ...]) -> tuple[Any, ...]:
     return ranks + (None,) * (SYMBOLS - len(ranks))
 
 
-@functools.lru_cache(maxsize=4096)
-def _flags(bits: int, cells: int) -> tuple[bool, ...]:
-    return tuple([bool(bits >> cell & 1) for cell in range(cells)])
-
-
 def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
     names, players, cells = _names(rules.ranks), rules.players, rules.cells
     seats, known = tuple(range(players)), game["known"][:players, :, :cells].tolist()
     player, phase, went_out = int(game["player"]), PHASES[game["phase"]], int(game["went_out"])
 
     def flags(field: str) -> tuple[tuple[bool, ...], ...]:
-        return tuple([_flags(bits, cells) for bits in game[field].tolist()[:players]])
+        return tuple([as_flags(bits, cells) for bits in game[field].tolist()[:players]])
 
     def knowers(owner: int) -> tuple[tuple[int, ...], ...]:
         pairs = zip(known[owner][PUBLIC], known[owner][OWNER], strict=True)
@@ -131,14 +126,14 @@ def write_view(rules: GolfRules, view: GolfView, game: Any) -> None:
         outlasted = view.outlasted[owner] if view.outlasted else (False,) * rules.cells
         cards = [card_or_hidden(*each) for each in zip(grid, outlasted, strict=True)]
         knowers = view.known_by[owner]
-        game["outlasted"][owner] = sum(old << cell for cell, old in enumerate(outlasted))
+        game["outlasted"][owner] = as_bits(outlasted)
         game["grids"][owner, : rules.cells] = cards
         for whose, needed in ((OWNER, 1), (PUBLIC, 2)):
             known = [card if len(by) >= needed else UNKNOWN for card, by in zip(cards, knowers, strict=True)]
             game["known"][owner, whose, : rules.cells] = known
         public += [card for card in known if card != UNKNOWN]
-        game["face_up"][owner] = sum(up << cell for cell, up in enumerate(view.face_up[owner]))
-        game["placed"][owner] = sum(put << cell for cell, put in enumerate(view.placed[owner]))
+        game["face_up"][owner] = as_bits(view.face_up[owner])
+        game["placed"][owner] = as_bits(view.placed[owner])
     for owner, last in enumerate(view.last_turns):
         if last is not None:
             action, took, discarded = last
@@ -150,12 +145,8 @@ def write_view(rules: GolfRules, view: GolfView, game: Any) -> None:
     game["pile"][len(pack) - len(hidden) :] = hidden
     game["unseen"] = np.bincount(pack, minlength=UNKNOWN + 1) - np.bincount(public, minlength=UNKNOWN + 1)
     game["discards"], game["phase"] = len(view.discards), PHASES.index(view.phase)
-    game["player"], game["leader"], game["hole"], game["turn"] = (
-        view.player,
-        view.leader,
-        view.hole,
-        view.turn,
-    )
+    for name in ("player", "leader", "hole", "turn"):
+        game[name] = getattr(view, name)
     game["went_out"] = NOBODY if view.went_out is None else view.went_out
     game["totals"][: rules.players] = view.totals
     game["shuffles"], game["over"] = 1 + bool(view.outlasted), view.phase == "over"
@@ -168,18 +159,13 @@ def _check_fits(rules: GolfRules, view: GolfView) -> None:
     seats = (view.seat, view.player, view.leader, view.went_out or 0)
     in_hand = view.phase in ("drawn", "taken")
     cards = rules.players * rules.cells + len(view.discards) + in_hand + view.stock_size
-    checks = {
-        "players and grid": all(
-            [len(row) for row in table] == [rules.cells] * rules.players for table in tables
-        ),
-        "seats": len(view.totals) == rules.players and all(seat in range(rules.players) for seat in seats),
-        "ranks": {*sum(view.grids, ()), view.held} - {None} | {*view.discards} <= {*rules.ranks},
-        "number of cards": view.stock_size >= 0 and cards == sum(rules.pack.values()),
-        "phase": view.phase in PHASES and (in_hand or view.held is None),
-    }
-    for name, fits in checks.items():
-        if not fits:
-            raise InputError(f"This view is not from these rules: it differs in its {name}.")
+    check_view(
+        players_and_grid=all([*map(len, table)] == [rules.cells] * rules.players for table in tables),
+        seats=len(view.totals) == rules.players and all(seat in range(rules.players) for seat in seats),
+        ranks={*sum(view.grids, ()), view.held} - {None} | {*view.discards} <= {*rules.ranks},
+        number_of_cards=view.stock_size >= 0 and cards == sum(rules.pack.values()),
+        phase=view.phase in PHASES and (in_hand or view.held is None),
+    )
 
 
 @kernel

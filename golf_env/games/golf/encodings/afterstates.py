@@ -10,21 +10,11 @@ import numpy as np
 from golf_env.compiled import Struct, inline, local
 from golf_env.compiled.lanes import counting, equal, lane, total
 from golf_env.compiled.transfers import store
-from golf_env.games.encoding import Layout
+from golf_env.games.encoding import Layout, offsets, put
+from golf_env.games.golf.core import moves
 from golf_env.games.golf.core.card_gains import Gains, gains_of
 from golf_env.games.golf.core.grid import cost_change
 from golf_env.games.golf.core.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
-from golf_env.games.golf.core.moves import (
-    change_grid,
-    ends_hole,
-    face_up_after,
-    goes_out,
-    is_last_turn,
-    legal_in,
-    next_seat,
-    replaceable,
-    replaces,
-)
 from golf_env.games.golf.core.state import (
     CHOOSE,
     DRAW,
@@ -39,18 +29,9 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.golf.encodings.grid_summary import (
-    PER_CELL,
-    PER_COLUMN,
-    PER_GRID,
-    PER_POINT,
-    Odds,
-    sketch_size,
-    write_sketch,
-)
+from golf_env.games.golf.encodings.grid_summary import PER_POINT, Odds, sketch_size, write_sketch
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.kernels import put
-from golf_env.games.offsets import offsets
+from golf_env.games.kernels import next_seat
 from golf_env.plumbing.arrays import Floats
 
 _TABLE = offsets("mean_card stock stock_low last_card turns_low last_turn turns_played opening")
@@ -77,7 +58,7 @@ class Scene(NamedTuple):
 
 
 def layout(rules: GolfRules) -> Layout:
-    sketch = rules.cells * PER_CELL + rules.columns * PER_COLUMN + PER_GRID
+    sketch = sketch_size.py_func(rules)  # type: ignore[attr-defined]
     return Layout(
         context=((rules.players - 1) * sketch + len(rules.ranks) + _PER_TABLE + rules.players * _PER_SEAT,),
         now=(_OUTCOME + sketch + PHASE_COUNT + TRADE_OFFS,),
@@ -133,11 +114,9 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
     costs, best = np.float32(0), np.float32(np.inf)
     for order in range(others, 0, -1):  # backwards, since each player's discards go to the next
         seat = (observer + order) % rules.players
-        grid, secret, at = (
-            known_grid(game, observer, seat),
-            secret_cells(rules, game, seat),
-            (order - 1) * size,
-        )
+        grid = known_grid(game, observer, seat)
+        secret = secret_cells(rules, game, seat)
+        at = (order - 1) * size
         cost, gains = write_sketch(rules, grid, game.face_up[seat], secret, odds, gains.best, out, at)
         costs, best = costs + cost, min(best, cost)
 
@@ -182,7 +161,7 @@ def write_offer(rules: Struct, odds: Odds, card: int, taker: Gains, on_offer: bo
 def moves_to_score(rules: Struct, game: Struct) -> int:
     """The actions that get a row, as bits. Taking the discard is worth its best replacement."""
     if game.phase == CHOOSE:
-        return int(game.legal[0] & ~(1 << TAKE) | legal_in(rules, game, TAKEN))
+        return int(game.legal[0] & ~(1 << TAKE) | moves.legal_in(rules, game, TAKEN))
     return int(game.legal[0])
 
 
@@ -193,9 +172,9 @@ def draft_move(rules: Struct, game: Struct, action: int, grid: Grid) -> tuple[in
     for cell in range(MAX_CELLS):
         grid[cell] = game.known[seat, OWNER, cell]
     card = card_on_offer(game, seat)
-    discard, face_up = change_grid(rules, grid, action, card), face_up_after(rules, game, action)
+    discard, face_up = moves.change_grid(rules, grid, action, card), moves.face_up_after(rules, game, action)
     secret = secret_cells(rules, game, seat)
-    if replaces(rules, action):
+    if moves.replaces(rules, action):
         cell = action - REPLACE
         secret = secret & ~(1 << cell) | (game.phase == DRAWN) << cell
     return discard, face_up, secret & ~face_up
@@ -206,13 +185,13 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     """Describe the position after the player's `action`."""
     grid = local(DRAFT).grid
     discard, face_up, secret = draft_move(rules, game, action, grid)
-    last = ends_hole(rules, game, action)
+    last = moves.ends_hole(rules, game, action)
 
     cost, _ = write_sketch(rules, grid, face_up, secret, scene.odds, scene.rival.best, out, _OUTCOME)
     _write_standing(scene, cost, out)
     write_offer(rules, scene.odds, discard, scene.rival, action != DRAW and not last, out)
     put(out, _MOVE.draws, action == DRAW)
-    put(out, _MOVE.goes_out, goes_out(rules, game, action))
+    put(out, _MOVE.goes_out, moves.goes_out(rules, game, action))
     put(out, _MOVE.ends_hole, last)
     put(out, _MOVE.final_lead, last * (scene.rivals_cost - cost) * PER_POINT)
 
@@ -223,7 +202,7 @@ def write_trade_offs(
 ) -> None:
     """What the card on offer gains the player to act, set against what each use of it gives away."""
     grid = known_grid(game, observer, game.player)
-    allowed = replaceable(rules, game.face_up[game.player])
+    allowed = moves.replaceable(rules, game.face_up[game.player])
     usual_gift, gift = total(odds.chance * taker.best), lane(taker.best, card)
     net, net_of_half, copies = np.float32(-5), np.float32(-5), 0
     for row in range(rules.rows * (card != UNKNOWN)):
@@ -256,7 +235,7 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
     put(out, _NOW.to_act, game.player == observer)
     put(out, _NOW.next_to_act, game.player == next_seat(rules, observer))
-    put(out, _NOW.last_turn, is_last_turn(rules, game, game.went_out))
+    put(out, _NOW.last_turn, moves.is_last_turn(rules, game, game.went_out))
     put(out, _NOW.seats_away, (game.player - observer) % rules.players / rules.players)
     at = _OUTCOME + sketch_size(rules)
     store(out, at, PHASE_COUNT, equal(counting(), game.phase))
@@ -270,7 +249,7 @@ def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) 
     scene = write_context(rules, game, observer, out)
     write_now(rules, game, observer, scene, out[at_moves - row - PHASE_COUNT - TRADE_OFFS :])
     out[at_moves:] = 0
-    moves = moves_to_score(rules, game) if observer == game.player else 0
+    wanted = moves_to_score(rules, game) if observer == game.player else 0
     for action in range(rules.actions):
-        if moves >> action & 1:
+        if wanted >> action & 1:
             write_move(rules, game, scene, action, out[at_moves + action * row :])

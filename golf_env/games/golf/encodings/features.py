@@ -11,7 +11,7 @@ from golf_env.compiled import Struct, inline
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, lanes_of, pick, total
 from golf_env.compiled.transfers import load, store
-from golf_env.games.encoding import Layout
+from golf_env.games.encoding import Layout, offsets, put
 from golf_env.games.golf.core.grid import unknown_cells
 from golf_env.games.golf.core.knowledge import known_grid, known_held, rank_points, top_discard, unseen_copies
 from golf_env.games.golf.core.state import (
@@ -26,9 +26,9 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
+from golf_env.games.golf.encodings.grid_summary import PER_POINT
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.kernels import put
-from golf_env.games.offsets import offsets
+from golf_env.games.kernels import seat_at
 from golf_env.plumbing.arrays import Floats
 
 CELL_FEATURES = (
@@ -44,7 +44,6 @@ CELL_FEATURES = (
 _SEAT = offsets("cost face_down total to_act went_out leader")
 _TABLE = offsets("held_points discard_points unseen_mean stock turn hole")
 
-PER_POINT = np.float32(0.1)
 _ONE_HOT = np.diag(np.arange(SYMBOLS) != UNKNOWN).astype(np.float32)
 _PER_CELL, _PER_SEAT, _PHASES = len(CELL_FEATURES), len(_SEAT), len(PHASES)
 _AFTER_RANKS = _PHASES + len(_TABLE)
@@ -74,11 +73,6 @@ def layout(rules: GolfRules) -> Layout:
 
 
 @inline
-def _seat_at(players: int, observer: int, order: int) -> int:
-    return (observer + order if observer + order < players else observer + order - players) & 7
-
-
-@inline
 def _to_match(card: int) -> Lanes:
     """The card in every lane. An unknown one becomes a number that no cell holds."""
     return lanes_of(card + (card == UNKNOWN))
@@ -105,14 +99,14 @@ def _encode(rules: Struct, game: Struct, observer: int, players: int, cells: int
     # Whole vectors are quickest to write, so most stores spill over, and the next one overwrites the excess.
     at = 0
     for order in range(players):
-        grid = known_grid(game, observer, _seat_at(players, observer, order))
+        grid = known_grid(game, observer, seat_at(players, observer, order))
         for cell in range(MAX_CELLS):  # a constant bound, so that it is unrolled
             if cell >= cells:
                 break
             store(out, at, WIDTH, load(_ONE_HOT[grid[cell] & 15], 0, SYMBOLS))
             at += ranks
     for order in range(players):
-        seat = _seat_at(players, observer, order)
+        seat = seat_at(players, observer, order)
         grid, summary = known_grid(game, observer, seat), game.surveys[seat, OWNER if order == 0 else PUBLIC]
         marks = (game.face_up[seat], game.placed[seat], summary[CANCELLED], summary[MATCHED])
         _write_cells(grid, 0, cells, marks, table, out, at)
@@ -120,7 +114,7 @@ def _encode(rules: Struct, game: Struct, observer: int, players: int, cells: int
             _write_cells(grid, cells - WIDTH, cells, marks, table, out, at)
         at += _PER_CELL * cells
     for order in range(players):
-        seat = _seat_at(players, observer, order)
+        seat = seat_at(players, observer, order)
         cost = game.surveys[seat, OWNER if order == 0 else PUBLIC, COST]
         unknown = unknown_cells(known_grid(game, observer, seat), cells)
         put(out, at + _SEAT.cost, np.float32(cost) * PER_POINT + np.float32(unknown) * mean)

@@ -11,11 +11,11 @@ from golf_env.compiled import Struct, inline, local
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
 from golf_env.compiled.transfers import store
-from golf_env.games.encoding import Layout
+from golf_env.games.encoding import Layout, offsets, put
 from golf_env.games.golf.core.card_gains import Gains
 from golf_env.games.golf.core.grid import block_cost, column_of
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
-from golf_env.games.golf.core.moves import ends_hole, goes_out, is_last_turn, next_seat, went_out_after
+from golf_env.games.golf.core.moves import ends_hole, goes_out, is_last_turn, went_out_after
 from golf_env.games.golf.core.state import (
     CANCELS,
     CHOOSE,
@@ -29,31 +29,12 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
     Grid,
 )
-from golf_env.games.golf.encodings.afterstates import (
-    DRAFT,
-    PHASE_COUNT,
-    ROW,
-    TRADE_OFFS,
-    card_on_offer,
-    draft_move,
-    gains_of_seat,
-    moves_to_score,
-    odds_for,
-    secret_cells,
-    write_offer,
-    write_trade_offs,
-)
-from golf_env.games.golf.encodings.grid_outlook import (
-    BRIEF_SIZE,
-    CELLS,
-    OUTLOOK_SIZE,
-    Outlook,
-    write_outlook,
-)
+from golf_env.games.golf.encodings import afterstates
+from golf_env.games.golf.encodings.afterstates import DRAFT, PHASE_COUNT, ROW, TRADE_OFFS
+from golf_env.games.golf.encodings.grid_outlook import BRIEF_SIZE, CELLS, OUTLOOK_SIZE, Outlook, write_outlook
 from golf_env.games.golf.encodings.grid_summary import PER_POINT, Odds
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.kernels import put
-from golf_env.games.offsets import offsets
+from golf_env.games.kernels import next_seat
 from golf_env.plumbing.arrays import Floats
 
 _OPTIONS = offsets(
@@ -179,7 +160,7 @@ def _gift(rules: Struct, taker: Gains, odds: Odds) -> Lanes:
 @inline
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     """Describe what no move of the observer changes: the rules, the table and the other players."""
-    odds, others, cells = odds_for(rules, game, observer), rules.players - 1, local(CELLS)
+    odds, others, cells = afterstates.odds_for(rules, game, observer), rules.players - 1, local(CELLS)
     own_grid, face_up = known_grid(game, observer, observer), game.face_up[observer]
     seen = write_outlook(rules, own_grid, face_up, 0, odds, lanes_of(0), cells, out, _AT_NEXT)
     own_cost, best_cost, fewest_down, moving = seen.cost, np.float32(np.inf), rules.cells, 0
@@ -189,16 +170,14 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
     for order in range(others, 0, -1):  # backwards, since each player's discards go to the next
         seat = (observer + order) % rules.players
         grid, face_up = known_grid(game, observer, seat), game.face_up[seat]
-        secret, gift = secret_cells(rules, game, seat), _gift(rules, seen.gains, odds)
+        secret, gift = afterstates.secret_cells(rules, game, seat), _gift(rules, seen.gains, odds)
         seen = write_outlook(rules, grid, face_up, secret, odds, gift, cells, out, _AT_NEXT)
         if order == others:
             cast_offs, worst = odds.chance * equal(seen.gains.best, 0), cells.known[0] & 31
             next_discard = grid[worst] & 15 if cells.hope[worst] > 1 else UNKNOWN
-        place, again, down = (
-            equal(counting(), order),
-            _moves_again(rules, game, seat),
-            rules.cells - count_bits(face_up),
-        )
+        place = equal(counting(), order)
+        again = _moves_again(rules, game, seat)
+        down = rules.cells - count_bits(face_up)
         costs, unknown = costs + place * seen.cost, unknown + place * seen.unknown
         to_come, moving = to_come + place * (seen.draw_gain * again), moving + again
         best_cost, near = min(best_cost, seen.cost), near + bits_at(-1 << down, counting() + 1)
@@ -211,19 +190,8 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
 
     deviations = rank_points(rules) - odds.mean
     variance, gift = total(odds.chance * deviations * deviations), _gift(rules, seen.gains, odds)
-    scene = Scene(
-        odds,
-        variance,
-        own_cost,
-        seen.gains,
-        gift,
-        cast_offs,
-        next_discard,
-        costs,
-        best_cost,
-        to_come,
-        unknown,
-    )
+    by_seat = costs, best_cost, to_come, unknown
+    scene = Scene(odds, variance, own_cost, seen.gains, gift, cast_offs, next_discard, *by_seat)
     _write_options(rules, odds, out)
     _write_table(rules, game, observer, scene, out)
     put(out, _TABLE.still_to_move, moving / others)
@@ -305,7 +273,7 @@ def _write_place(rules: Struct, grid: Grid, action: int, cells: Struct, out: Flo
 def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floats) -> None:
     """Describe the position after the player's `action`."""
     grid, cells, odds = local(DRAFT).grid, local(CELLS), scene.odds
-    discard, face_up, _ = draft_move(rules, game, action, grid)
+    discard, face_up, _ = afterstates.draft_move(rules, game, action, grid)
     own = write_outlook(rules, grid, face_up, 0, odds, scene.gift, cells, out, _AT_MOVED)
     last, gain = ends_hole(rules, game, action), own.draw_gain * np.float32(action == DRAW)
     offered = action != DRAW and not last
@@ -313,7 +281,7 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     is_final = last or went_out_after(rules, game, action) != NOBODY
     goes_on = not is_last_turn(rules, game, went_out_after(rules, game, action))
     final_lead = _write_standing(rules, scene, own, gain, _out_seat(rules, game, game.player), goes_on, out)
-    write_offer(rules, odds, discard, scene.rival, offered, out)
+    afterstates.write_offer(rules, odds, discard, scene.rival, offered, out)
     _write_place(rules, grid, action, cells, out)
     put(out, _STANDING.gift, gift * 0.3)
     put(out, _STANDING.final_lead, is_final * (final_lead - gift) * PER_POINT)
@@ -330,20 +298,18 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     """Describe the position as it stands, whoever is to act."""
     grid, face_up, odds = known_grid(game, observer, observer), game.face_up[observer], scene.odds
     own = write_outlook(rules, grid, face_up, 0, odds, scene.gift, local(CELLS), out, _AT_PRESENT)
-    card, to_act = card_on_offer(game, observer), game.player == observer
-    mover = own.gains if to_act else gains_of_seat(rules, game, observer, game.player, odds)
-    taker = gains_of_seat(rules, game, observer, next_seat(rules, game.player), odds)
+    card, to_act = afterstates.card_on_offer(game, observer), game.player == observer
+    mover = own.gains if to_act else afterstates.gains_of_seat(rules, game, observer, game.player, odds)
+    taker = afterstates.gains_of_seat(rules, game, observer, next_seat(rules, game.player), odds)
     draw_gain, sign = total(odds.chance * mover.best), 1.0 if to_act else -1 / (rules.players - 1)
     gain = draw_gain if card == UNKNOWN else lane(mover.best, card)
     gain = max(gain, draw_gain) if game.phase <= CHOOSE else gain
     is_final = game.went_out != NOBODY
-    own_gain = (
-        gain if to_act else own.draw_gain * np.float32(is_final and _moves_again(rules, game, observer))
-    )
-    final_lead = _write_standing(
-        rules, scene, own, own_gain, _out_seat(rules, game, observer), not game.over, out
-    )
-    write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
+    has_last_turn = is_final and _moves_again(rules, game, observer)
+    own_gain = gain if to_act else own.draw_gain * np.float32(has_last_turn)
+    out_seat = _out_seat(rules, game, observer)
+    final_lead = _write_standing(rules, scene, own, own_gain, out_seat, not game.over, out)
+    afterstates.write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
     put(out, _STANDING.gift, lane(scene.gift, card) * 0.3)
     put(out, _STANDING.final_lead, is_final * final_lead * PER_POINT)
     put(out, _STANDING.is_final, is_final)
@@ -354,7 +320,8 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     put(out, _NOW.swing, sign * gain * 0.2)
     put(out, _NOW.swing_over_a_draw, sign * (gain - draw_gain) * 0.2)
     store(out, _AT_PHASE, PHASE_COUNT, equal(counting(), game.phase))
-    write_trade_offs(rules, game, observer, card, odds, mover, taker, out[_AT_PHASE + PHASE_COUNT :])
+    trade_offs = out[_AT_PHASE + PHASE_COUNT :]
+    afterstates.write_trade_offs(rules, game, observer, card, odds, mover, taker, trade_offs)
 
 
 @inline
@@ -362,7 +329,7 @@ def encode_general(rules: Struct, game: Struct, observer: int, out: Floats) -> N
     scene = write_context(rules, game, observer, out)
     write_now(rules, game, observer, scene, out[_CONTEXT:])
     out[_CONTEXT + _PER_NOW :] = 0
-    moves = moves_to_score(rules, game) if observer == game.player else 0
+    moves = afterstates.moves_to_score(rules, game) if observer == game.player else 0
     for action in range(rules.actions):
         if moves >> action & 1:
             write_move(rules, game, scene, action, out[_CONTEXT + _PER_NOW + action * _PER_MOVE :])

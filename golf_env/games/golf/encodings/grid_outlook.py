@@ -11,14 +11,13 @@ from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
 from golf_env.compiled.transfers import store
+from golf_env.games.encoding import offsets, put
 from golf_env.games.golf.core.card_gains import Gains
-from golf_env.games.golf.core.grid import block_cost, cost_changes, survey
+from golf_env.games.golf.core.grid import block_cost, cost_changes, first_column, survey
 from golf_env.games.golf.core.knowledge import rank_points
 from golf_env.games.golf.core.moves import replaceable
 from golf_env.games.golf.core.state import CANCELS, MAX_CELLS, MAX_LINES, UNKNOWN, Grid
 from golf_env.games.golf.encodings.grid_summary import PER_POINT, Odds
-from golf_env.games.kernels import put
-from golf_env.games.offsets import offsets
 from golf_env.plumbing.arrays import Floats
 
 _BRIEF = offsets(
@@ -100,11 +99,6 @@ def _write_shapes(chance: Lanes, sums: tuple[Lanes, Lanes, Lanes], out: Floats, 
 
 
 @inline
-def _first_column(rules: Struct) -> int:
-    return int(1 | (rules.rows > 1) << rules.columns | (rules.rows > 2) << 2 * rules.columns)
-
-
-@inline
 def _write_prospects(
     rules: Struct, grid: Grid, fixed: int, chance: Lanes, cells: Struct, out: Floats, at: int
 ) -> None:
@@ -115,7 +109,7 @@ def _write_prospects(
             lines = _add_shape(grid, rules.lines[index], fixed, 0, cells, lines)
     if rules.rows == 3 and rules.cancel == _FULL_COLUMN:
         for column in range(rules.columns):
-            lines = _add_shape(grid, _first_column(rules) << column, fixed, 0, cells, lines)
+            lines = _add_shape(grid, first_column(rules) << column, fixed, 0, cells, lines)
     for row in range((rules.rows - 1) * (block_cost(rules) != 0)):
         for corner in range(row * rules.columns, (row + 1) * rules.columns - 1):
             square = (3 | 3 << rules.columns) << corner
@@ -130,9 +124,8 @@ def _kind(cell: int, hidden: int, cancelled: int, cells: Struct, first: int, ste
     if (hidden | cancelled) >> cell & 1:
         return bits_at(first << step * (cancelled >> cell & 1), counting())
     high = min(max(cells.points[cell] * PER_POINT, _ZERO), _ONE)
-    return (
-        bits_at(first << 2 * step, counting()) * (_ONE - high) + bits_at(first << 3 * step, counting()) * high
-    )
+    as_low, as_high = bits_at(first << 2 * step, counting()), bits_at(first << 3 * step, counting())
+    return as_low * (_ONE - high) + as_high * high
 
 
 @inline
@@ -143,7 +136,7 @@ def _write_columns(rules: Struct, hidden: int, cancelled: int, cells: Struct, ou
     """
     census = neighbours = lanes_of(0)
     for column in range(rules.columns):
-        census = census + equal(counting() + 1, count_bits(hidden & _first_column(rules) << column))
+        census = census + equal(counting() + 1, count_bits(hidden & first_column(rules) << column))
         middle = column + rules.columns
         for side in range(2 * (rules.rows > 1)):
             if rules.rows == 3:
@@ -208,10 +201,8 @@ def write_outlook(
             given = usual_gift if card == UNKNOWN else lane(gift, card)
 
             cost, unknown = cost + expected, unknown | (card == UNKNOWN) << cell
-            on_unknown, on_known = (
-                larger(on_unknown, useful * is_unknown),
-                larger(on_known, useful * (_ONE - is_unknown)),
-            )
+            on_unknown = larger(on_unknown, useful * is_unknown)
+            on_known = larger(on_known, useful * (_ONE - is_unknown))
             second, best = larger(second, 0 - larger(0 - best, 0 - useful)), larger(best, useful)
             net = larger(net, useful - given)
             forced = larger(forced, (gain - _LOST) * (is_open * np.float32(is_up)) + _LOST)
@@ -260,6 +251,5 @@ def write_outlook(
     put(out, at + _SUMS.pairs_of_cancelled, total(chance * gone * (held - gone)) * 3)
     _write_prospects(rules, grid, ~allowed, chance, cells, out, at)
     _write_lists(cells, out, at)
-    return Outlook(
-        cost, count_bits(unknown), Gains(on_unknown * real, on_known * real, best * real), draw_gain
-    )
+    gains = Gains(on_unknown * real, on_known * real, best * real)
+    return Outlook(cost, count_bits(unknown), gains, draw_gain)

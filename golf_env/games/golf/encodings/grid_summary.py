@@ -11,13 +11,12 @@ from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import WIDTH, Lanes, bits_at, counting, equal, equal_bits, larger, pick, total
 from golf_env.compiled.transfers import load, store
+from golf_env.games.encoding import offsets, put
 from golf_env.games.golf.core.card_gains import Gains, find_gains
-from golf_env.games.golf.core.grid import blocks, column_of, points_in_column, survey
+from golf_env.games.golf.core.grid import blocks, column_of, first_column, points_in_column, survey
 from golf_env.games.golf.core.knowledge import rank_points
 from golf_env.games.golf.core.state import MAX_CELLS, UNKNOWN, Grid
 from golf_env.games.golf.rules import MAX_COLUMNS
-from golf_env.games.kernels import put
-from golf_env.games.offsets import offsets
 from golf_env.plumbing.arrays import Floats
 
 PER_POINT = np.float32(0.1)
@@ -26,7 +25,7 @@ _GRID = offsets(
     "cost blocks gain_on_unknown gain_on_known best_gain large_gain face_down none_down at_most_1 "
     "at_most_2 at_most_3 at_most_4"
 )
-PER_CELL, PER_COLUMN, PER_GRID = len(_CELL), 2, len(_GRID)
+_PER_CELL, _PER_COLUMN, _PER_GRID = len(_CELL), 2, len(_GRID)
 
 _SORTED = np.dtype(
     [("keys", "i8", MAX_COLUMNS), ("cells", "i1", MAX_CELLS), ("cards", "i1", MAX_CELLS)], align=True
@@ -42,7 +41,7 @@ class Odds(NamedTuple):
 
 @inline
 def sketch_size(rules: Struct) -> int:
-    return int(rules.cells * PER_CELL + rules.columns * PER_COLUMN + PER_GRID)
+    return int(rules.cells * _PER_CELL + rules.columns * _PER_COLUMN + _PER_GRID)
 
 
 @inline
@@ -55,14 +54,13 @@ def _rank_key(rules: Struct, card: int, cancelled: int) -> int:
 def _sort_columns(rules: Struct, grid: Grid, face_up: int, keys: Any) -> None:
     """Each key ends in four bits: whether its column is upside down, and which it is."""
     rows, width = rules.rows, rules.columns & 7
-    first_column = 1 | (rows > 1) << width | (rows > 2) << 2 * width
     for column in range(width):
         cards = column_of(rules, grid, column)
         cancelled = rules.cancelled[cards]
         top = _rank_key(rules, cards[0], cancelled & 1)
         middle = _rank_key(rules, cards[1], cancelled & 2)
         bottom = _rank_key(rules, cards[2], cancelled & 4) if rows == 3 else middle if rows == 2 else top
-        down = count_bits(~face_up >> column & first_column)
+        down = count_bits(~face_up >> column & first_column(rules))
         key = down << 40 | middle * (rows == 3) << 28 | max(top, bottom) << 16 | min(top, bottom) << 4
         key |= (top < bottom) << 3 | column
         for earlier in range(column):
@@ -80,7 +78,7 @@ def write_sketch(
     """
     rows, width, cells, order = rules.rows & 3, rules.columns & 7, rules.cells, local(_SORTED)
     _sort_columns(rules, grid, face_up, order.keys)
-    at_columns = at + cells * PER_CELL
+    at_columns = at + cells * _PER_CELL
     for index in range(width):
         column, upside_down = order.keys[index] & 7, order.keys[index] >> 3 & 1
         unknown = 0
@@ -111,7 +109,7 @@ def write_sketch(
         unknown += count_bits(equal_bits(cards, UNKNOWN))
 
     cost = np.float32(known_cost) + np.float32(unknown) * odds.mean
-    at, down, weight = at_columns + width * PER_COLUMN, cells - count_bits(face_up), odds.chance * 0.3
+    at, down, weight = at_columns + width * _PER_COLUMN, cells - count_bits(face_up), odds.chance * 0.3
     put(out, at + _GRID.cost, cost * PER_POINT)
     put(out, at + _GRID.blocks, blocks(rules, grid) if in_column & in_row else 0)
     put(out, at + _GRID.gain_on_unknown, total(weight * gains.on_unknown))

@@ -1,6 +1,5 @@
 """Writing only the part of an observation that a network reads, for `afterstates` and `general`."""
 
-from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -9,29 +8,17 @@ from golf_env.games.encoding import PartWriters
 from golf_env.games.golf.core.state import GAME, RULES, TAKE
 from golf_env.games.golf.encodings.afterstates import moves_to_score
 from golf_env.games.golf.encodings.shortlist import shortlist
-from golf_env.games.kernels import rules_for_game
+from golf_env.games.kernels import named, rules_for_game
 from golf_env.plumbing.arrays import Bytes, Floats, Indices
 
 
 def part_writers(encoding: ModuleType) -> PartWriters:
     write_context, write_move, write_now = encoding.write_context, encoding.write_move, encoding.write_now
-
-    def entry(function: Callable[..., Any]) -> Callable[..., Any]:
-        """The cache and the linker tell kernels apart by name."""
-        function.__qualname__ = f"{encoding.__name__.rpartition('.')[2]}_{function.__name__}"
-        return kernel(function)
+    entry = named(encoding.__name__.rpartition(".")[2], kernel)
 
     @entry
-    def moves(
-        packed: Bytes,
-        states: Bytes,
-        rows: Indices,
-        hurried: bool,
-        contexts: Floats,
-        out: Floats,
-        owners: Indices,
-        actions: Indices,
-    ) -> int:
+    def moves(packed: Bytes, states: Bytes, rows: Indices, hurried: bool, *move_rows: Any) -> int:
+        contexts, out, owners, actions = move_rows
         count = 0
         for index, row in enumerate(rows):
             game = struct_at(states, row, GAME)

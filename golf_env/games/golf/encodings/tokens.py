@@ -8,7 +8,7 @@ import numpy as np
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.lanes import WIDTH, bits_at, counting, equal
 from golf_env.compiled.transfers import load, store
-from golf_env.games.encoding import Tokens
+from golf_env.games.encoding import Tokens, put_token
 from golf_env.games.golf.core.knowledge import known_grid, known_held, top_discard
 from golf_env.games.golf.core.state import (
     ACTION,
@@ -25,7 +25,7 @@ from golf_env.games.golf.core.state import (
     UNKNOWN,
 )
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.kernels import put_token
+from golf_env.games.kernels import seat_at
 from golf_env.plumbing.arrays import Bytes
 
 _COUNTS = {"stock": 16, "turn": 16, "turns_left": 4, "holes_left": 9}  # the last value stands for more too
@@ -83,11 +83,6 @@ def _card(card: int) -> int:
 
 
 @inline
-def _seat_at(rules: Struct, observer: int, order: int) -> int:
-    return (observer + order if observer + order < rules.players else observer + order - rules.players) & 7
-
-
-@inline
 def _order_of(rules: Struct, observer: int, seat: int) -> int:
     return seat - observer if seat >= observer else seat - observer + rules.players
 
@@ -111,7 +106,7 @@ def _write_facts(rules: Struct, game: Struct, observer: int, out: Bytes, at: int
 def encode_raw(rules: Struct, game: Struct, observer: int, out: Bytes) -> int:
     cards = rules.players * rules.cells
     for order in range(rules.players):
-        seat = _seat_at(rules, observer, order)
+        seat = seat_at(rules.players, observer, order)
         grid, up = known_grid(game, observer, seat), game.face_up[seat]
         placed_down = game.placed[seat] & ~up
         for first in range(0, rules.cells, WIDTH):
@@ -148,7 +143,7 @@ def _has_moved(rules: Struct, game: Struct, seat: int) -> bool:
 def encode_table(rules: Struct, game: Struct, observer: int, out: Bytes) -> None:
     at, players = 0, rules.players
     for order in range(players):
-        seat = _seat_at(rules, observer, order)
+        seat = seat_at(rules.players, observer, order)
         for cell in range(rules.cells):
             at = put_token(out, at, _card(game.known[seat, PUBLIC, cell]) * (game.face_up[seat] >> cell & 1))
     at = _write_facts(rules, game, observer, out, at)
@@ -156,7 +151,7 @@ def encode_table(rules: Struct, game: Struct, observer: int, out: Bytes) -> None
     for cell in range(rules.cells - rules.columns, rules.cells):
         at = put_token(out, at, _card(game.known[observer, OWNER, cell]) * peeking)
     for order in range(players):
-        seat = _seat_at(rules, observer, order)
+        seat = seat_at(rules.players, observer, order)
         action = game.last_turns[seat, ACTION]
         took = action != 0 and game.last_turns[seat, TOOK] != 0
         discarded = game.last_turns[seat, DISCARDED] if action else UNKNOWN

@@ -7,17 +7,8 @@ import numpy as np
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.games.golf.core.moves import KERNELS, ends_hole, play, resurvey
 from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, PUBLIC, RULES, UNKNOWN
+from golf_env.games.golf.luck import unseen
 from golf_env.games.golf.luck.showdown import write_showdown_luck
-from golf_env.games.golf.luck.unseen import (
-    NOTHING,
-    POOL,
-    STOCK_TOP,
-    card_at,
-    copy_game,
-    count_candidates,
-    force,
-    revealed_place,
-)
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import MARGIN
 from golf_env.games.luck import Branches, Chance, Outcomes
@@ -30,13 +21,13 @@ def _fan_out(
 ) -> int:
     """Append a copy of `state` for each rank that could lie at `place`, and return the new count."""
     states, origins, seats, weights = out
-    game, pool = struct_in(state, GAME), local(POOL)
-    count_candidates(rules, game, place, pool)
+    game, pool = struct_in(state, GAME), local(unseen.POOL)
+    unseen.count_candidates(rules, game, place, pool)
     for card in range(rules.ranks):
         if 0 < pool.copies[card] < pool.count:
-            force(rules, copy_game(state, states[count]), place, card)
+            unseen.force(rules, unseen.copy_game(state, states[count]), place, card)
             origins[count], seats[count] = index, seat
-            weights[count] = (card == card_at(game, place)) - pool.copies[card] / pool.count
+            weights[count] = (card == unseen.card_at(game, place)) - pool.copies[card] / pool.count
             count += 1
     return count
 
@@ -48,10 +39,10 @@ def _branch_moves(
     rules, count = struct_in(packed, RULES), 0
     for index, row in enumerate(rows):
         game, action = struct_at(states, row, GAME), actions[index]
-        place = revealed_place(rules, game, action)
+        place = unseen.revealed_place(rules, game, action)
         if ends_hole(rules, game, action):
             write_showdown_luck(rules, game, action, settled[index])
-        elif place != NOTHING:
+        elif place != unseen.NOTHING:
             first, count = count, _fan_out(rules, states[row], place, index, game.player, out, count)
             for branch in range(first, count):
                 play(rules, struct_at(out[0], branch, GAME), action)
@@ -63,11 +54,11 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
     """Each card shown by the deal is varied in turn, with the others as they fell."""
     rules, count = struct_in(packed, RULES), 0
     for index, row in enumerate(rows):
-        game = copy_game(states[row], spare)
+        game = unseen.copy_game(states[row], spare)
         game.stock -= 1
         game.pile[game.stock] = game.pile[0]
         game.unseen[game.pile[0]] += 1
-        first, count = count, _fan_out(rules, spare, STOCK_TOP, index, game.player, out, count)
+        first, count = count, _fan_out(rules, spare, unseen.STOCK_TOP, index, game.player, out, count)
         for branch in range(first, count):
             game = struct_at(out[0], branch, GAME)
             game.pile[0] = game.pile[game.stock]
@@ -75,7 +66,7 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
             game.stock += 1
         for seat in range(rules.players * rules.peek):
             for cell in range(rules.cells - rules.columns, rules.cells):
-                copy_game(states[row], spare).known[seat, OWNER, cell] = UNKNOWN
+                unseen.copy_game(states[row], spare).known[seat, OWNER, cell] = UNKNOWN
                 first, count = count, _fan_out(rules, spare, seat * MAX_CELLS + cell, index, seat, out, count)
                 for branch in range(first, count):
                     game = struct_at(out[0], branch, GAME)

@@ -8,15 +8,7 @@ import numpy as np
 
 from golf_env.compiled import Struct, inline, struct_in, subroutine
 from golf_env.compiled.transfers import copy_bytes
-from golf_env.games.golf.core.state import (
-    DRAW,
-    GAME,
-    MAX_CELLS,
-    OWNER,
-    REPLACE,
-    SYMBOLS,
-    UNKNOWN,
-)
+from golf_env.games.golf.core.state import DRAW, GAME, MAX_CELLS, OWNER, REPLACE, SYMBOLS, UNKNOWN
 from golf_env.plumbing.arrays import Bytes
 
 # A place is `seat * MAX_CELLS + cell`, or one of these.

@@ -7,14 +7,7 @@ import numpy as np
 from golf_env.compiled import kernel, local, struct_at, struct_in
 from golf_env.games.golf.core.moves import ends_hole, play, resume, start
 from golf_env.games.golf.core.state import DRAWN, GAME, OVER, RULES, UNKNOWN
-from golf_env.games.golf.luck.unseen import (
-    NOTHING,
-    POOL,
-    copy_game,
-    count_candidates,
-    force,
-    revealed_place,
-)
+from golf_env.games.golf.luck import unseen
 from golf_env.games.golf.solving.position_keys import (
     ESSENCE,
     OWN_CELLS,
@@ -53,27 +46,26 @@ def write_moves(
     out: tuple[Any, ...],
 ) -> int:
     """Fill a `Moves`, and return the number of edges. `spare` is two zeroed states."""
-    rules, game, pool = struct_in(packed, RULES), struct_at(spare, 0, GAME), local(POOL)
+    rules, game, pool = struct_in(packed, RULES), struct_at(spare, 0, GAME), local(unseen.POOL)
     (sight, reader, with_payoffs, sum_over), (payoffs, slots, children, chances), count = how, out, 0
     for index, key in enumerate(keys):
         write_state(rules, radices, key, game)
-        count_candidates(rules, game, 0, pool)
+        unseen.count_candidates(rules, game, 0, pool)
         for action in range(rules.actions):
             if not (game.legal[0] >> action & 1 and wanted[index, action]):
                 payoffs[index, action] = np.nan
             elif ends_hole(rules, game, action):
-                payoffs[index, action] = (
-                    mean_margin(rules, game, action, pool, sum_over) if with_payoffs else 0.0
-                )
+                margin = mean_margin(rules, game, action, pool, sum_over) if with_payoffs else 0.0
+                payoffs[index, action] = margin
             else:
                 payoffs[index, action] = 0
-                place = revealed_place(rules, game, action)
-                for card in range(1 if place == NOTHING else rules.ranks):
-                    chance = 1.0 if place == NOTHING else pool.copies[card] / pool.count
+                place = unseen.revealed_place(rules, game, action)
+                for card in range(1 if place == unseen.NOTHING else rules.ranks):
+                    chance = 1.0 if place == unseen.NOTHING else pool.copies[card] / pool.count
                     if chance:
-                        child = copy_game(spare[0], spare[1])
-                        if place != NOTHING:
-                            force(rules, child, place, card)
+                        child = unseen.copy_game(spare[0], spare[1])
+                        if place != unseen.NOTHING:
+                            unseen.force(rules, child, place, card)
                         play(rules, child, action)
                         children[count] = key_of(rules, radices, child, sight, reader)
                         slots[count], chances[count] = index * rules.actions + action, chance
@@ -93,12 +85,11 @@ def read_keys(
 ) -> None:
     rules = struct_in(packed, RULES)
     for index, row in enumerate(rows):
-        game = copy_game(states[row], spare)
+        game = unseen.copy_game(states[row], spare)
         if game.phase == DRAWN and game.player != seats[index]:
             game.held = UNKNOWN
-        keys[index] = (
-            key_of(rules, radices, game, OWN_CELLS, seats[index]) if has_key(rules, radices, game) else -1
-        )
+        fits = has_key(rules, radices, game)
+        keys[index] = key_of(rules, radices, game, OWN_CELLS, seats[index]) if fits else -1
 
 
 @kernel
@@ -113,9 +104,9 @@ def write_possibilities(
         if game.phase == OVER:
             payoffs[index, 0] = final_margin(rules, game.grids, game.went_out)
             continue
-        hidden, unseen = game.phase == DRAWN and game.held == UNKNOWN, game.unseen.sum()
+        hidden, cards = game.phase == DRAWN and game.held == UNKNOWN, game.unseen.sum()
         for card in range(rules.ranks if hidden else 1):
-            chance = game.unseen[card] / unseen if hidden else 1.0
+            chance = game.unseen[card] / cards if hidden else 1.0
             if chance:
                 game.held = card if hidden else game.held
                 children[count] = key_of(rules, radices, game, ESSENCE, game.player)

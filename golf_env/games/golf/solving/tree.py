@@ -2,6 +2,8 @@
 
 import dataclasses
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -115,12 +117,9 @@ class GolfTree(Tree):
         return keys + (self._lookalikes[others] - others) * unit
 
     def moves(self, keys: Keys, wanted: Flags | None, sight: Sight, seat: int, *, payoffs: bool) -> Moves:
-        out, how = self._room(len(keys), self._rules.num_actions), (int(sight), seat, payoffs, self._sum_over)
-        wanted = np.ones(out.payoffs.shape, bool) if wanted is None else wanted
-        packed, spare = self._engine.packed, self._blank(2)
-        return _first(
-            out, successors.write_moves(packed, self._radices, keys, wanted, how, spare, tuple(out))
-        )
+        actions, how = self._rules.num_actions, (int(sight), seat, payoffs, self._sum_over)
+        wanted = np.ones((len(keys), actions), bool) if wanted is None else wanted
+        return self._edges(successors.write_moves, actions, keys, wanted, how, self._blank(2))
 
     def states(self, keys: Keys) -> Bytes:
         states = self._blank(len(keys))
@@ -131,9 +130,8 @@ class GolfTree(Tree):
         rules, games, random = self._rules, self._engine.fields(states), np.random.default_rng(0)
         for seat in range(2):
             actions = random.integers(DISCARD, rules.num_actions, len(games)) * (games["turn"] > seat)
-            took = (
-                random.integers(2, size=len(games)) & (actions >= REPLACE) & (actions < REPLACE + rules.cells)
-            )
+            replaced = (actions >= REPLACE) & (actions < REPLACE + rules.cells)
+            took = random.integers(2, size=len(games)) & replaced
             discarded = random.integers(len(rules.ranks), size=len(games))
             games["last_turns"][:, seat] = np.stack([actions, took, discarded], axis=1)
 
@@ -145,20 +143,14 @@ class GolfTree(Tree):
         return keys, seats ^ self._engine.fields(states)["leader"][rows]
 
     def possibilities(self, keys: Keys) -> Moves:
-        out, packed = self._room(len(keys), 1), self._engine.packed
-        return _first(
-            out, successors.write_possibilities(packed, self._radices, keys, self._blank(1)[0], tuple(out))
-        )
+        return self._edges(successors.write_possibilities, 1, keys, self._blank(1)[0])
 
     def _blank(self, count: int) -> Bytes:
         return np.zeros((count, self._engine.state_size), np.uint8)
 
-    def _room(self, positions: int, actions: int) -> Moves:
-        most = positions * actions * (self._symbols - 1)
-        return Moves(
-            np.empty((positions, actions)), np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most)
-        )
-
-
-def _first(moves: Moves, count: int) -> Moves:
-    return Moves(moves.payoffs, moves.slots[:count], moves.children[:count], moves.chances[:count])
+    def _edges(self, write: Callable[..., int], actions: int, keys: Keys, *arguments: Any) -> Moves:
+        most = len(keys) * actions * (self._symbols - 1)
+        payoffs = np.empty((len(keys), actions))
+        edges = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most)
+        count = write(self._engine.packed, self._radices, keys, *arguments, (payoffs, *edges))
+        return Moves(payoffs, *(column[:count] for column in edges))

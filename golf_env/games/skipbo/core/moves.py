@@ -1,7 +1,7 @@
 """The rules of Skip-Bo."""
 
 from golf_env.compiled import Struct, inline
-from golf_env.games.kernels import build_kernels, finish_hole, request_shuffle
+from golf_env.games.kernels import build_kernels, finish_hole, next_seat, request_shuffle
 from golf_env.games.skipbo.core.state import (
     DISCARDING,
     FROM_DISCARDS,
@@ -35,8 +35,11 @@ def discard_at(game: Struct, seat: int, pile: int, depth: int) -> int:
 
 
 @inline
-def next_seat(rules: Struct, seat: int) -> int:
-    return seat + 1 if seat + 1 < rules.players else 0
+def cards_set_aside(game: Struct) -> int:
+    cards = 0
+    for card in range(RANKS):
+        cards += game.set_aside[card]
+    return cards
 
 
 @inline

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from golf_env.compiled import kernel, struct_in
-from golf_env.games.base import Rules, legal_actions
+from golf_env.games.base import Rules, check_view, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.skipbo.core.moves import find_legal
 from golf_env.games.skipbo.core.state import GAME, NUMBERS, SYMBOLS
@@ -93,10 +93,8 @@ def write_view(rules: SkipBoRules, view: SkipBoView, game: Any) -> None:
 
     shown = cards(chain(view.set_aside, *view.building, *chain(*view.discards)))
     hidden = cards_left(_WHOLE_PACK, shown + cards(view.hand) + cards(filter(None, view.stock_tops)), _RANKS)
-    if len(hidden) != view.draw_size + sum(view.hand_sizes) - len(view.hand) + sum(
-        max(size - 1, 0) for size in view.stock_sizes
-    ):
-        raise InputError("This view is not from these rules: it differs in its number of cards.")
+    buried = sum(max(size - 1, 0) for size in view.stock_sizes)
+    check_view(number_of_cards=len(hidden) == view.draw_size + sum(view.hand_sizes) - len(view.hand) + buried)
     if recycled := cards(view.reshuffled):  # the cards at the front are left for the draw pile
         may_be_drawn = list((Counter(recycled) & Counter(hidden)).elements())
         hidden = may_be_drawn + cards_left(hidden, may_be_drawn, _RANKS)
@@ -104,9 +102,8 @@ def write_view(rules: SkipBoRules, view: SkipBoView, game: Any) -> None:
     def deal(count: int) -> list[int]:
         return [hidden.pop() for _ in range(count)]
 
-    for seat, (top, size, piles) in enumerate(
-        zip(view.stock_tops, view.stock_sizes, view.discards, strict=True)
-    ):
+    for seat, piles in enumerate(view.discards):
+        top, size = view.stock_tops[seat], view.stock_sizes[seat]
         game["hands"][seat] = by_rank(cards(view.hand) if seat == view.seat else deal(view.hand_sizes[seat]))
         game["stocks"][seat, :size] = deal(size - 1) + cards([top] if top else [])
         game["edges"][seat] = list(accumulate(map(len, piles), initial=0))
@@ -130,22 +127,19 @@ def _check_fits(rules: SkipBoRules, view: SkipBoView) -> None:
         raise InputError(f"Expected a Skip-Bo view, not {type(view).__name__}.")
     by_seat = (view.hand_sizes, view.stock_tops, view.stock_sizes, view.discards, view.totals)
     stocks = zip(view.stock_tops, view.stock_sizes, strict=False)
-    checks = {
-        "players": {*map(len, by_seat)} == {rules.players}
+    piles = (view.building, *view.discards)
+    check_view(
+        players={*map(len, by_seat)} == {rules.players}
         and {view.seat, view.player} <= {*range(rules.players)},
-        "piles": {*map(len, (view.building, *view.discards))} == {PILES}
-        and max(map(len, view.building)) <= NUMBERS,
-        "hands": all(0 <= size <= HAND for size in view.hand_sizes),
-        "counters": all(0 <= count < 2**30 for count in (view.hole, view.turn, *view.totals)),
-        "stock piles": all(
+        piles={*map(len, piles)} == {PILES} and all(len(pile) <= NUMBERS for pile in view.building),
+        hands=all(0 <= size <= HAND for size in view.hand_sizes),
+        counters=all(0 <= count < 2**30 for count in (view.hole, view.turn, *view.totals)),
+        stock_piles=all(
             0 <= size <= rules.stock_cards and (top is None) == (size == 0) for top, size in stocks
         ),
-    }
-    for name, fits in checks.items():
-        if not fits:
-            raise InputError(f"This view is not from these rules: it differs in its {name}.")
+    )
 
 
 @kernel
-def derive_the_rest(state: Bytes) -> None:
+def derive_the_rest(packed: Bytes, state: Bytes) -> None:
     find_legal(struct_in(state, GAME))

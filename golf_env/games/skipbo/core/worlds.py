@@ -20,10 +20,8 @@ _ELSEWHERE, _MAY_BE_DRAWN = range(2)
 @inline
 def _gather(rules: Struct, game: Struct, seat: int, hidden: Struct) -> None:
     reshuffled, recycled = game.shuffles > 1 and game.draw < CARDS, hidden.spare
-    game.shuffles, game.shuffle_start = (
-        1 + reshuffled,
-        min(max(game.shuffle_start, 0), game.draw) * reshuffled,
-    )
+    game.shuffles = 1 + reshuffled
+    game.shuffle_start = min(max(game.shuffle_start, 0), game.draw) * reshuffled
     recycled[:] = 0
     for position in range(game.shuffle_start if reshuffled else CARDS, CARDS):
         recycled[game.pile[position] & 15] += 1
@@ -37,14 +35,14 @@ def _gather(rules: Struct, game: Struct, seat: int, hidden: Struct) -> None:
         game.stocks[owner, size:MAX_STOCK] = 0
         if owner != seat:
             game.hands[owner] = 0
-        digest(hidden, size + 0)
+        digest(hidden, size)
     for pile in range(PILES):
-        digest(hidden, game.heights[pile] + 0)
+        digest(hidden, game.heights[pile])
     for card in range(RANKS * reshuffled):
         hidden.pools[_ELSEWHERE, card] = max(unseen[card] - recycled[card], 0)
         unseen[card] -= hidden.pools[_ELSEWHERE, card]
     game.pile[:] = 0
-    lay_out_pools(game, CARDS + 0, hidden)
+    lay_out_pools(game, CARDS, hidden)
 
 
 @inline

@@ -8,22 +8,12 @@ from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import counting, equal, lane, larger, total
 from golf_env.compiled.transfers import load, store
-from golf_env.games.encoding import Layout
-from golf_env.games.kernels import is_legal, put
-from golf_env.games.offsets import offsets
-from golf_env.games.skipbo.core.moves import discard_at, next_seat, stock_top
+from golf_env.games.encoding import Layout, offsets, put
+from golf_env.games.kernels import is_legal, next_seat
+from golf_env.games.skipbo.core.moves import discard_at, stock_top
 from golf_env.games.skipbo.core.state import DISCARDING, FROM_HAND, NONE, NUMBERS, PASS, STOCK, WILD
 from golf_env.games.skipbo.encodings.features import unseen_copies
-from golf_env.games.skipbo.planning.reach import (
-    GAPS,
-    PLAN,
-    begin_plan,
-    distance,
-    find_gaps,
-    plan_discard,
-    plan_play,
-    wild_cards,
-)
+from golf_env.games.skipbo.planning import reach
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES, SkipBoRules
 from golf_env.plumbing.arrays import Floats
 
@@ -53,17 +43,23 @@ def layout(rules: SkipBoRules) -> Layout:
     )
 
 
+@inline
+def write_stock(size: int, out: Floats, at: int) -> None:
+    put(out, at, min(size, 30) / 15)
+    put(out, at + 1, max(0, 1 - size / 4))
+
+
 @subroutine
 def write_race(game: Struct, plan: Struct, target: int, out: Floats, at: int) -> None:
     """How near a seat is to playing `target`, and to playing a stock card not yet turned up."""
-    gaps, wilds = local(GAPS), wild_cards(plan)
-    find_gaps(game, plan, gaps)
+    gaps, wilds = local(reach.GAPS), reach.wild_cards(plan)
+    reach.find_gaps(game, plan, gaps)
     known, short = target != NONE, gaps.best[target] - wilds
     store(out, at + _RACE.in_reach, 4, equal(counting(), max(short, 0)) * known)
     put(out, at + _RACE.gap, known * min(gaps.best[target], 6) / 3)
     put(out, at + _RACE.second_gap, known * min(gaps.second[target], 6) / 3)
-    put(out, at + _RACE.distance, known * distance(plan, target) / 6)
-    put(out, at + _RACE.playable, known and distance(plan, target) == 0)
+    put(out, at + _RACE.distance, known * reach.distance(plan, target) / 6)
+    put(out, at + _RACE.playable, known and reach.distance(plan, target) == 0)
     put(out, at + _RACE.wild_target, target == WILD)
     numbers = load(gaps.best, 0, NUMBERS)
     put(out, at + _RACE.free_numbers, (total(equal(numbers, 0)) - 4) / 6)
@@ -77,13 +73,13 @@ def write_race(game: Struct, plan: Struct, target: int, out: Floats, at: int) ->
 def _write_cards(plan: Struct, out: Floats, at: int) -> None:
     """What the hand holds, and how much of it could be played out."""
     size = kinds = repeated = run = playable = nearness = spare = 0
-    left = local(PLAN).hand
+    left = local(reach.PLAN).hand
     for card in range(NUMBERS):
         left[card] = count = plan.hand[card]
         if count:
             size, kinds = size + count, kinds + 1
             run += plan.hand[(card + 1) % NUMBERS] > 0
-            nearness += distance(plan, card)
+            nearness += reach.distance(plan, card)
             for pile in range(PILES):
                 repeated += plan.tops[pile] == card
                 spare += 0 <= plan.tops[pile] - card <= 1
@@ -151,19 +147,19 @@ def write_move(
     """
     source, pile = action // PILES, action % PILES
     rival, target = next_seat(rules, seat), stock_top(game, seat)
-    begin_plan(game, seat, True, plan)
+    reach.begin_plan(game, seat, True, plan)
     card = under = NONE
     if source < DISCARDING:
-        card = plan_play(game, plan, source, pile)
-        theirs = local(PLAN)
-        begin_plan(game, rival, False, theirs)
+        card = reach.plan_play(game, plan, source, pile)
+        theirs = local(reach.PLAN)
+        reach.begin_plan(game, rival, False, theirs)
         theirs.heights[pile] = plan.heights[pile]
         write_race(game, theirs, stock_top(game, rival), out, _PER_MOVE)
     else:
         store(out, _PER_MOVE, PER_RACE, load(now, 0, PER_RACE))
         if action != PASS:
             card, under = source - DISCARDING, plan.tops[pile] + 0
-            plan_discard(plan, card, pile)
+            reach.plan_discard(plan, card, pile)
     reachable = _write_own(game, plan, NONE if source == STOCK else target, out, _PER_MOVE)
 
     from_hand, step = FROM_HAND <= source < DISCARDING, (under - card) % NUMBERS
@@ -178,10 +174,10 @@ def write_move(
     put(out, _MOVE.on_same, on_number and step == 0)
     put(out, _MOVE.on_next_up, on_number and step == 1)
     put(out, _MOVE.step, on_number * step / 6)
-    put(out, _MOVE.covered_distance, on_number * distance(plan, under) / 6)
+    put(out, _MOVE.covered_distance, on_number * reach.distance(plan, under) / 6)
     put(out, _MOVE.covered_in_hand, on_number and plan.hand[under] > 0)
     pile_size = game.edges[seat, pile + 1] - game.edges[seat, pile]
-    put(out, _MOVE.distance, ends_turn * distance(plan, card) / 6)
+    put(out, _MOVE.distance, ends_turn * reach.distance(plan, card) / 6)
     put(out, _MOVE.pile_size, ends_turn * min(pile_size, 9) / 3)
     numbered = ends_turn and card < WILD and target < WILD
     put(out, _MOVE.below_target, numbered * ((target - card) % NUMBERS) / 6)
@@ -191,7 +187,7 @@ def write_move(
 @inline
 def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
     out[:] = 0
-    unseen, rival, plan = unseen_copies(rules, game, observer), next_seat(rules, observer + 0), local(PLAN)
+    unseen, rival, plan = unseen_copies(rules, game, observer), next_seat(rules, observer), local(reach.PLAN)
     put(out, _TABLE.wild_chance, lane(unseen, WILD) * 3 / max(total(unseen), 1))
     put(out, _TABLE.draw_pile, (CARDS - game.draw) / CARDS)
     put(out, _TABLE.turn, game.turn / (rules.max_turns * rules.players))
@@ -199,16 +195,15 @@ def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) 
     at = _PER_TABLE
     for order in range(rules.players):
         seat = (observer + order) % rules.players
-        put(out, at + _SEAT.stock, min(game.stock_sizes[seat], 30) / 15)
-        put(out, at + _SEAT.stock_low, max(0, 1 - game.stock_sizes[seat] / 4))
+        write_stock(game.stock_sizes[seat], out, at + _SEAT.stock)
         put(out, at + _SEAT.hand, game.hand_sizes[seat] / HAND)
         at += _PER_SEAT
-    begin_plan(game, rival, False, plan)
+    reach.begin_plan(game, rival, False, plan)
     write_order(game, plan, out, at)
     now = out[at + PER_ORDER :]
     write_race(game, plan, stock_top(game, rival), now, 0)
-    begin_plan(game, observer, True, plan)
+    reach.begin_plan(game, observer, True, plan)
     _write_own(game, plan, stock_top(game, observer), now, 0)
     for action in range(rules.actions * (observer == game.player)):
         if is_legal(game, action):
-            write_move(rules, game, observer + 0, action, now, plan, now[_OUTLOOK + action * PER_ROW :])
+            write_move(rules, game, observer, action, now, plan, now[_OUTLOOK + action * PER_ROW :])

@@ -12,19 +12,11 @@ from golf_env.compiled import Struct, inline, local, struct_at, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.lanes import bits_at, counting, lane, total
 from golf_env.compiled.transfers import store
-from golf_env.games.encoding import Layout
-from golf_env.games.kernels import is_legal, put
-from golf_env.games.offsets import offsets
-from golf_env.games.skipbo.core.moves import next_seat, stock_top
+from golf_env.games.encoding import Layout, offsets, put
+from golf_env.games.kernels import is_legal, next_seat
+from golf_env.games.skipbo.core.moves import stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, PASS, STOCK, WILD
-from golf_env.games.skipbo.encodings.afterstates import (
-    PER_ORDER,
-    PER_RACE,
-    PER_ROW,
-    write_move,
-    write_order,
-    write_race,
-)
+from golf_env.games.skipbo.encodings import afterstates
 from golf_env.games.skipbo.encodings.features import unseen_copies
 from golf_env.games.skipbo.planning.reach import PLAN, begin_plan, distance, wild_cards
 from golf_env.games.skipbo.planning.threats import SAFETY, find_safety, threat
@@ -52,10 +44,10 @@ _AIMS = np.array(
 _MOST_PLAYS = PILES * (1 + PILES + 2)
 _MOST_MOVES = _MOST_PLAYS + PILES * HAND
 _PER_STOP = len(_STOP)
-_PER_TABLE, _PER_AIMS = len(_TABLE) + PER_ORDER, len(_AIMS) * _PER_STOP
+_PER_TABLE, _PER_AIMS = len(_TABLE) + afterstates.PER_ORDER, len(_AIMS) * _PER_STOP
 _AT_TABLE = len(_OWN)
 _AT_MOVE = _AT_TABLE + _PER_TABLE
-_AT_CIRCLES = _AT_MOVE + PER_ROW
+_AT_CIRCLES = _AT_MOVE + afterstates.PER_ROW
 _AT_AIMS = _AT_CIRCLES + 2 * NUMBERS
 _WIDTH, _AT_ORDER = _AT_AIMS + _PER_AIMS, len(_TABLE)
 LAYOUT = Layout(legal_moves=(_MOST_MOVES, _WIDTH))
@@ -65,7 +57,7 @@ _ALL_NUMBERS = (1 << NUMBERS) - 1
 _SCRATCH = np.dtype(
     [
         ("table", "f4", _PER_TABLE),
-        ("race", "f4", PER_RACE),
+        ("race", "f4", afterstates.PER_RACE),
         ("stop", "f4", _PER_STOP),
         ("merits", "f4", (_MOST_PLAYS, len(_AIMS))),
     ]
@@ -76,12 +68,6 @@ _SCRATCH = np.dtype(
 def _pace(stock: int) -> float:
     """Luck grows with the root of a race's length, so log-odds go with the roots of the stock sizes."""
     return -_PACE * math.sqrt(stock + 1)
-
-
-@inline
-def _write_stock(size: int, out: Floats, at: int) -> None:
-    put(out, at, min(size, 30) / 15)
-    put(out, at + 1, max(0, 1 - size / 4))
 
 
 @subroutine
@@ -96,11 +82,11 @@ def _write_table(rules: Struct, game: Struct, seat: int, out: Floats) -> float:
     put(out, _TABLE.wild_chance, lane(unseen, WILD) * 3 / max(total(unseen), 1))
     put(out, _TABLE.draw_pile, (CARDS - game.draw) / CARDS)
     put(out, _TABLE.waiting, (seat - game.player) % rules.players)
-    _write_stock(game.stock_sizes[rival] + 0, out, _TABLE.next_stock)
+    afterstates.write_stock(game.stock_sizes[rival], out, _TABLE.next_stock)
     put(out, _TABLE.next_hand, game.hand_sizes[rival] / HAND)
-    _write_stock(shortest, out, _TABLE.later_stock)
+    afterstates.write_stock(shortest, out, _TABLE.later_stock)
     begin_plan(game, rival, False, plan)
-    write_order(game, plan, out, _AT_ORDER)
+    afterstates.write_order(game, plan, out, _AT_ORDER)
     return math.log(odds)
 
 
@@ -167,12 +153,12 @@ def encode_chances(rules: Struct, game: Struct, observer: int, out: Floats) -> N
     others, rival = _write_table(rules, game, seat, scratch.table), next_seat(rules, seat)
     find_safety(rules, game, seat, safety)
     begin_plan(game, rival, False, plan)
-    write_race(game, plan, stock_top(game, rival), scratch.race, 0)
+    afterstates.write_race(game, plan, stock_top(game, rival), scratch.race, 0)
     to_act, at = seat == game.player and not game.over, 0
     for action in range(PASS + 1):
         if is_legal(game, action) if to_act else action == PASS:
             row, from_stock = out[at:], action // PILES == STOCK
-            reachable = write_move(rules, game, seat, action, scratch.race, plan, row[_AT_MOVE:])
+            reachable = afterstates.write_move(rules, game, seat, action, scratch.race, plan, row[_AT_MOVE:])
             stock = game.stock_sizes[seat] - from_stock
             put(row, _OWN.in_use, 1)
             if stock == 0 or game.over:
@@ -180,7 +166,7 @@ def encode_chances(rules: Struct, game: Struct, observer: int, out: Floats) -> N
             else:
                 put(row, _OWN.odds, min(max(_pace(stock) - others, -_DECIDED), _DECIDED))
                 put(row, _OWN.card_worth, _pace(stock - 1) - _pace(stock))
-            _write_stock(stock, row, _OWN.stock)
+            afterstates.write_stock(stock, row, _OWN.stock)
             put(row, _OWN.hand_wilds, plan.hand[WILD] / 2)
             put(row, _OWN.threat, threat(safety.next, plan))
             put(row, _OWN.later_threat, threat(safety.later, plan))

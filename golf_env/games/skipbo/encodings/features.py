@@ -5,10 +5,9 @@ import numpy as np
 from golf_env.compiled import Struct, inline
 from golf_env.compiled.lanes import Lanes, counting, equal
 from golf_env.compiled.transfers import load, store
-from golf_env.games.encoding import Layout
-from golf_env.games.kernels import put
-from golf_env.games.offsets import offsets
-from golf_env.games.skipbo.core.moves import discard_at, stock_top
+from golf_env.games.encoding import Layout, offsets, put
+from golf_env.games.kernels import seat_at
+from golf_env.games.skipbo.core.moves import cards_set_aside, discard_at, stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, RANKS, SYMBOLS, WILD
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES, SkipBoRules
 from golf_env.plumbing.arrays import Floats
@@ -35,9 +34,8 @@ def layout(rules: SkipBoRules) -> Layout:
 @inline
 def unseen_copies(rules: Struct, game: Struct, observer: int) -> Lanes:
     """By rank, the cards whose place the observer does not know."""
-    copies = (
-        load(rules.copies, 0, SYMBOLS) - load(game.shown, 0, SYMBOLS) - load(game.hands[observer], 0, SYMBOLS)
-    )
+    copies = load(rules.copies, 0, SYMBOLS) - load(game.shown, 0, SYMBOLS)
+    copies = copies - load(game.hands[observer], 0, SYMBOLS)
     for seat in range(rules.players):
         copies = copies - equal(counting(), stock_top(game, seat) if game.stock_sizes[seat] else SYMBOLS)
     return copies
@@ -57,7 +55,7 @@ def encode_features(rules: Struct, game: Struct, observer: int, out: Floats) -> 
     at_distances = at_piles + players * PILES * _PER_PILE
     at_seat = at_distances + players * PILES
     for order in range(players):
-        seat = (observer + order if observer + order < players else observer + order - players) & 7
+        seat = seat_at(players, observer, order)
         top = stock_top(game, seat)
         put(out, at_stock + min(top, WILD), top <= WILD)
         for pile in range(PILES):
@@ -65,27 +63,17 @@ def encode_features(rules: Struct, game: Struct, observer: int, out: Floats) -> 
             put(out, at_tops + min(card, WILD), card <= WILD)
             put(out, at_piles, np.float32(game.edges[seat, pile + 1] - game.edges[seat, pile]) * _PER_NUMBER)
             for depth in range(_PER_PILE - 1):
-                put(
-                    out,
-                    at_piles + 1 + depth,
-                    np.float32(discard_at(game, seat, pile, depth) + 1 & 15) * _PER_NUMBER,
-                )
+                number = discard_at(game, seat, pile, depth) + 1 & 15
+                put(out, at_piles + 1 + depth, np.float32(number) * _PER_NUMBER)
             steps = top - game.heights[pile]
-            put(
-                out,
-                at_distances + pile,
-                np.float32((steps + NUMBERS * (steps < 0)) * (top < WILD)) * _PER_NUMBER,
-            )
+            steps += NUMBERS * (steps < 0)
+            put(out, at_distances + pile, np.float32(steps * (top < WILD)) * _PER_NUMBER)
             at_tops, at_piles = at_tops + RANKS, at_piles + _PER_PILE
         put(out, at_seat + _SEAT.stock, game.stock_sizes[seat] / rules.stock_cards)
         put(out, at_seat + _SEAT.hand, game.hand_sizes[seat] / HAND)
         put(out, at_seat + _SEAT.total, game.totals[seat] / max(rules.target, 500))
         put(out, at_seat + _SEAT.to_act, seat == game.player)
         at_stock, at_distances, at_seat = at_stock + RANKS, at_distances + PILES, at_seat + _PER_SEAT
-    set_aside = 0
-    for card in range(RANKS):
-        set_aside += game.set_aside[card]
-    at_table = at_seat
-    put(out, at_table + _TABLE.draw_pile, (CARDS - game.draw) / CARDS)
-    put(out, at_table + _TABLE.set_aside, set_aside / CARDS)
-    put(out, at_table + _TABLE.turn, game.turn / (rules.max_turns * players))
+    put(out, at_seat + _TABLE.draw_pile, (CARDS - game.draw) / CARDS)
+    put(out, at_seat + _TABLE.set_aside, cards_set_aside(game) / CARDS)
+    put(out, at_seat + _TABLE.turn, game.turn / (rules.max_turns * players))

@@ -1,8 +1,7 @@
 """The `raw` encoding: a token for each card in view and each plain fact. A card is 0 where there is none."""
 
 from golf_env.compiled import Struct, inline
-from golf_env.games.encoding import Tokens
-from golf_env.games.kernels import put_token
+from golf_env.games.encoding import Tokens, put_token
 from golf_env.games.skipbo.core.moves import discard_at, stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, RANKS
 from golf_env.games.skipbo.rules import HAND, PILES, SkipBoRules

@@ -51,7 +51,7 @@ def start_of_best_chain(game: Struct) -> int:
     It backtracks over all four building piles, since a play on one may uncover a discard for another.
     """
     top, plan, search = stock_top(game, game.player), local(PLAN), local(_SEARCH)
-    begin_plan(game, game.player + 0, True, plan)
+    begin_plan(game, game.player, True, plan)
     search.seen[:] = 0
     search.choice[0] = search.cost[0] = search.key[0] = 0
     link, plays, best, first = 0, 0, 1 << 30, NO_MOVE

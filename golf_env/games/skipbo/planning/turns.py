@@ -54,7 +54,7 @@ def _go_on(game: Struct, turn: Struct, index: int, action: int, firsts: int) -> 
 def explore_turn(game: Struct, turn: Struct) -> None:
     """Breadth first, so that all the ways to a stop are known before it is left. The longest may be cut."""
     start, target, first = struct_at(turn.stops, 0, STOP), stock_top(game, game.player), 1
-    begin_plan(game, game.player + 0, True, start)
+    begin_plan(game, game.player, True, start)
     start.in_hand, start.played_stock, start.key = game.hand_sizes[game.player], False, 0
     turn.slots[:], turn.count = 0, 1
     for action in range(PILES * DISCARDING):

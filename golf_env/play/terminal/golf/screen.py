@@ -9,7 +9,7 @@ from rich.text import Text
 from golf_env.games.golf.core.state import KNOCK, REPLACE
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.golf.score import ScoredGrid, score_known
+from golf_env.games.golf.score import ScoredGrid, showing
 from golf_env.play.presenters.base import HoleResult, Narration
 from golf_env.play.presenters.golf import GolfPresenter
 from golf_env.play.terminal.card_art import large_card, small_card
@@ -64,7 +64,7 @@ class GolfScreen(Screen):
         return side_by_side(panels(fits(panels(True), width)), width)
 
     def _seat(self, view: GolfView, seat: int, played: int | None, large: bool) -> Lines:
-        cancelled, _ = score_known(self.rules, view.grids[seat])
+        cancelled = showing(self.rules, view.grids[seat]).cancelled
         cards = [
             _Card(rank, view.face_up[seat][cell], cancelled[cell], cell == played)
             for cell, rank in enumerate(view.grids[seat])
