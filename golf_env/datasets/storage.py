@@ -60,9 +60,7 @@ class NewDataset:
                     if not (marker := folder / NAMESPACE_METADATA_FILENAME).exists():
                         write_atomically(marker, "{}")
                 self._require_free()
-                move_into_place(
-                    draft, self.path
-                )  # which fails rather than replace a folder that holds anything
+                move_into_place(draft, self.path)  # which never replaces a folder that holds anything
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 

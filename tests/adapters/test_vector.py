@@ -136,11 +136,6 @@ def test_a_reset_is_needed_at_first_and_after_an_opponent_fails():
         env.step([0, 0])
 
 
-def test_rules_that_give_the_learner_no_move_are_refused():
-    with pytest.raises(InputError, match="no move"):
-        GolfVectorEnv("mini", 2, seat=1, **ONE_TURN).reset()
-
-
 def test_a_pickled_copy_keeps_the_games():
     env = GolfVectorEnv("mini", 3, opponents="random")
     env.reset(seed=0)

@@ -20,7 +20,7 @@ class GolfVecEnv(VecEnv):
     def __init__(self, rules: MixedRules = DEFAULT_PRESET, num_envs: int = 1, **options: Any) -> None:
         self.games = games = SeatBatch(rules, num_envs, **options)
         self.rules, self.layout, self.render_mode = games.rules, games.batch.layout, games.render_mode
-        super().__init__(len(games.batch), games.observation_space, games.action_space)
+        super().__init__(len(games), games.observation_space, games.action_space)
 
     def __repr__(self) -> str:
         return f"<GolfVecEnv: {self.games}>"
