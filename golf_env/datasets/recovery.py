@@ -20,6 +20,7 @@ from golf_env.games import RulesLike
 from golf_env.plumbing.errors import InputError
 from golf_env.training_bridge import from_training
 
+_QUICK = ".quick.onnx"  # onnxruntime rounds otherwise, and so would break some ties another way
 _HELD = re.compile(r"opponent-[0-9a-f]{64}(\.[a-z.]+)")
 
 
@@ -37,7 +38,7 @@ def holding_opponents(spec: EnvSpec, agents: Sequence[Agent]) -> tuple[EnvSpec, 
     names, files = list(given) if isinstance(given, list) else [given], {}
     for index, (source, agent) in enumerate(zip(names, agents, strict=False)):
         if isinstance(agent, NetworkAgent):
-            content, suffix = agent.model, ".onnx"
+            content, suffix = agent.model, _QUICK if agent.quick else ".onnx"
         elif isinstance(source, os.PathLike):
             checkpoint = from_training("find_checkpoint", "Playing a checkpoint")(source)
             content, suffix = checkpoint.path.read_bytes(), ".safetensors"
@@ -54,7 +55,7 @@ def holding_opponents(spec: EnvSpec, agents: Sequence[Agent]) -> tuple[EnvSpec, 
 
 def with_held_opponents(rules: RulesLike, opponents: Any, **arguments: Any) -> SingleSeatEnv:
     if isinstance(opponents, list):
-        opponents = [_find(each) for each in opponents]
+        opponents = [_find(each, rules) for each in opponents]
     return SingleSeatEnv(rules, opponents=opponents, **arguments)
 
 
@@ -62,7 +63,7 @@ def _name_of(content: bytes, suffix: str) -> str:
     return f"opponent-{hashlib.sha256(content).hexdigest()}{suffix}"
 
 
-def _find(opponent: Any) -> Any:
+def _find(opponent: Any, rules: RulesLike) -> Any:
     """Minari does not say which dataset is asking, and any true copy will do."""
     if not (isinstance(opponent, str) and (held := _HELD.fullmatch(opponent))):
         return opponent
@@ -70,7 +71,11 @@ def _find(opponent: Any) -> Any:
     for folder, _, files in os.walk(root, followlinks=True):
         path = Path(folder, opponent)
         if opponent in files and _name_of(path.read_bytes(), held[1]) == opponent:
-            return path
+            if held[1] != ".onnx":
+                return path
+            agent = NetworkAgent.from_file(path, rules)
+            agent.quick = None  # as it was played
+            return agent
     raise InputError(
         f"This dataset was played against {opponent}, and no dataset in {root} holds that file unchanged. "
         "Set MINARI_DATASETS_PATH to the folder that does, or give `opponents`."

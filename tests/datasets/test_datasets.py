@@ -136,6 +136,16 @@ def test_a_dataset_holds_the_champion_and_plays_it_alike(folder):
     assert held.model == champion.model
 
 
+def test_an_opponent_that_onnxruntime_played_still_breaks_ties_so(folder):
+    opponent = golf_env.NetworkAgent.from_file(golf_env.agents.champions.CHAMPIONS / "mini-2p.onnx")
+    recovery = pytest.importorskip("golf_env.datasets.recovery")
+    name = recovery._name_of(opponent.model, ".onnx")
+    folder.mkdir(exist_ok=True)
+    (folder / name).write_bytes(opponent.model)
+    (held,) = recovery.with_held_opponents("mini", [name]).games.agents
+    assert opponent.quick and held.quick is None
+
+
 def test_datasets_combine():
     for seed in range(2):
         golf_env.write_dataset(
