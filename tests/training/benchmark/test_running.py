@@ -9,8 +9,10 @@ import threading
 
 import pytest
 import torch
+from numba.core.event import trigger_event
 
 from golf_env import InputError
+from golf_env.parallel.watchdog import watchdog
 from golf_training import bench, find_checkpoint, train
 from golf_training.benchmark.planning.plan import plan_benchmark
 from golf_training.benchmark.running import trained, worker
@@ -140,13 +142,20 @@ def test_a_job_that_hangs_fails_and_the_rest_run(tmp_path, monkeypatch, no_repor
 
     monkeypatch.setattr(worker, "_SPARE_SECONDS", 0)
     entry = {"algo": hanging, "sweep": {"after": [0, 1, 2]}}
-    config = SMALL | {"algorithms": entry, "seeds": 1, "steps": None, "seconds": 0.03}
+    config = SMALL | {"algorithms": entry, "seeds": 1, "steps": None, "seconds": 0.05}
     result = bench(config, tmp_path, backend="serial", report=lambda event: None)
     assert (result.ran, ["far past its budget" in each.message for _, each in result.failed]) == (
         1,
         [True] * 2,
     )
     assert "Event().wait()" in result.failed[0][1].traceback
+
+
+def test_compiling_is_no_hang():
+    with watchdog("It hung.") as allow, trigger_event("numba:compile"):
+        allow(1e-6)
+        assert not threading.Event().wait(0.01)
+        allow(0)
 
 
 def test_the_command_keeps_prints_aside(tmp_path, no_report):

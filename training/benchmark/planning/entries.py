@@ -60,7 +60,7 @@ class AlgorithmEntry:
 
 
 def read_entry(given: object, folder: Path) -> AlgorithmEntry:
-    table = with_plain_keys(given) if isinstance(given, Mapping) else {"algo": given}
+    table: Table = with_plain_keys(given) if isinstance(given, Mapping) else {"algo": given}
     refuse_misplaced(table, "an algorithm")
     with naming("algorithms"):
         if isinstance(table.get("sweep"), Mapping):
@@ -110,7 +110,7 @@ def _for_learner(entry: AlgorithmEntry, job: Job) -> Table:
         for name, value in with_plain_keys(entry.params).items():
             if name in params or training.params.get(name) != before.get(name):
                 params[name] = value
-        options = {"params": _as_json(params)}
+        options: Table = {"params": _as_json(params)}
     else:
         league = dataclasses.asdict(training.league)
         params = hyperparameters(resolve(usual, given))
