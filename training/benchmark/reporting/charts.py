@@ -59,7 +59,7 @@ def draw_curves(
             _draw_panel(panel, result, name, axis, metric or result.metric(name))
         keys = [Line2D([], [], **_look(result, name)) for name in result.leaders]
         names = [textwrap.fill(name, 36) for name in result.leaders]
-        across = len(names) if sum(map(len, names)) < 9 * width else 4
+        across = len(names) if sum(map(len, names)) < 9 * width else min(4, width // 2)
         figure.legend(keys, names, loc="outside lower center", ncols=across, frameon=False)
         return _saved(figure, form)
 
