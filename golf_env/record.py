@@ -19,6 +19,7 @@ from golf_env.games import RulesLike, changed_rules, load_rules
 from golf_env.games.base import Rules
 from golf_env.plumbing.errors import InputError, brief, unknown
 from golf_env.plumbing.files import PathLike, load_json, parse_table, read_text, user_path, write_atomically
+from golf_env.plumbing.outputs import check_output
 from golf_env.plumbing.settings import (
     MAX_SEED,
     as_name,
@@ -196,6 +197,7 @@ class Record:
                 f"Cannot write {path}: a record of over {MAX_RECORD_BYTES:,} bytes could not be read again. "
                 "Play a shorter game, or with fewer cards."
             )
+        check_output(path, "a game record", lambda file: '"moves"' in read_text(file, MAX_RECORD_BYTES))
         write_atomically(path, text, durable=durable, private=not self.game.over)
         self._undone.clear()
 

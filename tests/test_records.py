@@ -184,3 +184,10 @@ def test_bad_records() -> None:
     text = golf_env.Record("mini", [golf_env.Seat("Ann"), golf_env.Seat("Bo")], 1, moves=[0]).to_json()
     with pytest.raises(golf_env.InputError, match="'holes' is given twice"):
         golf_env.Record.from_json(text.replace('"holes": 1', '"holes": 2, "holes": 1'))
+
+
+def test_a_record_replaces_only_a_record(tmp_path):
+    (other := tmp_path / "config.json").write_text('{"algo": "td"}')
+    with pytest.raises(InputError, match="not a game record"):
+        Record("mini", 0).save(other)
+    assert other.read_text() == '{"algo": "td"}'

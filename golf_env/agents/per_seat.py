@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from golf_env.agents.base import offers, require_turn
-from golf_env.agents.copies import copy_with_own_draws
+from golf_env.agents.copies import copy_with_own_draws, with_own_draws
 from golf_env.agents.custom import CustomAgent, blaming
 from golf_env.games.base import Rules, View
 from golf_env.plumbing.arrays import Doubles, Indices
@@ -109,7 +109,7 @@ class PerSeatAgent(CustomAgent):
             with blaming(self.name):
                 made = self._factory(self.rules, int(self._seeds.integers(2**32)))
             if made is not self.player:  # a factory that always gives one object would share its memory
-                return made
+                return with_own_draws(made, self._seeds)
         try:
             return copy_with_own_draws(self.player, self._seeds)
         except Exception as error:

@@ -24,7 +24,7 @@ def rules_to_play(
     """
     if rules is not None:
         return rules_for(caller, rules, options)
-    trained = [(_name(agent), own) for agent in agents if (own := own_rules(agent)) is not None]
+    trained = [(_name(agent), own) for agent in agents if (own := _rules_of(agent)) is not None]
     if not trained:
         return rules_for(caller, DEFAULT_PRESET, options)
     (first, own), *others = trained
@@ -38,6 +38,13 @@ def rules_to_play(
     if tell and own != load_rules():
         tell(f"Playing the rules that {first} was trained on: {rules_title(own)}.")
     return chosen
+
+
+def _rules_of(agent: AgentLike) -> Rules | None:
+    """One that is loaded already brings the rules that it was loaded for."""
+    if isinstance(agent, Agent) and (agent.trained_rules or agent.rules != load_rules()):
+        return agent.rules
+    return own_rules(agent)
 
 
 def _name(agent: AgentLike) -> str:

@@ -58,3 +58,13 @@ def test_copies_draw_apart(kind, backend, make, monkeypatch):
     first, other = draws(0), draws(1)
     assert len({*first, *other}) == len(first) + len(other) > 32
     assert draws(0) == first
+
+
+def heedless(rules, seed):
+    return Resetting(random.Random(0))
+
+
+def test_the_instances_of_a_factory_that_ignores_its_seed_draw_apart():
+    DRAWS.clear()
+    golf_env.evaluate(f"{__name__}:heedless", "greedy", "mini", games=8, luck=False)
+    assert len(set(DRAWS)) == len(DRAWS) > 16

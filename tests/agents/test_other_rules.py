@@ -80,3 +80,8 @@ def test_advice_is_for_the_rules_of_the_view_unless_others_are_named():
     assert golf_env.advise(view).moves == golf_env.advise(view, HOUSE).moves
     assert golf_env.advise(view, PLAIN).moves == golf_env.advise(Game(PLAIN, seed=0).view(0)).moves
     assert golf_env.advise(view, PLAIN).moves != golf_env.advise(view).moves
+
+
+def test_a_loaded_agent_brings_the_rules_that_it_was_loaded_for():
+    house = golf_env.load_rules("nine-card", points={"K": 13}, holes=1)
+    assert golf_env.evaluate(golf_env.load_agent("champion", house), games=2, luck=False).rules == house
