@@ -50,7 +50,8 @@ class TableEnv(AECEnv[str, Observation, int | None]):
             render_seat = check_whole("render_seat", render_seat, 0, self.rules.players - 1)
         self.render_seat = render_seat
         self.possible_agents = [f"player_{seat}" for seat in range(self.rules.players)]
-        self.observation_spaces, self.action_spaces = {}, {}
+        self.observation_spaces: dict[str, Any] = {}
+        self.action_spaces: dict[str, Any] = {}
         for agent in self.possible_agents:  # each has its own, to be seeded apart
             seen, mask = common.observation_space(self.game), spaces.Box(0, 1, (actions,), np.int8)
             self.observation_spaces[agent] = spaces.Dict({"observation": seen, "action_mask": mask})
