@@ -171,9 +171,9 @@ class Engine(ABC):
     """One set of rules, ready to play. It holds no game: a game is a row of `state_size` bytes."""
 
     kernels: ClassVar[Kernels]
-    views: ClassVar[ModuleType]  # with `read_view`, `write_view` and `derive_the_rest`
-    validity: ClassVar[ModuleType]  # with `count_invalid`
-    text: ClassVar[ModuleType]  # with `render` and `describe_action`
+    views: ModuleType  # with `read_view`, `write_view` and `derive_the_rest`
+    validity: ModuleType  # with `count_invalid`
+    text: ModuleType  # with `render` and `describe_action`
     chance: Chance | None = None  # for a game whose luck can be measured
     first_state_type: np.dtype[np.void] | None = None  # the first release's, if fields were added since
     greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)

@@ -97,8 +97,8 @@ def _solve(rules: Rules) -> Solution:
     hole = json.dumps([rules.shape(), rules.play_options()]).encode()
     name = f"{hashlib.sha256(hole).hexdigest()[:40]}.solution"
     if (kept := read_cached(name, _CODE + hole)) is not None:
-        keys, values = np.frombuffer(kept, np.int64).reshape(2, -1)
-        return Solution(rules, keys.copy(), values.view(np.float64).copy())
+        keys, bits = np.frombuffer(kept, np.int64).reshape(2, -1)
+        return Solution(rules, keys.copy(), bits.view(np.float64).copy())
     stages: list[tuple[Keys, Doubles]] = []
     Walk(tree).finish(lambda keys, values: stages.append((keys, values)))
     keys, values = (np.concatenate(column) for column in zip(*stages, strict=True))

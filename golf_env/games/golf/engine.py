@@ -30,7 +30,9 @@ _TOKENS = {
 
 class GolfEngine(Engine):
     kernels = KERNELS
-    views, validity, text = view, validity, text
+    views = view
+    validity = validity
+    text = text
     rules: GolfRules
 
     def __init__(self, rules: GolfRules) -> None:

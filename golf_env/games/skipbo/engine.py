@@ -28,7 +28,9 @@ _BOUND = 14.0  # the largest feature: a discard pile of the whole pack, in twelv
 
 class SkipBoEngine(Engine):
     kernels = KERNELS
-    views, validity, text = view, validity, text
+    views = view
+    validity = validity
+    text = text
     rules: SkipBoRules
 
     def __init__(self, rules: SkipBoRules) -> None:

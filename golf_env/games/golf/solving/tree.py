@@ -151,6 +151,8 @@ class GolfTree(Tree):
     def _edges(self, write: Callable[..., int], actions: int, keys: Keys, *arguments: Any) -> Moves:
         most = len(keys) * actions * (self._symbols - 1)
         payoffs = np.empty((len(keys), actions))
-        edges = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most)
-        count = write(self._engine.packed, self._radices, keys, *arguments, (payoffs, *edges))
-        return Moves(payoffs, *(column[:count] for column in edges))
+        slots, children, chances = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most)
+        count = write(
+            self._engine.packed, self._radices, keys, *arguments, (payoffs, slots, children, chances)
+        )
+        return Moves(payoffs, slots[:count], children[:count], chances[:count])
