@@ -19,7 +19,7 @@ class _Hung(BaseException):
     """It passes whatever the job catches."""
 
 
-class _Timers(event.Listener):
+class _Timers(event.Listener):  # type: ignore[misc]
     """A first run compiles for long, so they rest meanwhile, and then start afresh."""
 
     def __init__(self) -> None:
