@@ -189,5 +189,5 @@ def test_bad_records() -> None:
 def test_a_record_replaces_only_a_record(tmp_path):
     (other := tmp_path / "config.json").write_text('{"algo": "td"}')
     with pytest.raises(InputError, match="not a game record"):
-        Record("mini", 0).save(other)
+        Record.load(FIXTURES / "record-v2.json").save(other)
     assert other.read_text() == '{"algo": "td"}'
