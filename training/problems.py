@@ -288,7 +288,7 @@ class OnTask(Problem):
 
     @staticmethod
     def overall(problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
-        return overall_score(strata)
+        return overall_score(strata, [each.task for each in problems])
 
 
 def on_tasks(names: Sequence[Any]) -> list[OnTask]:

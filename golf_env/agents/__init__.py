@@ -28,7 +28,7 @@ from golf_env.training_bridge import from_training
 __all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "load_agent", "own_rules"]
 
 _CHECKPOINT_SUFFIX = ".safetensors"
-_FACTORY = r"[\w.]+:\w+"
+FACTORY = r"[\w.]+:\w+"
 BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "random": RandomAgent,
     "greedy": lambda rules, seed: GreedyAgent(rules),
@@ -77,7 +77,7 @@ def load_agent(
         return agent.seeded(seed)
     if as_name(agent) in BUILT_IN:
         return BUILT_IN[as_name(agent)](rules, seed)
-    if not re.fullmatch(_FACTORY, agent):
+    if not re.fullmatch(FACTORY, agent):
         raise unknown("agent", agent, [*BUILT_IN, "an agent file", "a run folder", "module:factory"])
     factory = import_callable(agent)
     with blaming(agent):
@@ -128,5 +128,5 @@ def _as_path(source: AgentLike) -> Path | None:
     if not source or as_name(source) in BUILT_IN:  # "" is not this folder
         return None
     path = user_path(source)
-    looks_like_one = (path.suffix or os.sep in source) and not re.fullmatch(_FACTORY, source)
+    looks_like_one = (path.suffix or os.sep in source) and not re.fullmatch(FACTORY, source)
     return path if looks_like_one or os.path.lexists(path) else None

@@ -1,9 +1,11 @@
 """What `recover_environment()` builds. Datasets store the names of `WideTokens` and `with_held_opponents`."""
 
 import hashlib
+import inspect
 import os
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +17,8 @@ from gymnasium.wrappers import DtypeObservation
 from minari.storage import get_dataset_path
 
 from golf_env.adapters import SingleSeatEnv
-from golf_env.agents import Agent, NetworkAgent
+from golf_env.agents import FACTORY, Agent, NetworkAgent
+from golf_env.agents.custom import import_callable
 from golf_env.games import RulesLike
 from golf_env.plumbing.errors import InputError
 from golf_env.training_bridge import from_training
@@ -36,6 +39,7 @@ def holding_opponents(spec: EnvSpec, agents: Sequence[Agent]) -> tuple[EnvSpec, 
     """A spec that names each network by its content, and the files that the dataset must hold for it."""
     given = spec.kwargs.get("opponents", [])  # a task's are its own
     names, files = list(given) if isinstance(given, list) else [given], {}
+    code = {name: _code_of(name) for name in names if isinstance(name, str) and re.fullmatch(FACTORY, name)}
     for index, (source, agent) in enumerate(zip(names, agents, strict=False)):
         if isinstance(agent, NetworkAgent):
             content, suffix = agent.model, _QUICK if agent.quick else ".onnx"
@@ -46,17 +50,34 @@ def holding_opponents(spec: EnvSpec, agents: Sequence[Agent]) -> tuple[EnvSpec, 
             continue
         names[index] = _name_of(content, suffix)
         files[names[index]] = content
-    if files:
-        kwargs = spec.kwargs | {"opponents": names * (len(agents) // len(names))}
+    if files or code:
+        kwargs = (
+            spec.kwargs
+            | {"opponents": names * (len(agents) // len(names))}
+            | ({"code": code} if code else {})
+        )
         entry = f"{__name__}:{with_held_opponents.__name__}"
         spec = replace(spec, entry_point=entry, vector_entry_point=None, kwargs=kwargs)
     return spec, files
 
 
-def with_held_opponents(rules: RulesLike, opponents: Any, **arguments: Any) -> SingleSeatEnv:
+def with_held_opponents(
+    rules: RulesLike, opponents: Any, code: Mapping[str, str] | None = None, **arguments: Any
+) -> SingleSeatEnv:
+    for factory, digest in (code or {}).items():
+        if isinstance(opponents, list) and factory in opponents and _code_of(factory) != digest:
+            raise InputError(
+                f"{factory} was edited since this dataset was played. Restore it, or give `opponents`."
+            )
     if isinstance(opponents, list):
         opponents = [_find(each, rules) for each in opponents]
     return SingleSeatEnv(rules, opponents=opponents, **arguments)
+
+
+def _code_of(factory: str) -> str:
+    """A digest of its module."""
+    module = sys.modules[import_callable(factory).__module__]
+    return hashlib.sha256(inspect.getsource(module).encode()).hexdigest()
 
 
 def _name_of(content: bytes, suffix: str) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv
-from golf_env.evaluation.statistics import Estimate
+from golf_env.evaluation.statistics import UNLIMITED, Estimate
 from golf_env.games import engine_for, load_rules
 from golf_env.games.base import Rules
 from golf_env.games.encoding import Layout
@@ -73,6 +73,18 @@ class Task(Tabular):
     def layout(self) -> Layout:
         return engine_for(self.rules).encoding(self.encoding).layout
 
+    @property
+    def _return_limits(self) -> tuple[float, float]:
+        return (-1, 1) if self.reward == "win" else UNLIMITED
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The lowest and the highest score that there can be."""
+        low, high = (
+            100 * (end - self.random) / (self.reference - self.random) for end in self._return_limits
+        )
+        return low, high
+
     def arguments(self, **free: Any) -> dict[str, Any]:
         """The arguments that make any single-seat or vector environment into this task's."""
         if fixed := [name for name in free if name not in _FREE_ARGUMENTS]:
@@ -100,7 +112,8 @@ class Task(Tabular):
         if self.held_out and not seen:
             arguments["rules"] = _loaded(self.held_out)
         seeds = spawn_seeds(seed_within(_SCORING, check_seed(seed)), min(games, ROWS))
-        return Estimate.of(play_episodes(model, arguments, seeds, games, Asked() if asked is None else asked))
+        returns = play_episodes(model, arguments, seeds, games, Asked() if asked is None else asked)
+        return Estimate.of(returns, limits=self._return_limits)
 
     def score(
         self,
@@ -117,7 +130,7 @@ class Task(Tabular):
         are those that training deals. `asked` gains all that the model was shown.
         """
         found, unit = self.returns(model, seed, games, seen, asked), (self.reference - self.random) / 100
-        return Estimate((found.mean - self.random) / unit, found.half_width / unit)
+        return Estimate((found.mean - self.random) / unit, found.half_width / unit, self.limits)
 
     def as_table(self) -> Table:
         rows = {

@@ -22,14 +22,10 @@ SHIPPED = Path(__file__).with_name("results.json")
 _MAX_BYTES = 10_000_000
 
 
-def task_score(scores: ArrayLike) -> Statistic:
-    """From one score for each seed: their mean, with its 95% interval."""
-    return mean(scores)
-
-
-def overall_score(scores: Sequence[ArrayLike]) -> Statistic:
-    """From the seeds' scores on each task: the interquartile mean of them all, or a lone task's score."""
-    return iqm(scores) if len(scores) > 1 else task_score(scores[0])
+def overall_score(scores: Sequence[ArrayLike], chosen: Sequence[Task]) -> Statistic:
+    """From the seeds' scores on each of these tasks: the interquartile mean, or a lone task's mean."""
+    lows, highs = zip(*(each.limits for each in chosen), strict=True)
+    return (iqm(scores) if len(scores) > 1 else mean(scores[0])).within(min(lows), max(highs))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +47,7 @@ class Baseline:
         """None unless it has runs on all of these tasks."""
         if not all(each.id in self.tasks for each in chosen):
             return None
-        return overall_score([self.tasks[each.id].scores for each in chosen])
+        return overall_score([self.tasks[each.id].scores for each in chosen], chosen)
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,7 +62,7 @@ class SuiteResults(Tabular):
         ranked = sorted(overall, key=lambda name: -overall[name].value)
         by_task = {
             each.name: {
-                name: _on_task(baseline.tasks[each.id])
+                name: _on_task(baseline.tasks[each.id], each)
                 for name, baseline in self.baselines.items()
                 if each.id in baseline.tasks
             }
@@ -112,9 +108,9 @@ def shipped_results() -> SuiteResults:
     return validate(SuiteResults, stored)
 
 
-def _on_task(runs: Runs) -> dict[str, Any]:
-    figures = _figures("score", task_score(runs.scores))
-    figures |= _figures("seen", task_score(runs.seen)) if runs.seen else {}
+def _on_task(runs: Runs, played: Task) -> dict[str, Any]:
+    figures = _figures("score", overall_score([runs.scores], [played]))
+    figures |= _figures("seen", overall_score([runs.seen], [played])) if runs.seen else {}
     return figures | {"seeds": len(runs.scores), "cpu_seconds": mean(runs.cpu_seconds).value}
 
 

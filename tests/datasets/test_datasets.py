@@ -284,3 +284,14 @@ def test_a_dataset_that_appears_meanwhile_is_kept():
     with pytest.raises(golf_env.InputError, match="exists already"):
         golf_env.write_dataset("greedy", rules="mini", id=ID, games=2, report=rival)
     assert minari.load_dataset(ID).total_episodes == 3
+
+
+def test_an_edited_factory_is_noticed(tmp_path, monkeypatch):
+    code = "import golf_env\ndef make(rules, seed):\n    return golf_env.load_agent('greedy', rules)\n"
+    (module := tmp_path / "recorded_rival.py").write_text(code)
+    monkeypatch.syspath_prepend(tmp_path)
+    golf_env.write_dataset("greedy", "recorded_rival:make", "mini", id=ID, games=2)
+    assert len(replayed(minari.load_dataset(ID))) == 2
+    module.write_text(code.replace("'greedy'", "'random' "))
+    with pytest.raises(golf_env.InputError, match="was edited"):
+        minari.load_dataset(ID).recover_environment()

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from golf_env import suite
 from golf_env.evaluation.over_seeds import across_tasks, iqm, mean, probability_of_improvement, win_rate
-from golf_env.suite.results import overall_score, task_score
+from golf_env.suite.results import overall_score
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ def test_intervals_on_one_set_of_rules_are_the_textbook_ones():
     scores = np.random.default_rng(0).normal(size=12)
     assert mean(scores)[1:] == pytest.approx(stats.ttest_1samp(scores, 0).confidence_interval(), abs=2e-3)
     assert across_tasks(np.matmul, [scores]) == pytest.approx(mean(scores))
-    assert overall_score([scores]) == task_score(scores) == mean(scores)
+    assert overall_score([scores], [suite.task("basic")]) == mean(scores)
 
 
 def test_trimming_does_not_erase_the_spread():
@@ -77,7 +78,8 @@ def coverage(statistic, draw, tasks, seeds):
 @pytest.mark.parametrize(("tasks", "seeds"), SIZES)
 def test_intervals_hold_the_truth(tasks, seeds, apart):
     random, task = np.random.default_rng(0), np.arange(tasks)[:, None]
-    statistic = overall_score if apart > 1 else iqm  # which differ with one task
+    on_the_suite = lambda scores: overall_score(scores, [suite.task("basic")])  # noqa: E731
+    statistic = on_the_suite if apart > 1 else iqm  # which differ with one task
     assert (
         coverage(statistic, lambda size: random.normal(apart * task, 1 + task % 3, size), tasks, seeds)
         >= 0.93

@@ -5,8 +5,10 @@ from types import SimpleNamespace
 import pytest
 
 import golf_env
+from golf_env import suite
 from golf_env.evaluation import exploitability
 from golf_env.evaluation.statistics import Estimate
+from golf_env.suite.results import overall_score
 
 
 @pytest.mark.parametrize("games", [2, 4, 40])
@@ -26,3 +28,11 @@ def test_a_response_that_loses_shows_no_exploitability(monkeypatch):
     monkeypatch.setattr(exploitability, "from_training", lambda *_: lambda *_, **__: response)
     found = golf_env.exploit("greedy", "mini", method="trained")
     assert (found.exploitability, found.interval, found.weakness_found) == (0, (0, 0.5), False)
+
+
+def test_a_task_played_for_the_win_keeps_its_intervals_wide_and_in_range():
+    task = suite.task("sparse")
+    low, high = task.score("random", games=50, seed=2).interval
+    assert task.limits[0] <= low < 0 < high
+    assert task.returns("random", games=8, seed=1).interval[0] >= -1
+    assert overall_score([[-8, 0]], [task]).low == task.limits[0]

@@ -8,7 +8,7 @@ import warnings
 from pathlib import Path
 
 from golf_env import InputError
-from golf_env.agents import BUILT_IN
+from golf_env.agents import BUILT_IN, FACTORY
 from golf_env.agents.networks.agent_file import MAX_AGENT_BYTES
 from golf_env.agents.networks.run_folder import newest_weights
 from golf_env.parallel.user_code import load_function, user_function
@@ -52,7 +52,7 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
                 Checkpoint.open(file).copy_to(folder.path / name)
             else:
                 write_atomically(folder.path / name, read_bytes(file, MAX_AGENT_BYTES))
-        for factory in (name for name in config.opponents if re.fullmatch(r"[\w.]+:\w+", name)):
+        for factory in (name for name in config.opponents if re.fullmatch(FACTORY, name)):
             _keep_code(factory, folder, may_change=False)
         if is_users_own(config.algo):
             _keep_code(config.algo, folder, may_change=True)  # a mended learner may go on
