@@ -94,7 +94,8 @@ def write_dataset(
             arguments["seat"] = check_whole("seat", seat, 0, chosen.players - 1)
         spec, scale = _spec(chosen, arguments), {}
     else:
-        found = suite.task(task)
+        if not isinstance(found := suite.task(task), suite.Task):
+            raise InputError(f"The task {task} has no fixed opponent. Give rules and an opponent instead.")
         own = found.arguments()
         if fixed := [name for name, value in (arguments | options).items() if value != own.get(name)]:
             raise InputError(f"The task {found.name} is fixed, so its {fixed[0]} cannot be changed.")

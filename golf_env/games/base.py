@@ -188,8 +188,9 @@ class Engine(ABC):
         self.packed = packed  # the rules as the kernels read them
         self.num_actions = rules.num_actions
         self.state_type = state_type
-        self.state_size = state_type.itemsize
+        self.state_size = self.size_without_history = state_type.itemsize
         self.encodings = encodings
+        self.refusals: dict[str, str] = {}  # the game's other encodings, and why these rules lack them
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rules,)
@@ -204,7 +205,13 @@ class Engine(ABC):
     def encoding(self, name: str) -> Encoding:
         if isinstance(name, str) and name in self.encodings:
             return self.encodings[name]
-        return self.encodings[choose("encoding", name, self.encodings)]
+        return self.encodings[self.encoding_name(name)]
+
+    def encoding_name(self, given: object, *others: str) -> str:
+        """One of `encodings` or of `others`, however it was spelt."""
+        if (name := choose("encoding", given, [*others, *self.encodings, *self.refusals])) in self.refusals:
+            raise InputError(f"The encoding {name} does not fit these rules: {self.refusals[name]}.")
+        return name
 
     def names(self, given: Sequence[str] | None) -> Sequence[str]:
         return given or [f"player_{seat}" for seat in range(self.rules.players)]
@@ -267,12 +274,14 @@ class Engine(ABC):
         raise InputError(f"These rules cannot be solved: {self.rules.game} has no solver.")
 
     def adopt(self, states: Bytes) -> Bytes | None:
-        """Rows that this release or the first one saved, as today's states. None if they are neither."""
+        """Rows that any release saved, as today's states. None if they are not such rows."""
         first = self.first_state_type
         if first is not None and states.shape[1] == first.itemsize:
             old, states = np.ascontiguousarray(states), np.zeros((len(states), self.state_size), np.uint8)
             for name in first.names or ():
                 self.fields(states)[name] = old.view(first)[:, 0][name]
+        elif states.shape[1] == self.size_without_history:
+            states = np.pad(states, ((0, 0), (0, self.state_size - states.shape[1])))
         states = np.ascontiguousarray(states)
         return states if states.shape[1] == self.state_size and self.are_valid(states) else None
 

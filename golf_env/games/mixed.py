@@ -51,12 +51,15 @@ class MixedEngine(Engine):
         largest.packed = np.concatenate([engine.packed for engine in engines])
         header = largest.packed[: RULES_HEADER.itemsize].view(RULES_HEADER)
         header["variants"], header["stride"] = len(engines), len(engines[0].packed)
+        refusals = {name: reason for engine in engines for name, reason in engine.refusals.items()}
         encodings = {
             name: dataclasses.replace(encoding, bound=max(each.encodings[name].bound for each in engines))
             for name, encoding in engines[0].encodings.items()
+            if name not in refusals
         }
         super().__init__(variants[0], largest.packed, largest.state_type, encodings)
-        self.variants = tuple(variants)
+        self.variants, self.refusals = tuple(variants), refusals
+        self.size_without_history = max(engine.size_without_history for engine in engines)
         self.kernels, self.greedy = largest.kernels, largest.greedy  # type: ignore[misc]
         self.write_worlds = largest.write_worlds
 

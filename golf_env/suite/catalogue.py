@@ -4,6 +4,7 @@ import itertools
 from typing import Any
 
 from golf_env.suite.protocol import Task
+from golf_env.suite.self_play import SelfPlayTask
 
 Options = dict[str, Any]
 
@@ -80,3 +81,40 @@ _TASKS = (
     ),
 )
 TASKS = {task.name: task for task in _TASKS}
+
+
+def _self_play(name: str, tests: str, steps: int, preset: str, **options: Any) -> SelfPlayTask:
+    return SelfPlayTask(name, tests, (_hole(preset, **options),), "history", steps)
+
+
+_SELF_PLAY = (
+    _self_play("bluff", "mixed play", 10_000_000, "bluff"),
+    _self_play(
+        "bluff-long",
+        "a longer history",
+        10_000_000,
+        "bluff",
+        deck={"A": 4, "2": 12},
+        max_turns=3,
+        out_penalty=20,
+    ),
+    _self_play(
+        "bluff-wide",
+        "more private cards",
+        10_000_000,
+        "bluff",
+        columns=3,
+        deck={"A": 3, "2": 3, "3": 12},
+        out_penalty=20,
+    ),
+    _self_play(
+        "private",
+        "size, without the bet",
+        10_000_000,
+        "four-card",
+        deck={"A": 6, "5": 6, "9": 6},
+        max_turns=2,
+        empty_stock="end-hole",
+    ),
+)
+SELF_PLAY_TASKS = {task.name: task for task in _SELF_PLAY}

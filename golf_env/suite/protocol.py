@@ -2,9 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv
 from golf_env.evaluation.statistics import UNLIMITED, Estimate
@@ -37,23 +37,24 @@ class BudgetSpent(InputError):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Task(Tabular):
-    """One seat against `greedy`. `random` and `reference` are the mean returns that score 0 and 100."""
+class BaseTask(Tabular):
+    """What is played, what an algorithm sees of it, and for how many steps."""
+
+    family: ClassVar[str]
 
     name: str
     tests: str
     dealt: tuple[Mapping[str, Any], ...]  # each game in training has one of these sets of rules
     encoding: str
     steps: int
-    random: float
-    reference: float
+    _: KW_ONLY
     reward: str = "margin"
     held_out: tuple[Mapping[str, Any], ...] = ()  # if any, the rules that it is scored on
     version: int = 0
 
     @property
     def id(self) -> str:
-        return f"golf/suite-{self.name}-v{self.version}"
+        return f"golf/{self.family}-{self.name}-v{self.version}"
 
     @property
     def holds_out(self) -> bool:
@@ -73,6 +74,26 @@ class Task(Tabular):
     def layout(self) -> Layout:
         return engine_for(self.rules).encoding(self.encoding).layout
 
+    def settings(self, given: Mapping[str, Any], *free: str) -> dict[str, Any]:
+        """An environment's keywords: the task's own, and those `given`, which must be among the `free`."""
+        if fixed := [name for name in given if name not in free]:
+            raise InputError(f"{self.id} takes no {fixed[0]}. A task takes only {', '.join(free)}.")
+        return {"reward": self.reward, "encoding": self.encoding, **given}
+
+    def as_table(self) -> Table:
+        rows = {"id": self.id, "game": self.rules.brief(), "encoding": self.encoding}
+        return Table(f"Task {self.name}: {self.tests}", (), [*rows.items(), ("steps", f"{self.steps:,}")])
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Task(BaseTask):
+    """One seat against `greedy`. `random` and `reference` are the mean returns that score 0 and 100."""
+
+    family = "suite"
+
+    random: float
+    reference: float
+
     @property
     def _return_limits(self) -> tuple[float, float]:
         return (-1, 1) if self.reward == "win" else UNLIMITED
@@ -87,12 +108,8 @@ class Task(Tabular):
 
     def arguments(self, **free: Any) -> dict[str, Any]:
         """The arguments that make any single-seat or vector environment into this task's."""
-        if fixed := [name for name in free if name not in _FREE_ARGUMENTS]:
-            raise InputError(
-                f"{self.id} takes no {fixed[0]}. A task takes only {', '.join(_FREE_ARGUMENTS)}."
-            )
-        game = {"rules": self.variants, "opponents": OPPONENT, "reward": self.reward}
-        return game | {"encoding": self.encoding, "deals": _TRAINING} | free
+        game = {"rules": self.variants, "opponents": OPPONENT, "deals": _TRAINING}
+        return game | self.settings(free, *_FREE_ARGUMENTS)
 
     def training(self, seed: int) -> "TrainingTask":
         """What an algorithm is handed for one run."""
@@ -133,31 +150,26 @@ class Task(Tabular):
         return Estimate((found.mean - self.random) / unit, found.half_width / unit, self.limits)
 
     def as_table(self) -> Table:
-        rows = {
-            "id": self.id,
-            "game": self.rules.brief(),
-            "encoding": self.encoding,
-            "steps": f"{self.steps:,}",
-            "scale": f"{self.reward} {self.random:+g} is 0, and {self.reference:+g} is 100",
-        }
-        return Table(f"Task {self.name}: {self.tests}", (), list(rows.items()))
+        table = super().as_table()
+        scale = f"{self.reward} {self.random:+g} is 0, and {self.reference:+g} is 100"
+        return table._replace(rows=[*table.rows, ("scale", scale)])
 
 
-class TrainingTask:
-    """One run's share of a task. Its environments count against one budget, and deal games of their own."""
+class Allowance:
+    """One run's share of a task: what it may know of it, its budget, and deals of its own."""
 
-    def __init__(self, task: Task, seed: int) -> None:
+    def __init__(self, task: BaseTask, seed: int) -> None:
         self.name, self.id, self.steps, self.spent = task.name, task.id, task.steps, 0
         self.rules, self.variants, self.reward = task.rules, task.variants, task.reward
         self.encoding, self.layout = task.encoding, task.layout
         self._task, self._seed, self._made = task, check_seed(seed), 0
-        sample = SingleSeatEnv(**task.arguments())
+        sample = SingleSeatEnv(task.variants, encoding=task.encoding)
         self.observation_space, self.action_space = sample.observation_space, sample.action_space
 
     def __repr__(self) -> str:
         return f"<training on {self.id}: {self.spent:,} of {self.steps:,} steps spent>"
 
-    def __deepcopy__(self, memo: object) -> "TrainingTask":
+    def __deepcopy__(self, memo: object) -> "Allowance":
         return self  # so that a copy of an environment spends the same budget
 
     @property
@@ -169,6 +181,16 @@ class TrainingTask:
             raise BudgetSpent(f"{steps:,} more steps would exceed the {self.steps:,} that {self.id} allows.")
         self.spent += steps
 
+    def _next_deals(self) -> int:
+        self._made += 1
+        return seed_within(seed_within(_TRAINING, self._seed), self._made)
+
+
+class TrainingTask(Allowance):
+    """Its environments count against one budget."""
+
+    _task: Task
+
     def make(self, **options: Any) -> SingleSeatEnv:
         return self.build(SingleSeatEnv, **options)
 
@@ -179,8 +201,7 @@ class TrainingTask:
         self, kind: Callable[..., Environment], num_envs: int | None = None, **options: Any
     ) -> Environment:
         """The task as another of our environments, such as `golf_training.GolfVecEnv`."""
-        self._made += 1
-        deals = seed_within(seed_within(_TRAINING, self._seed), self._made)
+        deals = self._next_deals()
         count = {} if num_envs is None else {"num_envs": num_envs}
         environment: Any = kind(**self._task.arguments(**options) | count | {"deals": deals})
         environment.games.reset(0)  # so that the run repeats even if it gives no seed

@@ -21,7 +21,6 @@ from golf_env.games.encoding import Encoding
 from golf_env.plumbing.arrays import Indices
 from golf_env.plumbing.errors import brief
 from golf_env.plumbing.files import PathLike, parse_table, read_bytes
-from golf_env.plumbing.settings import choose
 from golf_training.agents.export import export_agent
 from golf_training.networks.token_layer import TokenLayer
 
@@ -52,7 +51,7 @@ def export_sb3_zip(
     """
     assumed = rules is None and not options
     rules = rules_for(export_sb3_zip, DEFAULT_PRESET if rules is None else rules, options)
-    encoding = choose("encoding", encoding, engine_for(rules).encodings)
+    encoding = engine_for(rules).encoding_name(encoding)
     chosen = engine_for(rules).encoding(encoding)
     content = read_bytes(zip_path, MAX_ZIP_BYTES)
     try:

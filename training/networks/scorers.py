@@ -13,7 +13,6 @@ from golf_env.games import engine_for
 from golf_env.games.base import DEFAULT_ENCODING
 from golf_env.games.encoding import Layout
 from golf_env.plumbing.arrays import Floats, Indices, Masks
-from golf_env.plumbing.settings import choose
 from golf_training.networks.token_layer import TokenLayer
 
 ILLEGAL_SCORE = -1e9
@@ -118,7 +117,7 @@ def make_scorer(layout: Layout, actions: int, hidden: Sequence[int]) -> Scorer:
 def pick_encoding(rules: Rules, name: str) -> str:
     """`auto` prefers an encoding with a row for each move, from which learning is many times faster."""
     encodings = engine_for(rules).encodings
-    if (name := choose("encoding", name, ["auto", *encodings])) != "auto":
+    if (name := engine_for(rules).encoding_name(name, "auto")) != "auto":
         return name
     return next((name for name in encodings if "moves" in encodings[name].layout.shapes), DEFAULT_ENCODING)
 

@@ -58,7 +58,7 @@ class AgentInfo:
         origin: Origin | None = None,
     ) -> "AgentInfo":
         rules = load_rules(rules)
-        encoding = choose("encoding", encoding, engine_for(rules).encodings)
+        encoding = engine_for(rules).encoding_name(encoding)
         kind = cast(Scores, choose("kind of scores", scores, get_args(Scores)))
         if kind == "chances" and not rules.played_for_win:
             raise InputError(

@@ -13,7 +13,7 @@ from golf_env.games.golf.drawing import text
 from golf_env.games.golf.encodings import afterstates, features, general, tokens
 from golf_env.games.golf.encodings.parts import part_writers
 from golf_env.games.golf.luck.model import GolfChance
-from golf_env.games.golf.rules import GolfRules
+from golf_env.games.golf.rules import HISTORY_EACH, GolfRules
 from golf_env.games.golf.solving.tree import GolfTree
 from golf_env.plumbing.arrays import Bytes
 
@@ -26,6 +26,7 @@ _TOKENS = {
     "raw-rules": (tokens.raw_rules_layout, KERNELS.observers(tokens.encode_raw_rules)),
     "table": (tokens.table_layout, KERNELS.observers(tokens.encode_table)),
 }
+_HISTORY = KERNELS.observers(tokens.encode_history)
 
 
 class GolfEngine(Engine):
@@ -43,7 +44,15 @@ class GolfEngine(Engine):
             "general": Encoding(general.layout(rules), bounds.general_bound(rules), *_GENERAL),
         } | {name: Encoding(layout(rules), 255, kernels) for name, (layout, kernels) in _TOKENS.items()}
         cards = sum(rules.pack.values())
-        super().__init__(rules, pack_rules(rules), state_type(cards), encodings)
+        super().__init__(rules, pack_rules(rules), state_type(cards, rules.history_length), encodings)
+        if rules.history_length:
+            encodings["history"] = Encoding(tokens.history_layout(rules), 255, _HISTORY)
+        else:
+            self.refusals["history"] = (
+                f"it holds {HISTORY_EACH} opening flips and turns for each player, and a hole can have "
+                f"{rules.longest_hole}. Lower max_turns"
+            )
+        self.size_without_history = state_type(cards).itemsize
         self.first_state_type = state_type(cards, first_release=True)
         self.greedy, self.write_worlds = _GREEDY, worlds.imagine
         self.chance = GolfChance(rules, self.packed, self.state_type)

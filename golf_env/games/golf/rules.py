@@ -17,6 +17,7 @@ from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import AnySpelling, Flag, Whole
 
 MAX_ROWS, MAX_COLUMNS = 3, 6
+HISTORY_EACH = 5  # the opening flips and turns of each player that a hole's history has room for
 
 Cancel = Literal["none", "adjacent-pair", "full-column", "any-pair", "full-line", "full-line-diagonal"]
 
@@ -108,6 +109,18 @@ class GolfRules(Rules):
     @property
     def num_actions(self) -> int:
         return 4 + 2 * self.cells
+
+    @property
+    def longest_hole(self) -> int:
+        """The most opening flips and turns that one player can have."""
+        each_shows_a_card = (self.replace, self.flip_after_discard) == ("face-down", "always")
+        most = self.opening_flips + self.max_turns
+        return min(most, self.cells) if each_shows_a_card and self.place_face_up else most
+
+    @cached_property
+    def history_length(self) -> int:
+        """0 where a hole can outlast its history, which is then not kept."""
+        return self.players * HISTORY_EACH if self.longest_hole <= HISTORY_EACH else 0
 
     @cached_property
     def pack(self) -> Mapping[str, int]:

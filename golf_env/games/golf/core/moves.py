@@ -3,6 +3,7 @@
 from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
+from golf_env.games.golf.core.history import clear_history, note_move
 from golf_env.games.golf.core.payoff import write_scores
 from golf_env.games.golf.core.state import (
     ACTION,
@@ -63,8 +64,10 @@ def play(rules: Struct, game: Struct, action: int) -> None:
         game.discards -= 1
         game.held, game.phase = game.pile[game.discards], TAKEN
     elif game.phase == OPENING:
+        note_move(rules, game, action)
         _open(rules, game, action - REPLACE - rules.cells)
     else:
+        note_move(rules, game, action)
         if replaces(rules, action):
             _replace(rules, game, action)
         elif action != KNOCK:
@@ -194,6 +197,7 @@ def _deal(rules: Struct, game: Struct) -> None:
         resurvey(rules, game, seat)
     for card in range(SYMBOLS):
         game.unseen[card] = rules.copies[card]
+    clear_history(rules, game)
     dealt = rules.players * rules.cells
     game.discards, game.stock = 0, dealt + 1
     game.unseen[game.pile[dealt]] -= 1

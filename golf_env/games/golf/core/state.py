@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.games.cards import as_bits
-from golf_env.games.golf.rules import MAX_CARDS, MAX_COLUMNS, MAX_ROWS, Cancel, GolfRules
+from golf_env.games.golf.rules import HISTORY_EACH, MAX_CARDS, MAX_COLUMNS, MAX_ROWS, Cancel, GolfRules
 from golf_env.games.kernels import GAME_FIELDS, MAX_PLAYERS, RULES_FIELDS
 from golf_env.plumbing.arrays import Bytes
 
@@ -30,7 +30,8 @@ MAX_LINES = MAX_ROWS + MAX_COLUMNS
 Grid = NDArray[np.int8]
 BY_RANK = np.dtype([("cards", "i8", SYMBOLS)])  # room to count cards in
 
-_COPIED = ["cells", *(name for name, kind in get_type_hints(GolfRules).items() if kind in (int, bool))]
+_WHOLE_OPTIONS = [name for name, kind in get_type_hints(GolfRules).items() if kind in (int, bool)]
+_COPIED = ["cells", "history_length", *_WHOLE_OPTIONS]
 
 RULES = np.dtype(
     [
@@ -67,8 +68,8 @@ RULES = np.dtype(
 _ADDED = ("outlasted", "last_turns")  # since the first release, whose saved states still open
 
 
-def state_type(cards: int, first_release: bool = False) -> np.dtype[np.void]:
-    """The pile comes last, so that a state is only as long as its pack needs."""
+def state_type(cards: int, history_length: int = 0, first_release: bool = False) -> np.dtype[np.void]:
+    """The pile and the history come last, so that a state is only as long as its rules need."""
     fields: list[Any] = [
         *GAME_FIELDS,
         ("turn", "i4"),
@@ -87,11 +88,12 @@ def state_type(cards: int, first_release: bool = False) -> np.dtype[np.void]:
         ("grids", "i1", (MAX_PLAYERS, MAX_CELLS)),
         ("last_turns", "i1", (MAX_PLAYERS, 3)),  # in this hole, as everybody saw them
         ("pile", "i1", (cards,)),
+        *[("history", "i1", (2, history_length))] * bool(history_length),
     ]
     return np.dtype([field for field in fields if not (first_release and field[0] in _ADDED)], align=True)
 
 
-GAME = state_type(MAX_CARDS)
+GAME = state_type(MAX_CARDS + 2 * MAX_PLAYERS * HISTORY_EACH)
 
 
 def pack_rules(rules: GolfRules) -> Bytes:

@@ -3,6 +3,7 @@
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
+from golf_env.games.golf.core.history import history_fits
 from golf_env.games.golf.core.moves import legal_in
 from golf_env.games.golf.core.state import (
     ACTION,
@@ -110,5 +111,5 @@ def count_invalid(packed: Bytes, states: Bytes) -> int:
     rules, invalid = struct_in(packed, RULES), 0
     for row in range(len(states)):
         game = struct_at(states, row, GAME)
-        invalid += not (_counters_fit(rules, game) and _cards_fit(rules, game))
+        invalid += not (_counters_fit(rules, game) and _cards_fit(rules, game) and history_fits(rules, game))
     return invalid

@@ -10,6 +10,7 @@ import numpy as np
 from golf_env.compiled import kernel, struct_in
 from golf_env.games.base import Rules, check_view, legal_actions
 from golf_env.games.cards import as_bits, as_flags, cards_left
+from golf_env.games.golf.core.history import PastMove, read_history, write_history
 from golf_env.games.golf.core.moves import find_legal, resurvey
 from golf_env.games.golf.core.state import GAME, NOBODY, OWNER, PHASES, PUBLIC, RULES, SYMBOLS, UNKNOWN, Phase
 from golf_env.games.golf.rules import GolfRules
@@ -50,6 +51,8 @@ class GolfView:
     outlasted: tuple[tuple[bool, ...], ...] = ()  # the card has lain there since before the last reshuffle
     outlasted_ranks: tuple[str, ...] = ()  # of those that the seat does not know, sorted
     rules: InitVar[Rules | None] = None  # of its game, for an agent to play by. It is no field
+    # Of this hole, from the leader on, where the rules keep one. None is a move that is not known.
+    history: tuple[PastMove | None, ...] = ()
 
     def __post_init__(self, rules: Rules | None) -> None:
         object.__setattr__(self, "rules", rules)
@@ -104,6 +107,7 @@ def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
         outlasted=outlasted,
         outlasted_ranks=tuple([names[card] for card in outlasting]),
         rules=rules,
+        history=read_history(rules, game),
     )
 
 
@@ -138,6 +142,7 @@ def write_view(rules: GolfRules, view: GolfView, game: Any) -> None:
         if last is not None:
             action, took, discarded = last
             game["last_turns"][owner] = action, took, UNKNOWN if discarded is None else index[discarded]
+    write_history(rules, view.history, game)
     if view.phase in ("drawn", "taken"):
         game["held"] = held = card_or_hidden(view.held)
         public += [held] * (view.phase == "taken")

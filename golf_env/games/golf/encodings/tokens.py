@@ -9,6 +9,7 @@ from golf_env.compiled import Struct, inline
 from golf_env.compiled.lanes import WIDTH, bits_at, counting, equal
 from golf_env.compiled.transfers import load, store
 from golf_env.games.encoding import Tokens, put_token
+from golf_env.games.golf.core.history import history_token
 from golf_env.games.golf.core.knowledge import known_grid, known_held, top_discard
 from golf_env.games.golf.core.state import (
     ACTION,
@@ -62,6 +63,11 @@ def raw_rules_layout(rules: GolfRules) -> Tokens:
         opening_flips=(1, _OPENING_FLIPS),
         switches=(_SWITCHES, 2),
     )
+
+
+def history_layout(rules: GolfRules) -> Tokens:
+    length, moves = rules.history_length, rules.num_actions + 2 * rules.cells
+    return Tokens(**_raw(rules), offered=(length, len(rules.ranks) + 1), played=(length, moves))
 
 
 def table_layout(rules: GolfRules) -> Tokens:
@@ -129,6 +135,13 @@ def encode_raw_rules(rules: Struct, game: Struct, observer: int, out: Bytes) -> 
     at = put_token(out, at, min(rules.opening_flips, _OPENING_FLIPS - 1))
     for switch in (rules.peek, rules.place_face_up, rules.knock, rules.final_turn, np.int32(rules.reshuffle)):
         at = put_token(out, at, switch)
+
+
+@inline
+def encode_history(rules: Struct, game: Struct, observer: int, out: Bytes) -> None:
+    at = encode_raw(rules, game, observer, out)
+    for index in range(2 * rules.history_length):
+        put_token(out, at + index, history_token(rules, game, index))
 
 
 @inline

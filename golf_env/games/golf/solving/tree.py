@@ -85,7 +85,7 @@ class GolfTree(Tree):
         return total
 
     def sight_of(self, encoding: str) -> Sight | None:
-        return {"afterstates": Sight.OUTLINE, "table": None}.get(encoding, Sight.OBSERVATION)
+        return {"afterstates": Sight.OUTLINE, "table": None, "history": None}.get(encoding, Sight.OBSERVATION)
 
     def same_in_every_hole(self, sight: Sight, reads_seats: bool) -> bool:
         return self._rules.holes == 1 or (sight < Sight.OBSERVATION and not reads_seats)
@@ -134,6 +134,9 @@ class GolfTree(Tree):
             took = random.integers(2, size=len(games)) & replaced
             discarded = random.integers(len(rules.ranks), size=len(games))
             games["last_turns"][:, seat] = np.stack([actions, took, discarded], axis=1)
+        for entry in range(rules.history_length):
+            tokens = random.integers((1, REPLACE), (len(rules.ranks) + 1, rules.num_actions), (len(games), 2))
+            games["history"][:, :, entry] = tokens * (games["turn"][:, None] > entry)
 
     def read(self, states: Bytes, rows: Indices, seats: Indices) -> tuple[Keys, Indices]:
         keys = np.empty(len(rows), np.int64)
