@@ -8,14 +8,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 
 from golf_env import BatchEnv, InputError, Positions, Rules, load_agent, suite
-from golf_env.agents import AgentLike
+from golf_env.agents import Agent, AgentLike
 from golf_env.agents.base import GreedyAgent
+from golf_env.agents.policy import is_policy
 from golf_env.evaluation import over_seeds
 from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.evaluation.match import Evaluation, evaluate
@@ -24,9 +26,9 @@ from golf_env.evaluation.statistics import Estimate
 from golf_env.games import tree_for
 from golf_env.plumbing.arrays import Indices
 from golf_env.plumbing.settings import as_name
-from golf_env.suite import Task
 from golf_env.suite.protocol import GAMES, OPPONENT
-from golf_env.suite.results import SuiteResults, overall_score, shipped_results
+from golf_env.suite.results import SuiteResults
+from golf_env.suite.self_play_results import SelfPlayResults
 from golf_env.suite.watched import Asked, Watched
 
 Figures = dict[str, Estimate]
@@ -70,6 +72,7 @@ class Problem(ABC):
     kind: ClassVar[str]  # the folder of configs/baselines that holds its learners' settings
     hard_budget: ClassVar[bool]  # a step beyond the budget is refused
     better: ClassVar[int] = 1  # the sign of an improvement in the headline
+    exact: ClassVar[bool] = False  # the headline needs no games, has no error, and is drawn on a log scale
     clock = staticmethod(time.perf_counter)  # by which a benchmark times training
     metrics: ClassVar[tuple[str, ...]]  # the figures at each point of a benchmark's curve
     pooled: ClassVar[tuple[str, ...]]  # those that also have a figure over all of its problems
@@ -134,10 +137,17 @@ class Problem(ABC):
     def examine(self, agent: AgentLike, exam: Exam) -> dict[str, Any]:
         """Its `metrics`, and whatever else a `JobResult` holds. The last exam gives the `observation`."""
 
-    @staticmethod
     @abstractmethod
-    def overall(problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
+    def overall(self, problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
         """One figure over the seeds of one or more problems of this kind, each run measured on `games`."""
+
+    def over_seeds(self, runs: list[float], metric: str, games: int) -> Statistic:
+        """Its own figure, over its seeds."""
+        return self.overall([self], [runs], metric, games)
+
+    def levels(self, metric: str) -> dict[str, float]:
+        """What a curve is drawn against, by name."""
+        return {"": {"win_rate": 1 / self.rules.players, "score": 100}.get(metric, 0)}
 
 
 @dataclass(frozen=True)
@@ -199,15 +209,11 @@ class OnRules(Problem):
             except NotExact as error:
                 found["why_not_exact"] = str(error)
         if exam.last:
-            asked = Asked()
-            with suppress(InputError):
-                Watched(agent, asked).act_batch(BatchEnv(self.rules, 2, seed=0).positions())
             found |= {"margin_ci": _finite_ends(match.margin), "luck_corrected_by": match.luck_corrected_by}
-            found["observation"] = str(asked)
+            found["observation"] = _observation(agent, self.rules)
         return found
 
-    @staticmethod
-    def overall(problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
+    def overall(self, problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
         if metric == "win_rate":
             return over_seeds.win_rate(strata, games)
         return over_seeds.iqm(strata).within(0 if metric == "exploitability" else -math.inf)
@@ -217,7 +223,7 @@ class OnRules(Problem):
 class OnTask(Problem):
     """A task of the suite, under its protocol."""
 
-    task: Task
+    task: suite.AnyTask
     kind = "suite"
     hard_budget = True
     clock = staticmethod(time.process_time)
@@ -225,15 +231,12 @@ class OnTask(Problem):
     caption = "0 is random play, and 100 the reference"
     overall_is: ClassVar[str] = "the interquartile mean of every run"
     digits: ClassVar[int] = 2  # of a figure in the shipped results
+    points: ClassVar[int] = 8  # on a benchmark's curve
+    results: ClassVar[type[SuiteResults]] = SuiteResults
 
-    @staticmethod
-    def family() -> list[str]:
-        """The tasks of a whole result."""
-        return suite.tasks()
-
-    @staticmethod
-    def shipped() -> SuiteResults:
-        return shipped_results()
+    @cached_property
+    def shipped(self) -> SuiteResults:
+        return self.results.shipped()
 
     @property
     def as_settings(self) -> dict[str, Any]:
@@ -286,15 +289,76 @@ class OnTask(Problem):
             found["seen"] = self.task.score(agent, exam.seed, exam.games, seen=True).mean
         return found | {"observation": str(asked)}
 
-    @staticmethod
-    def overall(problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
-        return overall_score(strata, [each.task for each in problems])
+    def overall(self, problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
+        return self.shipped.overall(strata, [each.task for each in problems])
+
+    def over_seeds(self, runs: list[float], metric: str, games: int) -> Statistic:
+        return self.shipped.on_task(runs, self.task)
+
+
+class SelfPlay(OnTask):
+    """A self-play task: the learner plays every seat, and its policy is exploited exactly."""
+
+    kind, results = SelfPlayResults.family, SelfPlayResults
+    better, exact = SelfPlayResults.better, True
+    metrics = pooled = ("exploitability",)
+    caption = "Exact exploitability in points, and overall as a share of random's"
+    overall_is = "the geometric mean of each task's share of random's exploitability"
+    digits = 5
+    points = 5  # few, since each takes seconds on a large task
+
+    @property
+    def defaults(self) -> Mapping[str, Any]:
+        return {"steps": self.task.steps, "opponents": "self", "evaluations": self.points}
+
+    @property
+    def headline(self) -> str:
+        return "exploitability"
+
+    @property
+    def label(self) -> str:
+        return f"exact exploitability on {self.task.name}"
+
+    def show(self, figures: Figures) -> str:
+        return f"{figures[self.headline].mean:.4f}" if figures else super().show(figures)
+
+    def levels(self, metric: str) -> dict[str, float]:
+        return {name: own[self.task.id][0] for name, own in self.shipped.bots.items()}
+
+    def environment(
+        self, kind: Callable[..., Environment], games: int, seed: int, **options: Any
+    ) -> Environment:
+        return Problem.environment(self, kind, games, seed, **options)
+
+    def measure(self, agent: AgentLike, games: int, seed: int, signals: Sequence[int] = ()) -> Measured:
+        return Measured({self.headline: Estimate(self.task.exploitability(agent), 0)})
+
+    def examine(self, agent: AgentLike, exam: Exam) -> dict[str, Any]:
+        agent = agent if is_policy(agent) else load_agent(agent, self.rules)
+        shown = self.task.encoding if is_policy(agent) else _observation(agent, self.rules)
+        return {self.headline: self.task.exploitability(agent), "observation": shown}
+
+
+def on_task(name: str) -> OnTask:
+    task = suite.task(name)
+    return SelfPlay(task) if task.family == SelfPlay.kind else OnTask(task)
 
 
 def on_tasks(names: Sequence[Any]) -> list[OnTask]:
     """The tasks with these names, or all those of the family that the only name stands for."""
-    is_family = [*map(as_name, names)] == ["suite"]
-    return [OnTask(suite.task(name)) for name in (OnTask.family() if is_family else names)]
+    if len(names) == 1 and as_name(names[0]) in suite.FAMILIES:
+        names = suite.tasks(names[0])
+    if len({each.kind for each in map(on_task, names)}) > 1:
+        raise InputError("Self-play tasks have another measure than those against greedy. Run them apart.")
+    return [*map(on_task, names)]
+
+
+def _observation(agent: Agent, rules: Rules) -> str:
+    """What the agent reads of a position."""
+    asked = Asked()
+    with suppress(InputError):
+        Watched(agent, asked).act_batch(BatchEnv(rules, 2, seed=0).positions())
+    return str(asked)
 
 
 def _finite_ends(estimate: Estimate) -> tuple[float | None, ...]:

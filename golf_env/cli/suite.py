@@ -1,22 +1,33 @@
 """`golf suite`."""
 
-from golf_env import suite
 from golf_env.cli.options import JsonOption, print_json
 from golf_env.plumbing.display import Table
-from golf_env.suite.results import shipped_results
+from golf_env.suite.results import SuiteResults
+from golf_env.suite.self_play_results import SelfPlayResults
 
-_FACTS = ("id", "tests", "encoding", "steps", "random", "reference")
+_FACTS = ("id", "tests", "encoding", "steps")
+_HEADINGS = ("", "tests", "observation", "steps")
 
 
 def show_suite(as_json: JsonOption = False) -> None:
     """List the benchmark suite's tasks, with the baselines' results."""
-    tasks, results = [suite.task(name) for name in suite.tasks()], shipped_results()
+    against_greedy, self_play = SuiteResults.shipped(), SelfPlayResults.shipped()
     if as_json:
-        about = {task.name: {fact: getattr(task, fact) for fact in _FACTS} for task in tasks}
-        params = {name: baseline.params for name, baseline in results.baselines.items()}
-        print_json(results.scores() | {"about": about, "params": params, "machine": results.machine})
+        more = {f"self_play_{key}": part for key, part in _described(self_play).items()}
+        more["self_play"] = more.pop("self_play_tasks")
+        print_json(_described(against_greedy, "random", "reference") | more)
         return
-    rows = [[task.name, task.tests, task.encoding, f"{task.steps:,}", task.id] for task in tasks]
-    print(Table("Tasks", ["", "tests", "observation", "steps", "Gymnasium id"], rows).as_text(), end="\n\n")
-    print(results if results.baselines else "No baseline's results come with this copy.")
-    print('\nTo set your own algorithm beside them, give `golf bench` a config with tasks = "suite".')
+    parts = (
+        ("Tasks against greedy", "Gymnasium", against_greedy),
+        ("Self-play tasks", "PettingZoo", self_play),
+    )
+    for title, library, results in parts:
+        rows = [[it.name, it.tests, it.encoding, f"{it.steps:,}", it.id] for it in results.tasks()]
+        print(Table(title, [*_HEADINGS, f"{library} id"], rows).as_text(), results, sep="\n\n", end="\n\n")
+    print('To set your own algorithm beside them, give `golf bench` tasks = "suite" or "self-play".')
+
+
+def _described(results: SuiteResults, *facts: str) -> dict[str, object]:
+    about = {task.name: {fact: getattr(task, fact) for fact in (*_FACTS, *facts)} for task in results.tasks()}
+    params = {name: baseline.params for name, baseline in results.baselines.items()}
+    return results.scores() | {"about": about, "params": params, "machine": results.machine}

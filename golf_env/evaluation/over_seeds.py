@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from golf_env.evaluation.statistics import Z_95, Estimate, t_95
+from golf_env.evaluation.statistics import ROUNDING, Z_95, Estimate, t_95
 
 Scores = NDArray[np.float64]
 
@@ -43,6 +43,12 @@ def mean(scores: ArrayLike) -> Statistic:
 def iqm(strata: Sequence[ArrayLike]) -> Statistic:
     """The mean of the middle half of all the runs. Each array weighs the same, however many it holds."""
     return across_tasks(_middle_half, strata)
+
+
+def geometric_mean(strata: Sequence[ArrayLike]) -> Statistic:
+    """Each array weighs the same. The interval is found for the logarithms, and so stays above 0."""
+    value, *ends = across_tasks(np.matmul, [np.log(np.maximum(runs, ROUNDING)) for runs in strata])
+    return Statistic(math.exp(value), *(None if end is None else math.exp(end) for end in ends))
 
 
 def win_rate(strata: Sequence[ArrayLike], games: int) -> Statistic:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from golf_env.adapters import TableEnv
+from golf_env.agents.policy import PolicyAgent, is_policy
+from golf_env.evaluation.exploitability import exploit
 from golf_env.games.rng import seed_within
 from golf_env.plumbing.arrays import Indices
 from golf_env.plumbing.settings import check_seed
@@ -24,6 +26,15 @@ class SelfPlayTask(BaseTask):
     def make_table(self, **options: Any) -> TableEnv:
         """What PettingZoo makes from the task's id."""
         return TableEnv(self.rules, **self.settings(options, "render_mode", "render_seat"))
+
+    def exploitability(self, policy: Any) -> float:
+        """What a best response wins from it, in points, as the mean over the two seats.
+
+        `policy(observations, action_masks)` takes many rows, and returns each move's probability. It may
+        also be whatever `load_agent` takes.
+        """
+        agent = PolicyAgent(policy, self.rules, self.encoding) if is_policy(policy) else policy
+        return exploit(agent, self.rules, method="exact").exploitability
 
     def training(self, seed: int) -> "SelfPlayTraining":
         """What an algorithm is handed for one run."""

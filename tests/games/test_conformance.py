@@ -176,7 +176,7 @@ def test_an_observation_is_made_from_the_view_alone(case: Case) -> None:
                 observed = game.observe(seat, encoding=encoding)
                 assert plain(golf_env.encode(view, case.rules, encoding=encoding)) == plain(observed)
                 layout = game.engine.encoding(encoding).layout
-                dtype = np.uint8 if encoding in ("raw", "raw-rules", "table") else np.float32
+                dtype = np.uint8 if encoding in ("raw", "raw-rules", "table", "history") else np.float32
                 assert (observed["observation"].dtype, observed["action_mask"].dtype) == (dtype, np.int8)
                 assert layout.one_hot(observed["observation"]).shape == (layout.width,)
                 assert np.isfinite(observed["observation"]).all()

@@ -103,7 +103,7 @@ def test_a_faulty_model_is_named(answer, cause):
 
 @pytest.mark.parametrize("model", [Dice(), "random"], ids=["model", "agent"])
 def test_a_score_is_made_from_as_many_games_as_were_asked_for(model, monkeypatch):
-    monkeypatch.setattr("golf_env.suite.protocol.Estimate.of", len)
+    monkeypatch.setattr("golf_env.suite.protocol.Estimate.of", lambda returns, limits: len(returns))
     assert [suite.task("recall").returns(model, games=games) for games in (5, 600)] == [5, 600]
 
 

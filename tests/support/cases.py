@@ -173,6 +173,7 @@ CASES: list[Case] = [
         {"players": 3, "holes": 2, "max_turns": 8, "flip_turn": True, "replace": "face-down"}
         | {"cancel": "any-pair", "out_penalty": 5, "out_double": True},
     ),
+    Golf("history", "bluff", {"holes": 3, "columns": 3, "opening_flips": 1, "flip_turn": True}),
     SkipBo("skip-bo", "skip-bo", {"stock_cards": 3}),
     SkipBo("skip-bo-rounds", "skip-bo", {"players": 3, "stock_cards": 1, "target": 60, "deck": "54"}),
     SkipBo(
@@ -189,5 +190,6 @@ PLAYTHROUGHS: list[Case] = [
     Golf("mini", "mini"),
     Golf("crazy-nines", "crazy-nines", {"holes": 1}),
     Golf("play-nine", "play-nine", {"holes": 1}),
+    Golf("bluff", "bluff", {"holes": 3}),
     SkipBo("skip-bo", "skip-bo", {"stock_cards": 3, "target": 50}),
 ]

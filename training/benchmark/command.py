@@ -21,7 +21,7 @@ _SOME_FAILED, _INTERRUPTED = 1, 130
 
 def bench(
     config: Annotated[
-        Path, typer.Argument(metavar="CONFIG", help="A TOML file, or quick, learners or suite.")
+        Path, typer.Argument(metavar="CONFIG", help="A TOML file, or quick, learners, suite or self-play.")
     ],
     out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Name it again to carry on.")],
     backend: BackendOption = None,

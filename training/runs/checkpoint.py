@@ -33,7 +33,8 @@ from golf_training.runs.config import TrainConfig, saved_config
 CHECKPOINT_FORMAT = (
     3  # 2 had no tasks, memory or graph. 1 had no last turns either, which `Engine.adopt` adds
 )
-_FIGURES = {"margin": UNLIMITED, "win_rate": (0, 1), "score": UNLIMITED}  # with their limits
+# With their limits.
+_FIGURES = {"margin": UNLIMITED, "win_rate": (0, 1), "score": UNLIMITED, "exploitability": UNLIMITED}
 
 
 @dataclasses.dataclass(frozen=True, repr=False)

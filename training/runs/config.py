@@ -30,7 +30,7 @@ from golf_env.plumbing.settings import (
 from golf_training.algorithms import algorithm_name, is_users_own, learner_class, settings_file
 from golf_training.algorithms.settings import Basics
 from golf_training.experience.league import LEAGUE, LeagueSettings
-from golf_training.problems import OnRules, OnTask, Problem
+from golf_training.problems import OnRules, OnTask, Problem, on_task
 
 CONFIG_FORMAT = 2
 DEFAULT_SECONDS = 60
@@ -66,7 +66,7 @@ class TrainConfig:
 
     @property
     def problem(self) -> Problem:
-        return OnTask(suite.task(self.task)) if self.task else OnRules(self.rules)
+        return on_task(self.task) if self.task else OnRules(self.rules)
 
     @property
     def title(self) -> str:
@@ -271,11 +271,13 @@ def _checked_params(algo: str, params: Table, problem: Problem) -> Table:
 def _problem(tables: Sequence[Table]) -> Problem:
     if not (tasks := [table["task"] for table in tables if "task" in table]):
         return OnRules(_merge_rules(tables))
-    task = suite.task(tasks[-1])
+    problem = on_task(tasks[-1])
     if any("rules" in table or table.get("set") or table.keys() - _KEYS for table in tables):
         _merge_rules(tables)  # a misspelt setting is named as that
-        raise InputError(f"The task {task.name} has its own rules, so leave out the rules and their options.")
-    return OnTask(task)
+        raise InputError(
+            f"The task {problem.task.name} has its own rules, so leave out the rules and their options."
+        )
+    return problem
 
 
 def _merge_rules(tables: Sequence[Table]) -> Rules:

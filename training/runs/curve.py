@@ -3,11 +3,12 @@
 import io
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter
 
 from golf_env.plumbing.files import PathLike
 from golf_training.runs.config import TrainConfig, read_config, saved_config
 from golf_training.runs.folder import existing_run
+from golf_training.runs.levels import draw_levels
 from golf_training.runs.metrics import Metrics, read_metrics
 
 
@@ -34,9 +35,7 @@ def draw_curve(rows: Metrics, config: TrainConfig) -> Curve:
     results.set(
         title=config.title, ylabel=config.problem.label + ", points per hole" * (headline == "margin")
     )
-    if headline == "win_rate":
-        results.yaxis.set_major_formatter(PercentFormatter(1))
-    results.axhline(1 / config.rules.players if headline == "win_rate" else 0, color="grey", linewidth=0.8)
+    draw_levels(results, config.problem, headline)
     results.plot(*rows.series(headline), marker="o")
     steps, low = rows.series(f"{headline}_low")
     results.fill_between(steps, low, rows.series(f"{headline}_high")[1], alpha=0.2)

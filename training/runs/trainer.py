@@ -3,7 +3,7 @@
 import os
 import sys
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +19,7 @@ from golf_training.agents.export import check_export_path
 from golf_training.algorithms import is_users_own
 from golf_training.precision import matmul_precision, torch_threads
 from golf_training.problems import Figures, Measured, Stopped
-from golf_training.runs.checkpoint import Checkpoints
+from golf_training.runs.checkpoint import Checkpoint, Checkpoints
 from golf_training.runs.config import (
     TrainConfig,
     agents_named,
@@ -149,12 +149,20 @@ def train(
         measured = Measured({})
         with suppress(Stopped):
             if chosen.final_games and not signals:
-                measured = chosen.problem.measure(folder.agent, chosen.final_games, run.seeds.final, signals)
+                measured = _measure_last(run, signals)
 
     result = TrainResult(folder.path, folder.agent, run.loop.steps, run.loop.seconds, run.config, *measured)
     if signals:
         raise Interrupted(result, signals[0])
     return result
+
+
+def _measure_last(run: Run, signals: Sequence[int]) -> Measured:
+    """An exact figure is not worked out again."""
+    problem, last = run.config.problem, run.folder.snapshot(run.loop.steps)
+    if problem.exact and last.exists() and (figures := Checkpoint.open(last).figures):
+        return Measured(figures)
+    return problem.measure(run.folder.agent, run.config.final_games, run.seeds.final, signals)
 
 
 def _look_for_code(config: object, resumed: PathLike | None) -> None:

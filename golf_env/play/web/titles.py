@@ -9,13 +9,14 @@ from golf_env.play.web.drawings import DRAWINGS, drawing_for
 from golf_env.play.web.drawings.base import Json
 
 _TITLES = {"crazy-nines": "Crazy Nines", "play-nine": "Play Nine", "skip-bo-golf": "Skip-Bo golf"}
+_TOYS = ("bluff", "mini")
 
 
 @functools.cache
 def preset_rules() -> dict[str, Rules]:
-    """The usual game first, and the toy one last."""
+    """The usual game first, and the toy ones last."""
     loaded = {name: rules for name in presets() if (rules := load_rules(name)).game in DRAWINGS}
-    return dict(sorted(loaded.items(), key=lambda item: (item[0] != "nine-card", item[0] == "mini")))
+    return dict(sorted(loaded.items(), key=lambda item: (item[0] != "nine-card", item[0] in _TOYS)))
 
 
 @functools.cache

@@ -52,6 +52,17 @@ PRESETS["play-nine"] = PRESETS["eight-card"] | {
     "block_penalty": 0,
     "set_bonus": [-10, -15, -20],
 }
+PRESETS["bluff"] = PRESETS["four-card"] | {
+    "holes": 1,
+    "rows": 1,
+    "deck": {"A": 4, "2": 8},
+    "max_turns": 2,
+    "empty_stock": "end-hole",
+    "final_turn": False,
+    "out_bonus": -10,
+    "out_penalty": 15,
+    "out_tie": "loses",
+}
 
 SUIT = ["A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"]
 DECKS = {

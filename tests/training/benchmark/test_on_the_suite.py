@@ -4,12 +4,10 @@ import os
 import runpy
 
 import gymnasium
-import numpy as np
 import pytest
 import torch
 
 from golf_env import InputError, suite
-from golf_env.evaluation.over_seeds import Statistic
 from golf_env.suite import results as suite_results
 from golf_training import TorchAgent, bench
 from golf_training.benchmark.job import REVISION, JobResult, Point
@@ -18,7 +16,6 @@ from golf_training.benchmark.reporting.results import BenchResult
 from golf_training.benchmark.running import final_agent
 from golf_training.benchmark.running.store import BenchFolder
 from golf_training.benchmark.running.worker import run_job
-from golf_training.problems import OnTask
 from tests.support import ROOT
 from tests.support.cli import golf_json
 
@@ -242,25 +239,3 @@ def test_results_are_shipped_and_then_stand_beside_a_users(tmp_path, shipped, mo
     assert result.improvement("switching", "ppo (shipped)").value == 1
     assert result.gap("ppo (shipped)", "house").value == 42 - 99
     assert "ppo (shipped)" in result.report.read_text()
-
-
-class Exploited(OnTask):
-    better, headline = -1, "exploitability"
-    metrics = pooled = ("exploitability",)
-
-    def examine(self, agent, exam):
-        return {"exploitability": {"greedy": 1, "random": 4}[agent], "observation": self.task.encoding}
-
-    @staticmethod
-    def overall(problems, strata, metric, games):
-        return Statistic(float(np.exp(np.log(strata).mean())), None, None)
-
-
-def test_another_kind_of_task_needs_only_its_problem(tmp_path, monkeypatch):
-    monkeypatch.setattr("golf_training.problems.OnTask", Exploited)
-    entry = {"algo": switching, "name": "it", "sweep": {"late": ["random", "greedy"]}}
-    result = bench(SMALL | {"algorithms": entry}, tmp_path, backend="serial")
-    assert result.ranking == ["it late=greedy", "it late=random"]
-    assert result.improvement(*result.ranking).value == 1
-    assert (tmp_path / "curves.csv").read_text().splitlines()[0].endswith("seconds,exploitability")
-    assert "Lower is better" in result.report.read_text() and "4.000" in repr(result)

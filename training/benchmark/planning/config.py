@@ -28,6 +28,7 @@ from golf_env.plumbing.settings import (
 )
 from golf_env.suite.results import PROTOCOL_SEEDS
 from golf_training.benchmark.job import Table
+from golf_training.problems import on_tasks
 
 BENCH_FORMAT = 2
 MAX_JOBS = 10_000
@@ -63,6 +64,7 @@ def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig
     """The settings, and the folder in which to look for the files that they name."""
     table, folder = _read(source)
     version = check_version(table.pop("version", 1), BENCH_FORMAT, "This benchmark")
+    given = set(table)
     if table.get("tasks") is not None:
         for key in _NOT_WITH_TASKS:
             if table.get(key) is not None:
@@ -73,6 +75,10 @@ def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig
     elif "final_games" in table and table["final_games"] is None:
         raise InputError("final_games must be a whole number, not None.")
     config = validate(BenchConfig, table, "setting")
+    for task in on_tasks(config.tasks or [])[:1]:
+        if task.exact and (idle := given & {"curve_games", "final_games"}):
+            raise InputError(f"{min(idle)} does not go with self-play tasks, which are measured exactly.")
+        config = dataclasses.replace(config, points=config.points if "points" in given else task.points)
     rules = [
         {"version": version, **with_plain_keys(each)} if isinstance(each, Mapping) else each
         for each in config.rules

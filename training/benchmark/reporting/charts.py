@@ -14,8 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from golf_env.evaluation.statistics import ROUNDING
 from golf_training.benchmark.reporting.results import BenchResult
 from golf_training.benchmark.reporting.results import figure as written
+from golf_training.runs.levels import draw_levels
 
 UNITS = {
     "margin": "margin over greedy, points per hole",
@@ -26,7 +28,6 @@ UNITS = {
 # Colours that stay apart for colour-blind readers. After seven, the marker tells algorithms apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3b3b3b")
 _AXES = {"steps": "steps", "seconds": "seconds of training"}
-_LEVELS = {"score": 100}  # that of the reference, where it is not 0
 _COLUMNS = 4
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": "#9aa5a0",
@@ -67,10 +68,14 @@ def draw_curves(
 def draw_standings(result: BenchResult, form: str) -> bytes:
     """The overall figures with their intervals, beside the performance profile."""
     finals = {name: final for name in result.leaders if (final := result.final(name))}
-    runs = {name: np.concatenate(result.scores(name, result.tasks)) for name in finals}
-    metric, better = result.metric(), result.kind.better
-    every = np.concatenate([[0, _LEVELS.get(metric, 0)], *runs.values()])
-    levels = every.min() + np.ptp(every) * np.linspace(-0.02, 1.02, 500)
+    runs = {name: _comparable_runs(result, name) for name in finals}
+    metric, better, exact = result.metric(), result.kind.better, result.kind.exact
+    unit, scale = ("share of random's exploitability", "log") if exact else (metric, "linear")
+    every = np.concatenate([[1] if exact else [0, 100], *runs.values()])
+    if exact:
+        levels = np.geomspace(0.9 * max(every.min(), ROUNDING), 1.1 * every.max(), 500)
+    else:
+        levels = every.min() + np.ptp(every) * np.linspace(-0.02, 1.02, 500)
     with _figure(11, max(3.2, 0.4 * len(finals))) as figure:
         scores, profile = figure.subplots(1, 2)
         for row, (name, (value, low, high)) in enumerate(finals.items()):
@@ -85,10 +90,17 @@ def draw_standings(result: BenchResult, form: str) -> bytes:
                 levels, np.mean(better * (runs[name] - levels[:, None]) > 0, 1), **look | {"marker": ""}
             )
         scores.set_yticks(range(len(finals)), [textwrap.fill(name, 28) for name in finals])
-        scores.set(title="Overall", xlabel=f"overall {metric}", ylim=(len(finals) - 0.4, -0.7))
-        profile.set(title="Performance profile", xlabel=metric, ylabel="runs that do better", xmargin=0)
+        scores.set(title="Overall", xlabel=f"overall {unit}", xscale=scale, ylim=(len(finals) - 0.4, -0.7))
+        profile.set(
+            title="Performance profile", xlabel=unit, xscale=scale, ylabel="runs that do better", xmargin=0
+        )
         profile.yaxis.set_major_formatter(PercentFormatter(1))
         return _saved(figure, form)
+
+
+def _comparable_runs(result: BenchResult, algorithm: str) -> Any:
+    strata = zip(result.scores(algorithm, result.tasks), result.tasks.values(), strict=True)
+    return np.concatenate([each.shipped.comparable(runs, each.task) for runs, each in strata])
 
 
 @contextmanager
@@ -112,8 +124,7 @@ def _look(result: BenchResult, algorithm: str) -> dict[str, Any]:
 
 
 def _draw_panel(panel: Axes, result: BenchResult, rules: str, axis: str, metric: str) -> None:
-    level = {"win_rate": 1 / result.plan.problems[rules].rules.players, **_LEVELS}.get(metric, 0)
-    panel.axhline(level, color="#56615c", linewidth=0.8, linestyle=(0, (4, 3)))
+    draw_levels(panel, result.plan.problems[rules], metric)
     curves = {name: result.curve(name, rules, metric) for name in result.leaders}
     for name, curve in curves.items():
         panel.plot([getattr(p, axis) for p in curve], [p.score.value for p in curve], **_look(result, name))
@@ -125,5 +136,3 @@ def _draw_panel(panel: Axes, result: BenchResult, rules: str, axis: str, metric:
     panel.set(title=textwrap.fill(rules, 30), xlabel=_AXES[axis], ylabel=UNITS[metric], xlim=(0, None))
     if axis == "steps":
         panel.xaxis.set_major_formatter(EngFormatter(sep=""))
-    if metric == "win_rate":
-        panel.yaxis.set_major_formatter(PercentFormatter(1))

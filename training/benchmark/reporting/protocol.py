@@ -13,7 +13,7 @@ from golf_training.problems import OnTask
 def departures(
     plan: Plan, tasks: dict[str, OnTask], finished: Sequence[tuple[Job, JobResult]]
 ) -> Iterator[str]:
-    if len(tasks) < (count := len(next(iter(tasks.values())).family())):
+    if len(tasks) < (count := len(next(iter(tasks.values())).results.tasks())):
         yield f"It has only {len(tasks)} of the {count} tasks."
     if len(plan.seeds) < PROTOCOL_SEEDS:
         yield f"It has only {len(plan.seeds)} of the {PROTOCOL_SEEDS} seeds needed."

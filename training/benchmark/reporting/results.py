@@ -75,7 +75,7 @@ class BenchResult(Tabular):
     @cached_property
     def shipped(self) -> dict[str, Baseline]:
         """By their names in the report. Those that are this benchmark's own runs are not shown twice."""
-        baselines = self.kind.shipped().baselines if isinstance(self.kind, OnTask) else {}
+        baselines = self.kind.shipped.baselines if isinstance(self.kind, OnTask) else {}
         return {
             f"{name} (shipped)": baseline
             for name, baseline in baselines.items()
@@ -244,7 +244,7 @@ class BenchResult(Tabular):
             "edited": [edit._asdict() | {"jobs": [job.key for job in edit.jobs]} for edit in self.edits],
         }
         if isinstance(self.kind, OnTask):
-            compared = dataclasses.replace(self.kind.shipped(), baselines=self.own | self.shipped)
+            compared = dataclasses.replace(self.kind.shipped, baselines=self.own | self.shipped)
             table |= compared.scores([each.task for each in self.tasks.values()])
             table |= {"shipped": list(self.shipped), "departures": self.departures}
         return table
@@ -258,7 +258,9 @@ class BenchResult(Tabular):
 
     def _statistic(self, rules: str | None, strata: list[list[float]], metric: str, last: bool) -> Statistic:
         games = (last and self.plan.config.final_games) or self.plan.config.curve_games
-        return self.kind.overall([self.plan.problems[n] for n in self._names(rules)], strata, metric, games)
+        if rules is not None:
+            return self.plan.problems[rules].over_seeds(strata[0], metric, games)
+        return self.kind.overall(list(self.plan.problems.values()), strata, metric, games)
 
     def _names(self, rules: str | None) -> list[str]:
         return list(self.plan.problems) if rules is None else [rules]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from golf_env import InputError, JobFailure, NetworkAgent, Rules, load_agent
 from golf_env.adapters import SingleSeatEnv
+from golf_env.agents.policy import is_policy
 from golf_env.games import engine_for
 from golf_env.suite.episodes import has_predict
 from golf_training.benchmark.job import Job
@@ -49,7 +50,7 @@ def playable(model: Any, rules: Rules) -> Any:
 
 
 def agent_file_of(model: Any, rules: Rules, encoding: str) -> bytes:
-    model = model if has_predict(model) else load_agent(model, rules)
+    model = model if has_predict(model) or is_policy(model) else load_agent(model, rules)
     kind = type(getattr(model, "player", model)).__name__
     if isinstance(model, NetworkAgent):
         return model.model

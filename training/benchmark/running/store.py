@@ -116,7 +116,11 @@ class BenchFolder:
             raise damaged
         if version < JOB_FORMAT:
             result = dataclasses.replace(result, **_upgrade(job, record))
-        return _rescaled(result, job.problem.scale) if isinstance(job.problem, OnTask) else result
+        return (
+            _rescaled(result, job.problem.scale)
+            if result.scale and isinstance(job.problem, OnTask)
+            else result
+        )
 
 
 def _upgrade(job: Job, record: dict[str, Any]) -> dict[str, Any]:
@@ -138,7 +142,7 @@ def _upgrade(job: Job, record: dict[str, Any]) -> dict[str, Any]:
 
 def _rescaled(result: JobResult, scale: tuple[float, float]) -> JobResult:
     """While a new task is calibrated, the ends of its scale move. No run needs repeating for that."""
-    if result.scale in (None, scale):
+    if result.scale == scale:
         return result
     (low, high), (random, reference) = result.scale or scale, scale
 

@@ -123,7 +123,7 @@ class _OnRules(_Generating):
 
 
 class _OnTask(_Generating):
-    def __init__(self, job: Job, task: suite.Task) -> None:
+    def __init__(self, job: Job, task: suite.AnyTask) -> None:
         self._task = dataclasses.replace(task, steps=job.steps or task.steps).training(job.seed)
         super().__init__(job, self._task, job.seed)
 

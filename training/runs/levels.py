@@ -1,0 +1,21 @@
+"""What a run's curve and a benchmark's share."""
+
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from golf_training.problems import Problem
+
+
+def draw_levels(panel: Axes, problem: Problem, metric: str) -> None:
+    """The scale of a curve's panel, and the lines that it is read against."""
+    for name, level in problem.levels(metric).items():
+        panel.axhline(level, color="#56615c", linewidth=0.8, linestyle=(0, (4, 3)))
+        where: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "textcoords": "offset points"}
+        panel.annotate(name, (1, level), (0, 2), ha="right", color="#56615c", fontsize=8, **where)
+    if problem.exact:
+        panel.set_yscale("log")
+        panel.yaxis.set_major_formatter("{x:g}")
+    if metric == "win_rate":
+        panel.yaxis.set_major_formatter(PercentFormatter(1))
