@@ -22,6 +22,7 @@ LEARNERS = {
     "td": "td.learner.TD",
     "ppo": "ppo.PPO",
     "dqn": "dqn.DQN",
+    "nfsp": "nfsp.NFSP",
     "sb3-ppo": "sb3_ppo.SB3PPO",
     "maskable-ppo": "maskable_ppo.StockPPO",
 }

@@ -81,7 +81,7 @@ class Learner(ABC):
             self.reward,
             self.encoding,
             basics.shaping,
-            basics.memory,
+            self.agent.state_size or 0,
         )
 
     @classmethod
@@ -90,7 +90,7 @@ class Learner(ABC):
         rules, basics = problem.rules, Basics.of(settings)
         encoding = cls.choose_encoding(problem, settings)
         network = cls.make_network(rules, engine_for(rules).encoding(encoding).layout, settings)
-        memory = basics.memory or None
+        memory = getattr(network, "state_size", basics.memory) or None  # it may hold several of that size
         return TorchAgent(
             network, rules, encoding, cls.__name__, scores=cls.scores, state_size=memory, sample=basics.sample
         )

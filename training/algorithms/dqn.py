@@ -16,6 +16,7 @@ from pydantic import Field
 from torch import Tensor
 
 from golf_env import InputError, Rules
+from golf_env.batch import BatchStep, Outcome
 from golf_env.games.encoding import Layout
 from golf_env.plumbing.arrays import Indices
 from golf_env.plumbing.settings import Whole
@@ -61,6 +62,9 @@ class DQN(Learner):
             return ChanceNetwork(layout, settings.hidden)
         return make_scorer(layout, rules.num_actions, settings.hidden)
 
+    def make_q_network(self) -> Scorer:
+        return self.network.log_odds if isinstance(self.network, ChanceNetwork) else self.network
+
     def setup(self) -> None:
         settings, reward = self.settings, self.reward
         in_odds = has_odds(self.games.batch.layout)
@@ -74,7 +78,7 @@ class DQN(Learner):
                 f"From the encoding {self.encoding}, dqn learns the chance of winning one round. "
                 "So train it with a target of 0: its agent then plays to any target."
             )
-        self._scorer = self.network.log_odds if isinstance(self.network, ChanceNetwork) else self.network
+        self._scorer = self.make_q_network()
         self.replay = (ChanceReplay if in_odds else Replay)(self.games.batch, settings.replay, reward)
         self.target = copy.deepcopy(self._scorer).requires_grad_(False)
 
@@ -95,16 +99,21 @@ class DQN(Learner):
         for old, new in zip(self.target.parameters(), self._scorer.parameters(), strict=True):
             old.lerp_(new, rate)
 
-    def _play(self, temperature: float, epsilon: float) -> None:
-        seen = self.games.batch.observe()
-        with torch.no_grad():
-            scores = self._scorer(self.tensor(seen.observation), self.tensor(seen.action_mask)).cpu().numpy()
+    @torch.no_grad()
+    def _choose(self, seen: BatchStep, rows: Indices | slice, temperature: float, epsilon: float) -> Indices:
+        mask = seen.action_mask[rows]
+        scores = self._scorer(self.tensor(seen.observation[rows]), self.tensor(mask)).cpu().numpy()
         temperatures = np.where(self.random.random((len(scores), 1)) < epsilon, _BLIND, temperature)
-        actions = sample_actions(scores, seen.action_mask, temperatures.astype(np.float32), self.random)
+        return sample_actions(scores, mask, temperatures.astype(np.float32), self.random)
+
+    def _play(self, temperature: float, epsilon: float) -> Outcome:
+        seen = self.games.batch.observe()
+        actions = self._choose(seen, slice(None), temperature, epsilon)
         if isinstance(self.replay, ChanceReplay):
             self.replay.note_rows(seen, actions)
         self.replay.note_moves(actions)
-        self.replay.note_outcome(self.games.step(actions))
+        self.replay.note_outcome(outcome := self.games.step(actions))
+        return outcome
 
     @torch.no_grad()
     def targets(self, places: Indices) -> tuple[Tensor, Tensor]:

@@ -16,7 +16,7 @@ from golf_training.algorithms.base import Learner, between
 from golf_training.algorithms.settings import Amount, Count, Memory, Reward, Share, Widths, optional
 from golf_training.experience.replay import Replay
 from golf_training.experience.returns import of_seats, seat_returns
-from golf_training.networks.cells import CellPolicy
+from golf_training.networks.cells import CellPolicy, TracingCellPolicy
 from golf_training.networks.memory import Remembering
 from golf_training.networks.policies import PlainPolicy, Policy, SharedPolicy, make_policy
 from golf_training.networks.scorers import sample_actions
@@ -44,8 +44,10 @@ class PPOSettings:
     value_weight: Amount = 0.5
     learning_rate: Amount = 3e-3  # falls to 0 over the run
     max_gradient: Amount = 1.0  # a longer gradient is cut to this length
+    anchor: Amount = optional(0.0)  # the weight of a pull towards the policy that played, at the start
+    final_anchor: Amount = optional(0.0)
     network: Annotated[Literal["mlp", "cells"], AnySpelling] = optional("mlp")  # cells share their weights
-    memory: Memory = optional(0)  # the size of a GRU, trained through each rollout
+    memory: Memory = optional(0)  # the size of a GRU, or of each cell's
     sample: Flag = optional(False)  # its agent draws its moves, and does not play the likeliest
 
 
@@ -67,7 +69,9 @@ class PPO(Learner):
             raise InputError("The network cells reads tokens, so it needs an encoding such as raw.")
         policy: SharedPolicy
         if settings.network == "cells" and "cards" in layout.shapes:  # a game without a grid has no cells
-            policy = CellPolicy(rules, layout, settings.hidden[-1])
+            policy = (TracingCellPolicy if settings.memory else CellPolicy)(
+                rules, layout, settings.hidden[-1]
+            )
         elif settings.memory:
             policy = PlainPolicy(*shape)
         else:
@@ -77,8 +81,8 @@ class PPO(Learner):
     def setup(self) -> None:
         shape = (self.settings.rollout, self.settings.games)
         self._played = Replay(self.games.batch, self.settings.rollout, self.reward)
-        self._values, self._log_chances = np.zeros((2, *shape), np.float32)
-        self._done = np.zeros(shape, bool)
+        self._values, self._done = np.zeros(shape, np.float32), np.zeros(shape, bool)
+        self._log_chances = np.zeros((*shape, self.rules.num_actions), np.float32)
 
     def shorten(self, rollout: int) -> None:
         super().shorten(rollout)
@@ -89,7 +93,7 @@ class PPO(Learner):
         for step in range(settings.rollout):
             self._play(step)
         self.set_learning_rate(progress)
-        return self._learn(between(settings.entropy, settings.final_entropy, progress))
+        return self._learn(progress)
 
     @torch.no_grad()
     def _play(self, step: int) -> None:
@@ -102,7 +106,7 @@ class PPO(Learner):
             logits, values = self.network.judge(observation, mask)
         log_chances, self._values[step] = logits.log_softmax(1).cpu().numpy(), values.cpu().numpy()
         actions = sample_actions(log_chances, seen.action_mask, 1, self.random)
-        self._log_chances[step] = log_chances[np.arange(len(actions)), actions]
+        self._log_chances[step] = log_chances
         self._played.note_moves(actions)
         self._played.note_outcome(outcome := self.games.step(actions, memory))
         self._done[step] = outcome.done
@@ -132,7 +136,7 @@ class PPO(Learner):
                 logits, values = network.unroll(*map(self.tensor, seen))
                 yield places[kept], logits[self.tensor(kept)], values[self.tensor(kept)]
 
-    def _learn(self, entropy_weight: float) -> dict[str, float]:
+    def _learn(self, progress: float) -> dict[str, float]:
         settings, played = self.settings, self._played
         every_seat = seat_returns(
             played.players, self._values, played.rewards, played.ends, settings.trace, settings.discount
@@ -145,7 +149,7 @@ class PPO(Learner):
         advantages = (advantages - advantages[known].mean()) / (advantages[known].std() + 1e-8)
 
         metrics = [
-            self._improve(places, logits, values, returns[places], advantages[places], entropy_weight)
+            self._improve(places, logits, values, returns[places], advantages[places], progress)
             for _ in range(settings.epochs)
             for places, logits, values in self._minibatches(known)
         ]
@@ -158,19 +162,23 @@ class PPO(Learner):
         values: Tensor,
         returns: Floats,
         advantages: Floats,
-        entropy_weight: float,
+        progress: float,
     ) -> Tensor:
         """One gradient step. Returns the `_METRICS`."""
         settings = self.settings
-        actions, before = (self.tensor(a.ravel()[places]) for a in (self._played.actions, self._log_chances))
-        log_chances = logits.log_softmax(1)
-        change = log_chances.gather(1, actions[:, None])[:, 0] - before
+        actions = self.tensor(self._played.actions.ravel()[places])
+        log_chances, chances = logits.log_softmax(1), logits.softmax(1)
+        changes = log_chances - self.tensor(self._log_chances.reshape(-1, logits.shape[1])[places])
+        change = changes.gather(1, actions[:, None])[:, 0]
         ratio, gains = change.exp(), self.tensor(advantages)
         clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
 
         loss = -torch.minimum(ratio * gains, clipped * gains).mean()
         value_loss = (values - self.tensor(returns)).square().mean()
-        entropy = -(logits.softmax(1) * log_chances).sum(1).mean()
+        entropy = -(chances * log_chances).sum(1).mean()
+        entropy_weight = between(settings.entropy, settings.final_entropy, progress)
+        if anchor := between(settings.anchor, settings.final_anchor, progress):
+            loss = loss + anchor * (chances * changes).sum(1).mean()
         self.optimizer.zero_grad()
         (loss + settings.value_weight * value_loss - entropy_weight * entropy).backward()
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_gradient)

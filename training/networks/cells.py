@@ -16,6 +16,7 @@ from golf_training.networks.token_layer import TokenLayer
 
 _EMBEDDING, _CHANNELS = 4, 32
 _LIES = 3
+_TRACE = 12  # features of a cell that its memory adds to
 _BY_RANK = ("points", "never_cancel")  # rules that the observation states for each rank
 
 
@@ -78,6 +79,43 @@ class CellPolicy(SharedPolicy):
             stated = parts[name].gather(1, (cards - 1).clamp(min=0))
             embedded = embedded + _look_up(table, stated) * (cards > 0)[..., None]
         return embedded
+
+
+class TracingCellPolicy(CellPolicy):
+    """For a memory, of which each of the learner's cells then has its own, with shared weights.
+
+    A cell's features begin as what is shown of it now. What comes back is compared with the card on offer
+    and with the neighbours, as the cards that show are.
+    """
+
+    def __init__(self, rules: Rules, layout: Layout, hidden: int) -> None:
+        super().__init__(rules, layout, hidden)
+        self.width, self.parts = _TRACE, layout.shapes["cards"][1]
+        self._first_replacement = rules.num_actions - 2 * self.parts
+        self.keys = nn.Parameter(0.5 * torch.randn(len(rules.ranks) + 1, _TRACE))
+        self.on_offer, self.replaced = nn.Linear(_TRACE, _TRACE), nn.Parameter(torch.randn(_TRACE))
+        self.traced, self.summed = nn.Linear(_TRACE + 1 + 2 * 8, _CHANNELS), nn.Linear(_CHANNELS, hidden)
+
+    def see(self, observation: Tensor) -> tuple[Tensor, ...]:
+        parts = self.layout.split(observation.long())
+        own, offer = parts["cards"][:, 0], torch.where(parts["held"] > 0, parts["held"], parts["discard"])
+        if "peeked" in parts:  # the last row
+            own = own.maximum(nn.functional.pad(parts["peeked"], (self.parts - parts["peeked"].shape[1], 0)))
+        key = _look_up(self.keys, offer)
+        trace = _look_up(self.keys, own) + self.on_offer(key)
+        if "last_action" in parts:
+            moves = self._first_replacement + torch.arange(self.parts, device=own.device)
+            trace = trace + (parts["last_action"][:, :1] == moves)[..., None] * self.replaced
+        return trace, key, *super().see(observation)
+
+    def heads(self, action_mask: Tensor, features: Tensor, *seen: Tensor) -> tuple[Tensor, Tensor]:
+        key, context, cells, offer = seen
+        as_offer = nn.functional.pad((features * key).sum(2), (0, 1))
+        pairs = nn.functional.pad(features @ features.transpose(1, 2), (0, 1))
+        around = [as_offer[:, :-1, None], as_offer[:, self.neighbours]]
+        around.append(pairs.gather(2, self.neighbours.expand(pairs.shape[0], -1, -1)))
+        traced = self.traced(torch.cat([features, torch.cat(around, 2) / 3], 2))
+        return super().heads(action_mask, context + self.summed(traced.relu().mean(1)), cells + traced, offer)
 
 
 def _look_up(table: Tensor, tokens: Tensor) -> Tensor:

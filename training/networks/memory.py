@@ -17,7 +17,7 @@ class GRUCell(nn.Module):
             nn.init.uniform_(weight, -(size**-0.5), size**-0.5)
 
     def read(self, features: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.of_input(features).split(self.sizes, 1))
+        return tuple(self.of_input(features.flatten(0, -2)).split(self.sizes, 1))
 
     def forward(self, gates: Tensor, offer: Tensor, state: Tensor) -> Tensor:
         own_gates, own_offer = self.of_state(state).split(self.sizes, 1)
@@ -33,6 +33,7 @@ class Remembering(nn.Module):
         super().__init__()
         self.policy, self.cell = policy, GRUCell(policy.width, size)
         self.recall = nn.Linear(size, policy.width, bias=False)
+        self.size, self.state_size = size, size * policy.parts
 
     def forward(self, observation: Tensor, action_mask: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         logits, _, state = self.step(observation, action_mask, state)
@@ -41,8 +42,9 @@ class Remembering(nn.Module):
     def step(self, observation: Tensor, action_mask: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """As a policy's `judge`, and then the next state."""
         seen, *rest = self.policy.see(observation)
-        state = self.cell(*self.cell.read(seen), state)
-        return *self.policy.heads(action_mask, seen + self.recall(state), *rest), state
+        states = self.cell(*self.cell.read(seen), state.reshape(-1, self.size))
+        features = seen + self.recall(states).view_as(seen)
+        return *self.policy.heads(action_mask, features, *rest), states.view_as(state)
 
     def unroll(
         self, observations: Tensor, masks: Tensor, memory: Tensor, players: Tensor, done: Tensor
@@ -57,6 +59,6 @@ class Remembering(nn.Module):
         for gates, offer, seat, goes_on in zip(
             *by_step, seats, (~done[..., None, None]).float(), strict=True
         ):
-            states.append(self.cell(gates, offer, memory.gather(1, seat)[:, 0]))
-            memory = memory.scatter(1, seat, states[-1][:, None]) * goes_on
-        return self.policy.heads(masks, seen + self.recall(torch.cat(states)), *rest)
+            states.append(self.cell(gates, offer, memory.gather(1, seat).view(-1, self.size)))
+            memory = memory.scatter(1, seat, states[-1].view_as(seat)) * goes_on
+        return self.policy.heads(masks, seen + self.recall(torch.cat(states)).view_as(seen), *rest)

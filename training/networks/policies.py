@@ -28,6 +28,7 @@ class SharedPolicy(Policy):
     """The actor and the critic read the same features, to which a memory can add."""
 
     width: int  # of the features
+    parts = 1  # of a position, each with features of its own
 
     @abstractmethod
     def see(self, observation: Tensor) -> tuple[Tensor, ...]:
