@@ -90,10 +90,10 @@ def test_far_from_what_it_learnt_on_the_coach_is_unsure(change, cause):
         assert "unsure" in said and cause in said
 
 
-def test_it_is_sure_of_every_preset_and_recipe():
-    named = [load_rules(name) for name in golf_env.presets() if name != "skip-bo"]
+def test_it_is_sure_of_every_recipe_and_every_preset_but_bluff():
+    named = [load_rules(name) for name in golf_env.presets() if name not in ("skip-bo", "bluff")]
     named += [load_rules(recipe.preset, **recipe.options) for recipe in golf_env.RECIPES.values()]
-    assert not any(map(strange_options, named))
+    assert not any(map(strange_options, named)) and strange_options(load_rules("bluff"))
 
 
 def test_where_it_is_unsure_luck_is_measured_by_an_agent_of_those_rules():

@@ -73,7 +73,7 @@ def test_preset_options(preset: str) -> None:
 def test_preset_in_lockstep(preset: str) -> None:
     lockstep(preset, {}, seed=0, greedy_share=0.8)
     lockstep(preset, {"players": 3, "holes": 2}, seed=1, greedy_share=0.0)
-    lockstep(preset, {"players": 8, "holes": 1}, seed=2, greedy_share=1.0)
+    lockstep(preset, {"players": 5 if preset == "bluff" else 8, "holes": 1}, seed=2, greedy_share=1.0)
 
 
 @pytest.mark.parametrize("seed", MIXES)
