@@ -71,6 +71,7 @@ class Seeds(NamedTuple):
 class Problem(ABC):
     kind: ClassVar[str]  # the folder of configs/baselines that holds its learners' settings
     hard_budget: ClassVar[bool]  # a step beyond the budget is refused
+    counts_every_seat: ClassVar[bool] = False  # even those that a learner does not learn from
     better: ClassVar[int] = 1  # the sign of an improvement in the headline
     exact: ClassVar[bool] = False  # the headline needs no games, has no error, and is drawn on a log scale
     clock = staticmethod(time.perf_counter)  # by which a benchmark times training
@@ -300,7 +301,8 @@ class SelfPlay(OnTask):
     """A self-play task: the learner plays every seat, and its policy is exploited exactly."""
 
     kind, results = SelfPlayResults.family, SelfPlayResults
-    better, exact = SelfPlayResults.better, True
+    better = SelfPlayResults.better
+    exact = counts_every_seat = True
     metrics = pooled = ("exploitability",)
     caption = "Exact exploitability in points, and overall as a share of random's"
     overall_is = "the geometric mean of each task's share of random's exploitability"

@@ -78,6 +78,9 @@ class _Mirror(TorchAgent):
     def __init__(self, learner: Learner) -> None:
         super().__init__(learner.network, learner.rules, learner.encoding, "self")
         self._random = learner.random
+        self._spend = learner.games.before_steps if learner.problem.counts_every_seat else None
 
     def act_batch(self, positions: Positions) -> Indices:
+        if self._spend:
+            self._spend(len(positions))
         return sample_actions(self.scores(positions), positions.action_masks(), 1, self._random)

@@ -3,9 +3,17 @@
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
+from matplotlib.axis import Axis
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
 from golf_training.problems import Problem
+
+
+def label_log_axis(axis: Axis) -> None:
+    """With plain numbers."""
+    axis.set_major_locator(LogLocator(subs=(1, 3)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 def draw_levels(panel: Axes, problem: Problem, metric: str) -> None:
@@ -16,6 +24,6 @@ def draw_levels(panel: Axes, problem: Problem, metric: str) -> None:
         panel.annotate(name, (1, level), (0, 2), ha="right", color="#56615c", fontsize=8, **where)
     if problem.exact:
         panel.set_yscale("log")
-        panel.yaxis.set_major_formatter("{x:g}")
+        label_log_axis(panel.yaxis)
     if metric == "win_rate":
         panel.yaxis.set_major_formatter(PercentFormatter(1))

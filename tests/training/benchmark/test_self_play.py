@@ -8,6 +8,8 @@ from golf_env import InputError, suite
 from golf_env.suite import self_play_results
 from golf_training import bench, list_checkpoints, train
 from golf_training.benchmark.planning.plan import plan_benchmark
+from golf_training.runs.config import resolve
+from golf_training.runs.trainee import Trainee
 from tests.support import ROOT
 from tests.support.cli import golf, golf_json
 
@@ -69,3 +71,13 @@ def test_a_run_measures_no_weights_twice_and_its_file_is_as_exploitable(tmp_path
     assert len(measured) == len(figures) == 2 and run.steps == 512
     assert run.to_dict()["exploitability"] == figures[-1] == list_checkpoints(run)[-1].headline.mean
     assert suite.task("bluff").exploitability(run.agent) == pytest.approx(figures[-1], abs=1e-4)
+
+
+def test_a_learner_of_one_seat_pays_for_the_others_decisions_too():
+    spent = {}
+    for name, played in (("task", {"task": "bluff"}), ("rules", {"rules": "bluff"})):
+        params = {"games": 8, "n_steps": 8, "batch_size": 32}
+        trainee = Trainee(resolve({"algo": "maskable-ppo", "steps": 10_000, "params": params} | played))
+        trainee.update(0)
+        spent[name] = trainee.steps
+    assert spent["rules"] == 64 and spent["task"] > 100

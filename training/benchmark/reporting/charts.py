@@ -17,7 +17,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 from golf_env.evaluation.statistics import ROUNDING
 from golf_training.benchmark.reporting.results import BenchResult
 from golf_training.benchmark.reporting.results import figure as written
-from golf_training.runs.levels import draw_levels
+from golf_training.runs.levels import draw_levels, label_log_axis
 
 UNITS = {
     "margin": "margin over greedy, points per hole",
@@ -95,6 +95,9 @@ def draw_standings(result: BenchResult, form: str) -> bytes:
             title="Performance profile", xlabel=unit, xscale=scale, ylabel="runs that do better", xmargin=0
         )
         profile.yaxis.set_major_formatter(PercentFormatter(1))
+        if exact:
+            label_log_axis(scores.xaxis)
+            label_log_axis(profile.xaxis)
         return _saved(figure, form)
 
 
