@@ -172,6 +172,14 @@ class Game:
 
     __copy__ = copy
 
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        """Another release may have pickled a shorter state, and kernels check no bounds."""
+        vars(self).update(saved)
+        if len(self.state) != self.engine.state_size:
+            if (states := self.engine.adopt(self.state[None])) is None:
+                raise InputError("This game's state is damaged.")
+            self.state = states[0]
+
     def resample(self, seat: int, seed: int | None = None) -> "Game":
         """A game that looks the same to `seat`, with all else dealt afresh, later holes too."""
         twin = self.copy()

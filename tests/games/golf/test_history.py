@@ -1,6 +1,7 @@
 """The `history` encoding: its recall, and states saved without it. test_conformance.py looks for leaks."""
 
 import dataclasses
+import pickle
 import random
 
 import numpy as np
@@ -101,6 +102,12 @@ def test_states_saved_without_it_play_on_as_they_did(name):
         if step == 2 and "mixed" not in name:
             assert batch.view(0).history[0] is None and batch.view(0).history[-1] is not None
     assert np.array_equal(out.observation, saved[f"{name} later"])
+
+
+def test_a_game_pickled_with_a_shorter_state_gets_room_for_it():
+    game = Game("mini", 0)
+    whole, game.state = game.state, game.state[: game.engine.size_without_history]
+    assert np.array_equal(pickle.loads(pickle.dumps(game)).state, whole)
 
 
 def test_a_damaged_history_is_refused():
