@@ -13,7 +13,7 @@ from golf_env.games.encoding import Layout, MoveRows, PartWriters
 from golf_env.games.kernels import choose_at_random, write_masks, write_move_scores
 from golf_env.games.mixed import MixedRules, engine_for_any
 from golf_env.games.rng import spawn_seeds
-from golf_env.games.tree import Keys, Tree
+from golf_env.games.tree import Hole, Keys
 from golf_env.plumbing.arrays import Bytes, Floats, Indices, Masks
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import check_seed, check_whole
@@ -187,7 +187,7 @@ class Positions:
         spread(choose_at_random, whole, (self._rows, actions), 1 if self._copies else self.threads, GLANCES)
         return actions
 
-    def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:
+    def keys_in(self, tree: Hole) -> tuple[Keys, Indices]:
         """What each seat knows as a position of a solvable game, and its seat there."""
         if len(self._engine.variants) > 1:
             raise InputError("A solution is for one set of rules, and these games have mixed rules.")

@@ -16,7 +16,7 @@ from golf_env.agents.networks.run_folder import AGENT_FILE, newest_weights
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
 from golf_env.agents.players.generalist import load_generalist
 from golf_env.agents.players.levels import LAPSES, LevelAgent
-from golf_env.agents.players.optimal import OptimalAgent
+from golf_env.agents.players.optimal import MixedAgent, OptimalAgent, load_optimal
 from golf_env.agents.players.search import SEARCH, Expectimax, load_search
 from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
 from golf_env.games.base import Rules
@@ -35,10 +35,10 @@ BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "champion": lambda rules, seed: load_champion(rules),
     "generalist": lambda rules, seed: load_generalist(rules),
     SEARCH: lambda rules, seed: load_search(rules),
-    "optimal": lambda rules, seed: OptimalAgent(rules),
+    "optimal": load_optimal,
     **{level: functools.partial(LevelAgent, level) for level in LAPSES},
 }
-_MADE_FOR_RULES = (RandomAgent, GreedyAgent, Champion, LevelAgent, OptimalAgent)
+_MADE_FOR_RULES = (RandomAgent, GreedyAgent, Champion, LevelAgent, OptimalAgent, MixedAgent)
 
 AgentLike = Any  # whatever `load_agent` takes
 

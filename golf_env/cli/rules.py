@@ -11,6 +11,7 @@ from golf_env.cli.options import (
     PlayersOption,
     RulesOption,
     SetOption,
+    number_option,
     print_json,
     print_table,
     rule_changes,
@@ -24,7 +25,7 @@ from golf_env.games.kernels import MAX_PLAYERS
 from golf_env.games.skipbo.rules import FACES
 from golf_env.plumbing.errors import InputError, shell_command
 from golf_env.scoring import explain_score
-from golf_env.solver import solve
+from golf_env.solver.store import DEFAULT_SECONDS, solve
 
 _DECKS_NEEDED = 3
 _HOW = 'Put each in quotes, as "5 K 2/5 9 X/7 7 A".'
@@ -122,15 +123,20 @@ def solve_game(
     rules: RulesOption = DEFAULT_PRESET,
     players: PlayersOption = None,
     assignments: SetOption = None,
+    seconds: Annotated[
+        float, number_option("--seconds", "With private cards, when to stop short.")
+    ] = DEFAULT_SECONDS,
     as_json: JsonOption = False,
 ) -> None:
-    """Solve a small two-player game exactly, such as --rules mini. The agent `optimal` then plays it."""
-    solution = solve(rules_from(rules, players, assignments))
+    """Solve a small two-player game, such as --rules mini or bluff. The agent `optimal` then plays it."""
+    solution = solve(rules_from(rules, players, assignments), seconds=seconds)
     if as_json:
         print_json(solution.to_dict())
         return
-    print(f"Solved {solution.positions:,} positions.")
+    print(f"Solved {solution.positions:,} {solution.counted}.")
     print(f"With perfect play, the leader's margin is {solution.value:+.4f} points per hole.")
+    if solution.exploitability:
+        print(f"The mixed strategy that was found is exploitable by {solution.exploitability:.4f}.")
 
 
 def deck(as_json: JsonOption = False) -> None:

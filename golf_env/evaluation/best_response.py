@@ -1,7 +1,8 @@
 """The exact best response to an agent.
 
-It is exact only if the walk tells apart every two positions that the agent can. So the agent is watched:
-the walk starts with the coarsest keys, and starts again with finer ones whenever the agent reads more.
+It is exact only if the walk tells apart every two positions that the agent can. With private cards it keeps
+every history of a hole apart. Without, it merges them, and so the agent is watched: the walk starts with the
+coarsest keys, and starts again with finer ones whenever the agent reads more.
 """
 
 from collections.abc import Callable
@@ -15,16 +16,20 @@ from golf_env.agents import Agent
 from golf_env.games import engine_for, tree_for
 from golf_env.games.base import DEFAULT_ENCODING, Rules
 from golf_env.games.encoding import MoveRows
-from golf_env.games.tree import FOLLOWER, LEADER, Keys, Sight, Tree
+from golf_env.games.tree import FOLLOWER, LEADER, Hole, Keys, PublicTree, Sight, Tree
 from golf_env.plumbing.arrays import Doubles, Floats, Indices, Masks
 from golf_env.plumbing.errors import InputError
 from golf_env.positions import NoPast, Positions
 from golf_env.solver.key_table import KeyTable
+from golf_env.solver.regrets import judge, sequences_of
 from golf_env.solver.walk import Chances, Walk, chunks
 
 # The most positions in one stage of the walk, unless the caller insists. Views are made one by one in Python.
 MAX_STAGE, MAX_STAGE_OF_VIEWS = 12_000_000, 100_000
+MAX_VIEWS = 500_000  # in all, with private cards
+_CHECKED_BATCHES = 8  # with private cards, where the first batches are each a move deeper
 _ASKED_TWICE = 256  # positions of each stage, to catch a network that plays at random
+_INSIST = "The exact method tries anyway, and may take many minutes and gigabytes."
 
 
 class NotExact(InputError):
@@ -48,7 +53,7 @@ class _Reading:
 class _Watched(Positions):
     """Masks, greedy moves and keys need no watching: the coarsest sight covers them."""
 
-    def __init__(self, plain: Positions, tree: Tree, reading: _Reading) -> None:
+    def __init__(self, plain: Positions, tree: Hole, reading: _Reading) -> None:
         vars(self).update(vars(plain))
         self._plain, self._tree, self._reading = plain, tree, reading
 
@@ -60,7 +65,7 @@ class _Watched(Positions):
         self._reading.seats = True
         return self._plain.seats
 
-    def keys_in(self, tree: Tree) -> tuple[Keys, Indices]:
+    def keys_in(self, tree: Hole) -> tuple[Keys, Indices]:
         return self._plain.keys_in(tree)
 
     def views(self) -> list[Any]:
@@ -81,23 +86,39 @@ class _Watched(Positions):
 
     def _note(self, encoding: str) -> None:
         if (sight := self._tree.sight_of(encoding)) is None:
-            self._reading.last_turns = f"the {encoding} encoding"
-        else:
-            self._reading.sight = max(self._reading.sight, sight)
+            self._reading.last_turns, sight = f"the {encoding} encoding", Sight.OBSERVATION
+        self._reading.sight = max(self._reading.sight, sight)
+
+    def same_in_every_hole(self) -> bool:
+        return self._tree.same_in_every_hole(self._reading.sight, self._reading.seats)
 
     def random_actions(self, seed: int) -> Indices:
         self._reading.dice = True
         return self._plain.random_actions(seed)
 
 
+def _steady_chances(agent: Agent, positions: _Watched, reading: _Reading, check: bool) -> Doubles:
+    """An agent that may be rolling dice is always asked twice, and any other if it is to be checked."""
+    chances, steady = agent.probabilities(positions), True
+    if agent.has_scores and not agent.states_probabilities:
+        if check:  # by its scores, since rounding may break a tie either way
+            sample = positions[:_ASKED_TWICE]
+            steady = np.allclose(agent.scores(sample), agent.scores(sample), atol=1e-4)
+    elif check or not agent.states_probabilities:
+        steady = np.allclose(chances[::-1], agent.probabilities(positions[::-1]), atol=1e-4)
+    if reading.dice or not steady:
+        raise NotExact(f"{agent.name} plays at random or from memory, without stating its probabilities.")
+    if not positions.same_in_every_hole():
+        raise NotExact(f"{agent.name} can see which hole or seat it is in: set holes=1.")
+    return chances
+
+
 class _AgentPolicy:
     """An agent in one seat of the walk."""
 
-    def __init__(self, agent: Agent, rules: Rules, seat: int, reading: _Reading) -> None:
+    def __init__(self, agent: Agent, rules: Rules, tree: Tree, seat: int, reading: _Reading) -> None:
         self.seat, self.sight = seat, reading.sight
-        self._agent, self._rules, self._tree, self._reading = agent, rules, tree_for(rules), reading
-        self._is_scorer = agent.has_scores and not agent.states_probabilities
-        self._may_roll_dice = not agent.has_scores and not agent.states_probabilities
+        self._agent, self._rules, self._tree, self._reading = agent, rules, tree, reading
 
     def ask(self, keys: Keys) -> Chances:
         lookalikes = self._tree.lookalikes(keys, self.sight)
@@ -114,15 +135,7 @@ class _AgentPolicy:
         """The chances of the actions, or to save memory just the actions if each is certain."""
         agent, tree, reading = self._agent, self._tree, self._reading
         plain = Positions(engine_for(self._rules), tree.states(keys), np.arange(len(keys)))
-        positions = _Watched(plain, tree, reading)
-        chances, steady = agent.probabilities(positions), True
-        if self._is_scorer and check:  # by its scores, since rounding may break a tie either way
-            scores, sample = agent.scores, positions[:_ASKED_TWICE]
-            steady = np.allclose(scores(sample), scores(sample), atol=1e-4)
-        elif self._may_roll_dice or (check and not self._is_scorer):
-            steady = np.allclose(chances[::-1], agent.probabilities(positions[::-1]), atol=1e-4)
-        if reading.dice or not steady:
-            raise NotExact(f"{agent.name} plays at random or from memory, without stating its probabilities.")
+        chances = _steady_chances(agent, _Watched(plain, tree, reading), reading, check)
         if check and reading.sight == Sight.VIEW and self._minds_last_turns(keys, chances):
             reading.last_turns = "its view"
         if reading.last_turns:
@@ -130,8 +143,6 @@ class _AgentPolicy:
                 f"{agent.name} reads the last turns in {reading.last_turns}, and the exact walk's positions "
                 "do not hold them."
             )
-        if not tree.same_in_every_hole(reading.sight, reading.seats):
-            raise NotExact(f"{agent.name} can see which hole or seat it is in: set holes=1.")
         if reading.sight > self.sight:
             raise _SeesMore
         if np.count_nonzero(chances) == len(chances):
@@ -166,17 +177,40 @@ def best_response(
     remembers = NotExact(f"{agent.name} remembers earlier moves, so a position does not fix its play.")
     if agent.remembers:
         raise remembers
+    try:
+        if isinstance(tree, Tree):
+            return _without_secrets(agent, rules, tree, limited, report or (lambda _: None))
+        return _with_private_cards(agent, rules, tree, limited, report or (lambda _: None))
+    except NoPast:
+        raise remembers from None
+
+
+def _with_private_cards(
+    agent: Agent, rules: Rules, tree: PublicTree, limited: bool, report: Callable[[int], None]
+) -> tuple[tuple[float, float], int]:
+    reading, count, strategy = _Reading(), 0, np.zeros(tree.histories.sequences)
+    for batch, (states, places) in enumerate(tree.information_states()):
+        plain = Positions(engine_for(rules), states, np.arange(len(states)))
+        chances = _steady_chances(agent, _Watched(plain, tree, reading), reading, batch < _CHECKED_BATCHES)
+        if limited and reading.sight == Sight.VIEW and tree.size > MAX_VIEWS:
+            raise NotExact(f"{agent.name} reads views, which are too many to make one by one. {_INSIST}")
+        masks = plain.action_masks()
+        strategy[sequences_of(places, masks)] = chances[masks != 0]
+        report(count := count + len(states))
+    return judge(tree.histories, strategy)[1], count
+
+
+def _without_secrets(
+    agent: Agent, rules: Rules, tree: Tree, limited: bool, report: Callable[[int], None]
+) -> tuple[tuple[float, float], int]:
     reading, positions = _Reading(), 0
 
     def on_stage(size: int) -> None:
         nonlocal positions
         positions += size
         if limited and size > (MAX_STAGE_OF_VIEWS if reading.sight == Sight.VIEW else MAX_STAGE):
-            raise NotExact(
-                f"{too_many} The exact method tries anyway, and may take many minutes and gigabytes."
-            )
-        if report:
-            report(positions)
+            raise NotExact(f"{too_many} {_INSIST}")
+        report(positions)
 
     while True:
         reads_views = reading.sight == Sight.VIEW
@@ -186,11 +220,9 @@ def best_response(
             raise NotExact(too_many)
         try:
             leading, following = (
-                Walk(tree, _AgentPolicy(agent, rules, seat, reading), on_stage).finish()
+                Walk(tree, _AgentPolicy(agent, rules, tree, seat, reading), on_stage).finish()
                 for seat in (FOLLOWER, LEADER)
             )
-        except NoPast:
-            raise remembers from None
         except _SeesMore:
             positions = 0
         else:

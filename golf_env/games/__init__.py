@@ -19,7 +19,7 @@ from golf_env.games.golf.rules import GolfRules
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.engine import SkipBoEngine
 from golf_env.games.skipbo.rules import SkipBoRules
-from golf_env.games.tree import Tree
+from golf_env.games.tree import PublicTree, Tree
 from golf_env.plumbing.errors import InputError, brief, unknown
 from golf_env.plumbing.files import PathLike, read_toml
 from golf_env.plumbing.settings import as_name, check_version, choose, validate, with_plain_keys
@@ -146,7 +146,7 @@ def engine_for(rules: Rules) -> Engine:
 
 
 @functools.lru_cache(maxsize=16)
-def tree_for(rules: Rules) -> Tree:
+def tree_for(rules: Rules) -> Tree | PublicTree:
     return engine_for(rules).tree()
 
 

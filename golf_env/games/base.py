@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from golf_env.games.encoding import Encoding
 from golf_env.games.kernels import Kernels
 from golf_env.games.luck import Chance
-from golf_env.games.tree import Tree
+from golf_env.games.tree import PublicTree, Tree
 from golf_env.plumbing.arrays import Bytes, Floats, Indices
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
@@ -269,7 +269,7 @@ class Engine(ABC):
         """Whether states from outside are safe for the kernels, which check no bounds."""
         return self.validity.count_invalid(self.packed, states) == 0
 
-    def tree(self) -> Tree:
+    def tree(self) -> Tree | PublicTree:
         """One hole as the solver reads it, or an `InputError` that says why it cannot be solved."""
         raise InputError(f"These rules cannot be solved: {self.rules.game} has no solver.")
 

@@ -143,11 +143,10 @@ def advise(
 
 
 def _is_solvable(rules: Rules) -> bool:
-    try:
-        tree_for(rules)
-    except InputError:
-        return False
-    return True
+    """A mixed strategy is no help: it needs the hole's history, which a typed position lacks."""
+    with contextlib.suppress(InputError):
+        return not rules.has_private_cards and bool(tree_for(rules))
+    return False
 
 
 @contextlib.contextmanager

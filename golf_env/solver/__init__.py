@@ -1,5 +1,6 @@
-"""Exact values of small two-player games in which both players know the same."""
+"""Solutions of small two-player games: exact values, or with private cards a mixed strategy."""
 
-from golf_env.solver.solution import Solution, solve
+from golf_env.solver.solution import Solution
+from golf_env.solver.store import solve
 
 __all__ = ["Solution", "solve"]

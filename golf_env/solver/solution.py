@@ -1,52 +1,93 @@
-"""The value of every position of a hole, when both players play perfectly."""
+"""Perfect play in one hole: the value of every position, or with private cards a mixed strategy."""
 
-import functools
-import hashlib
-import json
-from pathlib import Path
+import time
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from golf_env.games import RulesLike, changed_rules, tree_for
+from golf_env.games import engine_for
 from golf_env.games.base import Rules
-from golf_env.games.tree import LEADER, UNREACHABLE, Keys, Moves, Sight
-from golf_env.plumbing.arrays import Doubles
-from golf_env.plumbing.cache import read_cached, write_cached
+from golf_env.games.tree import LEADER, UNREACHABLE, Hole, Keys, Moves, PublicTree, Sight, Tree
+from golf_env.plumbing.arrays import Doubles, Floats, Indices
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 from golf_env.solver.key_table import MISSING, KeyTable
+from golf_env.solver.regrets import improving_strategies, judge, sequences_of
 from golf_env.solver.walk import Walk, action_values, chunks
 
-_PACKAGE = Path(__file__).parent.parent
-_SOURCES = sorted(file for part in ("games", "solver") for file in (_PACKAGE / part).rglob("*.py"))
-# Read now, so that an upgrade under a running program cannot file an old solution as a new one.
-_CODE = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).digest()
+NEAR_ENOUGH = 0.004  # points of exploitability
+_JUDGED_EVERY = 20  # iterations
+
+Arrays = list[NDArray[Any]]
 
 
 class Solution(Tabular):
     """All its figures are margins in points, from the hole in play alone. `solve` makes one."""
 
-    def __init__(self, rules: Rules, keys: Keys, values: Doubles) -> None:
-        self.rules, self.positions = rules, len(keys)
-        self._tree, self._table, self._values = tree_for(rules), KeyTable(keys), values
-        deals, chances = self._tree.deals()
-        self.value = float(self._look_up(deals) @ chances)  # the leader's, before the deal
+    value: float  # the leader's, before the deal
+    exploitability = 0.0  # of its play, as the mean over the seats
+    counted = "positions"
+    remake: tuple[Any, ...]  # a function and its arguments, which fetch it from the cache
+
+    def __init__(self, rules: Rules, keys: Keys) -> None:
+        self.rules, self.positions, self._table = rules, len(keys), KeyTable(keys)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return solve, (self.rules,)
+        return self.remake
+
+    def as_table(self) -> Table:
+        rows = [
+            ("leader's margin", f"{self.value:+.4f} points per hole"),
+            ("exploitability", f"{self.exploitability:.4f}"),
+            (self.counted, f"{self.positions:,}"),
+        ]
+        return Table("Perfect play", (), rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        report = {key: getattr(self, key) for key in ("value", "exploitability", "positions")}
+        return report | {"rules": self.rules.to_dict()}
+
+    def _read(self, positions: Positions, tree: Hole) -> tuple[Keys, Doubles]:
+        """Each position's key, and 1 if its seat leads or else -1."""
+        if not self.rules.plays_like(positions.rules):
+            raise InputError("A solution holds only for the rules that were solved, and these differ.")
+        keys, seats = positions.keys_in(tree)
+        return keys, np.where(seats == LEADER, 1.0, -1.0)
+
+    def _find(self, keys: Keys, otherwise: str = UNREACHABLE) -> Indices:
+        places = self._table.find(keys)
+        if (places == MISSING).any():
+            raise InputError(otherwise)
+        return places
+
+
+class OpenSolution(Solution):
+    """Where both players know the same."""
+
+    def __init__(self, rules: Rules, tree: Tree, keys: Keys, values: Doubles) -> None:
+        super().__init__(rules, keys)
+        self._tree, self._values = tree, values
+        deals, chances = tree.deals()
+        self.value = float(self._look_up(deals) @ chances)
+
+    @staticmethod
+    def work_out(tree: Tree) -> Arrays:
+        stages: list[tuple[Keys, Doubles]] = []
+        Walk(tree).finish(lambda keys, values: stages.append((keys, values)))
+        return [np.concatenate(column) for column in zip(*stages, strict=True)]
 
     def values(self, positions: Positions) -> Doubles:
         """The margin that each observing seat expects, in any phase. Once a game is over, the one it got."""
-        keys, signs = self._read(positions)
+        keys, signs = self._read(positions, self._tree)
         for part in chunks(len(keys)):
             signs[part] *= self._worth(self._tree.possibilities(keys[part]))[:, 0]
         return signs
 
     def scores(self, positions: Positions) -> Doubles:
         """The margin that the seat to act expects after each action, and minus infinity if it is illegal."""
-        keys, signs = self._read(positions)
+        keys, signs = self._read(positions, self._tree)
         to_act = np.where(self._tree.movers(keys) == LEADER, 1, -1) == signs
         scores = np.full((len(keys), self.rules.num_actions), -np.inf)
         for part in chunks(len(keys)):
@@ -55,52 +96,46 @@ class Solution(Tabular):
             np.fmax(scores[part], worth * signs[part, None], out=scores[part])
         return scores
 
-    def as_table(self) -> Table:
-        rows = [
-            ("leader's margin", f"{self.value:+.4f} points per hole"),
-            ("positions", f"{self.positions:,}"),
-        ]
-        return Table("Perfect play", (), rows)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"value": self.value, "positions": self.positions, "rules": self.rules.to_dict()}
-
-    def _read(self, positions: Positions) -> tuple[Keys, Doubles]:
-        """Each position's key, and 1 if its seat leads or else -1."""
-        if not self.rules.plays_like(positions.rules):
-            raise InputError("A solution holds only for the rules that were solved, and these differ.")
-        keys, seats = positions.keys_in(self._tree)
-        return keys, np.where(seats == LEADER, 1.0, -1.0)
-
     def _worth(self, moves: Moves) -> Doubles:
         return action_values(moves, self._look_up(moves.children))
 
     def _look_up(self, keys: Keys) -> Doubles:
-        places = self._table.find(keys)
-        if (places == MISSING).any():
-            raise InputError(UNREACHABLE)
-        return self._values[places]
+        return self._values[self._find(keys)]
 
 
-def solve(rules: RulesLike = "mini", **options: Any) -> Solution:
-    """Solve one hole, or fetch the solution from the cache. Unsolvable rules are refused at once.
+class MixedSolution(Solution):
+    """Where players have private cards. A key's weights, one for each legal action, start at its place."""
 
-    `options` change the rules.
-    """
-    return _solve(changed_rules(rules, options))
+    counted = "information states"
 
+    def __init__(
+        self, rules: Rules, tree: PublicTree, figures: Doubles, keys: Keys, places: Indices, weights: Floats
+    ) -> None:
+        super().__init__(rules, keys)
+        self._tree, self._places, self._weights = tree, places, weights
+        self.value, self.exploitability = figures.tolist()
 
-@functools.lru_cache(maxsize=4)
-def _solve(rules: Rules) -> Solution:
-    """The cache holds the keys, and then their values."""
-    tree = tree_for(rules)
-    hole = json.dumps([rules.shape(), rules.play_options()]).encode()
-    name = f"{hashlib.sha256(hole).hexdigest()[:40]}.solution"
-    if (kept := read_cached(name, _CODE + hole)) is not None:
-        keys, bits = np.frombuffer(kept, np.int64).reshape(2, -1)
-        return Solution(rules, keys.copy(), bits.view(np.float64).copy())
-    stages: list[tuple[Keys, Doubles]] = []
-    Walk(tree).finish(lambda keys, values: stages.append((keys, values)))
-    keys, values = (np.concatenate(column) for column in zip(*stages, strict=True))
-    write_cached(name, keys.tobytes() + values.tobytes(), _CODE + hole)
-    return Solution(rules, keys, values)
+    @staticmethod
+    def work_out(rules: Rules, tree: PublicTree, seconds: float) -> Arrays:
+        stop, found = time.thread_time() + seconds, []
+        for states, places in tree.information_states():
+            positions = Positions(engine_for(rules), states, np.arange(len(states)))
+            found.append((positions.keys_in(tree)[0], places))
+        for step, strategy in enumerate(improving_strategies(tree.histories), 1):
+            is_late = time.thread_time() > stop
+            if is_late or step % _JUDGED_EVERY == 0:
+                weights = strategy.astype(np.float32)  # judged as it will be kept
+                value, wins = judge(tree.histories, weights.astype(np.float64))
+                exploitability = max(sum(wins) / 2, 0.0)
+                if is_late or exploitability < NEAR_ENOUGH:
+                    break
+        return [np.array([value, exploitability]), *map(np.concatenate, zip(*found, strict=True)), weights]
+
+    def probabilities(self, positions: Positions) -> Doubles:
+        """The chance of each action of the seat to act."""
+        unknown = "No hole of these rules reaches this decision by this history, which perfect play needs."
+        places = self._places[self._find(self._read(positions, self._tree)[0], unknown)]
+        masks = positions.action_masks()
+        weights = np.zeros(masks.shape)
+        weights[masks != 0] = self._weights[sequences_of(places, masks)]
+        return np.divide(weights, weights.sum(axis=1, keepdims=True))

@@ -15,7 +15,7 @@ from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.games import engine_for, tree_for
 from golf_env.games.tree import Sight
 from golf_env.scoring import score
-from golf_env.solver import solution
+from golf_env.solver import solution, store
 from tests.reference.search import naive_value
 from tests.support.cli import golf, golf_json, refusal
 
@@ -187,7 +187,7 @@ def test_made_up_positions_and_other_rules_are_refused():
 
 
 def test_the_cache_is_used_and_damage_to_it_is_not(tmp_path, monkeypatch):
-    value, uncached = solve(TINY).value, solution._solve.__wrapped__
+    value, uncached = solve(TINY).value, lambda rules: store._solve.__wrapped__(rules, 1)
     monkeypatch.setenv("GOLF_CACHE_DIR", str(tmp_path))
     assert uncached(TINY).value == value
     (file,) = tmp_path.glob("*.solution")
@@ -200,7 +200,7 @@ def test_the_cache_is_used_and_damage_to_it_is_not(tmp_path, monkeypatch):
     assert pickle.loads(pickle.dumps(load_agent("optimal", TINY))).solution.value == value
     monkeypatch.undo()
     monkeypatch.setenv("GOLF_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(solution, "_CODE", bytes(32))
+    monkeypatch.setattr(store, "_CODE", bytes(32))
     assert uncached(TINY).value == value and file.read_bytes() != whole
 
 
@@ -211,8 +211,9 @@ def test_the_cache_is_used_and_damage_to_it_is_not(tmp_path, monkeypatch):
         (["--rules", "mini", "--set", "deck=52"], "too large"),
         (["--rules", "mini", "--set", "max_turns=1e5"], "too large"),
         (["--rules", "mini", "--players", "3"], "two players"),
-        (["--rules", "mini", "--set", "peek=true"], "private cards"),
-        (["--rules", "mini", "--set", "place_face_up=false"], "private cards"),
+        (["--rules", "mini", "--set", "peek=true"], "a hole has about"),
+        (["--rules", "four-card"], "over 1,000,000,000,000,000 information states"),
+        (["--rules", "bluff", "--set", "deck={A=2,2=4}", "--set", "empty_stock=reshuffle"], "reshuffle"),
         (["--rules", "mini", "--set", "empty_stock=reshuffle"], "reshuffle"),
         (["--rules", "skip-bo"], "Only Golf"),
     ],

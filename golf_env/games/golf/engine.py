@@ -14,6 +14,7 @@ from golf_env.games.golf.encodings import afterstates, features, general, tokens
 from golf_env.games.golf.encodings.parts import part_writers
 from golf_env.games.golf.luck.model import GolfChance
 from golf_env.games.golf.rules import HISTORY_EACH, GolfRules
+from golf_env.games.golf.solving.public_tree import GolfPublicTree
 from golf_env.games.golf.solving.tree import GolfTree
 from golf_env.plumbing.arrays import Bytes
 
@@ -57,8 +58,8 @@ class GolfEngine(Engine):
         self.greedy, self.write_worlds = _GREEDY, worlds.imagine
         self.chance = GolfChance(rules, self.packed, self.state_type)
 
-    def tree(self) -> GolfTree:
-        return GolfTree(self.rules, self)
+    def tree(self) -> GolfTree | GolfPublicTree:
+        return (GolfPublicTree if self.rules.has_private_cards else GolfTree)(self.rules, self)
 
     def worst(self, hole: int) -> Worst:
         left = self.rules.holes - hole

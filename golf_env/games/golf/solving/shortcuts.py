@@ -57,6 +57,12 @@ def _write_margins(packed: Bytes, grids: Grid, went_out: Indices, by_column: boo
             out[index] = final_margin(rules, grids[index], went_out[index])
 
 
+def final_margins(packed: Bytes, grids: Grid, went_out: Indices, by_column: bool = False) -> Doubles:
+    margins = np.empty(len(grids))
+    _write_margins(packed, grids, went_out, by_column, margins)
+    return margins
+
+
 class Endings:
     """Finished holes to try shortcuts on: all if they are few, or else each grid with random others."""
 
@@ -96,6 +102,4 @@ class Endings:
         return grids
 
     def _margins(self, grids: Grid, by_column: bool = False) -> Doubles:
-        margins = np.empty(len(grids))
-        _write_margins(self._packed, grids, self._went_out, by_column, margins)
-        return margins
+        return final_margins(self._packed, grids, self._went_out, by_column)

@@ -1,6 +1,5 @@
 """A hole of Golf as a `Tree`, for the rules that are small and open enough to solve."""
 
-import dataclasses
 import math
 from collections.abc import Callable
 from typing import Any
@@ -11,6 +10,7 @@ from golf_env.games.base import Engine
 from golf_env.games.golf.core.state import DISCARD, REPLACE
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.solving import successors
+from golf_env.games.golf.solving.hole import GolfHole
 from golf_env.games.golf.solving.position_keys import PHASE_COUNT, Radices
 from golf_env.games.golf.solving.shortcuts import WHOLE_TABLE, Endings
 from golf_env.games.golf.solving.symmetry import grid_cells, twin_grids
@@ -23,31 +23,10 @@ _MAX_GRIDS = 40_000  # ways that one grid can look
 _MAX_FILLINGS = 20_000  # ways that the hidden cards of both grids can fall, where each must be scored
 _MAX_KEY = 2**63
 
-# The options that keys, stages and symmetries are known to hold for. Any other must have its default.
-_UNDERSTOOD = {
-    *("players", "holes", "lead", "rows", "columns", "deck", "decks", "players_per_deck"),
-    *("opening_flips", "peek", "place_face_up", "flip_after_discard", "knock", "final_turn"),
-    *("empty_stock", "max_turns", "points", "cancel", "never_cancel", "block_bonus", "block_penalty"),
-    *("flip_turn", "replace", "set_bonus"),
-    *("out_penalty", "out_penalty_each", "out_double", "out_tie", "out_bonus"),
-}
 
-
-class GolfTree(Tree):
+class GolfTree(GolfHole, Tree):
     def __init__(self, rules: GolfRules, engine: Engine) -> None:
-        self._rules, self._engine = rules, engine
-        self.holes_are_independent = rules.holes == 1 or rules.lead == "rotate"
-        self._symbols, self._turns = len(rules.ranks) + 1, 2 * rules.max_turns
-        self._stock = sum(rules.pack.values()) - 2 * rules.cells - 1
-        self._deepest_pile = 1 + min(self._stock, self._turns)
-        if rules.players != 2:
-            raise InputError(f"Only games for two players can be solved, and this has {rules.players}.")
-        if rules.has_private_cards:
-            cause = "peek is on" if rules.peek else "place_face_up is off"
-            raise InputError(f"These rules cannot be solved, because players have private cards: {cause}.")
-        for option in dataclasses.fields(rules):
-            if option.name not in _UNDERSTOOD and getattr(rules, option.name) != option.default:
-                raise InputError(f"These rules cannot be solved: the solver does not know {option.name}.")
+        super().__init__(rules, engine)
         too_large = InputError(
             f"These rules are too large to solve: {rules.cells} cells, {len(rules.ranks)} ranks and "
             f"{rules.max_turns:,} turns each give too many positions (mini has 4, 3 and 5)."
@@ -64,11 +43,7 @@ class GolfTree(Tree):
         self._below_grids = self._radices.stages * 2 * PHASE_COUNT * 3 * self._symbols
         if not self.has_keys_for(Sight.OUTLINE) or self._most_positions() > MAX_POSITIONS:
             raise too_large
-        if rules.empty_stock == "reshuffle" and self._stock < self._turns:
-            raise InputError(
-                "These rules cannot be solved, because after a reshuffle the odds depend on what a player "
-                "remembers: set empty_stock=end-hole."
-            )
+        self._check_no_reshuffle()
 
     def _most_positions(self) -> int:
         """An upper bound: by turn, any two grids with few enough cards shown, over any discards."""
@@ -83,12 +58,6 @@ class GolfTree(Tree):
             if total > MAX_POSITIONS:
                 break
         return total
-
-    def sight_of(self, encoding: str) -> Sight | None:
-        return {"afterstates": Sight.OUTLINE, "table": None, "history": None}.get(encoding, Sight.OBSERVATION)
-
-    def same_in_every_hole(self, sight: Sight, reads_seats: bool) -> bool:
-        return self._rules.holes == 1 or (sight < Sight.OBSERVATION and not reads_seats)
 
     def has_keys_for(self, sight: Sight) -> bool:
         radices, symbols = self._radices, self._symbols
