@@ -39,7 +39,7 @@ def test_it_beats_greedy(preset, players):
     if champion.scores_are_points:
         assert_value_skips_the_moves(champion.model)
     assert path.stat().st_size < 2_000_000
-    assert f"`{path.name}`" in (CHAMPIONS / "README.md").read_text(encoding="utf-8")
+    assert f"`{path.stem}`" in (CHAMPIONS / "README.md").read_text(encoding="utf-8")
     assert str(Path(golf_env.__file__).parent).encode() not in champion.model
     games = {"mini": 1000, "skip-bo": 100 * players}.get(preset, 200)
     assert golf_env.evaluate(champion, "greedy", rules, games=games, luck=False).verdict == "better"
