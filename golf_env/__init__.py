@@ -21,12 +21,11 @@ from golf_env.parallel.backends import JobFailure, open_backend
 from golf_env.play.advice import Advice, advise
 from golf_env.play.saved_games import SavedGames
 from golf_env.plumbing.errors import AgentError, IllegalAction, InputError
+from golf_env.plumbing.version import __version__ as __version__
 from golf_env.positions import BatchEnv, Positions
 from golf_env.record import Record, Seat
 from golf_env.scoring import explain_score, score
 from golf_env.solver import Solution, solve
-
-__version__ = "0.1.0"
 
 __all__ = [
     "RECIPES",

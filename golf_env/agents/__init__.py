@@ -3,11 +3,12 @@
 import functools
 import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, offers
+from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, file_digest, offers
 from golf_env.agents.champions import Champion, load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.networks.network import NetworkAgent
@@ -82,7 +83,10 @@ def load_agent(
     factory = import_callable(agent)
     with blaming(agent):
         player = factory(rules, seed)
-    return _wrap(agent, rules, seed, player, factory)
+    made = _wrap(agent, rules, seed, player, factory)
+    if os.path.isfile(code := getattr(sys.modules.get(agent.partition(":")[0]), "__file__", None) or ""):  # noqa: PTH113
+        made.sha256 = file_digest(code)
+    return made
 
 
 def _wrap(name: str, rules: Rules, seed: int, player: Any, factory: Any = None) -> Agent:

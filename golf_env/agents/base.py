@@ -1,7 +1,10 @@
 """What an agent is, and the two bots."""
 
+import hashlib
+import os
 from abc import ABC, abstractmethod
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +25,7 @@ class Agent(ABC):
     """
 
     trained_rules: Rules | None = None  # those that it learnt on, which may differ from `rules`
+    sha256: str | None = None  # of the file that it was loaded from
     self_contained = False  # it holds all that it needs, so a worker is sent it whole, and not its name
     thread_safe = False  # several threads may ask one instance about different positions at once
     listens = False  # it must be told of every move, by `inform` or `inform_batch`
@@ -86,6 +90,10 @@ class Agent(ABC):
         """The agent for one more use: itself, or a copy if it has draws or a game to keep apart."""
         return self
 
+    def digests(self) -> list[tuple[str, str]]:
+        """A name and the SHA-256 for each file that it plays by."""
+        return [(self.name, self.sha256)] if self.sha256 else []
+
     def _twin(self) -> Self:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), own_game=ViewSlots(1, self.rules.players))
@@ -118,6 +126,10 @@ def offers(player: Any, method: str) -> bool:
     """Whether an object has that method, other than as `Agent`'s default."""
     found = getattr(player, method, None)
     return callable(found) and getattr(found, "__func__", found) is not getattr(Agent, method, None)
+
+
+def file_digest(path: str | os.PathLike[str]) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()
 
 
 def rules_of(view: Any) -> Rules | None:

@@ -24,16 +24,17 @@ def copy_with_own_draws(player: Player, seeds: np.random.Generator) -> Player:
 
 def with_own_draws(player: Player, seeds: np.random.Generator) -> Player:
     """The same for an instance that is new already, and that may be beyond copying."""
-    _reseed(_parts(player, _DEEPEST), seeds)
+    _reseed(parts_of(player), seeds)
     return player
 
 
-def _parts(whole: Any, depth: int) -> Iterator[Any]:
+def parts_of(whole: Any, depth: int = _DEEPEST) -> Iterator[Any]:
+    """An object, and what it holds."""
     yield whole
     held = whole if isinstance(whole, dict | list | tuple) else getattr(whole, "__dict__", ())
     if depth and not isinstance(whole, type | ModuleType):
         for part in itertools.islice(held.values() if isinstance(held, dict) else held, _WIDEST):
-            yield from _parts(part, depth - 1)
+            yield from parts_of(part, depth - 1)
 
 
 def _reseed(parts: Iterable[Any], seeds: np.random.Generator) -> None:

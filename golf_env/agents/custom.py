@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from golf_env.agents.base import Agent, offers, require_turn
+from golf_env.agents.copies import parts_of
 from golf_env.game import as_action
 from golf_env.games.base import Rules, View
 from golf_env.plumbing.arrays import Doubles, Indices
@@ -83,6 +84,11 @@ class CustomAgent(Agent):
 
     def seeded(self, seed: int) -> Self:
         return self._twin()
+
+    def digests(self) -> list[tuple[str, str]]:
+        """With those of the agents that it holds."""
+        held = [part for part in parts_of(self.player) if isinstance(part, Agent)]
+        return super().digests() + [file for agent in held for file in agent.digests()]
 
     def has_own(self, method: str) -> bool:
         return offers(self.player, method)

@@ -5,7 +5,6 @@ could have been. Its mean is 0 for any value function, so taking it off a result
 good one it removes most of the noise.
 """
 
-import hashlib
 from collections.abc import Iterable
 from typing import Any, Protocol
 
@@ -48,7 +47,7 @@ def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAge
     if path == GENERALIST and strange_options(rules):
         own = [it for it in agents if isinstance(it, NetworkAgent) and it.has_value and not it.remembers]
         if own := [it for it in own if it.trained_rules and not options_apart(it.trained_rules, rules)]:
-            return min(own, key=lambda agent: hashlib.sha256(agent.model).digest())
+            return min(own, key=lambda agent: str(agent.sha256))
     return load_champion(rules)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -20,6 +20,7 @@ from golf_env.evaluation.deals import (
     portable,
 )
 from golf_env.evaluation.luck_correction import ValueFunction, find_value_network, value_name, without_luck
+from golf_env.evaluation.provenance import Provenance, provenance
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import ROUNDING, Estimate, unseen_swing
 from golf_env.games import RulesLike, engine_for
@@ -61,6 +62,7 @@ class Evaluation(Tabular, Result):
     luck_corrected_by: str | None
     by_seat: tuple[Result, ...]  # the agent's, in each seat
     opponents: tuple[Result, ...]  # one for each other place at the table
+    provenance: Provenance = field(compare=False)
 
     @property
     def headline(self) -> Estimate:
@@ -114,7 +116,7 @@ class Evaluation(Tabular, Result):
             super().to_dict()
             | {key: getattr(self, key) for key in plain.split()}
             | {key: [part.to_dict() for part in getattr(self, key)] for key in ("by_seat", "opponents")}
-            | {"rules": self.rules.to_dict()}
+            | {"rules": self.rules.to_dict(), "provenance": self.provenance}
         )
 
 
@@ -183,6 +185,7 @@ def evaluate(
         opponents=tuple(
             summarise(loaded[which].name, others[..., place]) for place, which in enumerate(lineup[1:])
         ),
+        provenance=provenance(seed, [*loaded, value]),
     )
 
 

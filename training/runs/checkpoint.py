@@ -17,6 +17,7 @@ import torch
 from numpy.typing import NDArray
 
 from golf_env import InputError, NetworkAgent
+from golf_env.agents.base import file_digest
 from golf_env.agents.networks.agent_file import Origin
 from golf_env.agents.networks.run_folder import CHECKPOINT_HEADER
 from golf_env.evaluation.statistics import UNLIMITED, Estimate
@@ -102,6 +103,11 @@ class Checkpoint(Tabular):
 
     def load_agent(self) -> TorchAgent | NetworkAgent:
         """An agent that plays as the exported file would."""
+        agent = self._read_agent()
+        agent.name, agent.sha256 = str(self.path), file_digest(self.path)
+        return agent
+
+    def _read_agent(self) -> TorchAgent | NetworkAgent:
         config = self.config
         if is_users_own(config.algo):
             with refusing_damage(self.path):
@@ -111,7 +117,6 @@ class Checkpoint(Tabular):
             agent = learner_class(config.algo).untrained(config.problem, config.learner_settings())
         with refusing_damage(self.path):
             agent.network.eval().load_state_dict(weights)
-        agent.name = str(self.path)
         return agent
 
     def export(self, path: PathLike) -> None:

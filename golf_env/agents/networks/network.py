@@ -1,6 +1,7 @@
 """An agent file as a player. onnxruntime runs it, unless it holds a `td` network, which has a quicker way."""
 
 import functools
+import hashlib
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -28,7 +29,7 @@ class NetworkAgent(NeuralAgent):
     thread_safe = True
 
     def __init__(self, name: str, model: bytes, rules: RulesLike | None = None, seed: int | None = 0) -> None:
-        self.model = model
+        self.model, self.sha256 = model, hashlib.sha256(model).hexdigest()
         try:
             metadata = self._session.get_modelmeta().custom_metadata_map
             info = AgentInfo.from_metadata(metadata)

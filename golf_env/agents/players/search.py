@@ -41,7 +41,7 @@ class Expectimax(Agent):
     def __init__(self, rules: Rules, depth: int) -> None:
         super().__init__(SEARCH, rules)
         self.champion, self.depth = load_champion(rules), depth
-        self.trained_rules = self.champion.trained_rules
+        self.trained_rules, self.sha256 = self.champion.trained_rules, self.champion.sha256
 
     def act_batch(self, positions: Positions) -> Indices:
         return self.scores(positions).argmax(axis=1)

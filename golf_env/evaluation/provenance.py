@@ -1,0 +1,26 @@
+"""What made a result: the release, the seed and the files that played."""
+
+import os
+from collections.abc import Iterable
+from typing import TypedDict
+
+from golf_env.agents import Agent
+from golf_env.agents.base import file_digest
+from golf_env.plumbing.version import __version__
+
+
+class Provenance(TypedDict):
+    version: str
+    seed: int | None  # None where nothing was drawn
+    agents: dict[str, str]  # the SHA-256 of each file, by the name under which it played
+
+
+def provenance(seed: int | None, players: Iterable[object] = ()) -> Provenance:
+    """`players` played or judged luck: loaded agents, or the paths of files. Anything else has no file."""
+    agents: dict[str, str] = {}
+    for player in players:
+        files = [(str(player), file_digest(player))] if isinstance(player, os.PathLike) else []
+        for name, digest in player.digests() if isinstance(player, Agent) else files:
+            is_taken = agents.get(name, digest) != digest
+            agents[f"{name} ({digest[:8]})" if is_taken else name] = digest
+    return {"version": __version__, "seed": seed, "agents": agents}
