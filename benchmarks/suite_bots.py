@@ -20,7 +20,7 @@ BOTS = {SuiteResults: ("greedy",), SelfPlayResults: ("random", "greedy", "optima
 def measure(bot: str, name: str) -> tuple[float, float]:
     """The figure, and half the width of its 95% interval."""
     if isinstance(task := suite.task(name), suite.SelfPlayTask):
-        return round(task.exploitability(bot), 5), 0
+        return round(task.exploitability(bot), 7), 0
     score = task.score(bot, SEED, GAMES)
     return round(score.mean, 2), round(score.half_width, 2)
 

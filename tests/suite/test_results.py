@@ -13,8 +13,10 @@ def test_every_baseline_has_every_seed_of_every_task_and_the_manual_agrees():
     for result in shipped["overall"].values():
         interval = "{:.1f} to {:.1f}".format(*result["score_ci"])
         assert f" {result['score']:.1f} ({interval})" in overall.replace("*", "") and interval in printed
+    assert overall.endswith(f" {shipped['bots_overall']['greedy']['score']:.1f} |")
     for task, results in shipped["tasks"].items():
         row = next(line for line in manual if line.startswith(f"| `{task}` |"))
+        assert row.endswith(f" {shipped['bots']['greedy'][task]['score']:.1f} |")
         assert results.keys() == shipped["overall"].keys()
         for result in results.values():
             assert result["seeds"] == PROTOCOL_SEEDS and f"{result['score']:.1f} ±" in row
