@@ -32,6 +32,24 @@ for step in range(10):
 print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1])
 """
 
+# Each side starts from the rules, with its compiled code loaded by a smaller game.
+EXPLOITABILITY = """
+import golf_env, time
+from open_spiel.python.algorithms.exploitability import exploitability
+
+def ours(rules):
+    return golf_env.exploit("greedy", rules).exploitability
+
+def theirs(rules):
+    game = golf_env.openspiel_game(rules)
+    return exploitability(game, golf_env.openspiel_policy("greedy", game))
+
+for side in (ours, theirs):
+    side(golf_env.load_rules("bluff", columns=1, max_turns=1))
+    began = time.process_time()
+    print(side("bluff"), time.process_time() - began)
+"""
+
 Row = tuple[str, str]  # what was measured, and its figures
 
 
@@ -125,6 +143,12 @@ def training(folder: Path) -> Iterator[Row]:
     yield "ppo on blocks", f"{ppo['steps'] / ppo['seconds']:,.0f} a second, score {ppo['score']:.0f}"
 
 
+def exploitability() -> Iterator[Row]:
+    ours, our_time, theirs, their_time = map(float, run("-c", EXPLOITABILITY, all_cores=False)[1].split())
+    times = f"{our_time:.3f} / {their_time:.1f} s, {their_time / our_time:,.0f}x"
+    yield "exploitability on bluff / OpenSpiel's", f"{times}, finding {ours:.6f} / {theirs:.6f}"
+
+
 def memory() -> Iterator[Row]:
     small, middle, large = (
         int(run("-c", PEAK_MEMORY, games)[1]) / 1024 for games in (10_000, 110_000, 210_000)
@@ -140,7 +164,7 @@ def processor() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["loops", "evaluation", "training", "memory"])
+    parser.add_argument("--only", choices=["loops", "evaluation", "training", "exploitability", "memory"])
     only = parser.parse_args().only
     packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "torch", "jax", "pgx", "pettingzoo"))
     cores = len(os.sched_getaffinity(0))
@@ -152,6 +176,7 @@ def main() -> None:
             "loops": loops(),
             "evaluation": evaluation(folder),
             "training": training(folder),
+            "exploitability": exploitability(),
             "memory": memory(),
         }
         for rows in [parts[only]] if only else parts.values():

@@ -28,7 +28,7 @@ _DEFAULTS: dict[str, Any] = {
 _LONGEST = 2**30 - 1  # OpenSpiel adds two such lengths in 32 bits
 
 
-def _game_type(zero_sum: bool = True) -> Any:
+def _game_type(zero_sum: bool = True, recalls: bool = False) -> Any:
     kind = pyspiel.GameType
     return kind(
         short_name="python_golf",
@@ -41,7 +41,7 @@ def _game_type(zero_sum: bool = True) -> Any:
         max_num_players=MAX_PLAYERS,
         min_num_players=2,
         provides_information_state_string=True,
-        provides_information_state_tensor=False,
+        provides_information_state_tensor=recalls,
         provides_observation_string=True,
         provides_observation_tensor=True,
         parameter_specification=_DEFAULTS,
@@ -93,7 +93,8 @@ class GolfGame(pyspiel.Game):  # type: ignore[misc]
             utility_sum=None if self.reward == SCORE else 0.0,
             max_game_length=min(moves, _LONGEST),
         )
-        super().__init__(_game_type(self.reward != SCORE), info, params | _as_parameters(rules))
+        self.recalls = rules.holes == 1 and "history" in self.engine.encodings  # it tells of one hole only
+        super().__init__(_game_type(self.reward != SCORE, self.recalls), info, params | _as_parameters(rules))
 
     @classmethod
     def of(cls, rules: Rules, reward: str, encoding: str) -> "GolfGame":
@@ -185,19 +186,24 @@ class _Observer:
     """Where chance is to move, an observation is that of the last decision. At first it is empty."""
 
     def __init__(self, game: GolfGame, perfect_recall: bool) -> None:
-        self._encoding, self._layout, self._perfect_recall = game.encoding, game.layout, perfect_recall
-        self._tensor = np.zeros(game.layout.width, np.float32)
-        self.tensor = None if perfect_recall else self._tensor
-        self.dict = {} if perfect_recall else {"observation": self._tensor}
+        self._perfect_recall = perfect_recall
+        self.tensor, self.dict = None, {}
+        if game.recalls or not perfect_recall:
+            self._encoding = "history" if perfect_recall else game.encoding
+            self._layout = game.engine.encoding(self._encoding).layout
+            self.tensor = np.zeros(self._layout.width, np.float32)
+            self.dict = {"info_state" if perfect_recall else "observation": self.tensor}
 
     def set_from(self, state: GolfState, player: int) -> None:
-        if self._perfect_recall:
-            raise InputError("An information state of Golf is a string, and has no tensor.")
+        if self.tensor is None:
+            raise InputError(
+                "An information state has a tensor only in a game of one hole that fits `history`."
+            )
         seats = np.array([check_whole("player", player, 0, state.num_players() - 1)])
-        self._tensor[:] = 0
+        self.tensor[:] = 0
         if moment := _last_settled(state.moment):
             position = Positions(moment.engine, moment.state[None], np.zeros(1, np.int64), seats)
-            self._tensor[:] = self._layout.one_hot(position.observe(self._encoding)[0][0])
+            self.tensor[:] = self._layout.one_hot(position.observe(self._encoding)[0][0])
 
     def string_from(self, state: GolfState, player: int) -> str:
         if self._perfect_recall:

@@ -9,6 +9,8 @@ import pytest
 
 import golf_env
 from tests.openspiel.games import CROWDED, OPEN, wander
+from tests.reference.golf_mixes import tiny_private_options
+from tests.solver.test_solver import Quirky
 
 pyspiel = pytest.importorskip("pyspiel")
 exploitability = pytest.importorskip("open_spiel.python.algorithms.exploitability")
@@ -39,6 +41,30 @@ def test_exploitability_is_the_same_as_ours(agent):
     theirs = exploitability.exploitability(game, golf_env.openspiel_policy(agent, game))
     assert theirs == pytest.approx(golf_env.exploit(agent, OPEN).exploitability, abs=1e-9)
     assert theirs > 0.5
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_exploitability_is_the_same_as_ours_with_private_cards(seed):
+    rules = golf_env.load_rules(**tiny_private_options(seed))
+    game, agent = (
+        golf_env.openspiel_game(rules),
+        Quirky(rules, ["history", "table", "features"][seed // 2 % 3]),
+    )
+    theirs = exploitability.exploitability(game, golf_env.openspiel_policy(agent, game))
+    assert theirs == pytest.approx(golf_env.exploit(agent, rules, method="exact").exploitability, abs=1e-6)
+
+
+def test_the_information_state_tensor_tells_apart_what_the_string_does():
+    game, pairs = golf_env.openspiel_game("bluff"), set()
+    pyspiel.random_sim_test(game, num_sims=2, serialize=True, verbose=False)
+    for seed in range(150):
+        for state in wander(game, seed):
+            if state.current_player() >= 0:
+                pairs.add((state.information_state_string(), tuple(state.information_state_tensor())))
+    strings, tensors = map(set, zip(*pairs, strict=True))
+    assert len(pairs) == len(strings) == len(tensors) > 300
+    for rules in (golf_env.load_rules("bluff", holes=2), golf_env.load_rules("six-card", holes=1)):
+        assert not golf_env.openspiel_game(rules).get_type().provides_information_state_tensor
 
 
 def test_a_card_is_dealt_only_when_somebody_sees_it():

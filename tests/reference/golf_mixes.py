@@ -96,3 +96,22 @@ def solvable_options(seed: int) -> dict[str, Any]:
         "peek": False,
         "place_face_up": True,
     }
+
+
+def tiny_private_options(seed: int) -> dict[str, Any]:
+    """`solvable_options` with private cards, and few enough histories for OpenSpiel to walk them all."""
+    rng, options = random.Random(f"private {seed}"), solvable_options(seed)
+    rows, columns, turns = rng.choice([(1, 1, 2), (1, 2, 1), (2, 1, 1), (2, 1, 1)])
+    stock = 2 * turns if options["empty_stock"] == "reshuffle" else rng.randint(1, 3)
+    peek, place_face_up = [(True, False), (True, True), (False, False)][seed % 3]
+    return options | {
+        "holes": 1,
+        "rows": rows,
+        "columns": columns,
+        "deck": dict(zip(rng.sample("K49X", 2), (1, 2 * rows * columns + stock), strict=True)),
+        "cancel": options["cancel"].removesuffix("-diagonal"),
+        "max_turns": turns,
+        "opening_flips": options["opening_flips"] % (rows * columns),
+        "peek": peek,
+        "place_face_up": place_face_up,
+    }

@@ -211,7 +211,7 @@ def test_the_cache_is_used_and_damage_to_it_is_not(tmp_path, monkeypatch):
         (["--rules", "mini", "--set", "deck=52"], "too large"),
         (["--rules", "mini", "--set", "max_turns=1e5"], "too large"),
         (["--rules", "mini", "--players", "3"], "two players"),
-        (["--rules", "mini", "--set", "peek=true"], "a hole has about"),
+        (["--rules", "mini", "--set", "peek=true"], "information states"),
         (["--rules", "four-card"], "over 1,000,000,000,000,000 information states"),
         (["--rules", "bluff", "--set", "deck={A=2,2=4}", "--set", "empty_stock=reshuffle"], "reshuffle"),
         (["--rules", "mini", "--set", "empty_stock=reshuffle"], "reshuffle"),
