@@ -257,7 +257,11 @@ def _params(table: Table, key: str) -> Table:
 def _checked_params(algo: str, params: Table, problem: Problem) -> Table:
     kind = learner_class(algo)
     settings: Any = validate(kind.Settings, params, "parameter")
-    Basics.of(settings)
+    if Basics.of(settings).memory and problem.exact:
+        raise InputError(
+            "An agent with memory cannot be measured exactly, and this task shows all that it could "
+            f"remember. Give {param_argument('memory', 0)}."
+        )
     kind.choose_encoding(problem, settings)  # which refuses a problem that it cannot learn
     chosen = {
         name: value for name, value in dataclasses.asdict(settings).items() if name not in problem.fixed

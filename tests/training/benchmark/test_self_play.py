@@ -55,6 +55,7 @@ def test_the_family_is_planned_whole_and_apart():
     assert all(job.steps == suite.task(job.rules_name).steps for job in plan.jobs)
     for wrong, words in (
         ({"tasks": ["bluff", "basic"]}, "Run them apart"),
+        ({"algorithms": "ppo-gru"}, "with memory"),
         ({"final_games": 10}, "measured exactly"),
         ({"algorithms": {"algo": "ppo", "opponents": "greedy"}}, "played against self"),
     ):
