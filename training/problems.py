@@ -167,8 +167,9 @@ class OnRules(Problem):
 
     @property
     def solvable(self) -> bool:
+        """Not with private cards, where finished jobs were keyed without exact points."""
         try:
-            return tree_for(self.rules).holes_are_independent
+            return not self.rules.has_private_cards and tree_for(self.rules).holes_are_independent
         except InputError:
             return False
 

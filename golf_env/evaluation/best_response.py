@@ -21,7 +21,7 @@ from golf_env.plumbing.arrays import Doubles, Floats, Indices, Masks
 from golf_env.plumbing.errors import InputError
 from golf_env.positions import NoPast, Positions
 from golf_env.solver.key_table import KeyTable
-from golf_env.solver.regrets import judge, sequences_of
+from golf_env.solver.regrets import best_responses, sequences_of
 from golf_env.solver.walk import Chances, Walk, chunks
 
 # The most positions in one stage of the walk, unless the caller insists. Views are made one by one in Python.
@@ -197,7 +197,7 @@ def _with_private_cards(
         masks = plain.action_masks()
         strategy[sequences_of(places, masks)] = chances[masks != 0]
         report(count := count + len(states))
-    return judge(tree.histories, strategy)[1], count
+    return best_responses(tree.histories, strategy), count
 
 
 def _without_secrets(

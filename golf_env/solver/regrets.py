@@ -94,18 +94,16 @@ def sequences_of(places: Indices, masks: Masks) -> Indices:
     return np.repeat(places - (counts.cumsum() - counts), counts) + np.arange(counts.sum())
 
 
-def judge(tree: Histories, strategy: Doubles) -> tuple[float, tuple[float, float]]:
-    """The leader's margin if both play `strategy`, and what a best response wins in each seat."""
+def best_responses(tree: Histories, strategy: Doubles) -> tuple[float, float]:
+    """What one wins from `strategy` as the leader, and as the follower."""
     reach, gains, wins = np.empty(tree.sequences), np.zeros(tree.sequences), []
     for seat in (LEADER, FOLLOWER):
-        _play(tree, seat, strategy, reach, reach, 0.0)
-    for seat in (FOLLOWER, LEADER):
         gains[0] = 0
+        _play(tree, 1 - seat, strategy, reach, reach, 0.0)
         _settle(tree, seat, reach, gains)
-        value = float(np.einsum("i,i", reach, gains))  # `@` would start threads
         _back_up(tree, seat, gains, strategy, _RESPOND)
         wins.append(float(gains[0]))
-    return value, (wins[1], wins[0])
+    return wins[0], wins[1]
 
 
 def improving_strategies(tree: Histories) -> Iterator[Doubles]:

@@ -14,10 +14,10 @@ from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 from golf_env.solver.key_table import MISSING, KeyTable
-from golf_env.solver.regrets import improving_strategies, judge, sequences_of
+from golf_env.solver.regrets import best_responses, improving_strategies, sequences_of
 from golf_env.solver.walk import Walk, action_values, chunks
 
-NEAR_ENOUGH = 0.004  # points of exploitability
+NEAR_ENOUGH = 0.002  # points of exploitability, which also bound the error of the value
 _JUDGED_EVERY = 20  # iterations
 
 Arrays = list[NDArray[Any]]
@@ -125,8 +125,9 @@ class MixedSolution(Solution):
             is_late = time.thread_time() > stop
             if is_late or step % _JUDGED_EVERY == 0:
                 weights = strategy.astype(np.float32)  # judged as it will be kept
-                value, wins = judge(tree.histories, weights.astype(np.float64))
-                exploitability = max(sum(wins) / 2, 0.0)
+                leading, following = best_responses(tree.histories, weights.astype(np.float64))
+                # The true value lies between what the two responses leave the leader.
+                value, exploitability = (leading - following) / 2, max((leading + following) / 2, 0.0)
                 if is_late or exploitability < NEAR_ENOUGH:
                     break
         return [np.array([value, exploitability]), *map(np.concatenate, zip(*found, strict=True)), weights]

@@ -47,7 +47,7 @@ def test_an_agent_is_asked_about_just_what_it_sees_in_play(seed):
 
 def test_optimal_is_as_near_as_its_solution_says():
     found = solve(BLUFF)
-    assert found.value == pytest.approx(1.6242, abs=0.002) and 0 < found.exploitability < 0.004
+    assert found.value == pytest.approx(1.6242, abs=0.002) and 0 < found.exploitability < 0.002
     assert exploit("optimal", BLUFF).exploitability == pytest.approx(found.exploitability, abs=1e-9)
     margin = evaluate("optimal", "optimal", BLUFF, games=20_000, luck=False).by_seat[0].margin
     assert abs(margin.mean - found.value) < 2 * margin.half_width < 0.5
@@ -76,7 +76,7 @@ def test_a_solution_that_was_cut_short_says_so_and_is_not_taken_for_a_finished_o
     with pytest.warns(UserWarning, match="Solving stopped"):
         rough = solve(BLUFF, seconds=1e-9)
     finished = store._solve.__wrapped__(BLUFF, 60)
-    assert finished.exploitability < 0.004 < rough.exploitability
+    assert finished.exploitability < 0.002 < rough.exploitability
     monkeypatch.setattr(solution, "improving_strategies", None)
     assert store._solve.__wrapped__(BLUFF, 1e-9).value == finished.value
 
