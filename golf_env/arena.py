@@ -70,6 +70,10 @@ class Arena:
             if not self.agents:
                 return total
             self.seating[games] = self.opponents.draw_seating(len(games), self.random)
+            for index, agent in enumerate(self.agents):
+                if agent.is_told_of_deals:
+                    which, seats = np.nonzero(self.seating[games] == index)
+                    agent.dealt(self.batch.positions(games[which], seats))
             games, seeds = np.flatnonzero(self.play_agents(games, total).done), None
             if not len(games):
                 return total

@@ -41,6 +41,13 @@ def test_maskable_ppo(run):
     assert number_after("Margin over random:", run("maskable_ppo.py")) > 3
 
 
+def test_self_play_pool(run):
+    pytest.importorskip("sb3_contrib")
+    printed = run("self_play_pool.py", "--snapshots=3", "--steps=6000")
+    assert "Snapshot 3, against the pool of 3" in printed
+    assert number_after("Margin over random:", printed) > 1
+
+
 def test_own_agent(run, monkeypatch):
     assert number_after("Margin over random:", run("own_agent.py")) > 5
     monkeypatch.chdir(EXAMPLES)

@@ -4,6 +4,7 @@ import numpy as np
 
 from golf_env.adapters.per_rules import load_for
 from golf_env.agents import AgentLike, load_agent
+from golf_env.agents.pool import PoolAgent
 from golf_env.arena import CALLER
 from golf_env.games.base import Engine
 from golf_env.plumbing.arrays import Indices
@@ -28,7 +29,8 @@ class Lineup:
         for index, source in enumerate(self.sources):
             seed = int(random.integers(2**32))
             loaded = self.agents[index]  # a file is slow to load again
-            self.agents[index] = load_agent(loaded if loaded.self_contained else source, self.rules, seed)
+            is_whole = loaded.self_contained or (isinstance(loaded, PoolAgent) and loaded.pool is source)
+            self.agents[index] = load_agent(loaded if is_whole else source, self.rules, seed)
 
     def draw_seats(self, games: int, random: np.random.Generator) -> Indices:
         players = self.rules.players

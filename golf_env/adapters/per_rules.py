@@ -44,6 +44,7 @@ class _PerRules(Agent):
         rules, first = next(iter(loaded.items()))
         super().__init__(first.name, rules)
         self.listens, self._source, self._loaded, self._seed = first.listens, source, loaded, seed
+        self.is_told_of_deals = first.is_told_of_deals
         self._playing: dict[Rules, Agent] = {}
 
     def seeded(self, seed: int) -> "_PerRules":
@@ -55,6 +56,14 @@ class _PerRules(Agent):
         for which, alike in positions.by_rules():
             actions[which] = self._agent_for(alike.rules).act_batch(alike)
         return actions
+
+    def digests(self) -> list[tuple[str, str]]:
+        return [file for agent in self._loaded.values() for file in agent.digests()]
+
+    def dealt(self, positions: Positions) -> None:
+        for _, alike in positions.by_rules():
+            (agent := self._agent_for(alike.rules)).dealt(alike)
+            self.listens |= agent.listens  # a pool may have gained such a member
 
     def inform_batch(self, positions: Positions, players: Indices, actions: Indices) -> None:
         for which, alike in positions.by_rules():

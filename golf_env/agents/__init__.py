@@ -19,6 +19,7 @@ from golf_env.agents.players.generalist import load_generalist
 from golf_env.agents.players.levels import LAPSES, LevelAgent
 from golf_env.agents.players.optimal import MixedAgent, OptimalAgent, load_optimal
 from golf_env.agents.players.search import SEARCH, Expectimax, load_search
+from golf_env.agents.pool import Pool, PoolAgent
 from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
 from golf_env.games.base import Rules
 from golf_env.plumbing.errors import unknown
@@ -26,7 +27,7 @@ from golf_env.plumbing.files import user_path
 from golf_env.plumbing.settings import as_name, check_seed
 from golf_env.training_bridge import from_training
 
-__all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "load_agent", "own_rules"]
+__all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "Pool", "load_agent", "own_rules"]
 
 _CHECKPOINT_SUFFIX = ".safetensors"
 FACTORY = r"[\w.]+:\w+"
@@ -50,7 +51,7 @@ def load_agent(
     """An agent that plays `rules`, with `options` on top. By default, those that it was trained on.
 
     `agent` is a name, an agent file, a run folder, a checkpoint, the result of `train`, `module:factory`,
-    or an object with `act` or `act_batch`. `search` also takes `depth`.
+    a `Pool`, or an object with `act` or `act_batch`. `search` also takes `depth`.
     """
     if "depth" in options and isinstance(agent, str) and as_name(agent) == SEARCH:
         depth = options.pop("depth")
@@ -60,6 +61,8 @@ def load_agent(
     if options or not isinstance(rules, Rules):
         rules = changed_rules(rules, options, ("agent", "rules", "seed"))
     rules, seed = load_rules(rules), check_seed(seed)
+    if isinstance(agent, Pool | PoolAgent):
+        return _load_pool(getattr(agent, "name", "pool"), rules, seed, agent)
     if (trained := _open_trained(agent, rules)) is not None:
         return trained.seeded(seed)
     if not isinstance(agent, str):
@@ -78,9 +81,7 @@ def load_agent(
         return agent.seeded(seed)
     if as_name(agent) in BUILT_IN:
         return BUILT_IN[as_name(agent)](rules, seed)
-    if not re.fullmatch(FACTORY, agent):
-        raise unknown("agent", agent, [*BUILT_IN, "an agent file", "a run folder", "module:factory"])
-    factory = import_callable(agent)
+    factory = _factory(agent)
     with blaming(agent):
         player = factory(rules, seed)
     made = _wrap(agent, rules, seed, player, factory)
@@ -89,7 +90,30 @@ def load_agent(
     return made
 
 
+def as_it_is_now(agent: AgentLike) -> AgentLike:
+    """For loading later: a file is read, and a name is checked."""
+    if (trained := _open_trained(agent, None)) is not None:
+        return trained
+    if isinstance(agent, str) and as_name(agent) not in BUILT_IN:
+        _factory(agent)
+    return agent
+
+
+def _factory(reference: str) -> Any:
+    if not re.fullmatch(FACTORY, reference):
+        raise unknown("agent", reference, [*BUILT_IN, "an agent file", "a run folder", "module:factory"])
+    return import_callable(reference)
+
+
+def _load_pool(name: str, rules: Rules, seed: int, pool: Pool | PoolAgent) -> Agent:
+    if isinstance(pool, PoolAgent) and (pool.name, pool.rules) == (name, rules):
+        return pool.seeded(seed)
+    return PoolAgent(name, rules, pool if isinstance(pool, Pool) else pool.pool, seed)
+
+
 def _wrap(name: str, rules: Rules, seed: int, player: Any, factory: Any = None) -> Agent:
+    if isinstance(player, Pool | PoolAgent):
+        return _load_pool(name, rules, seed, player)
     if isinstance(player, Agent) and player.rules != rules:
         check_fit(name, player.rules, rules)
     if type(player) is CustomAgent:
@@ -101,7 +125,7 @@ def _wrap(name: str, rules: Rules, seed: int, player: Any, factory: Any = None) 
 
 def own_rules(agent: AgentLike) -> Rules | None:
     """The rules that an agent file, a run, a checkpoint or a network learnt on. None for other agents."""
-    found = agent if isinstance(agent, Agent) else _open_trained(agent, None)
+    found = agent if isinstance(agent, Agent | Pool) else _open_trained(agent, None)
     return None if found is None else found.trained_rules
 
 

@@ -29,6 +29,7 @@ class Agent(ABC):
     self_contained = False  # it holds all that it needs, so a worker is sent it whole, and not its name
     thread_safe = False  # several threads may ask one instance about different positions at once
     listens = False  # it must be told of every move, by `inform` or `inform_batch`
+    is_told_of_deals = False  # an environment calls `dealt` as each of its games begins
     scores_are_chances = False  # its scores and value are chances of winning the round, from 0 to 1
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -79,6 +80,14 @@ class Agent(ABC):
     def reset(self) -> None:
         """Say that the next view is from a new game."""
         self.own_game.forget()
+
+    def rewind(self) -> None:
+        """Say that the next view is from the start of the same game."""
+        self.own_game.forget()
+        self.reset()
+
+    def dealt(self, positions: Positions) -> None:  # noqa: B027
+        """Show it a position for each seat that it holds in the games that have just begun."""
 
     def inform(self, view: View, player: int, action: int) -> None:  # noqa: B027
         """Tell it of a move by anybody, with the view that its own seat has after that move."""

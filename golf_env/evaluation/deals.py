@@ -12,6 +12,7 @@ from golf_env.agents import BUILT_IN, Agent, AgentLike, load_agent
 from golf_env.agents.copies import copy_with_own_draws
 from golf_env.agents.custom import CustomAgent
 from golf_env.agents.per_seat import PerSeatAgent
+from golf_env.agents.pool import Pool, PoolAgent
 from golf_env.arena import Arena
 from golf_env.batch import Outcome
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
@@ -126,10 +127,10 @@ class _Accountable(Agent):
 def _load_for(job: DealsJob, index: int) -> Agent:
     """Copies of one object draw apart, whether they are in different jobs or on two sides of a table."""
     given, seeds = job.agents[index], np.random.default_rng([job.seed, job.first_deal, index])
-    if job.is_copy and isinstance(given, Agent) and not given.self_contained:
-        given = copy_with_own_draws(given, seeds)
+    if job.is_copy and (isinstance(given, Pool) or (isinstance(given, Agent) and not given.self_contained)):
+        given = copy_with_own_draws(given, seeds.spawn(1)[0])
     agent = load_agent(given, job.rules, (job.seed + job.first_deal) % 2**64)
-    return agent.seeded(int(seeds.integers(2**63))) if isinstance(agent, PerSeatAgent) else agent
+    return agent.seeded(int(seeds.integers(2**63))) if isinstance(agent, PerSeatAgent | PoolAgent) else agent
 
 
 def culprit(error: BaseException | None) -> int | None:
@@ -187,9 +188,11 @@ def play_jobs(jobs: Sequence[DealsJob], backend: Backend) -> Outcomes[DealsResul
 
 def portable(given: AgentLike, loaded: Agent) -> AgentLike:
     """An agent as a job carries it: a file by value, and a name as a name, so that each job seeds its own."""
+    if isinstance(loaded, PoolAgent) and not isinstance(given, str):
+        return Pool(map(portable, loaded.pool.members, loaded.members), loaded.pool.weights)
     if not isinstance(given, str) or loaded.self_contained:
         return loaded
-    return UserCode(given) if isinstance(loaded, CustomAgent) else given
+    return UserCode(given) if isinstance(loaded, CustomAgent | PoolAgent) else given
 
 
 def default_backend(jobs: Sequence[DealsJob]) -> Backend | None:
@@ -200,6 +203,8 @@ def default_backend(jobs: Sequence[DealsJob]) -> Backend | None:
 
 
 def _can_share(player: object) -> bool:
+    if isinstance(player, Pool):
+        return all(map(_can_share, player.members))
     if isinstance(player, str):  # each job loads its own, which for `optimal` could mean solving the game
         return as_name(player) in BUILT_IN.keys() - {"optimal"}
     return player is None or (isinstance(player, Agent) and player.thread_safe)

@@ -17,8 +17,7 @@ def retrace(agent: Agent, history: History, seat: int, decide: Callable[[Any], o
 
     `decide` is given the view at each of that seat's decisions, in place of `agent.act`.
     """
-    agent.own_game.forget()
-    agent.reset()
+    agent.rewind()
     for position, action in enumerate(history.record.moves):
         if (player := history.players[position]) == seat:
             (decide or agent.act)(history.view(seat, position))

@@ -42,16 +42,15 @@ class League(Opponents):
 
     def _share_out(self) -> None:
         size, bots = self._settings.size, self._settings.bots
-        filled = min(self._taken, size)
-        self.shares[:] = 0
-        self.shares[:filled] = (1 - bots) / filled
-        self.shares[size:] = bots / (len(self.agents) - size)
+        filled, fixed = min(self._taken, size), len(self.agents) - size
+        self.pool.weights = [(1 - bots) / filled] * filled + [0] * (size - filled) + [bots / fixed] * fixed
 
     def state_dict(self) -> dict[str, Any]:
         selves = [network.state_dict() for network in self._selves]
-        return {"taken": self._taken, "mark": self._mark, "selves": selves}
+        return super().state_dict() | {"taken": self._taken, "mark": self._mark, "selves": selves}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        super().load_state_dict(state)
         self._taken, self._mark = state["taken"], state["mark"]
         for network, weights in zip(self._selves, state["selves"], strict=True):
             network.load_state_dict(weights)

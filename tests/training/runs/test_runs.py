@@ -190,7 +190,7 @@ def test_the_league_keeps_its_newest_snapshots():
     table = {"opponents": "league", "league": {"size": 2, "snapshots": 4, "bots": 0.5}}
     trainee = Trainee(resolve(SETTINGS, table))
     league, weight = trainee.opponents, next(trainee.learner.network.parameters())
-    assert league.shares.tolist() == [0.5, 0, 0.25, 0.25]
+    assert league.pool.weights == [0.5, 0, 0.25, 0.25]
     for progress in (0.3, 0.4, 0.6, 0.7):
         weight.data.fill_(progress)
         league.follow(progress)
