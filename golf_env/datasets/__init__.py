@@ -13,6 +13,7 @@ from golf_env import suite
 from golf_env.adapters.common import VERSION
 from golf_env.agents import BUILT_IN, AgentLike
 from golf_env.datasets.episodes import Recorder, public_name
+from golf_env.evaluation.provenance import Provenance, provenance
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.games import DEFAULT_PRESET, RulesLike, presets, rules_title
 from golf_env.games.base import Rules
@@ -35,6 +36,7 @@ class Dataset(Tabular):
     steps: int
     mean_return: float
     path: Path
+    provenance: Provenance
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"path": str(self.path)}
@@ -116,7 +118,8 @@ def write_dataset(
             total += sum(float(episode.rewards.sum()) for episode in episodes)
             if report:
                 report(written)
-    return Dataset(id, written, steps, total / written, dataset.path)
+    made_by = provenance(seed, [recorder.agent, *recorder.opponents])
+    return Dataset(id, written, steps, total / written, dataset.path, made_by)
 
 
 def _spec(rules: Rules, arguments: dict[str, Any]) -> EnvSpec:

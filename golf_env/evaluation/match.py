@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, cast
 
 import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import offers
+from golf_env.agents.networks.agent_file import Origin
+from golf_env.agents.networks.neural import NeuralAgent
 from golf_env.evaluation.deals import (
     DealsJob,
     DealsResult,
@@ -62,6 +64,7 @@ class Evaluation(Tabular, Result):
     luck_corrected_by: str | None
     by_seat: tuple[Result, ...]  # the agent's, in each seat
     opponents: tuple[Result, ...]  # one for each other place at the table
+    origin: Origin | None = field(compare=False)  # the training that made the agent, if its file says
     provenance: Provenance = field(compare=False)
 
     @property
@@ -117,6 +120,7 @@ class Evaluation(Tabular, Result):
             | {key: getattr(self, key) for key in plain.split()}
             | {key: [part.to_dict() for part in getattr(self, key)] for key in ("by_seat", "opponents")}
             | {"rules": self.rules.to_dict(), "provenance": self.provenance}
+            | {"origin": self.origin and asdict(self.origin)}
         )
 
 
@@ -185,6 +189,7 @@ def evaluate(
         opponents=tuple(
             summarise(loaded[which].name, others[..., place]) for place, which in enumerate(lineup[1:])
         ),
+        origin=loaded[0].info.origin if isinstance(loaded[0], NeuralAgent) else None,
         provenance=provenance(seed, [*loaded, value]),
     )
 

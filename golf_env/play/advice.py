@@ -11,6 +11,7 @@ from golf_env.agents import AgentLike, load_agent
 from golf_env.agents.base import rules_of
 from golf_env.evaluation.luck_correction import value_name
 from golf_env.evaluation.playouts import play_out
+from golf_env.evaluation.provenance import Provenance, provenance
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.statistics import ROUNDING, Estimate
 from golf_env.games import RulesLike, tree_for
@@ -51,6 +52,7 @@ class Advice(Tabular):
     coach: str
     description: str  # of how the moves were judged
     unit: Unit | None  # None if they were only ranked
+    provenance: Provenance
     rollouts: int = 0  # of each move
     seed: int | None = None  # of the rollouts
 
@@ -100,7 +102,8 @@ def advise(
     that is told how many are done. Without `rules`, they are those of the view's game, or else the coach's.
     """
     told = dict(discard=discard, drawn=drawn, taken=taken, seen=seen, went_out=went_out, turn=turn)  # noqa: C408
-    rollouts, seed = check_whole("rollouts", rollouts, 0, MAX_ROLLOUTS), check_seed(seed)
+    rollouts = check_whole("rollouts", rollouts, 0, MAX_ROLLOUTS)
+    seed = None if seed is None else check_seed(seed)
     if rules is None:
         rules = rules_of(position) or (coach.rules if isinstance(coach, Coach) else None)
     if hasattr(position, "legal_actions") and hasattr(position, "seat"):
@@ -125,9 +128,10 @@ def advise(
     guessed = drawn is not None and discard is None and not seen
     guess = f" The discard was not named, and is taken to be {a_card(view.discards[-1])}." if guessed else ""
     if not rollouts:
-        return Advice(moves, view, judge.name, judge.description + guess, judge.unit)
+        made_by = provenance(seed, [judge.agent])
+        return Advice(moves, view, judge.name, judge.description + guess, judge.unit, made_by)
 
-    value = judge.value_network
+    value, seed = judge.value_network, check_seed(seed)
     player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent
     with _progress_bar(progress, rollouts) as tell:
         results = play_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
@@ -139,7 +143,8 @@ def advise(
         f"Figures are {unit.basis}, and intervals are 95%."
         f"{judge.doubt * (player is judge.agent)}{guess}"
     )
-    return Advice(_by_results(moves, results, unit), view, player.name, description, unit, rollouts, seed)
+    moves, made_by = _by_results(moves, results, unit), provenance(seed, [player, value])
+    return Advice(moves, view, player.name, description, unit, made_by, rollouts, seed)
 
 
 def _is_solvable(rules: Rules) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from golf_env.agents import AgentLike
 from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
+from golf_env.evaluation.provenance import Provenance, provenance
 from golf_env.games.margin import margins
 from golf_env.play.coach import Coach, RankedMove
 from golf_env.play.history import History
@@ -70,6 +71,7 @@ class Review(Tabular):
     decisions: list[Decision]
     take_backs: list[TakenBack]  # those after a new card was seen
     withheld: int  # moves of the hole in play that are left out, since they would tell of private cards
+    provenance: Provenance  # with the game's seed only once it is over, since that fixes the hidden cards
 
     @property
     def in_chances(self) -> bool:
@@ -151,6 +153,7 @@ def review(record: Record, coach: Coach | AgentLike | None = None) -> Review:
         decisions,
         list(record.take_backs),
         len(withheld),
+        provenance(record.seed if game.over else None, [coach.agent, value]),
     )
 
 

@@ -105,6 +105,8 @@ class Checkpoint(Tabular):
         """An agent that plays as the exported file would."""
         agent = self._read_agent()
         agent.name, agent.sha256 = str(self.path), file_digest(self.path)
+        origin = Origin(self.config.algo, self.steps, self.config.seed)
+        agent.info = dataclasses.replace(agent.info, origin=origin)
         return agent
 
     def _read_agent(self) -> TorchAgent | NetworkAgent:
@@ -122,8 +124,9 @@ class Checkpoint(Tabular):
     def export(self, path: PathLike) -> None:
         """Write these weights as an agent file."""
         check_export_path(path)
-        agent, origin = self.load_agent(), Origin(self.config.algo, self.steps, self.config.seed)
-        write_atomically(path, agent.model if isinstance(agent, NetworkAgent) else agent_file(agent, origin))
+        agent = self.load_agent()
+        model = agent.model if isinstance(agent, NetworkAgent) else agent_file(agent, agent.info.origin)
+        write_atomically(path, model)
 
 
 class Checkpoints(Tabular, list[Checkpoint]):

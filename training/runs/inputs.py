@@ -9,15 +9,17 @@ from pathlib import Path
 
 from golf_env import InputError
 from golf_env.agents import BUILT_IN, FACTORY
+from golf_env.agents.champions import champion_path
 from golf_env.agents.networks.agent_file import MAX_AGENT_BYTES
 from golf_env.agents.networks.run_folder import newest_weights
+from golf_env.agents.players.generalist import GENERALIST, has_generalist
 from golf_env.parallel.user_code import load_function, user_function
 from golf_env.plumbing.files import read_bytes, write_atomically
 from golf_training.algorithms import is_users_own
 from golf_training.experience.league import LEAGUE
 from golf_training.runs.checkpoint import Checkpoint
 from golf_training.runs.claim import writing
-from golf_training.runs.config import SELF, TrainConfig
+from golf_training.runs.config import CHAMPION, SELF, SHIPPED, TrainConfig
 from golf_training.runs.folder import RunFolder, find_checkpoint
 
 
@@ -26,16 +28,16 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
     originals: dict[str, Path] = {}
 
     def kept(role: str, source: str) -> str:
-        place = folder.inputs / role
-        if source in (SELF, LEAGUE, *BUILT_IN):
+        place, shipped = folder.inputs / role, _shipped_file(source, config, to_play=role != "init")
+        if source in (SELF, LEAGUE, *BUILT_IN) and not shipped:
             return source
         if copy := next(place.glob("[!.]*"), None):
             if source.endswith(".onnx") and os.path.isfile(source) and not filecmp.cmp(source, copy, False):  # noqa: PTH113
                 warnings.warn(f"{source} is not what this run began with. It keeps to {copy}.", stacklevel=5)
             return copy.relative_to(folder.path).as_posix()
-        if not os.path.lexists(source):
+        if not (shipped or os.path.lexists(source)):
             return source
-        file = _file_of(Path(source), to_play=role != "init")
+        file = shipped or _file_of(Path(source), to_play=role != "init")
         name = (place / (Path(source).stem + file.suffix)).relative_to(folder.path).as_posix()
         originals[name] = file
         return name
@@ -49,7 +51,7 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
     with writing(folder.path):
         for name, file in originals.items():
             if file.suffix.lower() == folder.latest.suffix:
-                Checkpoint.open(file).copy_to(folder.path / name)
+                _without_folders(Checkpoint.open(file)).copy_to(folder.path / name)
             else:
                 write_atomically(folder.path / name, read_bytes(file, MAX_AGENT_BYTES))
         for factory in (name for name in config.opponents if re.fullmatch(FACTORY, name)):
@@ -67,6 +69,20 @@ def _keep_code(reference: str, folder: RunFolder, may_change: bool) -> None:
             write_atomically(copy, source)
         elif is_its_own and copy.read_bytes() != source:
             raise InputError(f"{name} was edited, so {reference} is another opponent. Put back {copy}.")
+
+
+def _shipped_file(source: str, config: TrainConfig, to_play: bool) -> Path | None:
+    """A later release may ship another. Under mixed rules, no one file plays as the champion does."""
+    if source == CHAMPION:
+        return None if to_play and len(config.problem.variants) > 1 else champion_path(config.rules)
+    return GENERALIST if source in SHIPPED and has_generalist(config.rules) else None
+
+
+def _without_folders(checkpoint: Checkpoint) -> Checkpoint:
+    """Its settings may name its own start and opponents by their places on one computer."""
+    config = checkpoint.config
+    init, opponents = config.init and Path(config.init).name, [Path(it).name for it in config.opponents]
+    return dataclasses.replace(checkpoint, config=dataclasses.replace(config, init=init, opponents=opponents))
 
 
 def _file_of(source: Path, to_play: bool) -> Path:

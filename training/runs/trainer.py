@@ -11,6 +11,7 @@ from typing import Any
 
 from golf_env import Agent, InputError
 from golf_env.evaluation.match import Evaluation
+from golf_env.evaluation.provenance import Provenance, provenance
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import argument
@@ -50,6 +51,7 @@ class TrainResult(Tabular):
     config: TrainConfig
     figures: Figures  # of the agent file, unless its measurement was left out
     evaluation: Evaluation | None  # on rules, the match against greedy that gave them
+    provenance: Provenance  # with the files of the agent, its start and its opponents
 
     @property
     def seed(self) -> int:
@@ -90,12 +92,13 @@ class TrainResult(Tabular):
             "seed": self.seed,
             "run": str(self.folder),
             "agent": str(self.agent),
+            "provenance": self.provenance,
         }
         for name, figure in self.figures.items():
             run |= {name: figure.mean, f"{name}_ci": list(figure.interval)}
         if self.evaluation is None:
             return run | ({"task": self.config.task} if self.config.task else {})
-        return run | self.evaluation.to_dict() | {"seed": self.seed, "final_seed": self.evaluation.seed}
+        return self.evaluation.to_dict() | run | {"final_seed": self.evaluation.seed}
 
 
 class Interrupted(KeyboardInterrupt):
@@ -120,7 +123,7 @@ def train(
     agents: Mapping[str, Agent] | None = None,
     **settings: Any,
 ) -> TrainResult:
-    """Do what `golf train` does, printing nothing. `report` is called after each update.
+    """Do what `golf train` does, printing nothing. `report` is given a `Status` after each update.
 
     `config` is a config file or its table, and `settings` override it: `algo`, `rules` or `task`,
     `seconds` or `steps`, `seed`, `opponents`, `params` and the rest of `TrainConfig`, or options of the
@@ -151,10 +154,17 @@ def train(
             if chosen.final_games and not signals:
                 measured = _measure_last(run, signals)
 
-    result = TrainResult(folder.path, folder.agent, run.loop.steps, run.loop.seconds, run.config, *measured)
+    result = TrainResult(
+        folder.path, folder.agent, run.loop.steps, run.loop.seconds, run.config, *measured, _provenance(run)
+    )
     if signals:
         raise Interrupted(result, signals[0])
     return result
+
+
+def _provenance(run: Run) -> Provenance:
+    files = [run.folder.agent, Path(run.folder.locate(run.config.init or ""))]
+    return provenance(run.config.seed, [*filter(Path.is_file, files), *run.trainee.opponents.agents])
 
 
 def _measure_last(run: Run, signals: Sequence[int]) -> Measured:

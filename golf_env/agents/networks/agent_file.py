@@ -35,6 +35,9 @@ class Origin:
     steps: Whole
     seed: Whole
 
+    def __str__(self) -> str:
+        return f"{self.learner}, {self.steps:,} steps, seed {self.seed}"
+
 
 @dataclass(frozen=True)
 class AgentInfo:

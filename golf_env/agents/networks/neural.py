@@ -84,6 +84,10 @@ class NeuralAgent(Agent):
         self._memory = None if state_shape is None else _Memory(state_shape)
         self._generator = np.random.default_rng(check_seed(seed))
 
+    def __repr__(self) -> str:
+        origin = f", trained by {self.info.origin}" if self.info.origin else ""
+        return f"<agent {self.name}{origin}>"
+
     @abstractmethod
     def forward(self, outputs: Sequence[str], feed: Feed) -> list[NDArray[Any]]:
         """Some of `scores`, `value` and `next_state`, unchecked."""

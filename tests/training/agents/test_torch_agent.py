@@ -139,7 +139,7 @@ def test_checkpoints_killed_runs_and_results_are_agents(tmp_path):
     shutil.copy(checkpoint.path, tmp_path / "checkpoints" / "latest.safetensors")
     rules = checkpoint.config.rules
     positions = BatchEnv(rules, 20, seed=0).positions()
-    result = TrainResult(tmp_path, tmp_path / "agent.onnx", 0, 0.0, config, {}, None)
+    result = TrainResult(tmp_path, tmp_path / "agent.onnx", 0, 0.0, config, {}, None, {})
     for source in (checkpoint, checkpoint.path, str(tmp_path), result):
         assert golf_env.own_rules(source) == rules
         assert (

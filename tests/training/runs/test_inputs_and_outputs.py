@@ -1,5 +1,6 @@
 """A run keeps what it was given, and its outputs destroy nothing."""
 
+import hashlib
 import shutil
 import signal
 
@@ -10,11 +11,13 @@ import torch
 import golf_env
 from golf_env import BatchEnv, InputError, load_agent
 from golf_env.agents.champions import champion_path
+from golf_env.agents.players.generalist import GENERALIST
 from golf_training import Interrupted, find_checkpoint, train
 from golf_training.runs.config import resolve
+from golf_training.runs.run import Run
 from golf_training.runs.trainer import _settings_to_start
 from tests.support import FIXTURES
-from tests.support.cli import refusal
+from tests.support.cli import golf_json, refusal
 from tests.support.runs import SETTINGS, stop_at, tiny_run, weights
 
 MINI = golf_env.load_rules("mini")
@@ -92,6 +95,56 @@ def test_a_run_keeps_its_opponents_and_its_start(tmp_path, whole_command):
     )
     assert torch.equal(weights(train(moved / "config.json", out=tmp_path / "again")), weights(whole))
     assert str(tmp_path) not in (moved / "config.json").read_text()
+
+
+def test_a_moved_run_is_repeated_to_the_same_figures(tmp_path):
+    (here := tmp_path / "here").mkdir()
+    rival = shutil.copy(FIXTURES / "agent-v1.onnx", here / "rival.onnx")
+    start = tiny_run(here / "start", steps=200, evaluations=0)
+    first = tiny_run(here / "run", steps=400, evaluations=1, final_games=20, init=start, opponents=[rival])
+    moved = shutil.move(first.folder, tmp_path / "moved")
+    shutil.rmtree(here)
+    files = [file for file in moved.rglob("*") if file.is_file()]
+    assert [file for file in files if str(tmp_path).encode() in file.read_bytes()] == []
+
+    again = golf_json("train", moved / "config.json", "--out", tmp_path / "again")
+    assert (again["margin"], again["win_rate"]) == (
+        first.evaluation.margin.mean,
+        first.evaluation.win_rate.mean,
+    )
+    assert again["origin"] == {"learner": "td", "steps": first.steps, "seed": 0}
+    played = [
+        moved / "agent.onnx",
+        moved / "inputs/init/start.safetensors",
+        moved / "inputs/opponent-1/rival.onnx",
+    ]
+    for made_by in (first.provenance, again["provenance"]):
+        assert list(made_by["agents"].values()) == [
+            hashlib.sha256(it.read_bytes()).hexdigest() for it in played
+        ]
+        assert (made_by["version"], made_by["seed"]) == (golf_env.__version__, 0)
+
+
+def test_a_run_keeps_the_shipped_agents_that_it_uses(tmp_path, monkeypatch):
+    monkeypatch.setattr(Run, "publish", lambda it: None)
+    settings = {"rules": "mini", "steps": 100, "evaluations": 0, "final_games": 0}
+    settings |= {"init": "champion", "opponents": "champion,generalist"}
+    first = train(settings, out=tmp_path / "run")
+    kept = [(first.folder / name).read_bytes() for name in (first.config.init, *first.config.opponents)]
+    assert kept == [file.read_bytes() for file in (champion_path(MINI), champion_path(MINI), GENERALIST)]
+    assert train(settings, out=first, resume=True).config == first.config
+
+    monkeypatch.setattr("golf_env.agents.champions.CHAMPIONS", tmp_path)  # a release without that champion
+    assert torch.equal(weights(train(first.folder / "config.json", out=tmp_path / "again")), weights(first))
+
+
+def test_a_league_of_selves_that_sample_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    monkeypatch.setattr(Run, "publish", lambda it: None)
+    settings = BRIEF | {"algo": "ppo", "opponents": "league,casual", "params": {"sample": True}}
+    with pytest.raises(Crash):
+        tiny_run(tmp_path / "cut", **settings, checkpoint_seconds=1e-9, report=stop_at(0.5, crash))
+    resumed = train(out=tmp_path / "cut", resume=True)
+    assert torch.equal(weights(resumed), weights(tiny_run(tmp_path / "whole", **settings)))
 
 
 def test_a_run_does_not_resume_against_an_edited_factory(tmp_path, monkeypatch):
