@@ -56,18 +56,7 @@ def test_the_command_labels_a_lower_bound_and_can_keep_the_run(tmp_path):
     assert report["exact"] is False and report["started_from"] == "champion"
     assert 0 < low < report["exploitability"] < high
     assert low < golf_json("exploit", "random", *ONE_COLUMN)["exploitability"]
-    text = golf(
-        "exploit",
-        tmp_path,
-        *ONE_COLUMN,
-        "--set",
-        "empty_stock=reshuffle",
-        "--set",
-        "max_turns=9",
-        "--steps",
-        1,
-        "--games",
-        100,
-    ).out
+    reshuffled = ["--set", "empty_stock=reshuffle", "--set", "max_turns=9"]
+    text = golf("exploit", tmp_path, *ONE_COLUMN, *reshuffled, "--steps", 1, "--games", 100).out
     assert "lower bound" in text and "reshuffle" in text
     assert any(origin in text for origin in (f"from {tmp_path}", "from champion", "champion, as"))
