@@ -2,17 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from typing import TypedDict
 
 from golf_env.agents import Agent
 from golf_env.agents.base import file_digest
-from golf_env.plumbing.version import __version__
-
-
-class Provenance(TypedDict):
-    version: str
-    seed: int | None  # None where nothing was drawn
-    agents: dict[str, str]  # the SHA-256 of each file, by the name under which it played
+from golf_env.plumbing.version import Provenance, __version__
 
 
 def provenance(seed: int | None, players: Iterable[object] = ()) -> Provenance:

@@ -12,6 +12,7 @@ from golf_env.games.tree import LEADER, UNREACHABLE, Hole, Keys, Moves, PublicTr
 from golf_env.plumbing.arrays import Doubles, Floats, Indices
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
+from golf_env.plumbing.version import Provenance, __version__
 from golf_env.positions import Positions
 from golf_env.solver.key_table import MISSING, KeyTable
 from golf_env.solver.regrets import best_responses, improving_strategies, sequences_of
@@ -33,6 +34,7 @@ class Solution(Tabular):
 
     def __init__(self, rules: Rules, keys: Keys) -> None:
         self.rules, self.positions, self._table = rules, len(keys), KeyTable(keys)
+        self.provenance = Provenance(version=__version__, seed=None, agents={})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.remake
@@ -46,7 +48,7 @@ class Solution(Tabular):
         return Table("Perfect play", (), rows)
 
     def to_dict(self) -> dict[str, Any]:
-        report = {key: getattr(self, key) for key in ("value", "exploitability", "positions")}
+        report = {key: getattr(self, key) for key in ("value", "exploitability", "positions", "provenance")}
         return report | {"rules": self.rules.to_dict()}
 
     def _read(self, positions: Positions, tree: Hole) -> tuple[Keys, Doubles]:

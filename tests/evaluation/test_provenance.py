@@ -81,3 +81,7 @@ def test_a_dataset_names_its_players(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     dataset = golf_env.write_dataset("casual", "champion", MINI, id="golf/test-v0", games=1, seed=4)
     assert dataset.to_dict()["provenance"] == made_by(4, casual=CHAMPION, champion=CHAMPION)
+
+
+def test_a_solution_names_the_release():
+    assert golf_json("solve", "--rules", "mini", "--set", "max_turns=1")["provenance"] == made_by(None)
