@@ -1,32 +1,50 @@
-"""A response trained against one agent: what it wins is a lower bound on that agent's exploitability."""
+"""A response trained against one agent: what it wins is a lower bound on that agent's exploitability.
 
+A network that already plays well finds most in a large game, but it is blind to the opponent's moves and
+keeps to its habits. A fresh one that sees them finds most in a game of bluff. So both are tried.
+"""
+
+import functools
+import math
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from golf_env import Agent, Rules, load_agent
 from golf_env.agents import NetworkAgent
 from golf_env.agents.champions import champion_path, nearest_specialist
+from golf_env.agents.networks.run_folder import LATEST
 from golf_env.evaluation.exploitability import TrainedResponse
 from golf_env.evaluation.match import evaluate
-from golf_env.plumbing.files import PathLike, write_atomically
+from golf_env.games import CONFIGS, engine_for
+from golf_env.plumbing.files import PathLike, read_toml, write_atomically
+from golf_training.agents.export import to_measure
 from golf_training.algorithms import learner_class
+from golf_training.precision import torch_threads
 from golf_training.problems import OnRules, Seeds
-from golf_training.runs.config import CHAMPION, default_algorithm, fitted_to_budget
+from golf_training.runs.config import CHAMPION, Table, default_algorithm, fitted_to_budget, resolve
+from golf_training.runs.loop import Loop
+from golf_training.runs.trainee import Trainee
 from golf_training.runs.trainer import train
 
-# Small steps keep what the starting network knows, and large batches average out the opponent's luck.
-FINE_TUNING = {
-    "games": 1024,
-    "rollout": 32,
-    "minibatch": 4096,
-    "learning_rate": 2e-3,
-    "weight_decay": 0.0,
-    "temperature": 0.3,
-    "final_temperature": 0.1,
-    "value_share": 0.02,  # only the moves matter here
-}
+SETTINGS = read_toml(CONFIGS / "response.toml")
 _TARGET = "<the agent to exploit>"
+
+
+class Plan(NamedTuple):
+    """One way to train a response."""
+
+    algo: str
+    params: Table
+    start: NetworkAgent | None = None
+    init: Path | None = None  # the weights to go on from: the start's, or those that a trial left
+
+    def settings(self, rules: Rules, seed: int, unit: str, amount: float) -> Table:
+        steps = math.ceil(amount) if unit == "steps" else None
+        params = fitted_to_budget(self.params, steps)
+        run = {"algo": self.algo, "params": params, "init": self.init, unit: steps or amount}
+        return run | {"rules": rules, "seed": seed, "opponents": [_TARGET], "evaluations": 0}
 
 
 def train_response(
@@ -40,43 +58,65 @@ def train_response(
     report: Callable[[str], None],
 ) -> TrainedResponse:
     """`golf_env.exploit` calls this, with its arguments checked."""
-    seeds, algo = Seeds.of(seed), default_algorithm(OnRules(rules))
+    seeds, [(unit, total)] = Seeds.of(seed), budget.items()
 
-    def trial(agent: Agent) -> float:
+    @functools.cache
+    def wins(agent: Agent) -> float:
         """On other deals than the final measurement, so that choosing the best does not flatter it."""
         if agent is target:
             return 0
         return evaluate(agent, target, rules, games=max(games // 2, 1), seed=seeds.periodic).margin.mean
 
-    report("Choosing an agent to start from")
-    shipped = nearest_specialist(rules) or champion_path(rules)  # a specialist's small network trains faster
-    at_hand = [target, *([NetworkAgent.from_file(shipped, rules, CHAMPION)] if shipped else [])]
-    start_from = learner_class(algo).start_from
-    models = {it.model: it for it in reversed(at_hand) if isinstance(it, NetworkAgent) and start_from(it)}
-    trials = {agent: trial(agent) for agent in models.values()}
-    start = max(trials, key=trials.__getitem__, default=None)
-
-    with tempfile.TemporaryDirectory() as scratch:
-        init = Path(scratch, "start.onnx")
-        if start:
-            write_atomically(init, start.model, durable=False)
+    with tempfile.TemporaryDirectory() as scratch, torch_threads(1):
+        report("Choosing an agent to start from")
+        plans = [_usual_plan(target, rules, wins, Path(scratch, "start.onnx")), *_exploring_plans(rules)[:1]]
+        best, most, left, steps = plans[0], -math.inf, total, 0
+        share = SETTINGS["trial"] * total
+        for plan in plans if len(plans) > 1 else ():
+            report(f"Trying {plan.algo}")
+            config = resolve(plan.settings(rules, seed, unit, share))
+            trainee = Trainee(config, lambda name: target if name == _TARGET else name)
+            (loop := Loop(trainee, config.seconds, config.steps)).run([])
+            left, steps = left - getattr(loop, unit), steps + loop.steps
+            if (won := wins(to_measure(trainee.agent))) > most:
+                kept = trainee.keep(Path(scratch, LATEST), loop.seconds)
+                best, most = plan._replace(init=kept.path), won
+            if left < total / 2:  # against a slow agent, one update can take that long
+                break
         run = train(
-            {"algo": algo, "evaluations": 0, "final_games": 0, **budget},
-            rules=rules,
-            seed=seed,
-            opponents=[_TARGET],
+            **best.settings(rules, seed, unit, max(left, share)),
+            final_games=0,
             agents={_TARGET: target},
-            init=init if start else None,
-            params=fitted_to_budget(FINE_TUNING, budget.get("steps")) if start else {},
             out=Path(scratch, "run") if out is None else out,
-            report=lambda status: report(f"Training a response: {status.progress:.0%}"),
+            report=lambda status: report(f"Training a response with {best.algo}: {status.progress:.0%}"),
         )
-        trained = load_agent(run.agent, rules)
+        response = trained = load_agent(run.agent, rules)
 
     report("Measuring the response")
+    start, ready = best.start, plans[0].start
     # The agent against itself is level by symmetry, so there is nothing to measure in going back to it.
-    response = trained if start is None or start is target or trial(trained) > trials[start] else start
+    if ready and ready is not target and wins(ready) >= wins(trained):
+        response = start = ready
     result = evaluate(response, target, rules, games=games, seed=seeds.final)
     return TrainedResponse(
-        result.margin, result.games, run.steps, start.name if start else None, response is trained
+        result.margin, result.games, steps + run.steps, start.name if start else None, response is trained
     )
+
+
+def _usual_plan(target: Agent, rules: Rules, wins: Callable[[Agent], float], file: Path) -> Plan:
+    """The game's usual learner, from the best network at hand that it can read, which it puts in `file`."""
+    algo = default_algorithm(OnRules(rules))
+    shipped = nearest_specialist(rules) or champion_path(rules)  # a specialist's small network trains faster
+    at_hand = [*([NetworkAgent.from_file(shipped, rules, CHAMPION)] if shipped else []), target]
+    networks = {it.model: it for it in at_hand if isinstance(it, NetworkAgent)}
+    shapes = {it: read.settings for it in networks.values() if (read := learner_class(algo).start_from(it))}
+    if not shapes:
+        return Plan(algo, {})
+    start = max(shapes, key=wins)
+    write_atomically(file, start.model, durable=False)
+    return Plan(algo, shapes[start] | SETTINGS["fine_tuning"], start, file)
+
+
+def _exploring_plans(rules: Rules) -> list[Plan]:
+    tables, fitting = SETTINGS["exploring"], engine_for(rules).encodings
+    return [Plan("ppo", params | {"encoding": name}) for name, params in tables.items() if name in fitting]
