@@ -2,13 +2,14 @@
 
 from golf_env import launch, suite  # noqa: F401 (launch acts on being imported)
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
-from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
+from golf_env.agents import Agent, NetworkAgent, Pool, load_agent, own_rules
 from golf_env.batch import BatchStep
 from golf_env.datasets import Dataset, write_dataset
 from golf_env.evaluation.exploitability import Exploitability, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
+from golf_env.evaluation.standings import Standings
 from golf_env.evaluation.statistics import Estimate
-from golf_env.evaluation.tournament import Standings, tournament
+from golf_env.evaluation.tournament import tournament
 from golf_env.game import Game, encode
 from golf_env.games import load_rules, presets
 from golf_env.games.base import Rules
@@ -45,6 +46,7 @@ __all__ = [
     "InputError",
     "JobFailure",
     "NetworkAgent",
+    "Pool",
     "Positions",
     "Record",
     "Rules",

@@ -32,11 +32,12 @@ from golf_env.cli.options import (
     whole_option,
 )
 from golf_env.evaluation.deals import PlayedGame
-from golf_env.evaluation.exploitability import DEFAULT_GAMES, DEFAULT_SECONDS, exploit
+from golf_env.evaluation.entrants import gather_field
+from golf_env.evaluation.exploitability import DEFAULT_SECONDS, exploit
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.rule_choice import rules_to_play
 from golf_env.evaluation.standings_picture import check_picture, draw_standings
-from golf_env.evaluation.tournament import tournament
+from golf_env.evaluation.tournament import play_tournament
 from golf_env.games.base import Rules
 from golf_env.parallel.backends import Backend, open_backend
 from golf_env.play.folders import new_record_path
@@ -47,6 +48,7 @@ from golf_env.plumbing.outputs import check_output
 from golf_env.record import Record
 
 _GAMES_FOR_WORKERS = 16_000
+_ENTRANTS_HELP = "Agents, or one run, a benchmark's folder or a folder of agent files."
 _METHOD_HELP = "exact, trained, or auto: exact where it can be, and otherwise trained."
 
 LuckOption = Annotated[bool, typer.Option("--luck/--no-luck", help="Correct for luck where a network fits.")]
@@ -168,7 +170,7 @@ def _verdict(result: Evaluation) -> str:
 
 
 def run_tournament(
-    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help="Agents, or one run folder.")],
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help=_ENTRANTS_HELP)],
     games: Annotated[int, whole_option("--games", "Games for each pair.")] = 500,
     picture: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it as PNG, SVG or PDF.")] = None,
     rules: OwnRulesOption = None,
@@ -182,14 +184,14 @@ def run_tournament(
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Rate agents, or all the checkpoints of a run, by playing everyone against everyone."""
-    chosen = rules_to_play(run_tournament, agents, rules, rule_changes(players, assignments), note)
+    """Find the best of some agents, or of a run's checkpoints, by playing everyone against everyone."""
+    field = gather_field(run_tournament, agents, rules, rule_changes(players, assignments), note)
     if picture:
         check_picture(picture)
     correction = _luck_from(luck, value)
-    in_all = games * max(math.comb(len(agents), 2), 1)
+    in_all = games * math.comb(len(field.entrants), 2)
     with stray_prints_aside(), _backend_for(in_all, backend, workers, address) as runner:
-        standings = tournament(agents, chosen, games=games, seed=seed, luck=correction, backend=runner)
+        standings = play_tournament(field, games, seed, correction, runner)
     if as_json:
         print_json(standings.to_dict())
     else:
@@ -211,7 +213,7 @@ def exploit_agent(
         float | None, number_option("--seconds", f"How long a response trains.  [default: {DEFAULT_SECONDS}]")
     ] = None,
     steps: Annotated[int | None, whole_option("--steps", "In place of --seconds.")] = None,
-    games: Annotated[int, whole_option("--games", "To measure a trained response on.")] = DEFAULT_GAMES,
+    games: Annotated[int | None, whole_option("--games", "To measure a trained response on.")] = None,
     out: Annotated[
         str | None, typer.Option("--out", metavar="DIR", help="Keep a trained response's run folder.")
     ] = None,

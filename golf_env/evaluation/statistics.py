@@ -4,6 +4,7 @@ Student's quantile is worked out here. SciPy has it, but would add 140 MB to the
 second to every command, and neither NumPy nor the standard library does. The tests hold it to SciPy's.
 """
 
+import functools
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -14,20 +15,16 @@ from numpy.typing import ArrayLike
 Z_95 = NormalDist().inv_cdf(0.975)
 ROUNDING = 1e-6  # anything smaller is left over from arithmetic, as when an agent plays itself
 UNLIMITED = (-math.inf, math.inf)
-_T_95 = (12.706, 4.303, 3.182, 2.776)  # for 1 to 4 degrees of freedom, where the series below is poor
 
 
-def t_95(freedom: int) -> float:
-    """Student's two-sided 95% quantile, to within 0.003."""
-    if freedom <= len(_T_95):
-        return _T_95[freedom - 1]
-    z = Z_95
-    terms = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    )
-    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+@functools.cache
+def t_95(freedom: int, comparisons: int = 1) -> float:
+    """Student's two-sided quantile, at which all of the `comparisons` hold together 95% of the time."""
+    # As an angle, atan(t / sqrt(freedom)) has a density of cos ** (freedom - 1). It is summed from the tail.
+    angles = np.linspace(min(math.pi / 2, 12 / math.sqrt(freedom)), 0, 20_001)
+    beyond = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (freedom - 1))
+    angle = np.interp(0.05 / comparisons * beyond[-1], np.append(0, beyond), angles)
+    return math.sqrt(freedom) * math.tan(angle)
 
 
 def unseen_swing(leads: ArrayLike, game_variance: float) -> float:

@@ -107,6 +107,7 @@ def test_memory_grows_by_only_a_few_numbers_a_game():
 def test_t_quantiles():
     for freedom in (*range(1, 40), 1000):
         assert t_95(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), abs=0.003)
+        assert t_95(freedom, 1000) == pytest.approx(stats.t.isf(0.025 / 1000, freedom), rel=0.003)
 
 
 def test_a_clean_sweep_still_has_an_interval():
