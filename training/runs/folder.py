@@ -33,6 +33,7 @@ class RunFolder:
         self.inputs, self.latest = self.path / "inputs", self.path / LATEST
         self.code, self.checkpoints = self.inputs / "code", self.latest.parent
         self.best = self.checkpoints / "best.safetensors"
+        self.choosing = self.checkpoints / ".choosing"  # there while `best` has yet to allow for `latest`
         self._made_here = [
             folder for folder in (self.path, *self.path.parents) if not os.path.lexists(folder)
         ]
@@ -182,7 +183,7 @@ def find_checkpoint(source: PathLike, which: str | int = "latest") -> Checkpoint
     if not found:
         raise InputError(f"{source} has no checkpoint yet.")
     if name == "best":
-        raise InputError(f"{source} has no best checkpoint, because it has not been evaluated.")
+        raise InputError(f"{source} has no best checkpoint. Resuming the run chooses one.")
     with suppress(InputError, KeyError):
         return found[as_whole(which)]
     steps = ", ".join(map(str, found))

@@ -3,12 +3,9 @@
 import itertools
 import shutil
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 
 from golf_env import InputError
-from golf_env.plumbing.files import write_atomically
-from golf_training.runs.checkpoint import Checkpoint
 from golf_training.runs.claim import writing
 from golf_training.runs.folder import RunFolder, open_or_warn
 from golf_training.runs.metrics import logged_rows
@@ -35,7 +32,8 @@ def rewind(folder: RunFolder, steps: int) -> None:
                 f"What it had made is kept in {kept}.",
                 stacklevel=2,
             )
-        choose_best(folder, folder.whole_snapshots())
+        if folder.latest.exists() and (later or not best):
+            folder.choosing.touch()
 
 
 def _set_aside(folder: RunFolder, later: list[Path]) -> Path:
@@ -48,17 +46,3 @@ def _set_aside(folder: RunFolder, later: list[Path]) -> Path:
     for file in later:
         file.rename(place / file.name)
     return place
-
-
-def choose_best(folder: RunFolder, snapshots: Iterable[Checkpoint]) -> None:
-    """The best so far competes too, since its snapshot may have been damaged or cleared away."""
-    so_far = open_or_warn(folder.best) if folder.best.exists() else None
-    rated = [
-        (found.config.problem.better * found.headline.mean, found.steps, found.path)
-        for found in [*([so_far] if so_far else []), *snapshots]
-        if found.headline
-    ]
-    if not rated:
-        folder.best.unlink(missing_ok=True)  # it is damaged, if it is there
-    elif (path := max(rated, key=lambda entry: entry[:2])[2]) != folder.best:
-        write_atomically(folder.best, path.read_bytes())

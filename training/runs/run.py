@@ -12,13 +12,14 @@ from golf_env.plumbing.files import write_atomically
 from golf_training.agents.export import to_measure
 from golf_training.agents.torch_agent import NotFinite
 from golf_training.problems import Figures, Measured, Stopped
-from golf_training.runs.checkpoint import refusing_damage
+from golf_training.runs.best import choose_best
+from golf_training.runs.checkpoint import Checkpoint, refusing_damage
 from golf_training.runs.config import TrainConfig, fixed_differences
 from golf_training.runs.curve import draw_curve
 from golf_training.runs.folder import RunFolder
 from golf_training.runs.loop import Loop
 from golf_training.runs.metrics import MetricsLog, read_metrics
-from golf_training.runs.recovery import choose_best, rewind
+from golf_training.runs.recovery import rewind
 from golf_training.runs.trainee import Diverged, Trainee
 
 _ROWS = 200  # of metrics in a run, apart from those at checkpoints
@@ -60,7 +61,9 @@ class Run:
                 report(Status(loop.progress, loop.steps, loop.seconds, measured.evaluation, measured.figures))
 
         rewind(self.folder, self.loop.steps)
-        self._signals = signals
+        self._signals, self._snapshots = signals, self.folder.whole_snapshots()
+        if self._saved and self.folder.choosing.exists():
+            self._choose_best(self.folder.open_latest())
         with closing(MetricsLog(self.folder, self.loop.steps)) as self._log:
             try:
                 self.loop.run([self._evaluate, self._note, self._save_if_due, tell], signals)
@@ -82,7 +85,7 @@ class Run:
             if config.eval_games:
                 self._measure()
             kept = self.trainee.keep(self.folder.snapshot(loop.steps), loop.seconds, self._measured.figures)
-            choose_best(self.folder, [kept])
+            self._snapshots.append(kept)
             self._evaluations = mark
 
     def _measure(self) -> None:
@@ -118,8 +121,13 @@ class Run:
         self._log.write_row(self.loop.steps, self.loop.seconds)
         if self._saved != self._stage():
             training = self.trainee.state_dict() | {"evaluations": self._evaluations}
-            self.trainee.keep(self.folder.latest, self.loop.seconds, training=training)
+            write_atomically(self.folder.choosing, "", durable=False)
+            latest = self.trainee.keep(self.folder.latest, self.loop.seconds, training=training)
             self._saved = self._stage()
+            self._choose_best(latest)
+
+    def _choose_best(self, latest: Checkpoint) -> None:
+        choose_best(self.folder, latest, self._snapshots, self.loop.progress == 1, self._signals)
 
     def _restore(self) -> None:
         checkpoint = self.folder.open_latest()

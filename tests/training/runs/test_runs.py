@@ -77,7 +77,7 @@ def test_a_run_folder_explains_itself(trained):
     assert [checkpoint.steps // 1000 for checkpoint in checkpoints] == [1, 2, 3]
     assert [row["margin"] for row in rows if "margin" in row] == [found.margin.mean for found in checkpoints]
     assert 0 < checkpoints[0].seconds < checkpoints[1].seconds
-    assert find_checkpoint(run, "best").margin.mean == max(found.margin.mean for found in checkpoints)
+    assert find_checkpoint(run, "best").figures == checkpoints[-1].figures
 
 
 @pytest.mark.usefixtures("without_export")
@@ -177,8 +177,7 @@ def test_training_for_a_time_against_another_run(run, tmp_path):
     result = tiny_run(tmp_path, seconds=0.05, opponents=run, eval_games=0, report=report)
     assert result.seconds >= 0.05 and result.steps == list_checkpoints(tmp_path)[-1].steps
     assert set(seen) == {(1, "highest")} and torch.get_num_threads() == threads
-    with pytest.raises(InputError, match="has not been evaluated"):
-        find_checkpoint(tmp_path, "best")
+    assert find_checkpoint(tmp_path, "best").steps > 0
 
 
 def test_evaluation_seeds_are_apart_from_typed_ones():
