@@ -2,7 +2,8 @@
 
 from golf_env import launch, suite  # noqa: F401 (launch acts on being imported)
 from golf_env.adapters import GolfVectorEnv, SingleSeatEnv, TableEnv, env, register_presets
-from golf_env.agents import Agent, NetworkAgent, Pool, load_agent, own_rules
+from golf_env.agents import Agent, NetworkAgent, load_agent, own_rules
+from golf_env.agents.pool import Pool
 from golf_env.batch import BatchStep
 from golf_env.datasets import Dataset, write_dataset
 from golf_env.evaluation.exploitability import Exploitability, exploit

@@ -19,7 +19,6 @@ from golf_env.agents.players.generalist import load_generalist
 from golf_env.agents.players.levels import LAPSES, LevelAgent
 from golf_env.agents.players.optimal import MixedAgent, OptimalAgent, load_optimal
 from golf_env.agents.players.search import SEARCH, Expectimax, load_search
-from golf_env.agents.pool import Pool, PoolAgent
 from golf_env.games import DEFAULT_PRESET, RulesLike, changed_rules, load_rules
 from golf_env.games.base import Rules
 from golf_env.plumbing.errors import unknown
@@ -27,7 +26,7 @@ from golf_env.plumbing.files import user_path
 from golf_env.plumbing.settings import as_name, check_seed
 from golf_env.training_bridge import from_training
 
-__all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "Pool", "load_agent", "own_rules"]
+__all__ = ["AGENT_FILE", "BUILT_IN", "Agent", "AgentLike", "NetworkAgent", "load_agent", "own_rules"]
 
 _CHECKPOINT_SUFFIX = ".safetensors"
 FACTORY = r"[\w.]+:\w+"
@@ -61,8 +60,8 @@ def load_agent(
     if options or not isinstance(rules, Rules):
         rules = changed_rules(rules, options, ("agent", "rules", "seed"))
     rules, seed = load_rules(rules), check_seed(seed)
-    if isinstance(agent, Pool | PoolAgent):
-        return _load_pool(getattr(agent, "name", "pool"), rules, seed, agent)
+    if _is_pool(agent):
+        return agent.loaded_for(agent.name, rules, seed)
     if (trained := _open_trained(agent, rules)) is not None:
         return trained.seeded(seed)
     if not isinstance(agent, str):
@@ -105,15 +104,14 @@ def _factory(reference: str) -> Any:
     return import_callable(reference)
 
 
-def _load_pool(name: str, rules: Rules, seed: int, pool: Pool | PoolAgent) -> Agent:
-    if isinstance(pool, PoolAgent) and (pool.name, pool.rules) == (name, rules):
-        return pool.seeded(seed)
-    return PoolAgent(name, rules, pool if isinstance(pool, Pool) else pool.pool, seed)
+def _is_pool(agent: AgentLike) -> bool:
+    """Loaded or not. Its class lies above this module, since it loads its members."""
+    return offers(agent, "loaded_for")
 
 
 def _wrap(name: str, rules: Rules, seed: int, player: Any, factory: Any = None) -> Agent:
-    if isinstance(player, Pool | PoolAgent):
-        return _load_pool(name, rules, seed, player)
+    if _is_pool(player):
+        return player.loaded_for(name, rules, seed)
     if isinstance(player, Agent) and player.rules != rules:
         check_fit(name, player.rules, rules)
     if type(player) is CustomAgent:
@@ -125,7 +123,7 @@ def _wrap(name: str, rules: Rules, seed: int, player: Any, factory: Any = None) 
 
 def own_rules(agent: AgentLike) -> Rules | None:
     """The rules that an agent file, a run, a checkpoint or a network learnt on. None for other agents."""
-    found = agent if isinstance(agent, Agent | Pool) else _open_trained(agent, None)
+    found = agent if isinstance(agent, Agent) or _is_pool(agent) else _open_trained(agent, None)
     return None if found is None else found.trained_rules
 
 

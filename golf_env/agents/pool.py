@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from golf_env import agents
+from golf_env.agents import as_it_is_now, load_agent, own_rules
 from golf_env.agents.base import Agent, require_turn
 from golf_env.games.base import Rules, View
 from golf_env.games.rng import seed_within
@@ -21,6 +21,8 @@ class Pool:
 
     A member is anything that `load_agent` takes. A file is read when it joins, so it may then change or go.
     """
+
+    name = "pool"
 
     def __init__(self, members: Iterable[Any], weights: Iterable[float] | None = None) -> None:
         members = _listed("members", members)
@@ -39,7 +41,7 @@ class Pool:
         """It can be drawn from each row's next game, wherever the pool is playing in this process."""
         if member is self:
             raise InputError("A pool cannot be its own member.")
-        weight, member = check_amount("weight", weight), agents.as_it_is_now(member)
+        weight, member = check_amount("weight", weight), as_it_is_now(member)
         # All load it before any takes it, so that one which does not fit changes nothing.
         loaded = [(playing, playing.load(member, len(self.members))) for playing in self.in_play]
         for playing, agent in loaded:
@@ -47,13 +49,16 @@ class Pool:
         self.members.append(member)
         self.weights.append(weight)
 
+    def loaded_for(self, name: str, rules: Rules, seed: int) -> Agent:
+        return PoolAgent(name, rules, self, seed)
+
     def draw(self, shape: int | tuple[int, ...], random: np.random.Generator) -> Indices:
         """Indices into `members`."""
         return random.choice(len(self.members), shape, p=np.divide(self.weights, np.sum(self.weights)))
 
     @property
     def trained_rules(self) -> Rules | None:
-        found = {rules for member in self.members if (rules := agents.own_rules(member))}
+        found = {rules for member in self.members if (rules := own_rules(member))}
         if len(found) > 1:
             raise InputError(
                 "The members of the pool were trained on different rules. "
@@ -97,11 +102,15 @@ class PoolAgent(Agent):
         self.pool.in_play.add(self)
 
     def load(self, source: Any, index: int) -> Agent:
-        return agents.load_agent(source, self.rules, seed_within(index, self._seed) >> 32)
+        return load_agent(source, self.rules, seed_within(index, self._seed) >> 32)
 
     def admit(self, member: Agent) -> None:
         self.members.append(member)
         self.listens |= member.listens
+
+    def loaded_for(self, name: str, rules: Rules, seed: int) -> Agent:
+        is_same = (name, rules) == (self.name, self.rules)
+        return self.seeded(seed) if is_same else self.pool.loaded_for(name, rules, seed)
 
     def seeded(self, seed: int) -> Self:
         twin, pairs = self._twin(), zip(self.members, self.pool.members, strict=True)

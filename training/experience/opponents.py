@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from golf_env import Agent, Rules
-from golf_env.agents import Pool
+from golf_env.agents.pool import Pool
 from golf_env.arena import CALLER
 from golf_env.plumbing.arrays import Indices
 
