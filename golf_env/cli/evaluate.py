@@ -147,6 +147,8 @@ def _print_evaluation(result: Evaluation) -> None:
     wins = ("Win rate", result.win_rate.as_percent())
     figures.insert(0 if result.headline is result.win_rate else len(figures), wins)
     figures.append(("Holes at the turn limit", f"{result.holes_at_turn_limit:,} of {result.holes:,}"))
+    if result.origin:
+        figures.append(("Trained by", str(result.origin)))
     print(f"{result.title}\n")
     print(*(f"{label:<26}{figure}" for label, figure in figures), "", sep="\n")
 

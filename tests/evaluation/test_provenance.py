@@ -12,7 +12,7 @@ from golf_env.evaluation.provenance import provenance
 from golf_env.play.review import review
 from tests.agents import remembering
 from tests.support import FIXTURES
-from tests.support.cli import golf_json
+from tests.support.cli import golf, golf_json
 
 MINI = golf_env.load_rules("mini")
 FILE = FIXTURES / "agent-v1.onnx"
@@ -56,6 +56,7 @@ def test_a_checkpoint_is_named_with_its_training():
     report = golf_json("eval", checkpoint, "--games", 2, "--no-luck")
     assert report["provenance"]["agents"] == {str(checkpoint): sha256(checkpoint)}
     assert report["origin"]["steps"] == 136 and "136 steps" in repr(load_agent(checkpoint))
+    assert "td, 136 steps, seed" in golf("eval", checkpoint, "--games", 2, "--no-luck").out
 
 
 def test_advice_names_its_coach():
@@ -81,6 +82,12 @@ def test_a_dataset_names_its_players(tmp_path, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
     dataset = golf_env.write_dataset("casual", "champion", MINI, id="golf/test-v0", games=1, seed=4)
     assert dataset.to_dict()["provenance"] == made_by(4, casual=CHAMPION, champion=CHAMPION)
+
+
+@pytest.mark.filterwarnings("ignore:.*trained on other rules")
+def test_a_best_response_names_its_target():
+    found = golf_env.exploit(FILE, MINI, max_turns=1, seed=2)
+    assert found.exact and found.to_dict()["provenance"] == made_by(2, **{str(FILE): sha256(FILE)})
 
 
 def test_a_solution_names_the_release():

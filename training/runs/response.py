@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from golf_env import Agent, Rules, load_agent
+from golf_env import Agent, Rules
 from golf_env.agents import NetworkAgent
 from golf_env.agents.champions import champion_path, nearest_specialist
 from golf_env.agents.networks.run_folder import LATEST
@@ -90,7 +90,7 @@ def train_response(
             out=Path(scratch, "run") if out is None else out,
             report=lambda status: report(f"Training a response with {best.algo}: {status.progress:.0%}"),
         )
-        response = trained = load_agent(run.agent, rules)
+        response = trained = NetworkAgent.from_file(run.agent, rules, "response")
 
     report("Measuring the response")
     start, ready = best.start, plans[0].start
@@ -98,8 +98,14 @@ def train_response(
     if ready and ready is not target and wins(ready) >= wins(trained):
         response = start = ready
     result = evaluate(response, target, rules, games=games, seed=seeds.final)
+    made_by = result.provenance | {"seed": seed}
     return TrainedResponse(
-        result.margin, result.games, steps + run.steps, start.name if start else None, response is trained
+        result.margin,
+        result.games,
+        steps + run.steps,
+        start.name if start else None,
+        response is trained,
+        made_by,
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any, Literal, cast, get_args
 from golf_env.agents.networks.onnx_bytes import has_external_data
 from golf_env.games import RulesLike, engine_for, load_rules
 from golf_env.games.base import Rules
+from golf_env.plumbing.display import printable
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.files import parse_table
 from golf_env.plumbing.settings import Whole, check_version, choose, validate
@@ -36,7 +37,7 @@ class Origin:
     seed: Whole
 
     def __str__(self) -> str:
-        return f"{self.learner}, {self.steps:,} steps, seed {self.seed}"
+        return f"{printable(self.learner)}, {self.steps:,} steps, seed {self.seed}"
 
 
 @dataclass(frozen=True)
