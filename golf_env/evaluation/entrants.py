@@ -33,7 +33,7 @@ class Entrant(NamedTuple):
 class Field(NamedTuple):
     rules: Rules
     entrants: list[Entrant]
-    valuers: list[AgentLike]  # they do not play, but could judge luck
+    valuers: list[AgentLike]  # they could judge luck, in place of the entrants
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,8 @@ def _as_folder(given: AgentLike) -> Path | None:
 def _of_run(run: Path) -> list[Entrant]:
     if not (checkpoints := from_training("list_checkpoints", "Reading a run's checkpoints")(run)):
         raise InputError(f"{run} holds no checkpoint.")
-    return [*(Entrant(each, f"step {each.steps:,}", each.steps) for each in checkpoints), Entrant("greedy")]
+    entrants = [Entrant(each.player(), f"step {each.steps:,}", each.steps) for each in checkpoints]
+    return [*entrants, Entrant("greedy")]
 
 
 def _of_files(folder: Path) -> list[Entrant]:

@@ -60,7 +60,7 @@ def play_tournament(
     for agent, entrant in zip(loaded, field.entrants, strict=True):
         if entrant.name:
             agent.name = entrant.name
-    value = choose_value(luck, rules, [*loaded, *(load_agent(each, rules) for each in field.valuers)])
+    value = choose_value(luck, rules, [load_agent(each, rules) for each in field.valuers] or loaded)
     entrants, count = list(map(portable, (each.agent for each in field.entrants), loaded)), len(loaded)
     # With two players, a match tells both sides. With more, one against many differs from many against one.
     pairs = list((itertools.combinations if players == 2 else itertools.permutations)(range(count), 2))

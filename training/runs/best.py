@@ -5,11 +5,9 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
-from golf_env import Agent, InputError, evaluate
+from golf_env import InputError, evaluate
 from golf_env.evaluation.best_response import NotExact
 from golf_env.evaluation.match import Evaluation
-from golf_training.agents.export import to_measure
-from golf_training.agents.torch_agent import TorchAgent
 from golf_training.runs.checkpoint import Checkpoint
 from golf_training.runs.folder import RunFolder, open_or_warn
 
@@ -52,11 +50,11 @@ def _head_to_head(
         earlier = [each for each in earlier[:1] if each.headline and each.headline.mean > reach]
     if not earlier:
         return latest
-    config, holder = latest.config, _player(latest)
+    config, holder = latest.config, latest.player()
     seed = config.problem.seeds(config.seed).periodic
 
     def match(challenger: Checkpoint, games: int, deals: int) -> Evaluation:
-        return evaluate(_player(challenger), holder, config.rules, games=games, seed=seed ^ deals)
+        return evaluate(challenger.player(), holder, config.rules, games=games, seed=seed ^ deals)
 
     leads = [match(each, _TRIAL_GAMES, 1).edge.mean for each in _until_stopped(earlier, signals)]
     challenger = earlier[leads.index(max(leads))]
@@ -73,15 +71,10 @@ def _least_exploitable(
     unmeasured = [each for each in everyone.values() if finished and not each.headline]
     with suppress(NotExact):
         for each in _until_stopped(unmeasured, signals):
-            figures[each.steps] = problem.measure(_player(each), 0, 0).figures[problem.headline].mean
+            figures[each.steps] = problem.measure(each.player(), 0, 0).figures[problem.headline].mean
     return everyone[min(figures, key=figures.__getitem__, default=latest.steps)]
 
 
 def _until_stopped(checkpoints: list[Checkpoint], signals: Sequence[int]) -> Iterator[Checkpoint]:
     """The first, and the others while there is no signal."""
     return (each for place, each in enumerate(checkpoints) if not (place and signals))
-
-
-def _player(checkpoint: Checkpoint) -> Agent:
-    agent = checkpoint.load_agent()
-    return to_measure(agent) if isinstance(agent, TorchAgent) else agent

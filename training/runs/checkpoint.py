@@ -16,7 +16,7 @@ import safetensors.numpy
 import torch
 from numpy.typing import NDArray
 
-from golf_env import InputError, NetworkAgent
+from golf_env import Agent, InputError, NetworkAgent
 from golf_env.agents.base import file_digest
 from golf_env.agents.networks.agent_file import Origin
 from golf_env.agents.networks.run_folder import CHECKPOINT_HEADER
@@ -25,7 +25,7 @@ from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import NewerFormat, brief
 from golf_env.plumbing.files import PathLike, parse_table, user_path, write_atomically
 from golf_env.plumbing.settings import check_version
-from golf_training.agents.export import agent_file, check_export_path
+from golf_training.agents.export import agent_file, check_export_path, to_measure
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms import is_users_own, learner_class
 from golf_training.problems import Figures
@@ -108,6 +108,13 @@ class Checkpoint(Tabular):
         origin = Origin(self.config.algo, self.steps, self.config.seed)
         agent.info = dataclasses.replace(agent.info, origin=origin)
         return agent
+
+    def player(self) -> Agent:
+        """As `load_agent`, for many games: without torch, where that needs no tracing."""
+        agent = self.load_agent()
+        player = to_measure(agent) if isinstance(agent, TorchAgent) else agent
+        player.sha256 = agent.sha256
+        return player
 
     def _read_agent(self) -> TorchAgent | NetworkAgent:
         config = self.config
