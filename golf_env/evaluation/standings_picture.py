@@ -50,7 +50,7 @@ def draw_standings(standings: Standings, path: PathLike) -> None:
     widths = [
         cell.half_width for row in standings.cross_table for cell in row if 0 < cell.half_width < np.inf
     ]
-    noise = 10 ** np.ceil(np.log10(np.median(widths or [1])))
+    noise = 10.0 ** round(float(np.log10(np.median(widths or [1]))))
     if standings.steps:
         _draw_curve(panels["curve"], standings)
     _draw_table(panels["table"], standings, names, noise)
@@ -92,7 +92,7 @@ def _draw_gaps(axes: "Axes", standings: Standings, names: list[str], noise: floa
     axes.set_yticks(range(len(names)), labels, parse_math=False)
     axes.set(title="Behind the leader\ngreen: cannot be told from it", xlabel=standings.unit)
     axes.set_ylim(len(names) - 0.5, -0.5)
-    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_major_formatter("{x:.3g}")
     axes.grid(alpha=0.3)
 
 
@@ -101,8 +101,9 @@ def _draw_table(axes: "Axes", standings: Standings, names: list[str], noise: flo
 
     places = [standings.names.index(name) for name in names]
     edges = np.array([[standings.cross_table[a][b].mean for b in places] for a in places])
-    reach = 3 * max(float(np.abs(edges).max()), noise)  # the darkest colours would hide the numbers
-    axes.imshow(edges, cmap="RdBu", norm=SymLogNorm(noise, vmin=-reach, vmax=reach), aspect="auto")
+    reach = max(float(np.abs(edges).max()), noise)
+    shade = SymLogNorm(noise, vmin=-reach, vmax=reach)
+    axes.imshow(edges, cmap="RdBu", norm=shade, aspect="auto")
     axes.set_xticks(range(len(names)), [str(number + 1) for number in range(len(names))])
     axes.set(yticks=[], title=f"Row against column, {standings.games:,} games each\nbold: beyond doubt")
     for (row, column), edge in np.ndenumerate(edges):
@@ -110,4 +111,5 @@ def _draw_table(axes: "Axes", standings: Standings, names: list[str], noise: flo
             one, other = names[row], names[column]
             is_sure = other in standings.beaten[one] or one in standings.beaten[other]
             text = f"{edge:+.2f}" if abs(edge) < 10 else f"{edge:+.0f}"
-            axes.text(column, row, text, ha="center", va="center", size=9, weight=700 if is_sure else 400)
+            ink, weight = "white" if abs(shade(edge) - 0.5) > 0.33 else "black", 700 if is_sure else 400
+            axes.text(column, row, text, ha="center", va="center", size=9, color=ink, weight=weight)
