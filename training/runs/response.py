@@ -14,9 +14,9 @@ from typing import NamedTuple
 from golf_env import Agent, Rules
 from golf_env.agents import NetworkAgent
 from golf_env.agents.champions import champion_path, nearest_specialist
-from golf_env.agents.networks.run_folder import LATEST
 from golf_env.evaluation.exploitability import TrainedResponse
 from golf_env.evaluation.match import evaluate
+from golf_env.evaluation.statistics import ROUNDING, Estimate
 from golf_env.games import CONFIGS, engine_for
 from golf_env.plumbing.files import PathLike, read_toml, write_atomically
 from golf_training.agents.export import to_measure
@@ -61,28 +61,27 @@ def train_response(
     seeds, [(unit, total)] = Seeds.of(seed), budget.items()
 
     @functools.cache
-    def wins(agent: Agent) -> float:
+    def wins(agent: Agent) -> Estimate:
         """On other deals than the final measurement, so that choosing the best does not flatter it."""
         if agent is target:
-            return 0
-        return evaluate(agent, target, rules, games=max(games // 2, 1), seed=seeds.periodic).margin.mean
+            return Estimate(0, 0)
+        return evaluate(agent, target, rules, games=max(games // 2, 1), seed=seeds.periodic).margin
 
     with tempfile.TemporaryDirectory() as scratch, torch_threads(1):
         report("Choosing an agent to start from")
         plans = [_usual_plan(target, rules, wins, Path(scratch, "start.onnx")), *_exploring_plans(rules)[:1]]
-        best, most, left, steps = plans[0], -math.inf, total, 0
-        share = SETTINGS["trial"] * total
+        trials, share, left, steps = [], SETTINGS["trial"] * total, total, 0
         for plan in plans if len(plans) > 1 else ():
             report(f"Trying {plan.algo}")
             config = resolve(plan.settings(rules, seed, unit, share))
             trainee = Trainee(config, lambda name: target if name == _TARGET else name)
             (loop := Loop(trainee, config.seconds, config.steps)).run([])
             left, steps = left - getattr(loop, unit), steps + loop.steps
-            if (won := wins(to_measure(trainee.agent))) > most:
-                kept = trainee.keep(Path(scratch, LATEST), loop.seconds)
-                best, most = plan._replace(init=kept.path), won
+            kept = trainee.keep(Path(scratch, f"{plan.algo}.safetensors"), loop.seconds)
+            trials.append((plan._replace(init=kept.path), wins(to_measure(trainee.agent))))
             if left < total / 2:  # against a slow agent, one update can take that long
                 break
+        best = _most_promising(trials, rules) if trials else plans[0]
         run = train(
             **best.settings(rules, seed, unit, max(left, share)),
             final_games=0,
@@ -95,7 +94,7 @@ def train_response(
     report("Measuring the response")
     start, ready = best.start, plans[0].start
     # The agent against itself is level by symmetry, so there is nothing to measure in going back to it.
-    if ready and ready is not target and wins(ready) >= wins(trained):
+    if ready and ready is not target and wins(ready).mean >= wins(trained).mean:
         response = start = ready
     result = evaluate(response, target, rules, games=games, seed=seeds.final)
     made_by = result.provenance | {"seed": seed}
@@ -109,7 +108,14 @@ def train_response(
     )
 
 
-def _usual_plan(target: Agent, rules: Rules, wins: Callable[[Agent], float], file: Path) -> Plan:
+def _most_promising(trials: list[tuple[Plan, Estimate]], rules: Rules) -> Plan:
+    """If nothing is found yet in a short game of bluff, fine-tuning is stuck, and exploring only slow."""
+    plan, margin = max(trials, key=lambda trial: trial[1].mean)
+    is_short_bluff = rules.has_private_cards and "history" in engine_for(rules).encodings
+    return trials[-1][0] if is_short_bluff and margin.interval[0] <= ROUNDING else plan
+
+
+def _usual_plan(target: Agent, rules: Rules, wins: Callable[[Agent], Estimate], file: Path) -> Plan:
     """The game's usual learner, from the best network at hand that it can read, which it puts in `file`."""
     algo = default_algorithm(OnRules(rules))
     shipped = nearest_specialist(rules) or champion_path(rules)  # a specialist's small network trains faster
@@ -118,7 +124,7 @@ def _usual_plan(target: Agent, rules: Rules, wins: Callable[[Agent], float], fil
     shapes = {it: read.settings for it in networks.values() if (read := learner_class(algo).start_from(it))}
     if not shapes:
         return Plan(algo, {})
-    start = max(shapes, key=wins)
+    start = max(shapes, key=lambda network: wins(network).mean)
     write_atomically(file, start.model, durable=False)
     return Plan(algo, shapes[start] | SETTINGS["fine_tuning"], start, file)
 

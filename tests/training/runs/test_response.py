@@ -1,5 +1,7 @@
 """Trained responses, and training on from an agent file."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -8,6 +10,7 @@ from golf_env import BatchEnv, InputError, exploit, load_agent, load_rules
 from tests.support.cli import golf, golf_json
 from tests.support.runs import without_export  # noqa: F401
 
+BLUFF_TD = Path(__file__).with_name("bluff-td.onnx")  # golf train --rules bluff --steps 1000000
 SHORT = load_rules("mini", max_turns=3)
 ONE_COLUMN = ["--rules", "mini", "--set", "columns=1", "--set", "max_turns=2"]
 
@@ -39,24 +42,23 @@ def test_a_trained_response_finds_most_of_what_the_exact_one_wins():
     assert low < exact and high - low < 0.3
 
 
+def test_a_response_finds_the_weakness_that_fine_tuning_misses():
+    result = exploit(BLUFF_TD, method="trained", steps=600_000, games=8000)
+    exact = exploit(BLUFF_TD).exploitability
+    assert 0.5 * exact < result.interval[0] < exact
+    assert result.response.started_from is None and result.response.improved
+    assert result.response.steps == pytest.approx(600_000, rel=0.05)
+
+
 def test_the_command_labels_a_lower_bound_and_can_keep_the_run(tmp_path):
-    arguments = [
-        "exploit",
-        "random",
-        *ONE_COLUMN,
-        "--method",
-        "trained",
-        "--steps",
-        20_000,
-        "--games",
-        1000,
-    ]
+    arguments = ["exploit", "random", *ONE_COLUMN, "--method", "trained", "--steps", 20_000]
     report = golf_json(*arguments, "--out", tmp_path)
     low, high = report["exploitability_ci"]
     assert report["exact"] is False and report["started_from"] == "champion"
+    assert report["games"] == 36_000
     assert 0 < low < report["exploitability"] < high
     assert low < golf_json("exploit", "random", *ONE_COLUMN)["exploitability"]
     reshuffled = ["--set", "empty_stock=reshuffle", "--set", "max_turns=9"]
-    text = golf("exploit", tmp_path, *ONE_COLUMN, *reshuffled, "--steps", 1, "--games", 100).out
+    text = golf("exploit", tmp_path, *ONE_COLUMN, *reshuffled, "--steps", 400, "--games", 100).out
     assert "lower bound" in text and "reshuffle" in text
     assert any(origin in text for origin in (f"from {tmp_path}", "from champion", "champion, as"))
