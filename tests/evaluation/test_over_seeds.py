@@ -6,7 +6,7 @@ from scipy import stats
 
 from golf_env import suite
 from golf_env.evaluation.over_seeds import across_tasks, iqm, mean, probability_of_improvement, win_rate
-from golf_env.suite.results import overall_score
+from golf_env.suite.results import SuiteResults
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ def test_intervals_on_one_set_of_rules_are_the_textbook_ones():
     scores = np.random.default_rng(0).normal(size=12)
     assert mean(scores)[1:] == pytest.approx(stats.ttest_1samp(scores, 0).confidence_interval(), abs=2e-3)
     assert across_tasks(np.matmul, [scores]) == pytest.approx(mean(scores))
-    assert overall_score([scores], [suite.task("basic")]) == mean(scores)
+    assert SuiteResults({}, {}).overall([scores], [suite.task("basic")]) == mean(scores)
 
 
 def test_trimming_does_not_erase_the_spread():
@@ -78,7 +78,7 @@ def coverage(statistic, draw, tasks, seeds):
 @pytest.mark.parametrize(("tasks", "seeds"), SIZES)
 def test_intervals_hold_the_truth(tasks, seeds, apart):
     random, task = np.random.default_rng(0), np.arange(tasks)[:, None]
-    on_the_suite = lambda scores: overall_score(scores, [suite.task("basic")])  # noqa: E731
+    on_the_suite = lambda scores: SuiteResults({}, {}).overall(scores, [suite.task("basic")])  # noqa: E731
     statistic = on_the_suite if apart > 1 else iqm  # which differ with one task
     assert (
         coverage(statistic, lambda size: random.normal(apart * task, 1 + task % 3, size), tasks, seeds)

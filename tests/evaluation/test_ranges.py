@@ -8,7 +8,7 @@ import golf_env
 from golf_env import suite
 from golf_env.evaluation import exploitability
 from golf_env.evaluation.statistics import Estimate
-from golf_env.suite.results import overall_score
+from golf_env.suite.results import SuiteResults
 
 
 @pytest.mark.parametrize("games", [2, 4, 40])
@@ -35,4 +35,4 @@ def test_a_task_played_for_the_win_keeps_its_intervals_wide_and_in_range():
     low, high = task.score("random", games=50, seed=2).interval
     assert task.limits[0] <= low < 0 < high
     assert task.returns("random", games=8, seed=1).interval[0] >= -1
-    assert overall_score([[-8, 0]], [task]).low == task.limits[0]
+    assert SuiteResults({}, {}).overall([[-8, 0]], [task]).low == task.limits[0]
