@@ -14,6 +14,7 @@ _TRAIN_EXTRA = (
     "tensorboard",
     "matplotlib",
     "jinja2",
+    "tomli_w",
 )
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -22,6 +23,7 @@ from golf_env.evaluation import over_seeds
 from golf_env.evaluation.best_response import NotExact, best_response
 from golf_env.evaluation.match import Evaluation, evaluate
 from golf_env.evaluation.over_seeds import Statistic
+from golf_env.evaluation.provenance import provenance
 from golf_env.evaluation.statistics import Estimate
 from golf_env.games import tree_for
 from golf_env.plumbing.arrays import Indices
@@ -51,6 +53,15 @@ class Exam(NamedTuple):
     exact: bool  # whether to work out exploitability, where that is not the headline
 
 
+@dataclass(frozen=True)
+class Rival:
+    """What a benchmark's agents are measured against."""
+
+    name: str = OPPONENT
+    agent: AgentLike = OPPONENT
+    identity: Any = OPPONENT  # plain data, which differs for any other opponent
+
+
 class Stopped(BaseException):
     """A signal cut a measurement short. It is no agent's fault, and so passes whatever catches those."""
 
@@ -77,7 +88,12 @@ class Problem(ABC):
     clock = staticmethod(time.perf_counter)  # by which a benchmark times training
     metrics: ClassVar[tuple[str, ...]]  # the figures at each point of a benchmark's curve
     pooled: ClassVar[tuple[str, ...]]  # those that also have a figure over all of its problems
-    caption: ClassVar[str]  # what a benchmark's table of them shows
+    vs: Rival = Rival()
+
+    @property
+    @abstractmethod
+    def caption(self) -> str:
+        """What a benchmark's table of its figures shows."""
 
     @property
     @abstractmethod
@@ -153,13 +169,21 @@ class Problem(ABC):
 
 @dataclass(frozen=True)
 class OnRules(Problem):
-    """Any rules, any observation, and a match against `greedy`."""
+    """Any rules, any observation, and a match: against `greedy` in a run, and `vs` in a benchmark."""
 
     played: Rules
+    vs: Rival = Problem.vs
     kind = "rules"
     hard_budget = False
     metrics, pooled = ("margin", "win_rate", "exploitability"), ("margin", "win_rate")
-    caption = "Against greedy, as interquartile means over seeds with 95% intervals"
+
+    @property
+    def caption(self) -> str:
+        return f"Against {self.vs.name}, as interquartile means over seeds with 95% intervals"
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        return {} if self.vs.identity == Rival.identity else {"vs": self.vs.identity}
 
     @property
     def as_settings(self) -> dict[str, Any]:
@@ -203,7 +227,7 @@ class OnRules(Problem):
         periodic, final = np.random.SeedSequence(exam.seed, spawn_key=(2,)).generate_state(2, np.uint64)
         seed, luck = int(final if exam.last else periodic), exam.last and exam.luck
         agent = load_agent(agent, self.rules, seed)
-        match = evaluate(agent, "greedy", self.rules, games=exam.games or GAMES, seed=seed, luck=luck)
+        match = evaluate(agent, self.vs.agent, self.rules, games=exam.games or GAMES, seed=seed, luck=luck)
         found: dict[str, Any] = {"margin": match.margin.mean, "win_rate": match.win_rate.mean}
         if exam.exact:
             try:
@@ -212,7 +236,7 @@ class OnRules(Problem):
                 found["why_not_exact"] = str(error)
         if exam.last:
             found |= {"margin_ci": _finite_ends(match.margin), "luck_corrected_by": match.luck_corrected_by}
-            found["observation"] = _observation(agent, self.rules)
+            found |= {"observation": _observation(agent, self.rules), "agents": match.provenance["agents"]}
         return found
 
     def overall(self, problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
@@ -289,7 +313,7 @@ class OnTask(Problem):
         found = {"score": score.mean, "score_ci": _finite_ends(score), "scale": self.scale}
         if exam.last and self.task.holds_out:
             found["seen"] = self.task.score(agent, exam.seed, exam.games, seen=True).mean
-        return found | {"observation": str(asked)}
+        return found | {"observation": str(asked), "agents": _files_behind(agent, self.rules)}
 
     def overall(self, problems: Sequence[Any], strata: Strata, metric: str, games: int) -> Statistic:
         return self.shipped.overall(strata, [each.task for each in problems])
@@ -339,7 +363,8 @@ class SelfPlay(OnTask):
     def examine(self, agent: AgentLike, exam: Exam) -> dict[str, Any]:
         agent = agent if is_policy(agent) else load_agent(agent, self.rules)
         shown = self.task.encoding if is_policy(agent) else _observation(agent, self.rules)
-        return {self.headline: self.task.exploitability(agent), "observation": shown}
+        found = {self.headline: self.task.exploitability(agent), "observation": shown}
+        return found | {"agents": _files_behind(agent, self.rules)}
 
 
 def on_task(name: str) -> OnTask:
@@ -362,6 +387,11 @@ def _observation(agent: Agent, rules: Rules) -> str:
     with suppress(InputError):
         Watched(agent, asked).act_batch(BatchEnv(rules, 2, seed=0).positions())
     return str(asked)
+
+
+def _files_behind(model: Any, rules: Rules) -> dict[str, str]:
+    is_named = isinstance(model, str | os.PathLike)
+    return provenance(None, [load_agent(model, rules) if is_named else model])["agents"]
 
 
 def _finite_ends(estimate: Estimate) -> tuple[float | None, ...]:

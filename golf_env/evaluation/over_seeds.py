@@ -53,11 +53,18 @@ def geometric_mean(strata: Sequence[ArrayLike]) -> Statistic:
 
 def win_rate(strata: Sequence[ArrayLike], games: int) -> Statistic:
     """`iqm` of the shares won of `games` each. Runs that happen to agree still leave the luck of those."""
-    value, low, high = iqm(strata)
-    if low is not None and high is not None:
-        luck = 3 / (games * sum(map(np.size, strata)))  # as in `Estimate.of`
-        low, high = low - luck, high + luck
-    return Statistic(value, low, high).within(0, 1)
+    return _with_luck(iqm(strata), games * sum(map(np.size, strata))).within(0, 1)
+
+
+def win_rate_lead(leads: ArrayLike, games: int) -> Statistic:
+    """`mean` of each seed's lead in the share won of `games`, allowing for luck as `win_rate` does."""
+    return _with_luck(mean(leads), games * np.size(leads)).within(-1, 1)
+
+
+def _with_luck(found: Statistic, games: int) -> Statistic:
+    value, low, high = found
+    luck = 3 / games  # as in `Estimate.of`
+    return found if low is None or high is None else Statistic(value, low - luck, high + luck)
 
 
 def across_tasks(figure: Callable[[Scores, Scores], Scores], strata: Sequence[ArrayLike]) -> Statistic:

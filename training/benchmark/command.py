@@ -23,7 +23,10 @@ def bench(
     config: Annotated[
         Path, typer.Argument(metavar="CONFIG", help="A TOML file, or quick, learners, suite or self-play.")
     ],
-    out: Annotated[Path, typer.Option("--out", metavar="DIR", help="Name it again to carry on.")],
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="Name it again to carry on. DIR/config.toml needs none."),
+    ] = None,
     backend: BackendOption = None,
     workers: WorkersOption = None,
     address: AddressOption = None,

@@ -41,9 +41,9 @@ def fingerprints(
     """
     if isinstance(algorithm, UserFunction):
         live = _LiveCode(algorithm.function, with_our_modules)
-        files = dict(_own_files(live.modules))
+        files = _own_files(live.modules)
         return {algorithm.partition(":")[2]: digest(repr(live.parts))} | files, _stale(files)
-    files = dict(_own_files([algorithm.partition(":")[0]], even_if_installed=True))
+    files = _own_files([algorithm.partition(":")[0]], even_if_installed=True)
     return files, _stale(files)
 
 
@@ -71,7 +71,11 @@ def first_format_digest(algorithm: UserCode | UserFunction) -> str:
     )
 
 
-def _own_files(names: Iterable[str], even_if_installed: bool = False) -> Iterator[tuple[str, str]]:
+def _own_files(names: Iterable[str], even_if_installed: bool = False) -> Fingerprints:
+    return {file: digest(text) for file, text in own_sources(names, even_if_installed)}
+
+
+def own_sources(names: Iterable[str], even_if_installed: bool = False) -> Iterator[tuple[str, bytes]]:
     """Of top-level modules and whole packages. Their text is read, so imports inside functions count too."""
     waiting = [name.partition(".")[0] for name in names]
     given, seen = set(waiting), set()
@@ -82,7 +86,7 @@ def _own_files(names: Iterable[str], even_if_installed: bool = False) -> Iterato
         if place := own_place(name, even_if_installed and name in given):
             for file in python_files(place):
                 waiting += _imports(text := file.read_bytes())
-                yield file.relative_to(place.parent).as_posix(), digest(text)
+                yield file.relative_to(place.parent).as_posix(), text
 
 
 def _imports(source: bytes) -> Iterator[str]:

@@ -71,6 +71,15 @@ class Job:
         rules = {"rules": _stated(self.problem.rules)}
         return plain | self.problem.identity | self.options | rules | dataclasses.asdict(self.measures)
 
+    def every_param(self) -> Table:
+        """A learner's as it trained, defaults included, or those that a generator was given."""
+        if self.training is None:
+            return self.options["params"]
+        opponents, league = self.options.get("opponents", []), self.options.get("league", {})
+        sides = {"opponents": ", ".join(opponents)} if opponents else {}
+        sides |= {f"league.{key}": value for key, value in league.items() if "league" in opponents}
+        return self.training.params | sides
+
     @functools.cached_property
     def key(self) -> str:
         return digest(json.dumps(self.settings(), sort_keys=True))
@@ -109,6 +118,9 @@ class JobResult:
     margin_ci: Interval | None = None  # this and the next are of the last point, over its games
     score_ci: Interval | None = None
     luck_corrected_by: str | None = None
+    agents: dict[str, str] = field(
+        default_factory=dict
+    )  # the SHA-256 of each file that played or judged luck
     why_not_exact: str | None = None  # if the agent's exploitability could not be worked out
     seen: Number | None = None  # the score on the rules that training deals, where a task holds others out
     scale: tuple[Number, Number] | None = None  # the returns that scored 0 and 100

@@ -3,6 +3,7 @@
 import dataclasses
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from golf_env.parallel.backends import JobFailure, check_backend, open_backend
@@ -11,9 +12,10 @@ from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.files import PathLike
 from golf_env.plumbing.settings import choose
 from golf_training.benchmark.job import Job
-from golf_training.benchmark.planning.plan import Plan, plan_benchmark
+from golf_training.benchmark.planning.plan import Plan, planned
 from golf_training.benchmark.reporting.report import write_report
 from golf_training.benchmark.reporting.results import BenchResult
+from golf_training.benchmark.running.kept_config import CONFIG, keep_config
 from golf_training.benchmark.running.store import BenchFolder, find_outdated
 from golf_training.benchmark.running.worker import run_job
 
@@ -27,7 +29,7 @@ class JobDone(NamedTuple):
 
 def bench(
     config: PathLike | Mapping[str, Any],
-    out: PathLike,
+    out: PathLike | None = None,
     *,
     backend: str = "pool",
     workers: int | None = None,
@@ -37,27 +39,33 @@ def bench(
 ) -> BenchResult:
     """Do what `golf bench` does, printing nothing. `report` is called as each job is saved or fails.
 
-    `rerun` names algorithms whose finished jobs are to run again.
+    `rerun` names algorithms whose finished jobs are to run again. A folder's own config needs no `out`.
     """
     backend, workers = check_backend(backend, workers, address)
-    plan, folder = plan_benchmark(config), BenchFolder(out)
-    jobs = {job.key: job for job in plan.jobs}  # two names for the same settings share one run
-    again = _keys_of(rerun, plan)
-    with folder.claimed():
+    with ExitStack() as held:
+        plan = held.enter_context(planned(config))
+        folder = BenchFolder.holding(config) if out is None else BenchFolder(out)
+        jobs = {job.key: job for job in plan.jobs}  # two names for the same settings share one run
+        again = _keys_of(rerun, plan)
+        held.enter_context(folder.claimed())
         again -= folder.being_rerun()
         results = folder.finished([job for key, job in jobs.items() if key not in again])
         outdated = list(find_outdated(plan, results))
         old = again | {job.key for each in outdated for job in each.jobs}
         results = {key: result for key, result in results.items() if key not in old}
         failures: dict[str, JobFailure] = {}
-        if pending := [job for key, job in jobs.items() if key not in results]:
-            if backend == "serial" and (
-                stale := [f for job in pending for f in plan.stale.get(job.algo, [])]
-            ):
-                raise InputError(
-                    f"{stale[0]} was edited after it was imported, so this process would run the old code. "
-                    "Reload the module or restart Python."
-                )
+        pending = [job for key, job in jobs.items() if key not in results]
+        stale = [file for job in pending for owner in (job.algo, "vs") for file in plan.stale.get(owner, [])]
+        if stale and backend == "serial":
+            raise InputError(
+                f"{stale[0]} was edited after it was imported, so this process would run the old code. "
+                "Reload the module or restart Python."
+            )
+        if (kept := keep_config(plan, folder.path)).name != CONFIG:
+            _warn(
+                f"{folder.path / CONFIG} is yours, and stays. The config that works anywhere is {kept.name}."
+            )
+        if pending:
             with open_backend(backend, workers, address) as opened:
                 place = folder.set_aside(old, again)
                 for each in outdated:

@@ -24,5 +24,5 @@ def no_report(monkeypatch):
 
 @pytest.fixture
 def no_pictures(monkeypatch):
-    monkeypatch.setattr(report, "draw_curves", lambda *_: b"")
-    monkeypatch.setattr(report, "draw_standings", lambda *_: b"")
+    for name in ("draw_curves", "draw_standings", "draw_sweeps"):
+        monkeypatch.setattr(report, name, lambda *_, **__: b"")

@@ -71,6 +71,7 @@ def test_the_report_with_failures_and_hostile_names(tmp_path):
         rows = list(csv.DictReader((tmp_path / "out" / file).read_text().splitlines()))
         assert (len(rows), rows[0]["algorithm"]) == (count, f"'{best}")
     assert float(rows[-2]["iqm"]) < 0  # a negative number stays a number
+    assert all((tmp_path / f"out/{name}.pdf").read_bytes()[:4] == b"%PDF" for name in ("curves", "sweep"))
 
 
 def test_a_report_of_nothing_but_failures(tmp_path, no_pictures):

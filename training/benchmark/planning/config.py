@@ -5,14 +5,14 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from golf_env import InputError
-from golf_env.games import CONFIGS, DEFAULT_PRESET
+from golf_env.games import CONFIGS
 from golf_env.plumbing.display import printable
 from golf_env.plumbing.errors import brief
 from golf_env.plumbing.files import PathLike, read_toml, user_path
@@ -34,7 +34,7 @@ BENCH_FORMAT = 2
 MAX_JOBS = 10_000
 MAX_POINTS = 1000
 _WITH_TASKS = {"seeds": PROTOCOL_SEEDS, "curve_games": 1000, "final_games": None}  # other defaults
-_NOT_WITH_TASKS = ("rules", "seconds", "luck", "exploit_points")
+_NOT_WITH_TASKS = ("rules", "vs", "seconds", "luck", "exploit_points")
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Games = Annotated[Whole, Field(ge=1, le=10_000_000)]
@@ -46,8 +46,10 @@ OneOrMore = Annotated[
 @dataclass(frozen=True)
 class BenchConfig:
     algorithms: OneOrMore
-    rules: OneOrMore = field(default_factory=lambda: [DEFAULT_PRESET])
+    rules: OneOrMore | None = None  # by default, those that `vs` was trained on
     tasks: OneOrMore | None = None  # of the suite, in place of rules
+    vs: Any = None  # the agent to measure against, in place of greedy
+    modules: str | None = None  # a folder that comes before any other place that has them
     seeds: Any = 3  # how many, or a list of them
     seconds: Seconds | None = None
     steps: Annotated[Whole, Field(ge=1, le=10**15)] | None = None
@@ -60,11 +62,11 @@ class BenchConfig:
     keep_agents: Flag = True
 
 
-def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig, Path]:
-    """The settings, and the folder in which to look for the files that they name."""
+def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig, list[str], Path]:
+    """The settings, the names of those given, and the folder in which to look for their files."""
     table, folder = _read(source)
     version = check_version(table.pop("version", 1), BENCH_FORMAT, "This benchmark")
-    given = set(table)
+    given = list(table)
     if table.get("tasks") is not None:
         for key in _NOT_WITH_TASKS:
             if table.get(key) is not None:
@@ -76,14 +78,14 @@ def read_bench_config(source: PathLike | Mapping[str, Any]) -> tuple[BenchConfig
         raise InputError("final_games must be a whole number, not None.")
     config = validate(BenchConfig, table, "setting")
     for task in on_tasks(config.tasks or [])[:1]:
-        if task.exact and (idle := given & {"curve_games", "final_games"}):
+        if task.exact and (idle := {"curve_games", "final_games"}.intersection(given)):
             raise InputError(f"{min(idle)} does not go with self-play tasks, which are measured exactly.")
         config = dataclasses.replace(config, points=config.points if "points" in given else task.points)
     rules = [
         {"version": version, **with_plain_keys(each)} if isinstance(each, Mapping) else each
-        for each in config.rules
+        for each in config.rules or []
     ]
-    return dataclasses.replace(config, rules=rules, title=printable(config.title)), folder
+    return dataclasses.replace(config, rules=rules or None, title=printable(config.title)), given, folder
 
 
 def _read(source: PathLike | Mapping[str, Any]) -> tuple[Table, Path]:

@@ -6,24 +6,23 @@ import inspect
 import itertools
 import json
 import re
-import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from golf_env import InputError
 from golf_env.agents import BUILT_IN
-from golf_env.parallel.user_code import load_function, user_function
+from golf_env.parallel.user_code import UserCode, UserFunction, load_function, user_function
 from golf_env.plumbing.errors import brief, unknown
-from golf_env.plumbing.files import read_toml
+from golf_env.plumbing.files import load_json, parse_table, read_toml
 from golf_env.plumbing.settings import as_key, choose, validate, with_dotted_keys, with_plain_keys
 from golf_training.algorithms import algorithm_name, is_users_own, settings_file
 from golf_training.algorithms.settings import stated
 from golf_training.benchmark.job import Job, Table
 from golf_training.benchmark.planning.config import Name, naming, refuse_misplaced, with_changes
+from golf_training.benchmark.planning.inputs import Inputs
 from golf_training.problems import OnTask
 
 _IN_ITS_NAME = ("ppo-cells", "network")  # so its jobs' keys do not hold that setting
@@ -41,14 +40,20 @@ class AlgorithmEntry:
     def is_learner(self) -> bool:
         return not is_users_own(self.algo) or inspect.isclass(load_function(self.algo))
 
-    def variants(self) -> Iterator["AlgorithmEntry"]:
-        """One named entry for each combination of the swept values."""
+    def variants(self) -> Iterator[tuple["AlgorithmEntry", Table]]:
+        """Each combination of the swept values, after a named entry for it."""
         if both := set(map(as_key, self.params)) & set(map(as_key, self.sweep)):
             raise InputError(f"{self.algo} has {min(both)} in both params and sweep.")
         for values in itertools.product(*self.sweep.values()):
             swept = dict(zip(self.sweep, values, strict=True))
             name = with_changes(self.name or str(self.algo), swept)
-            yield AlgorithmEntry(self.algo, name, self.opponents, self.params | swept)
+            yield AlgorithmEntry(self.algo, name, self.opponents, self.params | swept), swept
+
+    def portable(self, inputs: Inputs) -> Table | str:
+        """As the folder's config lists it."""
+        algo = inputs.code(self.algo) if isinstance(self.algo, UserCode | UserFunction) else self.algo
+        table = {key: value for key, value in vars(self).items() if value} | {"algo": algo}
+        return table if len(table) > 1 else algo
 
     def job(self, blank: Job) -> Job:
         """This algorithm on the problem and budget of `blank`."""
@@ -59,10 +64,13 @@ class AlgorithmEntry:
         return dataclasses.replace(blank, algorithm=str(self.name), algo=self.algo, **told)
 
 
-def read_entry(given: object, folder: Path) -> AlgorithmEntry:
+def read_entry(given: object, inputs: Inputs) -> AlgorithmEntry:
     table: Table = with_plain_keys(given) if isinstance(given, Mapping) else {"algo": given}
     refuse_misplaced(table, "an algorithm")
     with naming("algorithms"):
+        for key in ("params", "sweep"):
+            if isinstance(table.get(key), str):  # which can hold a None, as TOML cannot
+                table[key] = parse_table(table[key], load_json, f"{key} must be a table, or one in JSON")
         if isinstance(table.get("sweep"), Mapping):
             table["sweep"] = with_dotted_keys(table["sweep"])
         entry = validate(AlgorithmEntry, table, "setting")
@@ -75,9 +83,7 @@ def read_entry(given: object, folder: Path) -> AlgorithmEntry:
     elif isinstance(algo, str) and not is_users_own(algo):
         algo = algorithm_name(algo)
     elif isinstance(algo, str) and re.fullmatch(r"[\w.]+:\w+", algo.strip()):
-        if str(folder) not in sys.path:
-            sys.path.append(str(folder))
-        algo = user_function(algo.strip())
+        algo = inputs.find(algo)
     else:
         raise InputError(f"An algorithm is a name, module:Class or module:function, not {brief(algo)}.")
     entry = dataclasses.replace(entry, algo=algo, params=params, name=name)

@@ -1,19 +1,26 @@
-"""The files that a benchmark ends with: one self-contained page, JSON, CSV and a picture."""
+"""The files that a benchmark ends with: one self-contained page, JSON, CSV and pictures."""
 
 import base64
-import csv
-import io
+import itertools
 import json
 from collections.abc import Sequence
+from functools import partial
 
 import jinja2
 
 from golf_env.evaluation.over_seeds import Statistic
 from golf_env.plumbing.display import printable
 from golf_env.plumbing.files import write_atomically
-from golf_training.benchmark.job import Table
-from golf_training.benchmark.reporting.charts import colours, draw_curves, draw_standings
-from golf_training.benchmark.reporting.results import BenchResult, figure, labels
+from golf_training.benchmark.reporting.charts import (
+    CREATOR,
+    colours,
+    draw_curves,
+    draw_standings,
+    draw_sweeps,
+)
+from golf_training.benchmark.reporting.results import BenchResult, figure
+from golf_training.benchmark.reporting.tables import csv_files
+from golf_training.benchmark.running.store import FIGURES
 
 _PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, "."),
@@ -28,19 +35,10 @@ def write_report(result: BenchResult) -> None:
     axes = ["steps"] if result.tasks else ["seconds", "steps"]
     if not result.spares_report:
         (result.folder / "failures.html").unlink(missing_ok=True)
-        point = ["algorithm", "rules", "seed", "job", "steps", "seconds", *result.kind.metrics]
-        average = ["algorithm", "rules", "metric", "runs", "value" if result.tasks else "iqm", "low", "high"]
-        curves = [labels(job) | vars(each) for job, run in result.finished for each in run.curve]
-        finals = [labels(job) | vars(run) | vars(run.curve[-1]) for job, run in result.finished]
-        files: dict[str, bytes | str] = {
-            "results.json": json.dumps(result.to_dict(), indent=1) + "\n",
-            "results.csv": as_csv([*point, "observation", "agent"], finals),
-            "curves.csv": as_csv(point, curves),
-            "summary.csv": as_csv(average, result.summary()),
-            "curves.png": draw_curves(result, list(result.plan.problems), axes, "png"),
-        }
-        for name, content in files.items():
+        write_atomically(result.folder / "results.json", json.dumps(result.to_dict(), indent=1) + "\n")
+        for name, content in csv_files(result).items():
             write_atomically(result.folder / name, content)
+        _write_figures(result, axes)
     page = _PAGES.get_template("report.html.jinja").render(
         result=result,
         axes=axes,
@@ -48,24 +46,26 @@ def write_report(result: BenchResult) -> None:
         figure=figure,
         bars=_bars,
         standings=lambda: _embedded(draw_standings(result, "svg")),
+        sweeps=lambda: _embedded(draw_sweeps(result, "svg")),
         picture=lambda rules, axes, metric=None: _embedded(draw_curves(result, rules, axes, "svg", metric)),
     )
     write_atomically(result.report, printable(page))
 
 
-def as_csv(columns: list[str], rows: Sequence[Table]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(columns)
-    writer.writerows([_inert(row[column]) for column in columns] for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet runs text that starts like a formula, unless a quote comes first."""
-    if isinstance(cell, str) and (cell.lstrip().startswith(("=", "+", "-", "@")) or cell[:1] in ("\t", "\r")):
-        return f"'{cell}"
-    return cell
+def _write_figures(result: BenchResult, axes: list[str]) -> None:
+    drawings = {"curves": partial(draw_curves, result, list(result.plan.problems), axes)}
+    if result.tasks and result.finished:
+        drawings["scores"] = partial(draw_standings, result)
+    if solved := result.solved_rules:
+        drawings["exploitability"] = partial(draw_curves, result, solved, axes, metric="exploitability")
+    if result.plan.sweeps:
+        drawings["sweep"] = partial(draw_sweeps, result)
+    for name, form in itertools.product(FIGURES, ("png", "pdf")):
+        file = result.folder / f"{name}.{form}"
+        if name in drawings:
+            write_atomically(file, drawings[name](form))
+        elif file.is_file() and CREATOR.encode() in file.read_bytes():  # of an earlier config
+            file.unlink()
 
 
 def _embedded(svg: bytes) -> str:

@@ -10,7 +10,18 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from golf_env.evaluation.over_seeds import Statistic, mean, probability_of_improvement
+import numpy as np
+
+from golf_env.agents.base import file_digest
+from golf_env.evaluation.over_seeds import (
+    Statistic,
+    geometric_mean,
+    mean,
+    probability_of_improvement,
+    win_rate_lead,
+)
+from golf_env.evaluation.provenance import provenance
+from golf_env.evaluation.statistics import ROUNDING
 from golf_env.parallel.backends import JobFailure
 from golf_env.plumbing.display import Table as Printed
 from golf_env.plumbing.display import Tabular
@@ -25,7 +36,7 @@ from golf_training.problems import OnTask, Problem
 
 RESULTS_FORMAT = 1
 MAX_COMPARED = 12  # of a large sweep, only the best are compared in pairs and drawn
-_FORMS = {"margin": "+.2f", "win_rate": ".1%", "exploitability": ".3f", "score": ".1f"}
+_FORMS = {"margin": "+.2f", "win_rate": ".1%", "exploitability": ".3f", "score": ".1f", "ratio": ".2f"}
 
 
 class CurvePoint(NamedTuple):
@@ -69,7 +80,7 @@ class BenchResult(Tabular):
         own = {job.algorithm: Baseline(job.options["params"], {}) for job in self.plan.jobs if self.tasks}
         for name, (rules, problem) in itertools.product(own, self.tasks.items()):
             if runs := self._own_runs.get((name, rules)):
-                own[name].tasks[problem.task.id] = as_shipped(runs, problem)
+                own[name].tasks[problem.task.id] = as_shipped(list(runs.values()), problem)
         return own
 
     @cached_property
@@ -104,10 +115,39 @@ class BenchResult(Tabular):
         return headlines.pop() if len(headlines) == 1 else "win_rate"
 
     def runs(self, algorithm: str, rules: str) -> list[JobResult]:
+        return list(self.by_seed(algorithm, rules).values())
+
+    def by_seed(self, algorithm: str, rules: str) -> dict[int, JobResult]:
         if algorithm not in self.shipped:
-            return self._own_runs.get((algorithm, rules), [])
+            return self._own_runs.get((algorithm, rules), {})
         runs = self.shipped[algorithm].tasks.get(self.tasks[rules].task.id)
-        return list(from_shipped(runs, self.tasks[rules])) if runs else []
+        return dict(enumerate(from_shipped(runs, self.tasks[rules]))) if runs else {}
+
+    def hyperparameters(self, algorithm: str, rules: str | None = None) -> Table:
+        """Over several problems, those that are the same on all."""
+        if algorithm in self.shipped:
+            return self.shipped[algorithm].params
+        first, *others = (self._a_job[algorithm, name].every_param() for name in self._names(rules))
+        return {key: value for key, value in first.items() if all(it.get(key) == value for it in others)}
+
+    @cached_property
+    def provenance(self) -> Table:
+        """With the final agents, and whatever else played them or judged luck."""
+        files = [run.agent for _, run in self.finished if run.agent and (self.folder / run.agent).is_file()]
+        finals = {file: file_digest(self.folder / file) for file in files}
+        made = provenance(self.plan.seeds[0], [*(run.agents for _, run in self.finished), finals])
+        return {**made, "seeds": self.plan.seeds}
+
+    def shipped_jobs(self) -> list[Table]:
+        """In the form of this benchmark's own. Only the whole of their training was timed."""
+        jobs = []
+        for name, rules in itertools.product(self.shipped, self.tasks):
+            for seed, run in self.by_seed(name, rules).items():
+                curve = [vars(point) | {"seconds": None} for point in run.curve[:-1]] + [vars(run.curve[-1])]
+                job = {"algorithm": name, "rules": rules, "seed": seed, "shipped": True, "curve": curve}
+                facts = {"observation": run.observation, "seen": run.seen}
+                jobs.append(job | facts | {"hyperparameters": self.hyperparameters(name)})
+        return jobs
 
     def agent(self, algorithm: str, rules: str, seed: int = 0) -> Path:
         """The file of a job's final agent, for `load_agent` or any command that takes an AGENT."""
@@ -155,6 +195,33 @@ class BenchResult(Tabular):
         ]
         higher, lower = (self.scores(name, shared) for name in (first, second)[:: self.kind.better])
         return probability_of_improvement(higher, lower) if shared else None
+
+    def difference(self, first: str, second: str, rules: str | None = None) -> Statistic | None:
+        """The mean of `first`'s figure less `second`'s, seed by seed. Of exact figures, it is their ratio.
+
+        A seed's problems are averaged first, since runs from one seed need not be independent.
+        """
+        if not len(pairs := self._pairs(first, second, rules)):
+            return None
+        if self.kind.exact:
+            logs = np.log(pairs.clip(ROUNDING)).mean(axis=2)
+            return geometric_mean([np.exp(logs[:, 0] - logs[:, 1])])
+        leads = (pairs[:, 0] - pairs[:, 1]).mean(axis=1)
+        games = self.plan.config.final_games or self.plan.config.curve_games
+        return (
+            win_rate_lead(leads, games * pairs.shape[2]) if self.metric(rules) == "win_rate" else mean(leads)
+        )
+
+    def differences(self) -> list[Table]:
+        """A row for each two of the leaders, overall and on each problem."""
+        rows = []
+        for first, second in itertools.permutations(self.leaders, 2):
+            for rules in [None, *self.plan.problems]:
+                if found := self.difference(first, second, rules):
+                    metric = self.metric(rules) + "_ratio" * self.kind.exact
+                    row = {"algorithm": first, "over": second, "rules": rules, "metric": metric}
+                    rows.append(row | {"seeds": len(self._pairs(first, second, rules))} | found.to_dict())
+        return rows
 
     def curve(self, algorithm: str, rules: str, metric: str | None = None) -> list[CurvePoint]:
         metric, curves = metric or self.metric(rules), [run.curve for run in self.runs(algorithm, rules)]
@@ -228,6 +295,7 @@ class BenchResult(Tabular):
             "seconds": self.plan.config.seconds,
             "steps": self.plan.config.steps,
             "seeds": self.plan.seeds,
+            "provenance": self.provenance,
             "ranking": self.ranking,
             "observations": {name: self.observations(name) for name in self.ranking},
             "summary": self.summary(),
@@ -236,6 +304,7 @@ class BenchResult(Tabular):
                 for first, second in itertools.permutations(self.leaders, 2)
                 if (chance := self.improvement(first, second))
             ],
+            "differences": self.differences(),
             "jobs": [
                 labels(job) | {"settings": job.settings()} | dataclasses.asdict(result)
                 for job, result in self.finished
@@ -247,14 +316,26 @@ class BenchResult(Tabular):
             compared = dataclasses.replace(self.kind.shipped, baselines=self.own | self.shipped)
             table |= compared.scores([each.task for each in self.tasks.values()])
             table |= {"shipped": list(self.shipped), "departures": self.departures}
-        return table
+            return table | {"shipped_jobs": self.shipped_jobs()}
+        return table | {"vs": self.kind.vs.name}
 
     @cached_property
-    def _own_runs(self) -> dict[tuple[str, str], list[JobResult]]:
-        runs = defaultdict(list)
+    def _own_runs(self) -> dict[tuple[str, str], dict[int, JobResult]]:
+        runs: dict[tuple[str, str], dict[int, JobResult]] = defaultdict(dict)
         for job, result in self.finished:
-            runs[job.algorithm, job.rules_name].append(result)
+            runs[job.algorithm, job.rules_name][job.seed] = result
         return runs
+
+    @cached_property
+    def _a_job(self) -> dict[tuple[str, str], Job]:
+        return {(job.algorithm, job.rules_name): job for job in self.plan.jobs}
+
+    def _pairs(self, first: str, second: str, rules: str | None) -> Any:
+        """Final figures by seed, algorithm and problem, for the seeds that both finished throughout."""
+        both = [[self.by_seed(each, name) for name in self._names(rules)] for each in (first, second)]
+        shared = sorted(set.intersection(*(set(runs) for each in both for runs in each)))
+        metric = self.metric(rules)
+        return np.array([[[runs[seed].final(metric) for runs in each] for each in both] for seed in shared])
 
     def _statistic(self, rules: str | None, strata: list[list[float]], metric: str, last: bool) -> Statistic:
         games = (last and self.plan.config.final_games) or self.plan.config.curve_games

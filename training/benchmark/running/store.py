@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import json
+import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,19 +11,33 @@ from typing import Any, NamedTuple
 
 from golf_env import InputError
 from golf_env.parallel.user_code import UserCode, UserFunction
-from golf_env.plumbing.errors import NewerFormat
+from golf_env.plumbing.errors import NewerFormat, argument
 from golf_env.plumbing.files import PathLike, move_into_place, read_json, user_path, write_atomically
 from golf_env.plumbing.settings import check_version, validate
 from golf_training.algorithms import learner_class
 from golf_training.benchmark.fingerprints import changed, fingerprints, first_format_digest
 from golf_training.benchmark.job import REVISION, Job, JobResult
 from golf_training.benchmark.planning.plan import Plan
+from golf_training.benchmark.running.kept_config import CONFIG, is_kept_config
 from golf_training.problems import OnTask
 from golf_training.runs.claim import claim, writing
 
 JOB_FORMAT = 3  # 2 had no revision or hyperparameters. 1 knew only one digest of the user's code
 _MAX_BYTES = 5_000_000
-_REPORTS = "report.html failures.html results.json results.csv summary.csv curves.csv curves.png"
+FIGURES = ("curves", "scores", "exploitability", "sweep")
+_REPORTS = [
+    *(
+        "report.html",
+        "failures.html",
+        "results.json",
+        "results.csv",
+        "summary.csv",
+        "curves.csv",
+        "pairs.csv",
+    ),
+    *(f"{name}.{form}" for name in FIGURES for form in ("png", "pdf")),
+]
+_MARK = ".golf-bench"
 
 
 class Outdated(NamedTuple):
@@ -60,14 +75,24 @@ class BenchFolder:
         self.jobs, self.outdated = self.path / "jobs", self.path / "jobs" / "outdated"
         self._rerun = self.jobs / ".rerun"  # the keys that a command set aside to rerun, until it ends
 
+    @classmethod
+    def holding(cls, config: object) -> "BenchFolder":
+        """The folder whose own config this is."""
+        if isinstance(config, str | os.PathLike):
+            file = user_path(config)
+            if is_kept_config(file) or (file.name == CONFIG and file.with_name(_MARK).exists()):
+                return cls(file.parent)
+        raise InputError(f"Name a folder for the results, with {argument('out')}.")
+
     @contextmanager
     def claimed(self) -> Iterator[None]:
         with writing(self.path):
-            taken = [name for name in _REPORTS.split() if (self.path / name).exists()]
-            if taken and not (self.path / ".golf-bench").exists():
+            taken = [name for name in _REPORTS if (self.path / name).exists()]
+            was_copied = self.jobs.is_dir() and is_kept_config(self.path / CONFIG)  # without hidden files
+            if taken and not ((self.path / _MARK).exists() or was_copied):
                 raise InputError(f"{self.path} holds no benchmark, and one would replace its {taken[0]}.")
             self.path.mkdir(parents=True, exist_ok=True)
-            (self.path / ".golf-bench").touch()
+            (self.path / _MARK).touch()
         with claim(self.jobs, f"Another benchmark is running in {self.path}.", self.path):
             yield
             self._rerun.unlink(missing_ok=True)

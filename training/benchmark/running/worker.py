@@ -2,6 +2,7 @@
 
 import time
 
+from golf_env import NetworkAgent
 from golf_env.parallel.watchdog import watchdog
 from golf_training.benchmark.job import REVISION, Job, JobResult, Point, Table
 from golf_training.benchmark.running.trained import training
@@ -40,6 +41,8 @@ def run_job(job: Job) -> tuple[JobResult, bytes | None]:
             trained.loop.run([measure])
             kept = trained.kept(agent, found["observation"])  # while a generator still holds what that needs
             allow(patience)
+    if isinstance(agent, NetworkAgent) and agent.name in found["agents"] and job.training:
+        del found["agents"][agent.name]  # exported only to be measured
     made = {"revision": REVISION, "code": job.code, "hyperparameters": job.hyperparameters}
     found |= made | {"agent": kept.file, "why_not_kept": kept.why_not}
     return JobResult(curve, time.process_time() - started, describe_machine(), **found), kept.content
