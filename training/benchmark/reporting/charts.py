@@ -70,7 +70,8 @@ def draw_curves(
             _draw_panel(panel, result, name, axis, metric or result.metric(name))
         keys = [Line2D([], [], **_look(result, name)) for name in result.leaders]
         names = [textwrap.fill(name, 36) for name in result.leaders]
-        across = len(names) if sum(map(len, names)) < 9 * width else min(4, width // 2)
+        fitting = 12 * width // (6 + min(36, max(map(len, names))))
+        across = len(names) if sum(map(len, names)) < 9 * width else fitting
         figure.legend(keys, names, loc="outside lower center", ncols=across, frameon=False)
         return _saved(figure, form)
 
