@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 
 from golf_env.play.folders import json_files
+from golf_env.play.kept_rules import unreadable_rules
 from golf_env.play.saved_games import Listing, SavedGames, Trend
+from golf_env.play.titles import title_of
 from golf_env.play.units import flags
 from golf_env.play.web.drawings.base import Json
-from golf_env.play.web.lobby.kept_rules import unreadable_rules
-from golf_env.play.web.titles import title_of
 from golf_env.plumbing.errors import InputError
 
 

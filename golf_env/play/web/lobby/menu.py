@@ -8,13 +8,13 @@ from golf_env.games import preset_path
 from golf_env.games.base import Rules
 from golf_env.games.golf.recipes import RECIPES
 from golf_env.play import seating
+from golf_env.play.kept_rules import forget, keep, kept_rules
 from golf_env.play.levels import Level, levels_for, yardstick
 from golf_env.play.presenters import presenter_for
-from golf_env.play.web.drawings import drawing_for
+from golf_env.play.titles import name_among, preset_rules, recipe_rules, title_of
+from golf_env.play.web.drawings import DRAWINGS, drawing_for
 from golf_env.play.web.drawings.base import Json
 from golf_env.play.web.lobby.fields import describe_fields, read_fields
-from golf_env.play.web.lobby.kept_rules import forget, keep, kept_rules
-from golf_env.play.web.titles import name_among, preset_rules, recipe_rules, title_of
 from golf_env.plumbing.errors import unknown
 from golf_env.plumbing.files import MAX_SETTINGS_BYTES, read_text
 from golf_env.plumbing.settings import Whole
@@ -55,7 +55,8 @@ class Menu:
 
     def __init__(self, rules: Rules, agents: Sequence[str] = (), seats: Sequence[Seat] = ()) -> None:
         self.rules, self.preset = rules, name_among(preset_rules(), rules) or OWN_RULES
-        self._rules = preset_rules() | {self.preset: rules}
+        self._rules = {name: it for name, it in preset_rules().items() if it.game in DRAWINGS}
+        self._rules[self.preset] = rules
         self.own_agents = [agent for agent in dict.fromkeys(agents) if not seating.is_built_in(agent)]
         self._own = {f"own-{number}": agent for number, agent in enumerate(self.own_agents, 1)}
         ids = {agent: id for id, agent in self._own.items()}

@@ -16,12 +16,12 @@ from golf_env.play.folders import new_record_path
 from golf_env.play.saved_games import SavedGames
 from golf_env.play.seating import arrange_seats, default_opponent, own_agents
 from golf_env.play.session import Session
+from golf_env.play.titles import game_title
 from golf_env.play.web.drawings.base import Json
 from golf_env.play.web.lobby.game_list import address_of, describe_saved, find_saved
 from golf_env.play.web.lobby.menu import Menu, Setup
 from golf_env.play.web.table.live import LiveGame, Untimely
 from golf_env.play.web.table.replay import Replay
-from golf_env.play.web.titles import game_title
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import MAX_SEED, check_seed
 from golf_env.record import Record

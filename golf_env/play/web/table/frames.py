@@ -2,9 +2,9 @@
 
 from golf_env.play.history import History
 from golf_env.play.seating import agent_seat
+from golf_env.play.titles import game_title
 from golf_env.play.web.drawings import drawing_for
 from golf_env.play.web.drawings.base import Json
-from golf_env.play.web.titles import game_title
 
 LOG_LINES = 40
 

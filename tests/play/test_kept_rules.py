@@ -5,13 +5,14 @@ import shutil
 import pytest
 
 from golf_env import load_rules
-from golf_env.play.web.lobby.kept_rules import forget, keep, kept_rules, unreadable_rules
+from golf_env.play.kept_rules import forget, keep, kept_rules, unreadable_rules
 
 OLD, NEW = load_rules("mini", holes=2), load_rules("mini", holes=3)
 
 
 @pytest.fixture
-def file():
+def file(tmp_path, monkeypatch):
+    monkeypatch.setenv("GOLF_RECORDS_DIR", str(tmp_path))
     id = keep("Family", OLD)
     return kept_rules()[id].path
 
