@@ -25,6 +25,7 @@ class TakeBackTerms(NamedTuple):
     why: str  # a sentence for the players
     seat: int | None = None  # whose move it is, unless refused
     position: int = 0  # the number of moves that would be left
+    what: str = ""  # the move, in words that every person at the table may read
 
 
 class Session:
@@ -41,7 +42,8 @@ class Session:
         self.history = History(record)
         self.save_error: str | None = None  # why the last save failed, if it did
         self.move_notice: str | None = None  # says where the game went, if it had to leave its file
-        self.curtain_down = False  # a front end sets this while the person to act has yet to see their cards
+        # A front end sets this while the person to act has seen neither their cards nor the last move.
+        self.curtain_down = False
         self._just_moved = False  # after resuming or going back, they may have seen them already
         # A user's agent is given its seed, so that must not be the game's own.
         seeds = spawn_seeds(record.seed, len(self.seats), first=2**40 + len(record.moves)).tolist()
@@ -116,12 +118,16 @@ class Session:
             for person in self.humans
             if person != covered
         )
-        if not seen:
-            return TakeBackTerms("free", "No new card has been seen.", seat, position)
-        if len(self.humans) > 1:
+        shared = len(self.humans) > 1
+        if seen and shared:
             return TakeBackTerms("refused", "A new card has been seen, and other people are playing.")
+        what = history.narrate((seat + 1) % len(self.seats) if shared else seat, position + 1).text
+        if not seen:
+            return TakeBackTerms("free", "No new card has been seen.", seat, position, what)
         why = "A new card has been seen, so the record and the review will say that a move was taken back."
-        return TakeBackTerms("marked", why, seat, position)
+        if history.holes and max(history.hole_ends) > position:
+            why += f" It reopens {history.presenter.hole_word} {len(history.holes)}."
+        return TakeBackTerms("marked", why, seat, position, what)
 
     def take_back(self) -> TakeBackTerms:
         """Undo the last move by a person and the agents' moves since, or raise `IllegalAction`."""

@@ -35,7 +35,7 @@ def test_no_save_replaces_moves_that_it_has_not_seen(path):
     finish(first)
     table = LiveGame(second, Coach(RULES, "greedy"))
     with pytest.warns(UserWarning, match="changed elsewhere"):
-        frame = table.move(0, second.game.legal_actions()[-1])
+        frame = table.move(table.frame()["step"], second.game.legal_actions()[-1])
     assert Record.load(path).game.over
     assert Record.load(second.path).moves == second.record.moves
     assert str(second.path) in frame["warning"]

@@ -17,7 +17,7 @@ from golf_env.play.folders import new_record_path
 from golf_env.play.presenters.base import Narration
 from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
-from golf_env.play.seating import own_agents, who_won
+from golf_env.play.seating import DEFAULT_HUMAN, own_agents, who_won
 from golf_env.play.session import Session
 from golf_env.play.terminal.messages import ranking, review_summary, say, scorecard, story
 from golf_env.play.terminal.screens import screen_for
@@ -161,12 +161,13 @@ class Terminal:
 
     def _take_back(self) -> None:
         terms = self.session.take_back_terms
+        unasked = terms.kind == "free" and self.viewer in (None, terms.seat)
         if terms.kind == "refused":
             self._say(Text(f"No move can be taken back. {terms.why}", "yellow"))
-        elif terms.kind == "free" or self._agrees(terms.why):
+        elif unasked or self._agrees(f"To take back: {terms.what} {terms.why}"):
             self.session.take_back()
             self.told = {seat: min(told, terms.position) for seat, told in self.told.items()}
-            self.notes.append("The move is taken back" + (", and marked." if terms.kind == "marked" else "."))
+            self.notes.append(f"Taken back{', and marked' * (terms.kind == 'marked')}: {terms.what}")
             raise _TakenBack
 
     def _recent(self, seat: int) -> int:
@@ -259,7 +260,10 @@ class Terminal:
 
     def _hand_over(self, seat: int) -> None:
         self._wipe()
-        self._say(Text(f"Pass the keyboard to {self.session.names[seat]}.", "bold"))
+        name = self.session.names[seat]
+        self._say(
+            Text("It is your turn." if name == DEFAULT_HUMAN else f"Pass the keyboard to {name}.", "bold")
+        )
         self.session.curtain_down = self.at_keyboard
         try:
             free = self.at_keyboard and self.session.take_back_terms.kind == "free"

@@ -52,6 +52,9 @@ class Tab:
         assert response.status_code == 200, response.text
         self.frame = response.json()
 
+    def ask(self, verb):
+        return self.client.post(f"{self.url}/{verb}", json={"step": self.frame["step"]})
+
     def finish(self):
         while self.frame["waiting"] != "over":
             self.advance()

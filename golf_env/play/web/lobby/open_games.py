@@ -42,7 +42,6 @@ class _Entry:
     replay: Replay | None = None
     open_to_review: bool = False  # whether or not it is over
     opened: str = field(default_factory=lambda: datetime.now().isoformat(timespec="seconds"))
-    first_step: int | None = None  # of its next table
 
     @property
     def can_wait_in_its_file(self) -> bool:
@@ -55,7 +54,6 @@ class _Entry:
         if self.table is None or self.table.outdated:
             with contextlib.suppress(InputError):  # a damaged file is no reason to lose the game in hand
                 self.record = Record.load(self.path)
-                self.first_step = self.table.step + 1 if self.table else self.first_step
                 self.table = None
 
 
@@ -120,12 +118,18 @@ class Lobby:
             self._games.pop(id, None)
         return {}
 
+    def bring_back(self, id: str) -> Json:
+        if (name := find_saved(self._saved.shelf, id)) is None:
+            raise NoSuchGame("That game is not among those that were put away.")
+        self._saved.bring_back(name)
+        return {}
+
     def table(self, id: str) -> LiveGame:
         with self._lock:
             entry = self._find(id)
             if entry.table is None:
                 session = self._resume(entry)
-                entry.table = self._table_for(session, entry.first_step)
+                entry.table = self._table_for(session)
                 entry.record, entry.replay, entry.open_to_review = session.record, None, False
             return entry.table
 
@@ -152,9 +156,9 @@ class Lobby:
         except InputError:
             return Coach(rules, None, others)
 
-    def _table_for(self, session: Session, step: int | None = None) -> LiveGame:
+    def _table_for(self, session: Session) -> LiveGame:
         session.warm_up()
-        return LiveGame(session, self.coach_for(session.rules, session.agents.values()), step)
+        return LiveGame(session, self.coach_for(session.rules, session.agents.values()))
 
     def _resume(self, entry: _Entry) -> Session:
         """Of the agents that its record names, only those of the command line are loaded."""
@@ -193,4 +197,6 @@ def _describe_unlisted(id: str, entry: _Entry) -> Json:
         "over": entry.record.game.over or entry.open_to_review,
         "date": entry.opened,
         "result": f"{', '.join(entry.record.names)} (not in your folder of games)",
+        "why_not_counted": "kept elsewhere",
+        "elsewhere": True,
     }

@@ -21,7 +21,7 @@ from golf_env.play.web.lobby.menu import NamedRules, RulesChoice, Setup
 from golf_env.play.web.lobby.open_games import Lobby, NoSuchGame
 from golf_env.play.web.server.guards import OwnPageOnly
 from golf_env.play.web.table.live import Untimely
-from golf_env.play.web.table.position import Position, advise_on, empty_table
+from golf_env.play.web.table.position import PlayOuts, Position, advise_on, empty_table
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.files import parse_table
 from golf_env.plumbing.settings import Flag, Whole, validate
@@ -42,7 +42,7 @@ class Nothing:
 
 @dataclass(frozen=True)
 class Step:
-    step: Whole  # of the frame that the page was showing
+    step: str  # of the frame that the page was showing
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ class RulesSource:
 @dataclass(frozen=True, kw_only=True)
 class Question(RulesSource):
     position: Position
+    step: Whole = 0  # of the review that the position was taken from
     play_out: Flag = False
+    ticket: str = ""  # of the page's choosing, to follow or cancel a play-out by
 
 
 def _route(path: str, answer: Callable[..., Any], body: type | None = None) -> Route:
@@ -104,8 +106,13 @@ def build_app(lobby: Lobby, secret: str) -> Starlette:
         return menu.read_rules(source.choice) if source.choice else replay(source.game).record.rules
 
     def advice(asked: Question) -> Any:
-        return advise_on(asked.position, lobby.coach_for(rules_of(asked)), asked.play_out)
+        reviewed = None if asked.choice else replay(asked.game)
+        coach = reviewed.coach if reviewed else lobby.coach_for(rules_of(asked))
+        original = reviewed and reviewed.view_at(asked.step)
+        with play_outs.following(asked.ticket) as progress:
+            return advise_on(asked.position, coach, original, asked.play_out, progress)
 
+    play_outs = PlayOuts()
     table, replay, menu = lobby.table, lobby.replay, lobby.menu
     api = [
         _route("/lobby", lobby.describe),
@@ -114,6 +121,9 @@ def build_app(lobby: Lobby, secret: str) -> Starlette:
         _route("/house-rules/{id}/forget", lambda id, _: menu.forget(id), Nothing),
         _route("/position", lambda source: empty_table(rules_of(source)), RulesSource),
         _route("/advice", advice, Question),
+        _route("/advice/{ticket}", play_outs.progress),
+        _route("/advice/{ticket}/cancel", lambda ticket, _: play_outs.cancel(ticket), Nothing),
+        _route("/shelf/{game}/bring-back", lambda game, _: lobby.bring_back(game), Nothing),
         _route("/records", lobby.take_in, str),
         _route("/games", lambda setup: {"id": lobby.start(setup)}, Setup),
         _route("/games/{game}", lambda game: table(game).frame()),
@@ -122,7 +132,7 @@ def build_app(lobby: Lobby, secret: str) -> Starlette:
         _route("/games/{game}/skip", lambda game, seen: table(game).skip(seen.step), Step),
         _route("/games/{game}/take-back", lambda game, seen: table(game).take_back(seen.step), Step),
         _route("/games/{game}/put-away", lambda game, _: lobby.put_away(game), Nothing),
-        _route("/games/{game}/hint", lambda game: table(game).hint()),
+        _route("/games/{game}/hint", lambda game, seen: table(game).hint(seen.step), Step),
         _route("/games/{game}/review", lambda game: replay(game).summary()),
         _route("/games/{game}/review/{step}", lambda game, step: replay(game).frame(step)),
         _route("/games/{game}/record", download),

@@ -1,6 +1,7 @@
 // Hides the table while the device changes hands.
 
 import { button, el } from "./dom.js";
+import { latestPress } from "./presses.js";
 
 const HOLDS_FOR = 600; // milliseconds. Nobody passes a device on faster, so an earlier press was not meant.
 
@@ -8,14 +9,15 @@ export class Curtain {
   element = null;
   #lift;
 
-  /** Its button is not among the prompt's, where the last player's finger still is. */
-  drop(felt, name, lift) {
+  /** Its button is in the half of the felt where the last player's finger is not. */
+  drop(felt, heading, lift) {
     const dropped = performance.now();
-    this.#lift = () => performance.now() - dropped >= HOLDS_FOR && lift();
+    const { top, height } = felt.getBoundingClientRect();
+    this.#lift = () => latestPress.at - dropped >= HOLDS_FOR && lift();
     this.element = el(
-      "div.curtain",
+      latestPress.y < top + height / 2 ? "div.curtain.low" : "div.curtain",
       {},
-      el("h2", {}, `Pass to ${name}`),
+      el("h2", {}, heading),
       el("p", {}, "Everybody else, look away."),
       button({ label: "Show my cards", key: "Enter", primary: true, run: this.#lift }),
     );

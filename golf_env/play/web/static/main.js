@@ -37,4 +37,10 @@ async function route() {
 ignoreEchoes();
 document.getElementById("problem").addEventListener("click", () => showProblem(""));
 addEventListener("hashchange", route);
+// A browser may keep a page that was left, and bring it back with somebody's cards on it.
+addEventListener("pagehide", () => {
+  leaving.abort();
+  document.getElementById("screen").replaceChildren();
+});
+addEventListener("pageshow", ({ persisted }) => persisted && route());
 route();

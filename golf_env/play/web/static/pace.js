@@ -1,23 +1,16 @@
 // How long the bots wait before each move. The choice is kept for later games.
 
-import { button, el, fill } from "./dom.js";
-import { mayRepeat } from "./presses.js";
+import { el } from "./dom.js";
 
 const PACES = { Slow: 1700, Normal: 950, Fast: 450, Instant: 0 }; // milliseconds
 
-export class Pace {
-  #name = Object.hasOwn(PACES, localStorage.pace) ? localStorage.pace : "Normal";
-  #label = el("span.wide-only", {}, "Pace: ");
-  button = button({ label: [this.#label, this.#name], run: () => this.#change() });
+const chosen = () => (Object.hasOwn(PACES, localStorage.pace) ? localStorage.pace : "Normal");
 
-  get delay() {
-    return PACES[this.#name];
-  }
+export const botsDelay = () => PACES[chosen()];
 
-  #change() {
-    const names = Object.keys(PACES);
-    localStorage.pace = this.#name = names[(names.indexOf(this.#name) + 1) % names.length];
-    fill(this.button, this.#label, this.#name);
-    mayRepeat();
-  }
+export function paceMenu() {
+  const options = Object.keys(PACES).map((name) => el("option", { selected: name === chosen() }, name));
+  const onchange = ({ target }) => (localStorage.pace = target.value);
+  const menu = el("select", { "aria-label": "Pace", onchange }, options);
+  return el("label.pace", {}, el("span.wide-only", {}, "Pace"), menu);
 }

@@ -2,14 +2,17 @@
 
 import { get, post } from "./api.js";
 import { Curtain } from "./curtain.js";
-import { agrees } from "./dialogs.js";
+import { agrees, closeDialogs } from "./dialogs.js";
 import { announce, el, fill, panel, setMenu, setSubtitle, showProblem } from "./dom.js";
-import { Pace } from "./pace.js";
+import { botsDelay, paceMenu } from "./pace.js";
 import { log, outcome, rankedMoves, scorecard, withReason } from "./panels.js";
-import { mayRepeat, onKey } from "./presses.js";
+import { latestPress, mayRepeat, onKey } from "./presses.js";
 import { homeLink, loadGame, reworded, Room, rulesButton } from "./room.js";
 
-const ONLY_TO_REVIEW = 404;
+const [ONLY_TO_REVIEW, MOVED_ON] = [404, 409];
+
+const isShared = ({ seats }) => seats.filter((seat) => seat.human).length > 1;
+const nameIs = (name) => (name === "You" ? "You are" : `${name} is`);
 
 export async function playScreen(root, signal, id) {
   let frame;
@@ -24,15 +27,15 @@ export async function playScreen(root, signal, id) {
 }
 
 class Play {
-  #pace = new Pace();
   #curtain = new Curtain();
   #coach = el("div", { hidden: true });
   #scores = el("div");
   #moves = panel("Moves");
-  #request = null; // the one that is under way
+  #request = null; // the one that is under way. It resolves to whether it was granted
   #paused = false;
   #timer;
   #frame;
+  #shownAt;
 
   constructor(root, signal, path, game) {
     Object.assign(this, { signal, path, game, room: new Room(root) });
@@ -41,6 +44,7 @@ class Play {
     fill(this.room.side, this.#coach, this.#scores, this.#moves);
     onKey(signal, (name) => this.#curtain.key(name) || this.room.key(name) || this.table.key(name));
     signal.addEventListener("abort", () => clearTimeout(this.#timer));
+    document.addEventListener("visibilitychange", this.#lookAway, { signal });
   }
 
   open(frame, reviewAddress) {
@@ -48,40 +52,66 @@ class Play {
     const keys = frame.watching
       ? "Keys: P pauses, → makes one move, H asks the coach and E skips to the end."
       : `${this.game.KEYS} H asks the coach, and U takes back your move.`;
-    setMenu(this.#pace.button, rulesButton(frame, keys), homeLink());
+    setMenu(paceMenu(), rulesButton(frame, keys), homeLink());
     this.#show(frame);
   }
 
-  /** One request at a time. If it is refused, another tab has probably moved, so catch up. */
-  #send(verb, body = {}) {
+  /** One request at a time. `ask` resolves to the next frame, and `then` follows its drawing. */
+  #fetch(ask, options) {
     if (this.#request) return;
+    const { animate, then, unasked } = options;
     this.room.felt.setAttribute("aria-busy", "true");
-    this.#request = post(`${this.path}/${verb}`, { step: this.#frame.step, ...body })
-      .then((frame) => this.#show(frame, true))
-      .catch((error) => (error.status === 409 ? this.#catchUp() : this.#halt(error)))
-      .finally(() => {
-        this.#request = null;
-        this.room.felt.removeAttribute("aria-busy");
-      });
+    const done = () => {
+      this.#request = null;
+      this.room.felt.removeAttribute("aria-busy");
+    };
+    const granted = (frame) => {
+      this.#show(frame, animate);
+      then?.();
+      return true;
+    };
+    const refused = (error) => {
+      if (error.status === MOVED_ON) this.#catchUp(!unasked && error.message);
+      else this.#halt(error, () => this.#fetch(ask, options));
+      return false;
+    };
+    this.#request = ask().finally(done).then(granted, refused);
   }
 
-  #proceed = () => this.#send("continue");
+  /** A request names the `step` that was on show, so it can do no harm if it is late or is sent twice. */
+  #send(verb, body = {}, options = {}) {
+    const request = { step: this.#frame.step, ...body };
+    this.#fetch(() => post(`${this.path}/${verb}`, request), { animate: true, ...options });
+  }
 
-  #catchUp = () =>
-    get(this.path).then(
-      (frame) => this.#show(frame),
-      (error) => this.#halt(error),
-    );
+  #proceed = () => this.#send("continue", {}, { unasked: this.#frame.waiting === "agent" });
 
-  #halt({ message }) {
+  /** Takes the game as it stands, with the curtain down, and then shows the `refusal`, if there is one. */
+  async #catchUp(refusal) {
+    while (this.#request) await this.#request;
     if (this.signal.aborted) return;
-    this.room.prompt({ now: message, buttons: [{ label: "Try again", primary: true, run: this.#catchUp }] });
+    closeDialogs();
+    this.#fetch(() => get(this.path), { then: () => refusal && this.#refuse(refusal) });
+  }
+
+  /** Whoever comes back to this tab may be somebody else. */
+  #lookAway = async () => {
+    await this.#request;
+    if (this.#frame.private) this.#catchUp();
+  };
+
+  #halt({ message }, run) {
+    if (this.signal.aborted) return;
+    this.room.prompt({ now: message, buttons: [{ label: "Try again", key: "Enter", primary: true, run }] });
+    this.room.bringIntoView();
     announce(message);
   }
 
   async #play(action) {
+    if (this.#request || latestPress.at < this.#shownAt) return; // it was meant for an earlier position
+    const { step } = this.#frame;
     const question = this.table.question(action);
-    if (!question || (await agrees(question))) this.#send("move", { action });
+    if (!question || (await agrees(question))) this.#send("move", { step, action });
   }
 
   /** Stops the bots, once the move that is under way has arrived. */
@@ -91,20 +121,32 @@ class Play {
     await this.#request;
   }
 
+  /** It asks first, unless the move is surely the presser's own and costs nothing to take back. */
   #takeBack = async () => {
-    await this.#pause();
-    const { kind, why } = this.#frame.take_back ?? {}; // the game may just have ended
-    const question = { title: "Take back your move?", text: why, yes: "Yes, take it back" };
-    const going = kind === "free" || (kind === "marked" && (await agrees(question)));
-    this.#paused = false;
-    if (going) return this.#send("take-back");
-    this.#show(this.#frame);
-    if (kind === "refused") this.#advise(why);
+    mayRepeat();
+    while (this.#request) {
+      if (await this.#request) continue;
+      await this.#request; // the page is catching up
+      return this.#refuse("Nothing was taken back.");
+    }
+    const { step, waiting, player, seats, take_back: terms } = this.#frame;
+    if (!terms) return; // the game has just ended
+    if (terms.kind === "refused") return this.#refuse(terms.why);
+    clearTimeout(this.#timer);
+    const own = !isShared(this.#frame) || (waiting === "move" && player === terms.seat);
+    const { name } = seats[terms.seat];
+    const title = own || name === "You" ? "Take back your move?" : `Take back ${name}'s move?`;
+    const question = { title, text: `${terms.what} ${terms.why}`, yes: "Yes, take it back" };
+    if ((own && terms.kind === "free") || (await agrees(question))) {
+      this.#send("take-back", { step }, { then: () => this.#advise(`Taken back: ${terms.what}`) });
+    } else if (waiting === "agent") this.#show(this.#frame);
   };
 
   #hint = async () => {
+    const { step } = this.#frame;
     try {
-      const { step, moves, source, in_chances: inChances } = reworded(this.game, await get(`${this.path}/hint`));
+      const hint = await post(`${this.path}/hint`, { step });
+      const { moves, source, in_chances: inChances } = reworded(this.game, hint);
       if (step !== this.#frame.step) return;
       const choose = (action) => {
         this.room.bringIntoView();
@@ -115,18 +157,27 @@ class Play {
       this.table.mark([{ action: moves[0].action, label: "Best", kind: "best" }]);
       this.#advise(`Coach: ${withReason(moves[0])}.`);
     } catch (error) {
-      showProblem(error.message);
+      if (step !== this.#frame.step || this.#request) return; // this page has itself moved on
+      if (error.status === MOVED_ON) this.#catchUp(error.message);
+      else this.#refuse(error.message);
     }
   };
 
-  #advise(text) {
-    this.room.advise(text);
+  #advise(text, tone) {
+    if (this.signal.aborted) return;
+    this.room.advise(text, tone);
     announce(text);
+  }
+
+  #refuse(text) {
+    this.#advise(text, "bad");
+    this.room.bringIntoView();
   }
 
   #say(now, buttons, yours = true) {
     const { last, waiting, take_back: takeBack } = this.#frame;
     const before = last?.text ?? "";
+    // It is always last, even with nothing to take back, so that no other button ever takes its place.
     const undo = takeBack && { label: "Undo", key: "U", run: this.#takeBack };
     this.room.prompt({ before, now, buttons: [...buttons, undo], yours });
     announce(waiting === "agent" ? before : `${before} ${now}`);
@@ -134,7 +185,8 @@ class Play {
 
   #ask(text, buttons) {
     const { seats, player } = this.#frame;
-    const whose = seats.filter((seat) => seat.human).length > 1 ? `${seats[player].name}: ` : "";
+    const { name } = seats[player];
+    const whose = isShared(this.#frame) && name !== "You" ? `${name}: ` : "";
     this.#say(whose + text, [...buttons, { label: "Hint", key: "H", run: this.#hint }]);
   }
 
@@ -142,8 +194,9 @@ class Play {
     if (this.signal.aborted) return;
     clearTimeout(this.#timer);
     const frame = (this.#frame = reworded(this.game, next));
+    this.#shownAt = performance.now();
     showProblem(frame.warning);
-    this.#coach.hidden = true;
+    fill(this.#coach).hidden = true;
     this.#curtain.remove();
     this.table.show(frame, animate);
     fill(this.#scores, panel("Scorecard", scorecard(frame)));
@@ -157,13 +210,13 @@ class Play {
   #prompts = {
     agent: (frame, name) => {
       const doing = this.#paused ? "to play." : "playing…";
-      const now = `${name} ${name === "You" ? "are" : "is"} ${doing}`;
+      const now = `${nameIs(name)} ${doing}`;
       this.#say(now, frame.watching ? this.#watchersButtons(frame) : [], false);
-      if (!this.#paused) this.#timer = setTimeout(this.#proceed, this.#pace.delay);
+      if (!this.#paused) this.#timer = setTimeout(this.#proceed, botsDelay());
     },
     handover: (_, name) => {
-      this.#curtain.drop(this.room.felt, name, this.#proceed);
-      this.#say(`Next to play: ${name}.`, []);
+      this.#curtain.drop(this.room.felt, name === "You" ? "Your turn" : `Pass to ${name}`, this.#proceed);
+      this.#say(`${nameIs(name)} next to play.`, []);
     },
     scoring: ({ seats, holes, round, last }) => {
       const scores = seats.map(({ name }, seat) => `${name} ${holes.at(-1)[seat]}`).join(", ");

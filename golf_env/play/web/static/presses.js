@@ -6,7 +6,10 @@ const KEY_ECHO = 700;
 const NEAR = 36; // pixels that a finger drifts between two taps
 const FIELDS = "input, select, label, summary";
 
-let last = null;
+let last = null; // the press that the next one may echo
+
+/** When the latest press was made, which on a page that lags is long before it is handled, and how far down. */
+export const latestPress = { at: 0, y: Infinity };
 
 export const isTyping = ({ target }) => target.matches("input[type=text], input[type=number]");
 
@@ -22,9 +25,9 @@ export function mayRepeat() {
 
 /** Notes a press, and says whether it only echoes the last one. */
 function echoes(press, within, isLike) {
-  const at = performance.now();
+  const { at } = latestPress;
   const echo = last !== null && at - last.at < within && isLike(last);
-  last = { ...press, at, answered: echo && last.answered };
+  last = { ...press, at: Math.max(at, last?.at ?? 0), answered: echo && last.answered };
   return echo;
 }
 
@@ -35,7 +38,9 @@ function ignore(event) {
 
 function onTap(event) {
   const { clientX: x, clientY: y, target, detail } = event;
+  latestPress.at = event.timeStamp;
   if (detail === 0) return; // a key made this click
+  latestPress.y = y;
   target.closest("a, button")?.blur(); // or the next Enter would press it again
   const isLike = (before) =>
     Math.hypot(before.x - x, before.y - y) < NEAR && !(target.closest(FIELDS) && before.target.isConnected);
@@ -44,6 +49,7 @@ function onTap(event) {
 
 function onKeyDown(event) {
   const { key, repeat, ctrlKey, metaKey, altKey } = event;
+  latestPress.at = event.timeStamp;
   const acts = key === "Enter" || (key?.length === 1 && !isTyping(event) && !(ctrlKey || metaKey || altKey));
   if (!acts) mayRepeat();
   else if (echoes({ key }, KEY_ECHO, (before) => before.key === key) || repeat) ignore(event);

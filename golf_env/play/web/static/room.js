@@ -14,7 +14,7 @@ import { showDialog } from "./dialogs.js";
 import { button, el, fill, listOf } from "./dom.js";
 import { answered } from "./presses.js";
 
-const PROSE = ["text", "reason", "next", "log"];
+const PROSE = ["text", "reason", "next", "log", "what"];
 const KEY_NAMES = { Escape: "Esc", ArrowLeft: "←", ArrowRight: "→" };
 
 const stylesheets = new Map();
@@ -82,8 +82,8 @@ export class Room {
   }
 
   /** Puts a line above the prompt, where a phone shows it without scrolling. */
-  advise(text) {
-    fill(this.#before, el("b.good", {}, text));
+  advise(text, tone = "good") {
+    fill(this.#before, el(`b.${tone}`, {}, text));
   }
 
   /** Presses the button with this key, if there is one. Enter is left to a control that has the focus. */

@@ -1,6 +1,7 @@
-"""One game in the browser: whose eyes are on the screen, and what it is waiting for."""
+"""One game in the browser, which any number of pages may have open."""
 
 import dataclasses
+import hashlib
 import threading
 from typing import Literal
 
@@ -20,30 +21,19 @@ class Untimely(InputError):
 
 
 class LiveGame:
-    """Each change counts one `step`, and a request must quote the step that it saw."""
+    """It remembers nothing about any page, so no page can inherit another's lifted curtain.
 
-    def __init__(self, session: Session, coach: Coach, step: int | None = None) -> None:
+    Each frame has a `step`, which names the moves so far and what that page is waiting for. A request quotes
+    the step that it saw, which means the same after a restart or a take-back.
+    """
+
+    def __init__(self, session: Session, coach: Coach) -> None:
         self.session, self.coach = session, coach
         self.frames = Frames(session.history)
         self._lock = threading.RLock()
-        self.step = len(session.record.moves) if step is None else step
-        trained = [index for index, seat in enumerate(session.seats) if not is_built_in(seat.agent or "")]
-        self._viewer = next(iter(session.humans or trained), 0)
         self._shared = len(session.humans) > 1
-        self._take_turns_looking = self._shared and session.rules.has_private_cards
-        self._looking = False  # the person to act has said that the screen is theirs
-        self._scoring = session.game.hole_ended  # a finished hole is on show
-        self._settle()
-
-    @property
-    def waiting(self) -> Waiting:
-        if self.session.game.over:
-            return "over"
-        if self._scoring:
-            return "scoring"
-        if self.session.agent_to_act:
-            return "agent"
-        return "handover" if self._take_turns_looking and not self._looking else "move"
+        self._has_curtain = self._shared and session.rules.has_private_cards
+        self._saved = self._stamp()
 
     @property
     def outdated(self) -> bool:
@@ -52,107 +42,114 @@ class LiveGame:
             return self._stamp() != self._saved and not self.session.record.supersedes(self.session.path)
 
     def frame(self) -> Json:
+        """For a page that is opened anew or catches up."""
         with self._lock:
-            session, waiting, position = self.session, self.waiting, len(self.session.record.moves)
-            scored, watching = waiting in ("scoring", "over"), not session.humans
-            if watching:
-                seen = self.frames.unguarded(position, scored=scored) | {"viewer": self._viewer}
-            else:
-                public = self._shared and waiting != "move"
-                seen = self.frames.at(position, self._viewer, scored=scored, public=public)
-            return {
-                **seen,
-                **self.frames.story(position, None if self._shared or watching else self._viewer),
-                "watching": watching,
-                "take_back": self._take_back_terms(),
-                "step": self.step,
-                "waiting": waiting,
-                "legal": session.history.view(self._viewer).legal_actions if waiting == "move" else [],
-                "warning": session.warning,
-            }
+            return self._frame(self._moments()[0])
 
-    def move(self, step: int, action: int) -> Json:
+    def move(self, step: str, action: int) -> Json:
         with self._lock:
             self._expect(step, "move")
+            game = self.session.game
+            looking = game.player
             self.session.play(action)
-            self._after_move()
-            return self._next_frame()
+            self._saved = self._stamp()
+            return self._frame("move") if game.player == looking and not game.hole_ended else self.frame()
 
-    def proceed(self, step: int) -> Json:
+    def proceed(self, step: str) -> Json:
         """Go on where nobody has a choice: an agent moves, the next hole is shown, or a person sits down."""
         with self._lock:
-            self._expect(step, "agent", "scoring", "handover")
-            if self.waiting == "agent":
-                self.session.play_agent()
-                self._after_move()
-            elif self.waiting == "scoring":
-                self._scoring = False
-            else:
-                self._looking = True
-            return self._next_frame()
+            if (waiting := self._expect(step, "agent", "scoring", "handover")) == "agent":
+                self._play_agent()
+                return self.frame()
+            moments = self._moments()
+            return self._frame(moments[moments.index(waiting) + 1])
 
-    def skip(self, step: int) -> Json:
+    def skip(self, step: str) -> Json:
         """Let the bots, if only bots are playing, finish the hole."""
         with self._lock:
             if self.session.humans:
                 raise Untimely("Only a game between bots can be skipped through.")
             self._expect(step, "agent")
-            while self.waiting == "agent":
-                self.session.play_agent()
-                self._after_move()
-            return self._next_frame()
+            self._play_agent()
+            while not self.session.game.hole_ended:
+                self._play_agent()
+            return self.frame()
 
-    def take_back(self, step: int) -> Json:
+    def take_back(self, step: str) -> Json:
         with self._lock:
-            self._expect(step, "move", "agent", "scoring", "handover")
-            self.session.take_back()
+            waiting = self._expect(step, "move", "agent", "scoring", "handover")
+            looking = self.session.game.player if waiting == "move" else None
+            seat = self.session.take_back().seat
+            self._saved = self._stamp()
             self.frames = Frames(self.session.history)  # it remembers what it has told
-            self._looking &= self.session.game.player == self._viewer
-            self._scoring = False
-            return self._next_frame()
+            return self._frame("handover" if self._has_curtain and seat != looking else "move")
 
-    def hint(self) -> Json:
+    def hint(self, step: str) -> Json:
         with self._lock:
-            self._expect(self.step, "move" if self.session.humans else "agent")
+            self._expect(step, "move" if self.session.humans else "agent")
             history, coach = self.session.history, self.coach
             view = history.view(self.session.game.player)
             best, *others = coach.rank(view, history)
             others = [move for move in others if not self.frames.drawing.changes_nothing(view, move.action)]
             moves = [dataclasses.asdict(move) for move in (best, *others)]
-            return {"step": self.step, "moves": moves, "source": coach.description} | flags(coach.unit)
+            return {"moves": moves, "source": coach.description} | flags(coach.unit)
 
-    def _take_back_terms(self) -> Json | None:
-        """None until a person has moved, and once the game is over."""
+    def _moments(self) -> list[Waiting]:
+        """What a page waits for in this position, in order."""
+        if self.session.game.over:
+            return ["over"]
+        moments: list[Waiting] = ["scoring"] if self.session.game.hole_ended else []
+        if self.session.agent_to_act:
+            return [*moments, "agent"]
+        return [*moments, "handover", "move"] if self._has_curtain else [*moments, "move"]
+
+    def _step(self, waiting: Waiting) -> str:
+        """Made of the moves alone, since they are public. The record's checks depend on hidden cards."""
+        return f"{hashlib.sha256(str(self.session.record.moves).encode()).hexdigest()[:16]}-{waiting}"
+
+    def _expect(self, step: str, *allowed: Waiting) -> Waiting:
+        """What the page that saw `step` is waiting for."""
+        waiting = next((moment for moment in self._moments() if self._step(moment) == step), None)
+        if waiting is None:
+            raise Untimely("The game had moved on. This is how it stands.")
+        if waiting not in allowed:
+            raise Untimely("The game is not waiting for that.")
+        return waiting
+
+    def _viewer(self, waiting: Waiting) -> int:
+        """The seat that the table is turned to: the person to act, or else the last one who did."""
         session = self.session
-        if session.game.over or {*session.history.players[:-1]}.isdisjoint(session.humans):
-            return None
-        terms = session.take_back_terms
-        return {"kind": terms.kind, "why": terms.why}
+        if waiting in ("move", "handover"):
+            return session.game.player
+        movers = (seat for seat in reversed(session.history.players[:-1]) if seat in session.humans)
+        trained = [index for index, seat in enumerate(session.seats) if not is_built_in(seat.agent or "")]
+        return next(movers, next(iter(session.humans or trained), 0))
+
+    def _frame(self, waiting: Waiting) -> Json:
+        session, viewer, position = self.session, self._viewer(waiting), len(self.session.record.moves)
+        scored, watching = waiting in ("scoring", "over"), not session.humans
+        if watching:
+            seen = self.frames.unguarded(position, scored=scored) | {"viewer": viewer}
+        else:
+            seen = self.frames.at(position, viewer, scored=scored, public=self._shared and waiting != "move")
+        return {
+            **seen,
+            **self.frames.story(position, None if self._shared or watching else viewer),
+            "watching": watching,
+            "private": self._has_curtain and waiting == "move",
+            "take_back": None if watching or waiting == "over" else session.take_back_terms._asdict(),
+            "step": self._step(waiting),
+            "waiting": waiting,
+            "legal": session.history.view(viewer).legal_actions if waiting == "move" else [],
+            "warning": session.warning,
+        }
+
+    def _play_agent(self) -> None:
+        self.session.play_agent()
+        self._saved = self._stamp()
 
     def _stamp(self) -> int | None:
         try:
             return self.session.path.stat().st_mtime_ns
         except OSError:
             return None
-
-    def _expect(self, step: int, *moments: Waiting) -> None:
-        if step != self.step:
-            raise Untimely("The game has moved on since then.")
-        if self.waiting not in moments:
-            raise Untimely("The game is not waiting for that.")
-
-    def _after_move(self) -> None:
-        game = self.session.game
-        self._scoring = game.hole_ended
-        self._looking &= game.player == self._viewer and not game.hole_ended
-
-    def _settle(self) -> None:
-        if self.waiting in ("move", "handover"):
-            self._viewer = self.session.game.player
-        self.session.curtain_down = self.waiting == "handover"
-        self._saved = self._stamp()
-
-    def _next_frame(self) -> Json:
-        self.step += 1
-        self._settle()
-        return self.frame()

@@ -40,19 +40,20 @@ def tab(client):
 
 @pytest.mark.parametrize("action", [2, 5, -1, 10**25, 0.5, True, None, "draw", [0]])
 def test_illegal_moves_are_refused(client, tab, action):
-    assert client.post(f"{tab.url}/move", json={"step": 0, "action": action}).status_code == 400
+    url, body = tab.next_request()
+    assert client.post(url, json=body | {"action": action}).status_code == 400
 
 
 def test_stale_repeated_and_untimely_requests_are_refused(client, tab):
-    assert client.post(f"{tab.url}/continue", json={"step": 0}).status_code == 409
-    assert client.post(f"{tab.url}/move", json={"step": 1, "action": 0}).status_code == 409
+    assert tab.ask("continue").status_code == 409
+    assert client.post(f"{tab.url}/move", json={"step": "1", "action": 0}).status_code == 409
     while tab.frame["waiting"] != "over":
         url, body = tab.next_request()
         if tab.frame["waiting"] == "agent":
             assert client.post(f"{tab.url}/move", json=body | {"action": 0}).status_code == 409
         tab.advance()
         assert client.post(url, json=body).status_code == 409
-    assert client.post(f"{tab.url}/continue", json={"step": tab.frame["step"]}).status_code == 409
+    assert tab.ask("continue").status_code == 409
 
 
 @pytest.mark.parametrize(
@@ -209,6 +210,19 @@ def test_a_game_that_went_on_in_a_terminal_is_read_again(client, records):
     assert tab.reload()["moves"] == 1
 
 
+def test_a_step_names_the_moves_and_not_their_number(client):
+    tab = Tab(client, setup())
+    first = tab.frame
+    tab.advance(max)
+    url, stale_move = tab.next_request()
+    tab.frame = tab.ask("take-back").json()
+    assert tab.frame == first
+    tab.advance(min)
+    with client_for(open_lobby()) as restarted:
+        assert restarted.post(url, json=stale_move).status_code == 409
+        assert restarted.post(url, json=tab.next_request()[1]).status_code == 200
+
+
 def test_a_record_loads_only_the_command_lines_agents(client):
     agent = "golf_env.agents.base:RandomAgent"
     (_, unfinished), (_, finished) = (
@@ -255,7 +269,7 @@ def test_no_address_is_a_files_name(client, records):
 
 def test_only_a_game_between_bots_can_be_skipped_through(client):
     tab = Tab(client, setup(agents=["greedy", "human"]))
-    assert client.post(f"{tab.url}/skip", json={"step": 0}).status_code == 409
+    assert tab.ask("skip").status_code == 409
 
 
 @pytest.mark.parametrize(

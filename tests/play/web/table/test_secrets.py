@@ -10,9 +10,10 @@ from tests.play.web.client import SEED, Tab, client_for, dealt, open_lobby, save
 
 
 def responses(tab):
-    paths = [tab.url + path for path in ("", "/hint", "/review", "/review/0", "/record")]
+    paths = [tab.url + path for path in ("", "/review", "/review/0", "/record")]
     position = tab.client.post("/api/position", json={"game": tab.id})
-    return [position.text, *(tab.client.get(path).text for path in (*paths, "/api/lobby"))]
+    got = [tab.client.get(path) for path in (*paths, "/api/lobby")]
+    return [response.text for response in (position, tab.ask("hint"), *got)]
 
 
 def deal_the_unknown_afresh(table, monkeypatch):
@@ -42,7 +43,7 @@ def test_responses_are_the_same_whatever_the_hidden_cards(preset, options, monke
         table, moments = lobby.table(tab.id), set()
         while tab.frame["waiting"] != "over":
             real = responses(tab)
-            assert tab.frame == tab.reload()
+            assert tab.frame == tab.reload() or table.session.game.hole_ended  # its scores come first
             assert not any(str(SEED) in text or "shuffles" in text for text in real)
             with monkeypatch.context() as patch:
                 deal_the_unknown_afresh(table, patch)
@@ -67,7 +68,7 @@ def test_a_shared_screen_shows_private_cards_only_to_their_owner():
                 assert table["grids"] == [list(grid) for grid in game.view(looking).grids]
             else:
                 looking, handovers = game.player if waiting == "handover" else None, handovers + 1
-                assert client.get(f"{tab.url}/hint").status_code == 409
+                assert tab.ask("hint").status_code == 409
                 assert table["showing"] in (None, [0, 0, 0])  # no card lies face up
             if waiting in ("handover", "agent"):
                 for seat in range(3):
@@ -94,21 +95,25 @@ def test_a_shared_screen_shows_a_hand_only_to_its_owner():
         assert moments == {"handover", "move", "agent"}
 
 
-def test_taking_back_on_a_shared_screen_shows_nobody_elses_hand():
+def test_taking_back_on_a_shared_screen_shows_nobody_elses_cards():
+    with client_for(open_lobby()) as client:
+        tab = Tab(client, setup("four-card", ["human", "human"]))
+        tab.advance()
+        anns = tab.frame
+        tab.advance(max)  # a knock
+        tab.advance()
+        tab.frame = tab.ask("take-back").json()
+        assert (tab.frame["waiting"], tab.frame["table"]["grids"]) == ("handover", [[None] * 4] * 2)
+        tab.advance()
+        assert tab.frame == anns
+
+
+def test_a_skip_bo_card_that_the_others_have_seen_does_not_go_back_into_the_hand():
     with client_for(open_lobby()) as client:
         tab = Tab(client, setup("skip-bo", ["human", "human"]))
         tab.advance()
-        hand = tab.frame["table"]["hand"]
         tab.advance(max)  # a discard
-        frame = client.post(f"{tab.url}/take-back", json={"step": tab.frame["step"]}).json()
-        assert (frame["waiting"], frame["player"], frame["table"]["hand"]) == ("handover", 0, None)
-        tab.frame = frame
-        tab.advance()
-        assert tab.frame["table"]["hand"] == hand
-        tab.advance(max)
-        tab.advance()  # the other person looks
-        assert tab.frame["take_back"]["kind"] == "refused"
-        assert client.post(f"{tab.url}/take-back", json={"step": tab.frame["step"]}).status_code == 400
+        assert "other people" in tab.ask("take-back").json()["error"]
         assert tab.reload() == tab.frame
 
 

@@ -113,6 +113,7 @@ export class Piles {
 
 /** The hole's scores, best first, with each bonus and penalty. */
 function result({ table, seats, round }) {
+  const lowest = Math.min(...table.scoring.map(({ score }) => score));
   const line = ({ score, bonus, set_bonus, penalty, out_penalty, out_bonus, name }) => {
     const extras = [
       bonus && `${signed(bonus)} for blocks`,
@@ -122,7 +123,7 @@ function result({ table, seats, round }) {
       out_bonus && `${signed(out_bonus)} for going out`,
     ];
     const why = el("small", {}, extras.filter(Boolean).join(", "));
-    return el("li", {}, el("span", {}, name), el("b", {}, points(score)), why);
+    return el(score === lowest ? "li.best" : "li", {}, el("span", {}, name), el("b", {}, points(score)), why);
   };
   const scores = table.scoring.map((scored, seat) => ({ ...scored, name: seats[seat].name }));
   scores.sort((one, other) => one.score - other.score);
