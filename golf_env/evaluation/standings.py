@@ -37,12 +37,15 @@ class Standings(Tabular):
 
     @property
     def leader(self) -> str:
-        return self.names[0]
+        """The highest rated of those that nobody beats. A rating also rewards beating the weak by more."""
+        unbeaten = (name for name in self.names if all(name not in losers for losers in self.beaten.values()))
+        return next(unbeaten, self.names[0])
 
     @property
     def level_with_leader(self) -> list[str]:
         """The others that cannot be told from it."""
-        return [name for name in self.names[1:] if not self._beyond_doubt(self.behind_leader[name])]
+        others = (name for name in self.names if name != self.leader and self.leader not in self.beaten[name])
+        return [name for name in others if not self._beyond_doubt(self.behind_leader[name])]
 
     @cached_property
     def beaten(self) -> dict[str, dict[str, Estimate]]:
@@ -95,6 +98,8 @@ class Standings(Tabular):
     def findings(self) -> list[str]:
         level = "; ".join(self.level_with_leader)
         rest = f"These cannot be told from it: {level}." if level else "Every other is behind, beyond doubt."
+        if winners := [name for name in self.names if self.leader in self.beaten[name]]:
+            rest = f"Everybody loses to somebody, and it to {'; '.join(winners)}."
         lines = [f"The leader is {self.leader}. {rest}"]
         lines += [f"Regression: {b} loses to {a}, by {lead.brief()}." for a, b, lead in self.regressions]
         lines += [f"Cycle: {' beats '.join([*cycle, cycle[0]])}." for cycle in self.cycles]
@@ -112,7 +117,7 @@ class Standings(Tabular):
         for index, (name, rating) in enumerate(self._by_name(self.ratings).items()):
             cells = [f"{cell.mean:+.2f}" for cell in self.cross_table[index]]
             cells[index] = "-"
-            gap = self.behind_leader[name].brief() if index else "-"
+            gap = self.behind_leader[name].brief() if name != self.leader else "-"
             rows.append([f"{index + 1}. {name}", f"{rating.mean:+.2f}", gap, *cells])
         ranks = (str(rank + 1) for rank in range(len(rows)))
         return Table("\n".join(title), ["", "rating", "behind by", *ranks], rows)

@@ -1,5 +1,6 @@
 """Everyone against everyone, on the same deals."""
 
+import dataclasses
 import itertools
 import os
 import warnings
@@ -100,13 +101,13 @@ def play_tournament(
     results = _Results(matches, len(kept), rules)
     ratings = [results.rating(a, names.index(anchor) if anchor else None) for a in range(len(kept))]
     order = sorted(range(len(kept)), key=lambda a: -ratings[a].mean)
-    return Standings(
+    standings = Standings(
         rules=rules,
         names=tuple(names[a] for a in order),
         ratings=tuple(ratings[a] for a in order),
         cross_table=tuple(tuple(results.match(a, b) for b in order) for a in order),
         head_to_head=tuple(tuple(results.head_to_head(a, b) for b in order) for a in order),
-        behind_leader={names[a]: results.gap(order[0], a) for a in order},
+        behind_leader={},
         steps=steps,
         unit="percentage points of win rate" if rules.played_for_win else "points per hole",
         anchor=anchor,
@@ -115,6 +116,8 @@ def play_tournament(
         provenance=provenance(seed, [*loaded, value]),
         failed=failed,
     )
+    leader = order[standings.names.index(standings.leader)]
+    return dataclasses.replace(standings, behind_leader={names[a]: results.gap(leader, a) for a in order})
 
 
 def _to_leave_out(failures: dict[Pair, JobFailure]) -> dict[int, JobFailure]:
@@ -163,8 +166,10 @@ class _Results:
         return _LEVEL if a == b else self._estimate(leads / 2, unseen / 2, -50, 50)
 
     def gap(self, a: int, b: int) -> Estimate:
-        """Ratings draw on every match, which helps unless the other entrants' matches are much noisier."""
-        return min(self.head_to_head(a, b), self.rating(a, b), key=lambda estimate: estimate.half_width)
+        """Ratings draw on every match, which helps where they are narrower and agree with the pair's own."""
+        match, rated = self.head_to_head(a, b), self.rating(a, b)
+        helps = rated.half_width < match.half_width and abs(rated.mean - match.mean) < match.half_width
+        return rated if helps else match
 
     def _estimate(self, leads: ByDeal, unseen: float, least: float, most: float) -> Estimate:
         return Estimate.of(leads, unseen, (least, most) if self._rules.played_for_win else UNLIMITED)

@@ -60,6 +60,14 @@ def test_a_planted_cycle_is_named_once(planted, length):
     assert " beats ".join(cycle) in repr(standings)
 
 
+def test_the_leader_is_not_one_that_another_beats(planted):
+    """The first wins most from the weak one, and so is rated highest."""
+    standings = planted(np.array([[0, -1, 9], [1, 0, 2], [-9, -2, 0]]))
+    assert (standings.names[0], standings.leader, standings.level_with_leader) == ("0", "1", [])
+    low, high = standings.behind_leader["0"].interval
+    assert low < 1 < high
+
+
 def test_equal_agents_raise_a_false_alarm_at_most_one_time_in_twenty(planted):
     results = [planted(np.zeros((5, 5)), seed, games=40) for seed in range(200)]
     alarms = [bool(it.regressions or it.cycles or len(it.level_with_leader) < 4) for it in results]
