@@ -14,6 +14,8 @@ import golf_training
 
 
 class Reinforce(golf_training.Learner):
+    can_shorten = True  # the last update may get a smaller `rollout`, to end on the budget
+
     @dataclass(frozen=True)
     class Settings:
         """Each can be changed with `--param`, and swept in a benchmark."""

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -14,13 +14,21 @@ from torch import nn
 from golf_env import Agent, InputError, Rules
 from golf_env.games import engine_for
 from golf_env.games.encoding import Layout
+from golf_env.plumbing.settings import as_key
 from golf_env.suite import BudgetSpent
 from golf_training.agents.torch_agent import TorchAgent
+from golf_training.algorithms.attributes import restored, state_of
 from golf_training.algorithms.settings import Basics
 from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
 from golf_training.networks.scorers import pick_encoding
 from golf_training.problems import Problem
+
+_TAKEN, _OWN = {"random", "torch_random", "rollout"}, "own "  # keys of a state, and the mark of a namesake
+
+
+def _key(attribute: str) -> str:
+    return _OWN * (attribute in _TAKEN) + attribute
 
 
 class Start(NamedTuple):
@@ -38,9 +46,18 @@ class Learner(ABC):
     Settings: ClassVar[type]  # a dataclass of hyperparameters, which may have any of the `Basics`
     scores: ClassVar[Literal["points", "ranking"]] = "ranking"
     scratch: ClassVar[tuple[str, ...]] = ()
+    can_shorten: ClassVar[bool] = False  # whether `settings.rollout` may fall, to end on a budget of steps
     most_steps_a_move: ClassVar[int] = 1  # more where it makes several decisions as one
 
-    def __init__(self, problem: Problem, settings: Any, seed: int, device: str = "cpu") -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        settings: Any,
+        seed: int,
+        device: str = "cpu",
+        start: Callable[[nn.Module], None] | None = None,
+    ) -> None:
+        """`start` gives the network the weights to begin with."""
         self.problem, self.rules, self.settings, self.seed = problem, problem.rules, settings, seed
         self.basics, self.device = Basics.of(settings, **problem.fixed), torch.device(device)
         self.reward = self.rules.default_reward if self.basics.reward == "auto" else self.basics.reward
@@ -53,9 +70,12 @@ class Learner(ABC):
         self.network, self.encoding = self.agent.network.to(self.device), self.agent.encoding
         self.games = self.make_games()
         self.games.before_steps = self._spend
-        self._handed = {*vars(self), "_handed", *self.scratch} - {"network", "steps"}
+        self._handed = {*vars(self), "_handed", "_built", *self.scratch} - {"network", "steps"}
         self.optimizer = self.make_optimizer()
+        if start:
+            start(self.network)
         self.setup()
+        self._built = {name for name, value in vars(self).items() if value is not None}
 
     @staticmethod
     @abstractmethod
@@ -127,24 +147,19 @@ class Learner(ABC):
     def state_dict(self) -> dict[str, Any]:
         """All that the next update depends on, as nested tensors, arrays and plain values."""
         own = {name: value for name, value in vars(self).items() if name not in self._handed}
-        return {name: it.state_dict() if hasattr(it, "state_dict") else it for name, it in own.items()} | {
+        return {_key(name): state_of(value, name, name in self._built) for name, value in own.items()} | {
             "random": self.random.bit_generator.state,
             "torch_random": torch.get_rng_state(),
             "rollout": self.games.state_dict(),
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        own = dict(state)
-        self.random.bit_generator.state = own.pop("random")
-        torch.set_rng_state(own.pop("torch_random"))
-        self.games.load_state_dict(own.pop("rollout"))
-        for name in {**vars(self), **own}.keys() - self._handed:
-            if hasattr(current := getattr(self, name, None), "load_state_dict"):
-                current.load_state_dict(own[name])  # type: ignore[union-attr]
-            elif isinstance(current, torch.Tensor):  # an optimiser may hold it
-                current.data = own[name].to(current.device)
-            else:
-                setattr(self, name, own[name])
+        self.random.bit_generator.state = state["random"]
+        torch.set_rng_state(state["torch_random"])
+        self.games.load_state_dict(state["rollout"])
+        saved = {key.removeprefix(_OWN) for key in state.keys() - _TAKEN}
+        for name in (saved | vars(self).keys()) - self._handed:
+            setattr(self, name, restored(getattr(self, name, None), state[_key(name)]))
 
     def _spend(self, steps: int) -> None:
         if self.limit is not None and self.steps + steps > self.limit:
@@ -157,6 +172,9 @@ def check_learner(kind: type[Learner], name: str) -> type[Learner]:
         raise InputError(f"{name} needs `Settings`: a dataclass of its hyperparameters, with defaults.")
     if inspect.isabstract(kind):
         raise InputError(f"{name} needs {' and '.join(sorted(kind.__abstractmethods__))}.")
+    for setting in dataclasses.fields(kind.Settings):
+        if setting.name != as_key(setting.name):
+            raise InputError(f"The setting {setting.name} of {name} must be named in lower case.")
     return kind
 
 

@@ -51,7 +51,7 @@ class DQNSettings:
 
 
 class DQN(Learner):
-    Settings = DQNSettings
+    Settings, can_shorten = DQNSettings, True
     scratch = ("_scorer",)
     settings: DQNSettings
     network: Scorer | ChanceNetwork
@@ -84,8 +84,7 @@ class DQN(Learner):
 
     def update(self, progress: float) -> dict[str, float]:
         settings = self.settings
-        # The first update copies the network whole, since it may have been given another run's weights.
-        self._move_target(settings.target_rate if len(self.replay) else 1)
+        self._move_target(settings.target_rate)
         temperature = between(settings.temperature, settings.final_temperature, progress)
         epsilon = between(settings.epsilon, settings.final_epsilon, progress)
         for _ in range(settings.rollout):

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from golf_env import Rules
 from golf_env.games.encoding import Layout
+from golf_env.plumbing.settings import Flag
 from golf_env.suite.protocol import OPPONENT
 from golf_training.algorithms.base import between
 from golf_training.algorithms.on_vec_env import OnVecEnv
@@ -23,9 +24,10 @@ from golf_training.networks.scorers import ILLEGAL_SCORE
 
 @dataclass(frozen=True)
 class StockPPOSettings:
-    """But for the first two, they are the library's arguments."""
+    """But for the first three, they are the library's arguments."""
 
     encoding: str = optional("features")
+    sample: Flag = optional(False)
     games: Count = 512
     n_steps: Count = 16
     n_epochs: Count = 1
@@ -82,7 +84,7 @@ class StockPPO(OnVecEnv):
             device=self.device,
             **{
                 name: given[name]
-                for name in given.keys() - {"encoding", "games", "net_arch", "learning_rate"}
+                for name in given.keys() - {"encoding", "sample", "games", "net_arch", "learning_rate"}
             },
         )
         for name, _ in self.network.named_children():

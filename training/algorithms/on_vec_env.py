@@ -27,6 +27,7 @@ _METRICS = {
 
 
 class OnVecEnv(Learner):
+    can_shorten = True
     scratch = ("model", "_first_deal", "_progress")
     Env: ClassVar[type[GolfVecEnv]] = GolfVecEnv
     _first_deal: int

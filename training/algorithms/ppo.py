@@ -52,7 +52,7 @@ class PPOSettings:
 
 
 class PPO(Learner):
-    Settings = PPOSettings
+    Settings, can_shorten = PPOSettings, True
     scratch = ("_played", "_values", "_log_chances", "_done", "_first_memory")
     settings: PPOSettings
     network: Policy | Remembering

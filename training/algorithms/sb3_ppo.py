@@ -17,10 +17,11 @@ from torch import Tensor
 from golf_env import Rules
 from golf_env.agents.networks.quick import POINTS_PER_UNIT
 from golf_env.games.encoding import Layout
+from golf_env.plumbing.settings import Flag
 from golf_training.agents.torch_agent import NotFinite
 from golf_training.algorithms.base import between
 from golf_training.algorithms.on_vec_env import OnVecEnv
-from golf_training.algorithms.settings import Amount, Count, Reward, Share, Widths
+from golf_training.algorithms.settings import Amount, Count, Reward, Share, Widths, optional
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.vec_env import GolfVecEnv
 from golf_training.networks.policies import Policy, make_policy
@@ -45,6 +46,7 @@ class SB3PPOSettings:
     value_weight: Amount = 0.5
     learning_rate: Amount = 3e-3  # falls to 0 over the run
     max_gradient: Amount = 1.0  # a longer gradient is cut to this length
+    sample: Flag = optional(False)  # its agent draws its moves, and does not play the likeliest
 
 
 class _TrainingEnv(GolfVecEnv):

@@ -205,7 +205,7 @@ def _nest(value: Any, fetch: Callable[[str], NDArray[Any]]) -> Any:
         case {"$tuple": items}:
             return tuple(_nest(items, fetch))
         case {"$items": items}:
-            return {key: _nest(item, fetch) for key, item in items}
+            return {tuple(key) if isinstance(key, list) else key: _nest(item, fetch) for key, item in items}
         case dict():
             return {key: _nest(item, fetch) for key, item in value.items()}
         case list():

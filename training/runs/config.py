@@ -163,8 +163,9 @@ def resolve(*layers: Mapping[str, Any], importing: bool = True) -> TrainConfig:
         "opponents": _opponents(merged.get("opponents", SELF), Path()),
     }
     config = validate(TrainConfig, merged, "setting")
-    if not chose_games and not problem.hard_budget:
-        config = dataclasses.replace(config, params=fitted_to_budget(config.params, config.steps))
+    if not chose_games:
+        rollout = 1 if problem.hard_budget else None  # a baseline keeps its settings wherever it can
+        config = dataclasses.replace(config, params=fitted_to_budget(config.params, config.steps, rollout))
     if config.seconds and "evaluations" not in merged:  # few enough to be a small part of a short run
         return dataclasses.replace(config, evaluations=min(max(round(config.seconds / 10), 4), 20))
     return config
@@ -183,10 +184,10 @@ def start_named(layers: Sequence[Mapping[str, Any]]) -> str | None:
     return _located(os.fspath(starts[-1]), Path(), SHIPPED) if starts else None
 
 
-def fitted_to_budget(params: Table, steps: float | None) -> Table:
+def fitted_to_budget(params: Table, steps: float | None, rollout: int | None = None) -> Table:
     """With fewer games at once, where a budget of `steps` would be spent in a few updates."""
     while steps and (games := params.get("games", 1)) > 1:
-        if games * params.get("rollout", 0) * FEWEST_UPDATES <= steps:
+        if games * (rollout or params.get("rollout", 0)) * FEWEST_UPDATES <= steps:
             break
         params = params | {"games": games // 2}
     return params
@@ -256,6 +257,8 @@ def _params(table: Table, key: str) -> Table:
 
 def _checked_params(algo: str, params: Table, problem: Problem) -> Table:
     kind = learner_class(algo)
+    if problem.exact and not is_users_own(algo) and hasattr(kind.Settings, "sample"):
+        params = {"sample": True} | params  # what is measured is its policy
     settings: Any = validate(kind.Settings, params, "parameter")
     if Basics.of(settings).memory and problem.exact:
         raise InputError(
@@ -266,10 +269,17 @@ def _checked_params(algo: str, params: Table, problem: Problem) -> Table:
     chosen = {
         name: value for name, value in dataclasses.asdict(settings).items() if name not in problem.fixed
     }
+    for name, value in chosen.items():
+        if name in _SETTINGS:
+            raise InputError(f"{name} is a setting of the run, so the Settings of {algo} cannot have it.")
+        if isinstance(value, Mapping):
+            raise InputError(
+                f"The setting {name} of {algo} is a table. Give each entry a setting of its own."
+            )
     try:
         return json.loads(json.dumps(chosen, allow_nan=False))
     except (TypeError, ValueError):
-        raise InputError("Settings may hold only finite numbers, text, flags, lists and tables.") from None
+        raise InputError("Settings may hold only finite numbers, text, flags and lists.") from None
 
 
 def _problem(tables: Sequence[Table]) -> Problem:

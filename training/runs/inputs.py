@@ -55,20 +55,32 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
             else:
                 write_atomically(folder.path / name, read_bytes(file, MAX_AGENT_BYTES))
         for factory in (name for name in config.opponents if re.fullmatch(FACTORY, name)):
-            _keep_code(factory, folder, may_change=False)
+            for copy in _keep_code(factory, folder):
+                raise InputError(
+                    f"{copy.name} was edited, so {factory} is another opponent. Put back {copy}."
+                )
         if is_users_own(config.algo):
-            _keep_code(config.algo, folder, may_change=True)  # a mended learner may go on
+            _keep_code(config.algo, folder)
     return config
 
 
-def _keep_code(reference: str, folder: RunFolder, may_change: bool) -> None:
-    module = re.split("[.:]", reference)[0]
-    for name, source in user_function(load_function(reference)).sources:
-        copy, is_its_own = folder.code / name, Path(Path(name).parts[0]).stem == module
-        if not copy.exists() or (may_change and is_its_own):
+def keep_mended_learner(config: TrainConfig, folder: RunFolder) -> None:
+    """Once an edited learner has taken up the run, its code takes the place of the old, which is kept."""
+    with writing(folder.path):
+        for copy, source in _keep_code(config.algo, folder).items() if is_users_own(config.algo) else ():
+            write_atomically(copy.with_suffix(f".until-{folder.open_latest().steps}.txt"), copy.read_bytes())
             write_atomically(copy, source)
-        elif is_its_own and copy.read_bytes() != source:
-            raise InputError(f"{name} was edited, so {reference} is another opponent. Put back {copy}.")
+
+
+def _keep_code(reference: str, folder: RunFolder) -> dict[Path, bytes]:
+    """Copy what is not there yet. Returns the copies of its own module that differ now, with the new code."""
+    module, edited = re.split("[.:]", reference)[0], {}
+    for name, source in user_function(load_function(reference)).sources:
+        if not (copy := folder.code / name).exists():
+            write_atomically(copy, source)
+        elif Path(Path(name).parts[0]).stem == module and copy.read_bytes() != source:
+            edited[copy] = source
+    return edited
 
 
 def _shipped_file(source: str, config: TrainConfig, to_play: bool) -> Path | None:

@@ -11,6 +11,7 @@ from golf_env.evaluation.match import Evaluation
 from golf_env.plumbing.files import write_atomically
 from golf_training.agents.export import to_measure
 from golf_training.agents.torch_agent import NotFinite
+from golf_training.algorithms import is_users_own
 from golf_training.problems import Figures, Measured, Stopped
 from golf_training.runs.best import choose_best
 from golf_training.runs.checkpoint import Checkpoint, refusing_damage
@@ -135,5 +136,11 @@ class Run:
         with refusing_damage(checkpoint.path):
             if changes := fixed_differences(checkpoint.config.to_dict(), self.config.to_dict()):
                 raise InputError(f"Its settings are not those in {self.folder.config} ({changes}).")
-            self.trainee.load_state_dict(training)
+            try:
+                self.trainee.load_state_dict(training)
+            except (RuntimeError, LookupError, ValueError):
+                if not is_users_own(self.config.algo):
+                    raise
+                made = f"The code that made it is in {self.folder.code}."
+                raise InputError(f"It does not fit {self.config.algo} as that is now. {made}") from None
             self.loop.seconds, self._evaluations = checkpoint.seconds, int(training["evaluations"])

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch import nn
 
 from golf_env import BatchEnv, InputError, load_agent
 from golf_env.agents import AgentLike
@@ -38,14 +40,13 @@ class Trainee:
     ) -> None:
         self.config, problem = config, config.problem
         kind, device = learner_class(config.algo), find_device(config.device)
-        self.learner = learner = kind(problem, config.learner_settings(), config.seed, device)
+        start = partial(self._start_from, find(config.init)) if config.init and not resuming else None
+        self.learner = learner = kind(problem, config.learner_settings(), config.seed, device, start)
         learner.threads, learner.limit = config.threads, config.steps if problem.hard_budget else None
         self.agent, learner.agent.name = learner.agent, str(config.algo)
         self._probe = BatchEnv(config.rules, 16, seed=0).positions()
         self._refused = False  # whether its games have refused it a step
         self._exported = (-1, b"")  # with its steps
-        if config.init and not resuming:
-            self._start_from(find(config.init))
         names = [name for name in config.opponents if name not in (SELF, LEAGUE)]
         is_league, seed = LEAGUE in config.opponents, problem.seeds(config.seed).opponents
         fixed = [load_agent(find(name), config.rules, seed) for name in [*BOTS * is_league, *names]]
@@ -53,6 +54,9 @@ class Trainee:
             League(self.agent, fixed, config.league) if is_league else Opponents(config.rules, fixed)
         )
         learner.use_opponents(self.opponents)
+        if self.finished:
+            fewer = param_argument("games", max(learner.basics.games // FEWEST_UPDATES, 1))
+            raise InputError(f"{config.steps:,} steps are too few for one update. Give more, or {fewer}.")
 
     @property
     def steps(self) -> int:
@@ -93,8 +97,8 @@ class Trainee:
         if not 0 < left < rollout:
             return None
         if learner.limit:
-            return math.floor(left) if left > slack else 0
-        return math.ceil(left) if rollout > slack else None
+            return math.floor(left) if left > slack and learner.can_shorten else 0
+        return math.ceil(left) if rollout > slack and learner.can_shorten else None
 
     def check_scores(self) -> None:
         """Weights can be finite and yet so large that the scores are not."""
@@ -133,10 +137,10 @@ class Trainee:
         self.opponents.load_state_dict(state["opponents"])
         self.learner.load_state_dict(state["learner"])
 
-    def _start_from(self, source: str) -> None:
+    def _start_from(self, source: str, network: nn.Module) -> None:
         weights, settings = start_of(source, self.config)
         with suppress(RuntimeError):
-            self.learner.network.load_state_dict(weights)
+            network.load_state_dict(weights)
             return
         own = {name: value for name, value in self.config.params.items() if name in settings}
         raise InputError(

@@ -32,7 +32,7 @@ from golf_training.runs.config import (
 )
 from golf_training.runs.curve import Curve, plot_curve
 from golf_training.runs.folder import RunFolder, find_checkpoint, list_checkpoints
-from golf_training.runs.inputs import keep_inputs
+from golf_training.runs.inputs import keep_inputs, keep_mended_learner
 from golf_training.runs.metrics import Metrics, read_metrics
 from golf_training.runs.process import deferred_signals
 from golf_training.runs.recovery import refuse_starting_over
@@ -176,11 +176,13 @@ def _measure_last(run: Run, signals: Sequence[int]) -> Measured:
 
 
 def _look_for_code(config: object, resumed: PathLike | None) -> None:
-    """A user's module is looked for in the working folder, then beside the config, then in its run."""
-    places = [] if resumed is None else [RunFolder(resumed).code]
+    """A run is repeated by its own copy of a user's module, and resumed by that only for want of another."""
+    places = [Path(), *([] if resumed is None else [RunFolder(resumed).code])]
     if isinstance(config, str | os.PathLike):
-        places = [beside := user_path(config).parent, RunFolder(beside).code, *places]
-    sys.path += [str(it.absolute()) for it in (Path(), *places) if str(it.absolute()) not in sys.path]
+        places.insert(1, beside := user_path(config).parent)
+        if resumed is None and RunFolder(beside).code.is_dir():
+            sys.path.insert(0, str(RunFolder(beside).code.absolute()))
+    sys.path += [str(it.absolute()) for it in places if str(it.absolute()) not in sys.path]
 
 
 def _settings_to_start(layers: list[Mapping[str, Any]]) -> TrainConfig:
@@ -213,7 +215,10 @@ def _start(config: TrainConfig, folder: RunFolder, agents: Mapping[str, Agent] |
     refuse_starting_over(folder)
     try:
         # The folder comes first, because building the learner may take long to compile.
-        return Run(keep_inputs(config, folder), folder, agents)
+        run = Run(keep_inputs(config, folder), folder, agents)
+        if folder.latest.exists():
+            keep_mended_learner(config, folder)
+        return run
     except Exception as error:
         if is_new:
             folder.withdraw()

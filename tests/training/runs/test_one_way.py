@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field, make_dataclass
 
 import numpy as np
 import pytest
@@ -15,6 +15,7 @@ import golf_env
 import golf_training
 from golf_env import BatchEnv, InputError, suite
 from golf_training import find_checkpoint, train
+from golf_training.algorithms import learner_class
 from golf_training.runs.config import resolve
 from golf_training.runs.trainee import Trainee
 from tests.support import FIXTURES, ROOT
@@ -99,6 +100,46 @@ assert golf_training.train(out=sys.argv[1], resume=True).steps >= 4000
     assert golf_env.load_agent(tmp_path / "first.onnx").info.origin.learner == OWN
 
 
+def test_a_learner_that_no_longer_fits_its_run_leaves_the_runs_copy_alone(killed, tmp_path, monkeypatch):
+    cut = shutil.copytree(killed / "own", tmp_path / "cut")
+    (copy := cut / "inputs/code/own_learner.py").write_text("# as it was")
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="does not fit own_learner"):
+        patch.setattr(learner_class(OWN), "make_network", staticmethod(lambda *_: nn.Linear(1, 1)))
+        train(out=cut, resume=True)
+    assert copy.read_text() == "# as it was"
+    monkeypatch.setattr(Trainee, "exported", lambda trainee: b"a graph")
+    with pytest.raises(Crash):
+        train(out=cut, resume=True, report=stop_at(0, crash))
+    assert (
+        "Reinforce" in copy.read_text() and next(copy.parent.glob("*.until-*")).read_text() == "# as it was"
+    )
+
+
+@pytest.mark.parametrize(("name", "default"), [("seed", 1), ("K", 1), ("weights", {"value": 1})])
+def test_settings_that_a_run_could_not_store_are_refused_at_once(monkeypatch, name, default):
+    kind = make_dataclass("Settings", [(name, type(default), field(default_factory=lambda: default))])
+    monkeypatch.setattr(Counting, "Settings", kind)
+    with pytest.raises(InputError, match=name):
+        resolve({"algo": Counting, "rules": "mini"})
+
+
+def test_a_tiny_budget_on_a_task_is_kept_or_refused():
+    trainee = Trainee(resolve({"task": "bluff", "steps": 1000}))
+    while not trainee.finished:
+        trainee.update(0)
+    assert 950 <= trainee.steps <= 1000
+    assert "too few for one update" in refusal(
+        "train", "--task", "bluff", "--steps", 9, "--param", "games=64"
+    )
+
+
+def test_on_a_self_play_task_every_policy_is_sampled():
+    assert all(
+        resolve({"task": "bluff", "algo": it}).params["sample"]
+        for it in ("ppo-cells", "sb3-ppo", "maskable-ppo")
+    )
+
+
 def test_the_example_is_short_and_learns():
     assert len((ROOT / "examples" / "own_learner.py").read_text().splitlines()) < 80
     trainee = Trainee(resolve({"algo": OWN, "rules": "mini"}))
@@ -130,14 +171,22 @@ class Counting(golf_training.Learner):
 
     def setup(self):
         self.critic, self._trace, self.history = nn.Linear(1, 1), torch.zeros(2), []
+        self.rollout, self.visits, self.seen = np.zeros(3), {}, self.games.observe()
+        self.tail, self.extra = self.rollout[1:], {"bias": torch.zeros(1, requires_grad=True)}
+        self.second = torch.optim.SGD(self.extra.values(), 0.1)
 
     def update(self, progress):
-        seen = self.games.observe()
+        seen = self.seen
         self.games.step(seen.action_mask.argmax(1), seen.memory + 1)
+        self.seen, self.visits[self.steps, 0] = self.games.observe(), 1
+        self.tail += len(self.visits)
+        self.second.zero_grad()
+        (self.extra["bias"] - self.rollout.sum()).square().sum().backward()
+        self.second.step()
         self.history.append(float(seen.memory.sum()) + self.random.random())
         self._trace += torch.rand(2)
         self.critic.bias.data += self._trace.sum()
-        self.network.layer.bias.data += self.critic.bias.data + sum(self.history)
+        self.network.layer.bias.data += self.critic.bias.data + sum(self.history) + self.extra["bias"].data
 
 
 class Recalling(nn.Module):
@@ -166,6 +215,12 @@ def test_the_base_class_saves_whatever_a_learner_keeps(tmp_path, monkeypatch):
     assert train(out=tmp_path / "cut", resume=True).steps == whole.steps == 7 * 256
     assert torch.equal(weights(tmp_path / "cut"), weights(whole))
 
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"late could not be restored"):
+        update = Counting.update
+        patch.setattr(
+            Counting, "update", lambda it, at: setattr(it, "late", nn.Linear(1, 1)) or update(it, at)
+        )
+        train(settings, out=tmp_path / "late")
     monkeypatch.setattr(Counting, "setup", lambda learner: setattr(learner, "seen", {1, 2}))
     with pytest.raises(InputError, match=r"cannot hold seen.*scratch"):
         train(settings, out=tmp_path / "odd")

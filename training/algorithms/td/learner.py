@@ -41,7 +41,7 @@ _METRICS = ("loss", "value_loss")
 
 
 class TD(Learner):
-    Settings = TDSettings
+    Settings, can_shorten = TDSettings, True
     scores = "points"
     scratch = ("_actor", "_played", "_next", "_is_behind", "played")
     most_steps_a_move = 2  # taking the discard and placing it are one move here

@@ -51,7 +51,10 @@ class _Learning:
         if isinstance(self.job.problem, OnTask):
             return keep(self.job, self.trainee.exported)
         with tempfile.TemporaryDirectory(prefix="golf-job-") as folder:
-            checkpoint = self.trainee.keep(Path(folder, "last.safetensors"), self.loop.seconds)
+            try:
+                checkpoint = self.trainee.keep(Path(folder, "last.safetensors"), self.loop.seconds)
+            except InputError as error:  # a user's network may be beyond exporting
+                return Kept(why_not=str(error))
             return Kept(self.job.file(".safetensors"), checkpoint.path.read_bytes())
 
 
