@@ -36,7 +36,8 @@ def advise_on(
         list[str],
         typer.Argument(
             metavar="GRID...",
-            help='Yours, then the others in order of play, as "? 5 ?/K 5 ?/? ? ?". (5) lies face down.',
+            help='Yours, then the others in order of play, as "? 5 ?/K 5 ?/? ? ?". (5) lies face down, '
+            "and (?) was placed face down, unseen by you.",
         ),
     ],
     discard: Annotated[str | None, _card_option("--discard", "The top discard.")] = None,

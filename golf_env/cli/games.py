@@ -9,7 +9,7 @@ from rich.progress import track
 
 from golf_env.cli.options import JsonOption, console, note, print_json, whole_option
 from golf_env.play.review import review
-from golf_env.play.saved_games import SavedGames, Trend
+from golf_env.play.saved_games import NOT_RATED, SavedGames, Trend
 from golf_env.plumbing.display import Table
 from golf_env.plumbing.settings import check_whole
 from golf_env.record import Record
@@ -65,8 +65,7 @@ def list_games(
 
 
 def _rate(saved: SavedGames) -> None:
-    own = (game for game in saved.listing().games if None in game.agents and not game.received)
-    due = [game for game in own if game.finished and not game.coach]
+    due = [game for game in saved.listing().games if game.why_not_counted == NOT_RATED]
     errors = console(stderr=True)
     for game in track(due, "Reviewing", console=errors, transient=True, disable=not errors.is_terminal):
         saved.note_review(game.path, review(Record.load(game.path)))

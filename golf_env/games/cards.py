@@ -20,7 +20,9 @@ DECKS: Mapping[str, Mapping[str, int]] = {
     "play-nine": dict.fromkeys(PLAY_NINE_RANKS, 8) | {"X": 4},
 }
 
+_NUMBER_WORDS = "ZERO ONE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE TEN ELEVEN TWELVE"
 _SPELLINGS = {rank: rank for rank in ALL_RANKS} | {
+    **{word: str(number) for number, word in enumerate(_NUMBER_WORDS.split())},
     "T": "10",
     "ACE": "A",
     "JACK": "J",
@@ -34,16 +36,18 @@ _SPELLINGS = {rank: rank for rank in ALL_RANKS} | {
     "SKIPBO": "S",
 }
 _WITH_SUIT = re.compile("([2-9AJQKT]|10)[CDHS♣♦♥♠♧♢♡♤]\ufe0f?")
+_PLURAL = re.compile("((?<=SIX)E|['\u2019])?S$")
 
 
 def parse_rank(card: object) -> str:
-    """The rank of a card written as `K`, `k`, `king`, `Kh`, `T`, `joker` or the number 7."""
+    """The rank of a card written as `K`, `k`, `king`, `Kings`, `Kh`, `T`, `joker` or the number 7."""
     if isinstance(card, str | numbers.Integral):
         text = str(card).strip().upper()
         if suited := _WITH_SUIT.fullmatch(text):
             text = suited[1]
-        if text in _SPELLINGS:
-            return _SPELLINGS[text]
+        for word in (text, _PLURAL.sub("", text)):
+            if word in _SPELLINGS:
+                return _SPELLINGS[word]
     raise InputError(f"Unknown rank {brief(card)}. Ranks are A, 2 to 10, J, Q, K and X, or 0 to 12 and S.")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
-from golf_env.agents.champions import champion_path, options_apart
+from golf_env.agents.champions import champion_path, load_champion, options_apart
 from golf_env.agents.players.generalist import strange_options
 from golf_env.agents.players.search import Expectimax
 from golf_env.evaluation.luck_correction import find_value_network
@@ -18,6 +18,7 @@ from golf_env.game import Game
 from golf_env.games import RulesLike, load_rules
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
+from golf_env.play.presenters.card_words import mid_sentence
 from golf_env.play.recall import has_shown_memory, retrace
 from golf_env.play.units import POINTS, Unit, unit_of
 from golf_env.plumbing.arrays import Floats, Indices
@@ -57,7 +58,8 @@ class Coach:
         self.rules, self._presenter = rules, presenter_for(rules)
         if agent is None:
             scorers = (other for other in others if other.has_scores)
-            agent = "champion" if champion_path(rules) else next(scorers, "greedy")
+            # Its network, even where a solution is the champion: a typed position has no history.
+            agent = load_champion(rules) if champion_path(rules) else next(scorers, "greedy")
         self.agent = load_agent(agent, rules)
         self.name = self.agent.name
         greedy = isinstance(self.agent, GreedyAgent)
@@ -66,8 +68,9 @@ class Coach:
         self.unit = POINTS if self._by_costs else unit_of(self.agent)
         game = Game(rules, seed=0)
         view = game.view(game.player)  # so that the first real hint does not wait for compiled code
-        self.ranked(view, self._scores_of(view))
+        scores = self._scores_of(view)
         self._remembers = has_shown_memory(self.agent)
+        self.ranked(view, scores)
 
     def __repr__(self) -> str:
         return f"<Coach {self.name}>"
@@ -144,6 +147,9 @@ class Coach:
         scores: Floats = self.scores(self.agent.position(view))[0]
         return scores
 
+    def _choice_in(self, view: Any) -> int:
+        return int(self._scores_of(view).argmax())
+
     def ranked(
         self, view: Any, scores: Floats, played: int | None = None, names: Sequence[str] | None = None
     ) -> list[RankedMove]:
@@ -157,10 +163,12 @@ class Coach:
             for place, action in enumerate(alike.values())
             if not self._picks_one or not place or action == played
         ]
-        names = names or [f"player {seat + 1}" for seat in range(self.rules.players)]
+        names = [*map(mid_sentence, names or (f"player {seat + 1}" for seat in range(self.rules.players)))]
+        # A memory would be misled by a move that was never made.
+        reasons = self._presenter.reasons(view, actions, names, None if self._remembers else self._choice_in)
         scale = self.unit.per_score if self.unit else 1
         best, moves = scale * float(scores.max()), []
-        for action, reason in zip(actions, self._presenter.reasons(view, actions, names), strict=True):
+        for action, reason in zip(actions, reasons, strict=True):
             points = scale * float(scores[action])
             worth, loss = (round(points, 3) + 0.0, round(best - points, 3)) if self.unit else (None, None)
             moves.append(RankedMove(action, self._presenter.describe(view, action), worth, loss, reason))

@@ -24,6 +24,10 @@ KEPT_VERSION = 1
 _OWN_NAME = re.compile(r"kept-[0-9a-f]{12}\.json")  # of a file that `keep` made
 
 
+class NameInUse(InputError):
+    """Remembering these rules would lose others."""
+
+
 class Kept(NamedTuple):
     name: str
     rules: Rules
@@ -55,11 +59,13 @@ def unreadable_rules() -> list[str]:
     return [problem for problem in _read_all() if isinstance(problem, str)]
 
 
-def keep(name: str, rules: Rules) -> str:
-    """Returns their id. They take the place of those listed under that name, and of no others."""
+def keep(name: str, rules: Rules, replace: bool = False) -> str:
+    """Returns their id. With `replace`, they take the place of those listed under that name."""
     name = _tidy(name)
-    namesakes = (kept.path for kept in kept_rules().values() if kept.name.casefold() == name.casefold())
-    path = next(namesakes, _folder() / f"kept-{secrets.token_hex(6)}.json")
+    namesake = next((kept for kept in kept_rules().values() if kept.name.casefold() == name.casefold()), None)
+    if namesake and namesake.rules != rules and not replace:
+        raise NameInUse(f"Other rules are already called “{namesake.name}”.")
+    path = namesake.path if namesake else _folder() / f"kept-{secrets.token_hex(6)}.json"
     file = _File(KEPT_VERSION, name, rules.given_options())
     write_atomically(path, json.dumps(vars(file), indent=2) + "\n")
     return _id(path)

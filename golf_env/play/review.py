@@ -104,7 +104,7 @@ class Review(Tabular):
             "Total": ("total", "{}"),
             **({} if self.unit else {"Decisions": ("decisions", "{}")}),
             "Mistakes" if self.unit else "Differences": ("mistakes", "{}"),
-            "Lost": ("points_lost", "{:.1f}" + sign),
+            **({} if self.in_chances else {"Lost": ("points_lost", "{:.1f}")}),  # chances do not add up
             "Error rate": ("error_rate", "{:.3f}" + sign),
             "Margin": ("margin", "{:+.1f}"),
             "Luck": ("luck", "{:+.1f}"),

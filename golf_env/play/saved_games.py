@@ -6,6 +6,7 @@ and what was learnt is kept in an index in the cache folder, which can be delete
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 import itertools
 import json
@@ -17,11 +18,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from golf_env.games import rules_title
+from golf_env.games import load_rules, rules_title
 from golf_env.play import folders
 from golf_env.play.folders import RECEIVED, json_files
+from golf_env.play.kept_rules import kept_rules
+from golf_env.play.presenters import presenter_for
 from golf_env.play.review import Review
 from golf_env.play.seating import who_won
+from golf_env.play.titles import game_title, variant_of
 from golf_env.play.units import Unit, flagged, flags
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError, brief
@@ -36,6 +40,7 @@ from golf_env.plumbing.files import (
 from golf_env.record import MAX_RECORD_BYTES, Record
 
 PUT_AWAY = "put-away"  # a folder among the games
+NOT_RATED = "not rated by a review"
 _INDEX_VERSION = 1
 
 _indexing = threading.RLock()
@@ -60,9 +65,23 @@ class SavedGame:
     winners: list[int]
     result: str  # or how it stands, in words
     take_backs: int  # after a new card was seen
+    title: str  # what its rules are called
+    variant: str  # a preset and the changes to it, which tells any two sets of rules apart
+    progress: str | None  # how far it has got, until it is finished
     coach: str | None = None  # who last reviewed it, once it was finished
     error_rates: list[float | None] | None = None
     in_chances: bool = False  # those are percentage points of the chance of winning
+
+    @property
+    def why_not_counted(self) -> str | None:
+        """What keeps it out of its people's error rates, if anything does."""
+        reasons = {
+            "somebody sent it": self.received,
+            "only bots play": None not in self.agents,
+            "unfinished": not self.finished,
+            NOT_RATED: not self.coach,
+        }
+        return next((reason for reason, holds in reasons.items() if holds), None)
 
 
 class DamagedGame(NamedTuple):
@@ -76,7 +95,7 @@ class RatedGame(NamedTuple):
 
     id: str
     date: str
-    rules: str
+    rules: str  # its `variant`
     coach: str
     error_rate: float  # points lost per decision
     in_chances: bool = False
@@ -86,7 +105,7 @@ class Trend(NamedTuple):
     """A person's games whose error rates compare, the oldest first."""
 
     name: str
-    rules: str
+    rules: str  # their title, with all that tells them from others of that title
     coach: str
     unit: Unit
     games: list[RatedGame]
@@ -102,8 +121,10 @@ class Listing(Tabular):
         people: dict[str, list[RatedGame]] = {}
         for game in reversed(self.games):
             for name, agent, rate in zip(game.players, game.agents, game.error_rates or (), strict=False):
-                if game.coach and agent is None and rate is not None and not game.received:
-                    rated = RatedGame(game.id, game.date, game.rules, game.coach, rate, game.in_chances)
+                if not game.why_not_counted and agent is None and rate is not None:
+                    rated = RatedGame(
+                        game.id, game.date, game.variant, str(game.coach), rate, game.in_chances
+                    )
                     people.setdefault(name, []).append(rated)
         return people
 
@@ -112,12 +133,15 @@ class Listing(Tabular):
         for name, games in self.error_rates().items():
             for game in games:
                 lines.setdefault((name, game.rules, game.coach, flagged(game.in_chances)), []).append(game)
-        return [Trend(*line, games) for line, games in lines.items()]
+        titles = {game.variant: _full_title(game) for game in reversed(self.games)}
+        return [
+            Trend(name, titles[rules], coach, unit, it) for (name, rules, coach, unit), it in lines.items()
+        ]
 
     def as_table(self) -> Table:
-        rows = [(game.id, game.date[:16].replace("T", " "), game.rules, game.result) for game in self.games]
+        rows = [_row(game) for game in self.games]
         title = f"{len(rows):,} saved game{'s' * (len(rows) != 1)}"
-        return Table(title, ("Game", "Date", "Rules", "Result") if rows else (), rows)
+        return Table(title, ("Game", "Date", "Rules", "Counts", "Result") if rows else (), rows)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -147,14 +171,21 @@ class SavedGames:
 
     def listing(self) -> Listing:
         games, damaged, files = [], [], json_files(self.folder)
-        index = self._entries(files.values())
+        index, kept = self._entries(files.values()), kept_rules().values()
+
+        @functools.cache
+        def names(options: str) -> dict[str, str]:
+            rules = load_rules(json.loads(options))
+            return {"title": game_title(rules, kept), "variant": variant_of(rules)}
+
         for id, path in files.items():
             entry = index.get(_key(path), {})
             if "problem" in entry:
                 damaged.append(DamagedGame(id, str(path), entry["problem"]))
             elif entry:
                 date, received = _date(id, entry["stamp"][0]), path.stem.endswith(RECEIVED)
-                games.append(SavedGame(id, str(path), date, received, **entry["summary"]))
+                facts = entry["summary"] | names(entry["options"]) | {"progress": entry["progress"]}
+                games.append(SavedGame(id, str(path), date, received, **facts))
         return Listing(sorted(games, key=lambda game: (game.date, game.id), reverse=True), sorted(damaged))
 
     def path_of(self, id: str) -> Path:
@@ -232,6 +263,22 @@ class SavedGames:
                 index.write(b"\n" + _with_digest({_key(path): entry}))
 
 
+def _full_title(game: SavedGame) -> str:
+    _, _, changes = game.variant.partition(", ")
+    return game.title + f" ({changes})" * bool(changes)
+
+
+def _row(game: SavedGame) -> tuple[str, ...]:
+    result = game.result + f" ({game.progress})" * (not game.finished)
+    return (
+        game.id,
+        game.date[:16].replace("T", " "),
+        game.title,
+        "no" if game.why_not_counted else "yes",
+        result,
+    )
+
+
 def _key(path: Path) -> str:
     return path.name.removesuffix(".json")
 
@@ -250,15 +297,22 @@ def _entry(path: Path, known: dict[str, Any] | None) -> dict[str, Any]:
     except OSError as error:
         return {"stamp": None, "problem": f"Cannot read {path}: {error.strerror}."}
     stamp = [status.st_mtime, status.st_size, status.st_ino]
-    if known and known["stamp"] == stamp and "summary" in known:  # a problem may pass with an upgrade
+    known = known if known and "summary" in known else {}  # a problem may pass with an upgrade
+    if known.get("stamp") == stamp and "options" in known:  # which the oldest entries lack
         return known
     try:
         record = Record.load(path)
     except InputError as error:
         return {"stamp": stamp, "problem": str(error)}
-    digest = _digest(record)
-    summary = known["summary"] if known and known.get("digest") == digest else _summary(record)
-    return {"stamp": stamp, "digest": digest, "summary": summary}
+    digest, game = _digest(record), record.game
+    unchanged = known.get("stamp") == stamp or known.get("digest") == digest
+    return {
+        "stamp": stamp,
+        "digest": digest,
+        "summary": known["summary"] if unchanged else _summary(record),
+        "options": json.dumps(record.rules.to_stored()),
+        "progress": None if game.over else presenter_for(record.rules).progress(game.view(0)),
+    }
 
 
 def _digest(record: Record) -> str:

@@ -72,9 +72,8 @@ def game_title(rules: Rules, kept: Iterable[Kept] | None = None) -> str:
 def variant_of(rules: Rules) -> str:
     """As `skip-bo, players=3, stock_cards=10`. It tells apart all rules that differ in more than length."""
     preset = preset_rules()[name := _nearest_preset(rules)]
-    changes = ({} if rules.players == preset.players else {"players": rules.players}) | _changes(
-        preset, rules
-    )
+    seats = {} if rules.players == preset.players else {"players": rules.players}
+    changes = seats | _changes(preset, rules)
     return ", ".join([name, *(f"{option}={_written(value)}" for option, value in changes.items())])
 
 

@@ -17,13 +17,17 @@ from golf_env.plumbing.errors import InputError, argument, brief
 from golf_env.plumbing.settings import check_whole
 
 _UNKNOWN = re.compile(r"[?#_*.-]+")
-_FACE_DOWN = re.compile(r"\((.+)\)")
+_FACE_DOWN = re.compile(r"\((?:(drawn|taken):)?(.+)\)", re.IGNORECASE)
 
 
 class _Cell(NamedTuple):
     rank: str | None
     face_up: bool
-    placed: bool = False  # face down, and known because it was put there
+    source: str | None = None  # "drawn" or "taken", for a card that its owner placed face down
+
+    @property
+    def placed(self) -> bool:
+        return self.source is not None
 
 
 def typed_view(
@@ -39,9 +43,11 @@ def typed_view(
 ) -> GolfView:
     """Seat 0 is to act. A grid is text, as `? 5 (K)/K 5 ?`, or a list of rows or of cells.
 
-    `?` or None is an unknown card, and `(K)` is a known one that lies face down. `seen` are the discards
-    under the top one. Every card that is not named is taken to be in the stock, and unless `turn` gives the
-    number of turns finished, that is the fewest that could have led here.
+    `?` or None is an unknown card, and `(?)` one that its owner placed face down. `(K)` is a known one that
+    lies face down: in the first grid, it was peeked at if it can have been, and else drawn, unless it is
+    written `(drawn:K)` or `(taken:K)`. `seen` are the discards under the top one. Every card that is not
+    named is taken to be in the stock, and unless `turn` gives the number of turns finished, that is the
+    fewest that could have led here.
     """
     if not isinstance(rules, GolfRules):
         raise InputError(f"Only a position of Golf can be typed in, and these rules are for {rules.game}.")
@@ -82,8 +88,8 @@ def typed_view(
 
     def knowers(owner: int, at: int, cell: _Cell) -> tuple[int, ...]:
         if cell.rank is None:
-            return (owner,) * (owner != 0 and at in peeked)
-        return everybody if cell.face_up or owner else (0,)
+            return (owner,) * (owner != 0 and (at in peeked or cell.placed))
+        return everybody if cell.face_up or cell.source == "taken" else (0,)
 
     view = GolfView(
         seat=0,
@@ -108,6 +114,29 @@ def typed_view(
     engine = engine_for(rules)
     complete: GolfView = engine.view(engine.imagine(view), 0)
     return complete
+
+
+def as_typed(view: GolfView) -> dict[str, Any]:
+    """The arguments of `typed_view` that tell what the seat to act knows, from its view."""
+    players = len(view.grids)
+    seats = [(view.seat + step) % players for step in range(players)]
+
+    def written(owner: int, at: int) -> str | None:
+        rank, placed = view.grids[owner][at], view.placed[owner][at]
+        if view.face_up[owner][at] or not (rank or placed):
+            return rank
+        source = "taken:" if len(view.known_by[owner][at]) > 1 else "drawn:"
+        return f"({source * (placed and owner == view.seat)}{rank or '?'})"
+
+    return {
+        "grids": [[written(owner, at) for at in range(len(view.grids[owner]))] for owner in seats],
+        "discard": view.discards[-1] if view.discards else None,
+        "drawn": view.held if view.phase == "drawn" else None,
+        "taken": view.held if view.phase == "taken" else None,
+        "seen": list(view.discards[:-1]),
+        "went_out": None if view.went_out is None else seats.index(view.went_out),
+        "turn": view.turn,
+    }
 
 
 def _name(name: str) -> str:
@@ -136,22 +165,34 @@ def _read_grid(rules: GolfRules, grid: object, seat: int) -> list[_Cell]:
             f"have {brief(lengths)[1:-1] or 'none'}. Write ? for an unknown card, and / between rows."
         )
     cells = [_read_cell(rules, card) for row in rows for card in row]
-    for at, cell in enumerate(cells):
-        peeked = rules.peek and not seat and at >= rules.cells - rules.columns
-        if cell.rank and not cell.face_up and not peeked:
-            if rules.place_face_up:
-                raise InputError(
-                    f"In these rules, the face-down ({cell.rank}) of grid {seat + 1} cannot be known."
-                )
-            cells[at] = cell._replace(placed=True)
-    return cells
+    return [_traced(rules, cell, seat, at) for at, cell in enumerate(cells)]
+
+
+def _traced(rules: GolfRules, cell: _Cell, seat: int, at: int) -> _Cell:
+    """With the source of a face-down card, where only that can have made it known."""
+    peeked = rules.peek and not seat and at >= rules.cells - rules.columns
+    if cell.rank and not (cell.face_up or cell.placed or peeked):
+        cell = cell._replace(source="taken" if seat else "drawn")
+    if not cell.placed:
+        return cell
+    card = f"({cell.rank or '?'}) of grid {seat + 1}"
+    if rules.place_face_up:
+        why = "cannot be known" if cell.rank else "cannot have been placed: a new card lies face up"
+        raise InputError(f"In these rules, the face-down {card} {why}.")
+    if (is_seen := not seat or cell.source == "taken") != bool(cell.rank):
+        why = "is a card that you have seen, so name it" if is_seen else "was drawn, so it cannot be known"
+        raise InputError(f"The {card} {why}.")
+    return cell
 
 
 def _read_cell(rules: GolfRules, card: object) -> _Cell:
     if card is None or (isinstance(card, str) and _UNKNOWN.fullmatch(card)):
         return _Cell(None, False)
     if isinstance(card, str) and (found := _FACE_DOWN.fullmatch(card)):
-        return _Cell(_rank(rules, found[1]), False)
+        source = found[1] and found[1].lower()
+        if _UNKNOWN.fullmatch(found[2]):
+            return _Cell(None, False, source or "drawn")
+        return _Cell(_rank(rules, found[2]), False, source)
     turns_up = (
         rules.place_face_up or rules.opening_flips or rules.flip_turn or rules.flip_after_discard != "never"
     )
@@ -178,8 +219,8 @@ def _who_went_out(rules: GolfRules, table: Sequence[Sequence[_Cell]], given: int
     if seat is None:
         return None
     if 0 in (seat, first):
-        why = "has every card face up" if first == 0 else "is seat 0"
-        raise InputError(f"The first grid is the player to move, but it {why}: who went out moves no more.")
+        why = "grid 1 has every card face up" if first == 0 else "seat 0 is yours"
+        raise InputError(f"You are to move, but {why}: who went out moves no more.")
     if not rules.final_turn:
         raise InputError(f"Seat {seat} has gone out, and with no final turn in these rules the hole is over.")
     if first is not None and first < seat:

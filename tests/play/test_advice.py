@@ -4,27 +4,12 @@ import pytest
 import golf_env
 from golf_env import Game, InputError, advise
 from golf_env.play.coach import Coach
-from golf_env.play.typed_position import typed_view
+from golf_env.play.typed_position import as_typed, typed_view
 from tests.support.cli import golf, golf_json, refusal
 from tests.support.records import played
 
 MINE, THEIRS = "? 5 ?/K 5 ?/? ? ?", "? ? ?/? 9 ?/? ? ?"
 MINI = golf_env.load_rules("mini")
-
-
-def as_typed(rules, view):
-    """What the player to move would tell of a real game."""
-    seats = [(view.seat + step) % rules.players for step in range(rules.players)]
-    grids = [
-        " ".join(
-            "?" if rank is None else rank if up else f"({rank})"
-            for rank, up in zip(view.grids[seat], view.face_up[seat], strict=True)
-        )
-        for seat in seats
-    ]
-    told = {"seen": view.discards[:-1], "discard": view.discards[-1] if view.discards else None}
-    told |= {view.phase: view.held} if view.held else {}
-    return grids, told | {"went_out": None if view.went_out is None else seats.index(view.went_out)}
 
 
 @pytest.mark.parametrize(
@@ -46,14 +31,12 @@ def test_any_position_of_a_real_game_can_be_typed_in(preset, players, options):
         for game in played(rules, agent, moves=60).replay():
             if (view := game.view(game.player)).phase == "over":
                 continue
-            grids, told = as_typed(rules, view)
-            typed = typed_view(rules, grids, **told)
+            told = as_typed(view)
+            typed = typed_view(rules, **told | {"turn": None})
             assert typed.turn <= view.turn and typed.grids[0] == view.grids[view.seat]
             for field in ("phase", "legal_actions", "stock_size", "held", "discards"):
                 assert getattr(typed, field) == getattr(view, field)
-            assert (
-                typed_view(rules, grids, **told, turn=view.turn).leader == (view.leader - view.seat) % players
-            )
+            assert typed_view(rules, **told).leader == (view.leader - view.seat) % players
 
 
 def test_golf_advise_ranks_the_moves_in_points():
@@ -100,6 +83,9 @@ def test_a_view_and_lists_of_cards_do_as_well():
         ([MINE, THEIRS, "--discard", "Z"], "Unknown rank 'Z'"),
         ([MINE, THEIRS, "--drawn", 2, "--taken", 3], "holds one card"),
         ([MINE, "(4) ? ?/? ? ?/? ? ?", "--discard", 7], "cannot be known"),
+        ([MINE, "(?) ? ?/? 9 ?/? ? ?", "--discard", 7], "a new card lies face up"),
+        (["(?) ?/3 K", "? ?/? ?", "--rules", "four-card", "--discard", 2], "you have seen, so name it"),
+        (["? ?/3 K", "(drawn:5) ?/? ?", "--rules", "four-card", "--discard", 2], "cannot be known"),
         ([MINE, "A 2 3/4 6 7/8 9 J", "--discard", 7], "the hole is over"),
         ([MINE, THEIRS, "--discard", 7, "--turn", 2], "--turn must be a whole number from 6"),
         ([MINE, THEIRS, "--discard", 7, "--rollouts", -1], "rollouts must be"),
@@ -124,8 +110,8 @@ def test_rollouts_agree_with_the_solver_within_their_intervals():
     optimal, inside, widths = golf_env.load_agent("optimal", MINI), [], []
     for seed in range(12):
         view = (game := played(MINI, "random", seed, moves=seed).game).view(game.player)
-        exact, (grids, told) = optimal.scores(optimal.position(view))[0], as_typed(MINI, view)
-        for move in advise(grids, MINI, **told, turn=view.turn, rollouts=200, seed=seed).moves:
+        exact, told = optimal.scores(optimal.position(view))[0], as_typed(view)
+        for move in advise(told.pop("grids"), MINI, **told, rollouts=200, seed=seed).moves:
             inside.append(move.margin_ci[0] <= exact[move.action] <= move.margin_ci[1])
             widths.append(move.margin_ci[1] - move.margin_ci[0])
     assert np.mean(inside) > 0.85

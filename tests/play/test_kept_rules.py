@@ -25,14 +25,14 @@ def test_rules_whose_name_was_edited_outlive_others_of_the_old_name(file):
     file.write_text(file.read_text().replace("Family", "Grandma"))
     keep("Family", NEW)
     assert listed() == {"Family": NEW, "Grandma": OLD}
-    keep("grandma", NEW)
+    keep("grandma", NEW, replace=True)
     assert listed() == {"Family": NEW, "grandma": NEW}
 
 
 @pytest.mark.parametrize("name", ["a copy.json", "z copy.JSON"])
 def test_a_copy_hides_nothing_and_each_can_be_forgotten(file, name):
     shutil.copy(file, file.with_name(name))
-    id = keep("Family", NEW)
+    id = keep("Family", NEW, replace=True)
     assert listed() == {"Family": NEW, "Family (2)": OLD}
     forget(id)
     assert listed() == {"Family": OLD}

@@ -1,4 +1,6 @@
 import errno
+import hashlib
+import json
 import os
 import shutil
 from pathlib import Path
@@ -7,6 +9,7 @@ import pytest
 
 import golf_env
 from golf_env import InputError, Record, Seat
+from golf_env.play import kept_rules
 from golf_env.play.review import review
 from golf_env.play.saved_games import SavedGames
 from tests.support import FIXTURES
@@ -136,6 +139,38 @@ def test_error_rates_follow_a_person_through_the_reviewed_games(saved):
     ((name, games),) = saved.listing().error_rates().items()
     assert name == "Ann"
     assert [game.error_rate for game in games] == [review(each).seats[0].error_rate for each in records[:2]]
+
+
+def test_each_set_of_rules_has_its_own_line_and_name(saved):
+    variants = [{}, {"holes": 2}, {"knock": True}, {"max_turns": 2}, {"out_bonus": -1}]
+    for number, options in enumerate(variants):
+        record = played(golf_env.load_rules("mini", **options), "random")
+        record.seats = (Seat("Ann"), Seat("Random", "random"))
+        record.save(path := saved.folder / f"{FIRST}{number}.json")
+        saved.note_review(path, review(record, "greedy"))
+    kept_rules.keep("Oma's GOLF", record.rules)
+    assert {trend.rules: len(trend.games) for trend in saved.listing().trends()} == {
+        "Mini": 2,
+        "Mini, house rules (knock=true)": 1,
+        "Mini, house rules (max_turns=2)": 1,
+        "Oma's GOLF (out_bonus=-1)": 1,
+    }
+    assert golf("games").out.count("Oma's GOLF") == 2
+
+
+def test_an_index_of_the_first_version_keeps_its_error_rates(saved):
+    """The fixture is the index of a folder that held record-v1.json, after a review of it."""
+    saved.folder.mkdir()
+    status = Path(shutil.copy(FIXTURES / "record-v1.json", saved.folder)).stat()
+    index = json.loads((FIXTURES / "saved-games-index-v1.txt").read_text().splitlines()[1])
+    index["record-v1"]["stamp"] = [status.st_mtime, status.st_size, status.st_ino]
+    text = json.dumps(index)
+    saved._index_path.parent.mkdir(parents=True)
+    saved._index_path.write_text(f"{hashlib.sha256(text.encode()).hexdigest()}\n{text}")
+    for _ in range(2):
+        (game,) = saved.listing().games
+        assert vars(game).items() >= index["record-v1"]["summary"].items()
+        assert game.error_rates and game.title and game.why_not_counted is None
 
 
 def test_a_game_that_ends_level_at_the_turn_limit_was_won_by_nobody(saved):

@@ -124,7 +124,8 @@ def test_a_review_tells_how_much_of_the_chance_of_winning_was_lost(tmp_path, mon
     assert champion["error_rate"] < 0.001 < 0.1 < careless["error_rate"]
     assert all(each["mistake"] == (each["loss"] >= 2) for each in report["decisions"])
     assert report["decisions"][-1]["best"]["points"] == 100
-    assert f"{careless['points_lost']:.1f}%" in golf("review", path).out
+    printed = golf("review", path).out
+    assert f"{careless['error_rate']:.3f}%" in printed and f"{careless['points_lost']:.1f}%" not in printed
     assert f"{careless['error_rate']:.2f}%" in golf("games", "--rate").out
 
 

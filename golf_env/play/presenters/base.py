@@ -1,12 +1,14 @@
 """What a game supplies so that its moves and scores can be put into words, for any front end."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from golf_env.games.base import Rules
 from golf_env.plumbing.arrays import Floats
+
+Chooser = Callable[[Any], int]  # the coach's move in a view
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,17 @@ class Presenter(ABC):
         """A legal move as advice to the seat to act, whose view this is: `take the 5`."""
 
     @abstractmethod
-    def reasons(self, view: Any, actions: Sequence[int], names: Sequence[str]) -> list[str]:
-        """For each legal move of the seat to act, a few true words that follow "This move"."""
+    def reasons(
+        self, view: Any, actions: Sequence[int], names: Sequence[str], choose: Chooser | None = None
+    ) -> list[str]:
+        """For each legal move of the seat to act, a few true words that follow "This move".
+
+        `actions` are best first. Words on what a move leads to follow that order, or else `choose`.
+        """
+
+    @abstractmethod
+    def progress(self, view: Any) -> str:
+        """How far an unfinished game has got, in what is public: `hole 2 of 9, turn 5`."""
 
     def effect(self, view: Any, action: int) -> Hashable:
         """Equal for legal moves that come to the same thing, which the coach then treats as one."""

@@ -3,7 +3,6 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 from itertools import compress
-from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -14,17 +13,12 @@ from golf_env.games.golf.core.state import DISCARD, DRAW, KNOCK, REPLACE, TAKE
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.score import ScoredGrid, score_grids, scores_showing
-from golf_env.play.presenters.base import HoleResult, Presenter
-from golf_env.play.presenters.card_words import a_card, listed, spoken
+from golf_env.play.presenters.base import Chooser, HoleResult, Presenter
+from golf_env.play.presenters.card_words import a_card, cell_name, listed, spoken
 from golf_env.play.presenters.golf_reasons import GolfReasons
 from golf_env.plumbing.arrays import Floats
 
 _TIE_BREAK = 1e-4  # puts greedy's own move first among those that cost the same
-
-
-def cell_name(rules: GolfRules, cell: int) -> str:
-    row, column = divmod(cell, rules.columns)
-    return f"{ascii_lowercase[column]}{row + 1}"
 
 
 def _plurals(ranks: Iterable[str]) -> str:
@@ -46,8 +40,13 @@ class GolfPresenter(Presenter):
             return f"discard {held} and flip {place}" if view.phase == "drawn" else f"flip {place}"
         return f"put {held} on {place}" + f", for the {spoken(old)}" * (old is not None)
 
-    def reasons(self, view: GolfView, actions: Sequence[int], names: Sequence[str]) -> list[str]:
-        return list(map(GolfReasons(self.rules, view, names).of, actions))
+    def reasons(
+        self, view: GolfView, actions: Sequence[int], names: Sequence[str], choose: Chooser | None = None
+    ) -> list[str]:
+        return list(map(GolfReasons(self.rules, view, names, actions, choose).of, actions))
+
+    def progress(self, view: GolfView) -> str:
+        return f"hole {view.hole + 1} of {self.rules.holes}, turn {view.turn // self.rules.players + 1}"
 
     def running_scores(self, view: GolfView, *, public: bool = False) -> list[int]:
         """By seat, the score of the cards that the viewer knows or, if `public`, of those face up."""

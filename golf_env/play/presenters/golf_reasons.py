@@ -11,7 +11,8 @@ from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.golf.score import Showing, showing
 from golf_env.games.kernels import HOLE_ENDED
-from golf_env.play.presenters.card_words import a_card, counted, listed, spoken
+from golf_env.play.presenters.base import Chooser
+from golf_env.play.presenters.card_words import a_card, cell_name, counted, listed, spoken
 
 _CANCELLING = {"full-column": "column", "full-line": "line", "full-line-diagonal": "line"}  # else a pair
 
@@ -23,6 +24,7 @@ class _Swap(NamedTuple):
     breaks: str | None
     saves: int  # points, with an unknown card counted as none
     old: str | None
+    cell: int
 
     @property
     def helps(self) -> bool:
@@ -31,11 +33,19 @@ class _Swap(NamedTuple):
 
 
 class GolfReasons:
-    def __init__(self, rules: GolfRules, view: GolfView, names: Sequence[str]) -> None:
+    def __init__(
+        self,
+        rules: GolfRules,
+        view: GolfView,
+        names: Sequence[str],
+        ranked: Sequence[int],
+        choose: Chooser | None,
+    ) -> None:
         self.rules, self.view, self.names = rules, view, names
         self._engine = engine_for(rules)
         self._state, self._grid = self._engine.imagine(view), view.grids[view.player]
         self._best: dict[tuple[int, str], _Swap | None] = {}
+        self._use = self._coachs_use(ranked, choose)
 
     def of(self, action: int) -> str:
         """Words that follow "This move"."""
@@ -56,10 +66,20 @@ class GolfReasons:
             facts, given = self._place(cell), self._grid[cell]
         return listed([*facts, *self._aftermath(action, given)])
 
+    def _coachs_use(self, ranked: Sequence[int], choose: Chooser | None) -> _Swap | None:
+        """Where the coach would put the card in hand or on offer, if it kept it."""
+        view, engine = self.view, self._engine
+        if choose and TAKE in ranked:
+            engine.kernels.play_one(engine.packed, state := self._state.copy(), TAKE)
+            view = engine.view(state, view.player)
+            ranked = [choose(view)]
+        cells = [action - REPLACE for action in ranked if 0 <= action - REPLACE < self.rules.cells]
+        return self._swap(view.player, cells[0], view.held) if cells and view.held else None
+
     def _draw(self) -> str:
         view, points = self.view, self.rules.card_points
         top = view.discards[-1]
-        if (use := self._best_swap(view.player, top)) and use.helps:
+        if (use := self._use) and use.helps:
             return f"passes up {a_card(top)} that completes a {use.makes}"
         unseen = self._unseen_points()
         lower = sum(worth < points[top] for worth in unseen)
@@ -70,21 +90,15 @@ class GolfReasons:
         unseen.subtract(filter(None, [*sum(self.view.grids, ()), *self.view.discards]))
         return [self.rules.card_points[rank] for rank in unseen.elements()]
 
-    def _blind_saving(self, card: str) -> float:
-        """What the card would save on average in place of an unknown one, if anything."""
-        if None not in self._grid:
-            return 0
-        return max(fmean(self._unseen_points()) - self.rules.card_points[card], 0)
-
     def _take(self) -> str:
-        top = self.view.discards[-1]
-        use = self._best_swap(self.view.player, top)
+        top, use = self.view.discards[-1], self._use
         if use and use.helps:
             return f"can complete a {use.makes} of {spoken(top)}s"
-        if use and use.old is not None and use.saves > self._blind_saving(top):
+        if use and use.old is not None and use.saves > 0:
             return f"can save {counted(use.saves, 'point')}, in place of the {spoken(use.old)}"
         mean = fmean(self._unseen_points())
-        return f"gets a card worth {self.rules.card_points[top]}, where unseen ones average {mean:.1f}"
+        place = f" for {cell_name(self.rules, use.cell)}" if use else ""
+        return f"gets a card worth {self.rules.card_points[top]}{place}, where unseen ones average {mean:.1f}"
 
     def _place(self, cell: int) -> list[str]:
         held = self.view.held
@@ -100,14 +114,13 @@ class GolfReasons:
         return [*facts, change if swap.saves else "saves no points"]
 
     def _discard(self) -> str:
-        held = self.view.held
+        held, use = self.view.held, self._use
         assert held is not None
-        use = self._best_swap(self.view.player, held)
         if use and use.helps:
             return f"passes up a {use.makes} of {spoken(held)}s"
-        if use and use.old is not None and use.saves > self._blind_saving(held):
+        if use and use.old is not None and use.saves > 0:
             return f"passes up {counted(use.saves, 'point')} in place of the {spoken(use.old)}"
-        return f"is rid of a card worth {self.rules.card_points[held]}"
+        return f"throws away a card worth {self.rules.card_points[held]}"
 
     def _flip(self, cell: int) -> str:
         if (card := self._grid[cell]) is not None:
@@ -147,7 +160,7 @@ class GolfReasons:
             showing(rules, (*grid[:cell], rank, *grid[cell + 1 :])) for rank in (grid[cell], None, card)
         )
         makes, breaks = (None if card == grid[cell] else self._formed(without, it) for it in (after, before))
-        return _Swap(makes, breaks, before.points - after.points, grid[cell])
+        return _Swap(makes, breaks, before.points - after.points, grid[cell], cell)
 
     def _formed(self, without: Showing, whole: Showing) -> str | None:
         """The largest thing that a grid has with a card, and lacks without it."""

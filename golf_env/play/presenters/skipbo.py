@@ -8,8 +8,8 @@ from golf_env.games.skipbo.core.moves import CARD_POINTS, ROUND_POINTS
 from golf_env.games.skipbo.core.state import NUMBERS, PASS
 from golf_env.games.skipbo.core.view import SkipBoView
 from golf_env.games.skipbo.rules import SkipBoRules
-from golf_env.play.presenters.base import HoleResult, Presenter
-from golf_env.play.presenters.card_words import counted
+from golf_env.play.presenters.base import Chooser, HoleResult, Presenter
+from golf_env.play.presenters.card_words import counted, listed
 from golf_env.play.presenters.skipbo_actions import WILD, Move, read_move
 from golf_env.play.presenters.skipbo_reasons import SkipBoReasons, a_card_name, card_name
 
@@ -29,8 +29,14 @@ class SkipBoPresenter(Presenter):
     def describe(self, view: SkipBoView, action: int) -> str:
         return "pass" if action == PASS else self._phrase(view, read_move(view, action), "play", "discard")
 
-    def reasons(self, view: SkipBoView, actions: Sequence[int], names: Sequence[str]) -> list[str]:
+    def reasons(
+        self, view: SkipBoView, actions: Sequence[int], names: Sequence[str], choose: Chooser | None = None
+    ) -> list[str]:
         return list(map(SkipBoReasons(self.rules, view, names).of, actions))
+
+    def progress(self, view: SkipBoView) -> str:
+        turn, stocks = view.turn // self.rules.players + 1, listed(map(str, view.stock_sizes))
+        return f"round {view.hole + 1}, turn {turn}, stocks of {stocks}"
 
     def effect(self, view: SkipBoView, action: int) -> Hashable:
         if action == PASS:

@@ -12,7 +12,7 @@ from golf_env.games.golf.core.state import REPLACE
 from golf_env.play.coach import Coach
 from golf_env.play.history import History
 from golf_env.play.presenters import presenter_for
-from golf_env.play.presenters.card_words import spoken
+from golf_env.play.presenters.card_words import cell_name, spoken
 from golf_env.play.review import review
 from golf_env.play.terminal.screens import screen_for
 from tests.support.records import played
@@ -102,7 +102,8 @@ def golf_checks(rules, score, game, action):
         r", where unseen ones average (\S+)": lambda mean: (
             abs(sum(n * points[rank] for rank, n in unseen.items()) / unseen.total() - float(mean)) < 0.051
         ),
-        r"(?:gets|is rid of) a card worth (-?\d+)": lambda worth: points[card] == int(worth),
+        r"(?:gets|throws away) a card worth (-?\d+)": lambda worth: points[card] == int(worth),
+        r" for ([a-f]\d)": lambda name: name == cell_name(rules, max(places(seat))),
         r"completes a (\w+) of (\w+)s": lambda thing, name: forms(thing, grid, cell, rank_of[name]),
         r"breaks up a (\w+) of (\w+)s": lambda thing, name: (
             rank_of[name] == grid[cell] != card and forms(thing, grid, cell, grid[cell])
@@ -142,7 +143,8 @@ def test_golfs_reasons_are_true():
             for game in played(rules, agent, seed=1).replay():
                 view = game.view(game.player)
                 actions = view.legal_actions
-                for action, reason in zip(actions, presenter.reasons(view, actions, NAMES), strict=True):
+                reasons = presenter.reasons(view, actions, NAMES, lambda taken: max(taken.legal_actions))
+                for action, reason in zip(actions, reasons, strict=True):
                     checked(reason, checks := golf_checks(rules, score, game, action), used)
     assert used == set(checks)
 

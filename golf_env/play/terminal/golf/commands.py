@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from golf_env.games.golf.core.state import DISCARD, DRAW, KNOCK, REPLACE, TAKE
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.rules import GolfRules
-from golf_env.play.presenters.card_words import spoken
-from golf_env.play.presenters.golf import cell_name
+from golf_env.play.presenters.card_words import cell_name, spoken
 from golf_env.plumbing.errors import InputError, brief
 
 _SPELLINGS = {

@@ -35,9 +35,18 @@ def read_fields(base: Rules, values: Mapping[str, Any], players: int) -> Rules:
     try:
         changes = {name: _read(options[name], it) for name, it in values.items() if it != shown[name]}
         chosen = overridden(base.given_options(), Changes(changes | {"players": players}))
-        return load_rules({name: value for name, value in chosen.items() if value is not None})
+        rules = load_rules({name: value for name, value in chosen.items() if value is not None})
+        _refuse_idle(rules, changes)
+        return rules
     except InputError as error:
         raise _in_own_words(str(error), options) from None
+
+
+def _refuse_idle(rules: Rules, changes: Mapping[str, Any]) -> None:
+    """Only what was typed counts: the rules below may have a value for a card that their new pack lacks."""
+    for name in rules.idle_options().keys() & changes.keys():
+        if reason := load_rules(rules.to_dict() | {name: changes[name]}).idle_options().get(name):
+            raise InputError(f"{name}: {reason.replace('no X', 'no jokers')}. Choose another deck or card.")
 
 
 def _describe(option: Option, value: object) -> Json:

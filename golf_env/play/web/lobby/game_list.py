@@ -7,7 +7,6 @@ from pathlib import Path
 from golf_env.play.folders import json_files
 from golf_env.play.kept_rules import unreadable_rules
 from golf_env.play.saved_games import Listing, SavedGames, Trend
-from golf_env.play.titles import title_of
 from golf_env.play.units import flags
 from golf_env.play.web.drawings.base import Json
 from golf_env.plumbing.errors import InputError
@@ -25,26 +24,36 @@ def find_saved(saved: SavedGames, address: str) -> str | None:
 
 
 def describe_saved(saved: SavedGames) -> Json:
-    folder = os.path.realpath(saved.folder)
     try:
-        listing, problems = saved.listing(), unreadable_rules()
+        listing, shelf, problems = saved.listing(), saved.shelf.listing(), unreadable_rules()
     except InputError as error:  # a new game can still be played
-        listing, problems = Listing([], []), [str(error)]
-    games = [
+        listing, shelf, problems = Listing([], []), Listing([], []), [str(error)]
+    problems += [each.problem.replace(each.path, Path(each.path).name) for each in listing.damaged]
+    damaged = [problem.encode(errors="replace").decode() for problem in problems]
+    trends = sorted(listing.trends(), key=lambda trend: trend.games[-1].date, reverse=True)
+    return {
+        "games": _describe_games(saved, listing),
+        "shelf": _describe_games(saved.shelf, shelf),
+        "damaged": damaged,
+        "trends": [_describe_trend(trend) for trend in trends],
+    }
+
+
+def _describe_games(saved: SavedGames, listing: Listing) -> list[Json]:
+    folder = os.path.realpath(saved.folder)
+    return [
         {
             "id": _address(folder, Path(game.path).name),
-            "title": title_of(game.rules),
+            "title": game.title,
             "names": game.players,
             "over": game.finished,
             "date": game.date,
             "result": game.result,
+            "progress": game.progress,
+            "why_not_counted": game.why_not_counted,
         }
         for game in listing.games
     ]
-    problems += [each.problem.replace(each.path, Path(each.path).name) for each in listing.damaged]
-    damaged = [problem.encode(errors="replace").decode() for problem in problems]
-    trends = sorted(listing.trends(), key=lambda trend: trend.games[-1].date, reverse=True)
-    return {"games": games, "damaged": damaged, "trends": [_describe_trend(trend) for trend in trends]}
 
 
 def _address(folder: str, name: str) -> str:
@@ -53,4 +62,4 @@ def _address(folder: str, name: str) -> str:
 
 def _describe_trend(trend: Trend) -> Json:
     games = [{"date": game.date, "rate": game.error_rate} | flags(trend.unit) for game in trend.games]
-    return {"label": f"{trend.name}: {title_of(trend.rules)}, by {trend.coach}", "games": games}
+    return {"label": f"{trend.name}: {trend.rules}, by {trend.coach}", "games": games}

@@ -8,16 +8,16 @@ from golf_env.games import preset_path
 from golf_env.games.base import Rules
 from golf_env.games.golf.recipes import RECIPES
 from golf_env.play import seating
-from golf_env.play.kept_rules import forget, keep, kept_rules
+from golf_env.play.kept_rules import NameInUse, forget, keep, kept_rules
 from golf_env.play.levels import Level, levels_for, yardstick
 from golf_env.play.presenters import presenter_for
 from golf_env.play.titles import name_among, preset_rules, recipe_rules, title_of
 from golf_env.play.web.drawings import DRAWINGS, drawing_for
 from golf_env.play.web.drawings.base import Json
-from golf_env.play.web.lobby.fields import describe_fields, read_fields
-from golf_env.plumbing.errors import unknown
+from golf_env.play.web.lobby.fields import BadField, describe_fields, read_fields
+from golf_env.plumbing.errors import InputError, unknown
 from golf_env.plumbing.files import MAX_SETTINGS_BYTES, read_text
-from golf_env.plumbing.settings import Whole
+from golf_env.plumbing.settings import Flag, Whole
 from golf_env.record import Seat
 
 HUMAN = "human"
@@ -48,6 +48,7 @@ class Setup:
 class NamedRules:
     name: str
     choice: RulesChoice
+    replace: Flag = False
 
 
 class Menu:
@@ -91,7 +92,11 @@ class Menu:
         return words | {"opponents": opponents, "note": (note or "").replace("`", "")}
 
     def keep(self, named: NamedRules) -> Json:
-        return {"id": keep(named.name, self.read_rules(named.choice)), "kept": _describe_kept()}
+        rules = self.read_rules(named.choice)
+        try:
+            return {"id": keep(named.name, rules, named.replace), "kept": _describe_kept()}
+        except InputError as error:
+            raise BadField(str(error), "replace" if isinstance(error, NameInUse) else "name") from None
 
     def forget(self, id: str) -> Json:
         forget(id)

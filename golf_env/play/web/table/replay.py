@@ -1,6 +1,7 @@
 """A reviewed game, to step through."""
 
 import dataclasses
+from typing import Any
 
 from golf_env.play.coach import Coach
 from golf_env.play.history import History
@@ -16,7 +17,7 @@ class Replay:
     """A step is the position before a move, as its player saw it, or a hole's scoring."""
 
     def __init__(self, record: Record, coach: Coach) -> None:
-        self.record, self._history = record, History(record)
+        self.record, self.coach, self._history = record, coach, History(record)
         self.frames, self.review = Frames(self._history), review(record, coach)
         self._decisions = {decision.number - 1: decision for decision in self.review.decisions}
         self._steps: list[tuple[int, bool]] = []  # each one's position, and whether it shows the scoring
@@ -51,8 +52,14 @@ class Replay:
             "scored": scored,
             "next": move,
             "decision": decision and dataclasses.asdict(decision),
-            "position": decision and position_of(self._history.view(player, position)),
+            "position": decision and position_of(self.view_at(step)),
         }
+
+    def view_at(self, step: object) -> Any:
+        """What the mover knew, if the review judges a decision there."""
+        position, _ = self._steps[check_whole("step", step, 0, len(self._steps) - 1)]
+        decision = self._decisions.get(position)
+        return decision and self._history.view(decision.seat, position)
 
     def _listener(self, position: int, player: int) -> int | None:
         """The seat through whose eyes a position is shown, or None for what all can see."""
