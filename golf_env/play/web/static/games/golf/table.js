@@ -31,7 +31,7 @@ class GolfTable {
 
   constructor(felt, host) {
     this.host = host;
-    this.element = el("div.golf", {}, this.#away, this.#piles.element, this.#home);
+    this.element = el("div.golf", {}, this.#away, el("div.near", {}, this.#piles.element, this.#home));
     felt.append(this.element);
   }
 
@@ -39,9 +39,9 @@ class GolfTable {
     const before = this.#frame;
     if (!before) this.#build(frame);
     [this.#frame, this.#marks, this.#discarding] = [frame, [], false];
+    for (const piece of [...this.#seats, this.#piles]) piece.show(frame);
     // Two seats are the same size, so they stay put. With more, the table turns to whoever is looking.
     if (!before || frame.seats.length > 2) this.#arrange(frame.viewer);
-    for (const piece of [...this.#seats, this.#piles]) piece.show(frame);
     this.#showChanges();
     this.#offerMoves();
     if (animate && before) animateChange(before, frame, this.#seats, this.#piles);
@@ -78,17 +78,10 @@ class GolfTable {
   }
 
   #build({ seats, table }) {
-    const { rows, columns } = table;
     this.#seats = seats.map((_, index) => new Seat(index, table));
-    this.element.dataset.seats = seats.length > 4 ? "many" : seats.length > 2 ? "few" : "two";
-    const shape = (area) => {
-      const style = getComputedStyle(area);
-      const [extraWidth, extraHeight] = ["width", "height"].map((side) =>
-        style.getPropertyValue(`--seat-${side}`),
-      );
-      return { rows, columns, extraWidth, extraHeight };
-    };
-    this.#refit = [this.#away, this.#home].map((area) => keepFitted(area, shape));
+    this.element.dataset.seats = seats.length > 2 ? "many" : "two";
+    this.element.classList.toggle("small-grids", table.rows <= 2 && table.columns <= 4);
+    this.#refit = keepFitted(this.#away, this.#home, this.element);
   }
 
   #arrange(home) {
@@ -100,7 +93,7 @@ class GolfTable {
       this.#away,
       others.map((seat) => seat.element),
     );
-    for (const fit of this.#refit) fit();
+    this.#refit();
   }
 
   #showChanges() {

@@ -65,7 +65,7 @@ export class Seat {
     showSeat(this.element, this.#plate, frame, this.index, !home && this.held);
     const label = `Stock pile, ${top ? `${nameOf(table, top)}, ${cardCount(size)}` : "empty"}`;
     this.stock.show(top ? [face(table, top)] : [], label);
-    fill(this.#stockSize, el("span.word", {}, "Stock "), el("b", {}, size));
+    fill(this.#stockSize, "Stock ", el("b", {}, size));
     table.discards[this.index].forEach((pile, index) => this.#showDiscards(table, pile, index, depth));
 
     this.hand.forEach((slot, place) => {
@@ -94,9 +94,8 @@ export class Seat {
   #showDiscards(table, pile, index, depth) {
     const strips = pile.slice(-depth - 1, -1).map((rank) => el("span.slot", {}, face(table, rank)));
     const deeper = pile.length - 1 - strips.length;
-    const name = el(deeper > 0 ? "span.word" : "span", {}, `D${index + 1}`);
     fill(this.#buried[index], strips);
-    fill(this.#captions[index], name, deeper > 0 && el("b", {}, ` +${deeper}`));
+    fill(this.#captions[index], `D${index + 1}`, deeper > 0 && el("b", {}, ` +${deeper}`));
     const cards = pile.slice(-1).map((rank) => face(table, rank));
     this.discards[index].show(cards, `Discard pile D${index + 1}, ${spoken(table, pile)}`);
   }

@@ -17,14 +17,12 @@ export const KEYS =
 /** The terminal's `p1` would read here as pile 1, which is a building pile. */
 export const reword = (text) => text.replace(/\bp([1-4])\b(?<!^p.)/g, "D$1");
 
-const STRIP = 0.25; // of a card's height, that shows of a buried card, as in table.css
-
 export function createTable(felt, host) {
   return new SkipBoTable(felt, host);
 }
 
 class SkipBoTable {
-  #away = el("div.away");
+  #away = el("div.area.away");
   #home = el("div.home");
   #centre = new Centre();
   #legend = el("p.legend");
@@ -97,22 +95,12 @@ class SkipBoTable {
     this.element.dataset.seats = seats.length > 3 ? "many" : seats.length > 2 ? "few" : "two";
     this.#away.style.setProperty("--depth", this.#depth(false));
     this.#home.style.setProperty("--depth", this.#depth(true));
-    this.#refit = keepFitted(this.#away, (area) => {
-      const style = getComputedStyle(area);
-      return {
-        columns: 5.2,
-        rows: 1 + STRIP * this.#depth(false),
-        extraWidth: style.getPropertyValue("--seat-width"),
-        extraHeight: style.getPropertyValue("--seat-height"),
-        largest: this.#seats[this.#frame.viewer].stock.element.offsetWidth,
-      };
-    });
+    this.#refit = keepFitted(this.#away);
   }
 
   /** The table turns to whoever is looking. */
   #arrange(home) {
     const [own, ...others] = [...this.#seats.slice(home), ...this.#seats.slice(0, home)];
-    own.element.style.gridColumn = "";
     fill(this.#home, own.element);
     fill(
       this.#away,
