@@ -93,8 +93,8 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
     ];
   }
 
-  function thisMove({ decision, position }) {
-    const run = () => setUpPosition({ game: id }, position, `review/${id}/${seat}/${step}`);
+  function thisMove({ decision, position }, step) {
+    const run = () => setUpPosition({ game: id, step }, position, `review/${id}/${seat}/${step}`);
     const ranked = rankedMoves(decision.options, { played: decision.played.action, inChances });
     return panel(
       `Move ${decision.number}`,
@@ -116,7 +116,7 @@ export async function reviewScreen(root, signal, id, seatAsked, stepAsked) {
     table.mark(decision ? marks(decision) : []);
     room.prompt({ before, now, buttons: buttons() });
     announce(`${before} ${now}`);
-    fill(verdict, decision && thisMove(frame)).hidden = !decision;
+    fill(verdict, decision && thisMove(frame, step)).hidden = !decision;
     fill(scores, panel("Scorecard", scorecard(frame)));
     setSubtitle(`Review of ${round.noun.toLowerCase()} ${round.number}`, frame.title);
     notePlace();

@@ -27,10 +27,12 @@ export function figures(review, own) {
       "with average cards.";
   const inChances = review.in_chances;
   const inFigures = review.in_points || inChances;
+  const rate = own.error_rate === null ? null : lost(own.error_rate, 2, inChances);
   const tiles = inFigures
     ? [
-        tile(lossTitle(inChances).toLowerCase(), lost(own.points_lost, 1, inChances)),
-        tile("per decision", own.error_rate === null ? null : lost(own.error_rate, 2, inChances)),
+        // Chances do not add up to a chance.
+        inChances ? tile("mistakes", own.mistakes) : tile("points lost", lost(own.points_lost, 1)),
+        tile(inChances ? "chance lost per decision" : "per decision", rate),
       ]
     : [tile("decisions", own.decisions), tile("differences", own.mistakes)];
   const tally = inFigures

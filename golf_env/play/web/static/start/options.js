@@ -2,18 +2,19 @@
 
 import { el } from "../dom.js";
 
+/** `change(name, value)` is called at every keystroke. */
 export function optionField({ name, label, example, value: usual, choices }, given, change) {
   const value = given ?? usual;
-  const onchange = ({ target }) => change(name, target.type === "checkbox" ? target.checked : target.value);
+  const oninput = ({ target }) => change(name, target.type === "checkbox" ? target.checked : target.value);
   let control;
   if (choices) {
     const option = ([id, text]) => el("option", { value: id, selected: id === value }, text);
-    control = el("select", { name, onchange }, choices.map(option));
+    control = el("select", { name, oninput }, choices.map(option));
   } else if (typeof usual === "boolean") {
-    control = el("input", { name, onchange, type: "checkbox", checked: value });
+    control = el("input", { name, oninput, type: "checkbox", checked: value });
   } else {
     const type = typeof usual === "number" ? "number" : "text";
-    control = el("input", { name, onchange, value, type, placeholder: example });
+    control = el("input", { name, oninput, value, type, placeholder: example });
   }
   return el("label.field", {}, label, control);
 }

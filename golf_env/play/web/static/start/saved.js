@@ -1,105 +1,127 @@
-// The saved games, newest first: to continue, review or put away.
+// The saved games, newest first: to continue, review, put away or bring back. Beside them, the error rates.
 
-import { post, postText } from "../api.js";
+import { get, post, postText } from "../api.js";
 import { agrees } from "../dialogs.js";
 import { button, count, el, fill, listOf, panel, showProblem } from "../dom.js";
+import { trends } from "./trend.js";
 
 const AT_FIRST = 3;
 const MORE = 50;
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const FIND = "Find a player, a game or a date";
 
 const addressOf = ({ id, over }) => `#${over ? "review" : "play"}/${id}`;
+const when = ({ date }) => WHEN.format(new Date(date));
+const about = (game) => `${game.title} of ${when(game)}`;
 
-export function savedGames({ games: all, damaged }) {
-  let games = all.map((game) => ({ ...game, when: WHEN.format(new Date(game.date)) }));
-  let shown = AT_FIRST;
-  const [list, footer] = [el("ol.saved"), el("div.saved-footer")];
-  const onkeydown = (event) => event.key === "Enter" && event.preventDefault(); // it would deal
-  const label = "Find a player, a game or a date";
-  const search = el("input", {
-    type: "text",
-    placeholder: label,
-    "aria-label": label,
-    oninput: draw,
-    onkeydown,
-  });
-  const file = el("input", {
-    type: "file",
-    accept: ".json,application/json",
-    hidden: true,
-    onchange: takeIn,
-  });
+export class SavedGames {
+  element = el("div.history");
+  #list = el("ol.saved");
+  #footer = el("div.saved-footer");
+  #shelfTitle = el("summary");
+  #shelfList = el("ol.saved");
+  #shelf = el("details", { ontoggle: () => this.#drawShelf() }, this.#shelfTitle, this.#shelfList);
+  #search = el("input", { type: "text", placeholder: FIND, "aria-label": FIND, oninput: () => this.#drawList() });
+  #file = el("input", { type: "file", accept: ".json,application/json", hidden: true, onchange: () => this.#takeIn() });
+  #shown = AT_FIRST;
+  #lobby;
 
-  function draw() {
-    const wanted = search.value.toLowerCase().split(/\s+/);
-    const found = games.filter(({ title, names, when, result }) => {
-      const words = [title, ...names, when, result].join(" ").toLowerCase();
-      return wanted.every((word) => words.includes(word));
-    });
-    const more = () => {
-      shown += MORE;
-      draw();
-    };
-    search.hidden = shown === AT_FIRST;
-    fill(
-      list,
-      found.slice(0, shown).map((game) => row(game, putAway)),
-    );
-    fill(
-      footer,
-      found.length === 0 &&
-        el("span.muted", {}, games.length ? "No game matches." : "Every game is saved here."),
-      found.length > shown &&
-        button({ label: `Show more (${shown} of ${count(found.length, "game")})`, run: more }),
-      button({ label: "Open a record…", run: () => file.click() }),
-    );
+  constructor(lobby) {
+    this.#draw(lobby);
   }
 
-  async function putAway(game) {
-    const text = `${game.title} of ${game.when} leaves this list. Its file is kept, in a folder among your games.`;
-    if (!(await agrees({ title: "Put this game away?", text, yes: "Put it away" }))) return;
+  /** Asks the server again, after it has done what `path` names, if anything. */
+  async refresh(path) {
     try {
-      await post(`games/${game.id}/put-away`);
-      games = games.filter((other) => other !== game);
-      draw();
+      if (path) await post(path);
+      this.#draw(await get("lobby"));
     } catch (error) {
       showProblem(error.message);
     }
   }
 
-  async function takeIn() {
-    const [chosen] = file.files;
+  #draw(lobby) {
+    const { damaged } = (this.#lobby = lobby);
+    const summary = el("summary", {}, `${count(damaged.length, "file")} could not be read`);
+    const unread = damaged.length > 0 && el("details", {}, summary, listOf("ul.sentences", damaged));
+    const games = panel("Your games", this.#search, this.#list, this.#footer, this.#file, this.#shelf, unread);
+    fill(this.element, games, trends(lobby.trends));
+    this.#drawList();
+    this.#drawShelf();
+  }
+
+  #drawList() {
+    const { games } = this.#lobby;
+    const wanted = this.#search.value.toLowerCase().split(/\s+/);
+    const found = games.filter((game) => {
+      const words = [about(game), ...game.names, game.result].join(" ").toLowerCase();
+      return wanted.every((word) => words.includes(word));
+    });
+    const more = () => {
+      this.#shown += MORE;
+      this.#drawList();
+    };
+    this.#search.hidden = this.#shown === AT_FIRST;
+    fill(
+      this.#list,
+      found.slice(0, this.#shown).map((game) => this.#row(game)),
+    );
+    fill(
+      this.#footer,
+      found.length === 0 && el("span.muted", {}, games.length ? "No game matches." : "Every game is saved here."),
+      found.length > this.#shown &&
+        button({ label: `Show more (${this.#shown} of ${count(found.length, "game")})`, run: more }),
+      button({ label: "Open a record…", run: () => this.#file.click() }),
+    );
+  }
+
+  #row(game) {
+    const [selector, verb] = game.over ? ["a.button", "Review"] : ["a.button.primary", "Continue"];
+    const counts = game.why_not_counted ? `Not in the error rate: ${game.why_not_counted}` : "In the error rate";
+    const putAway = { "aria-label": `Put away ${about(game)}`, title: "Put away", onclick: () => this.#putAway(game) };
+    return el(
+      "li",
+      {},
+      describe(game, el("small.muted", {}, counts)),
+      el(selector, { href: addressOf(game), "aria-label": `${verb} ${about(game)}` }, verb),
+      el("button.button", putAway, "×"),
+    );
+  }
+
+  /** Its rows are made only while it is open, since it can be long. */
+  #drawShelf() {
+    const { shelf } = this.#lobby;
+    const row = (game) => {
+      const onclick = () => this.refresh(`shelf/${game.id}/bring-back`);
+      const back = el("button.button", { "aria-label": `Bring back ${about(game)}`, onclick }, "Bring back");
+      return el("li", {}, describe(game), back);
+    };
+    this.#shelf.hidden = shelf.length === 0;
+    fill(this.#shelfTitle, `${count(shelf.length, "game")} put away`);
+    fill(this.#shelfList, this.#shelf.open && shelf.map(row));
+  }
+
+  async #putAway(game) {
+    const fate = game.elsewhere ? "Its file stays where it is." : "You can bring it back from under the list.";
+    const text = `${about(game)} leaves this list. ${fate}`;
+    if (await agrees({ title: "Put this game away?", text, yes: "Put it away" })) {
+      await this.refresh(`games/${game.id}/put-away`);
+    }
+  }
+
+  async #takeIn() {
+    const [chosen] = this.#file.files;
     try {
       location.hash = addressOf(await postText("records", await chosen.text()));
     } catch (error) {
       showProblem(error.status === 413 ? `${chosen.name} is too large to open here.` : error.message);
     }
-    file.value = "";
+    this.#file.value = "";
   }
-
-  draw();
-  const summary = el("summary", {}, `${count(damaged.length, "file")} could not be read`);
-  const unread = damaged.length > 0 && el("details", {}, summary, listOf("ul.sentences", damaged));
-  return panel("Your games", search, list, footer, file, unread);
 }
 
-function row(game, putAway) {
-  const { title, when, result, over } = game;
-  const about = `${title} of ${when}`;
-  const verb = over ? "Review" : "Continue";
-  return el(
-    "li",
-    {},
-    el("span", {}, el("b", {}, title), el("small.when", {}, when), el("small", {}, result)),
-    el(
-      over ? "a.button" : "a.button.primary",
-      { href: addressOf(game), "aria-label": `${verb} ${about}` },
-      verb,
-    ),
-    el(
-      "button.button",
-      { type: "button", "aria-label": `Put away ${about}`, title: "Put away", onclick: () => putAway(game) },
-      "×",
-    ),
-  );
+function describe(game, note = null) {
+  const { title, result, progress } = game;
+  const standing = progress ? `${result} (${progress})` : result;
+  return el("span", {}, el("b", {}, title), el("small.when", {}, when(game)), el("small", {}, standing), note);
 }

@@ -5,28 +5,39 @@ import { card } from "../cards.js";
 import { button, el, fill, panel, setMenu, setSubtitle } from "../dom.js";
 import { setUpPosition } from "../position.js";
 import { RulesChooser } from "./rules.js";
-import { savedGames } from "./saved.js";
+import { SavedGames } from "./saved.js";
 import { Seats } from "./seats.js";
-import { trends } from "./trend.js";
 
 const FAN = [["K", "gold"], ["A", "green"], ["X", "gold"], [null]];
 const LAST_SETUP = "setup";
+const DRAFT = "draft"; // in the tab's own storage, until it is dealt
 
 export async function startScreen(root, signal) {
   const lobby = await get("lobby");
   if (signal.aborted) return;
 
-  // The last game's choices are offered again, unless the command line now asks for something else.
+  // What was last entered or dealt is offered again, unless the command line now asks for something else.
   const asked = JSON.stringify([lobby.presets.find(({ id }) => id === lobby.preset), lobby.seats]);
-  const last = JSON.parse(localStorage.getItem(LAST_SETUP));
-  const rules = new RulesChooser(lobby, { players: () => seats.count, changed: rulesChanged, complain });
-  const setup = last?.asked === asked && rules.find(last.preset) ? last : lobby;
+  const earlier = [sessionStorage.getItem(DRAFT), localStorage.getItem(LAST_SETUP)].map((text) => JSON.parse(text));
+  const rules = new RulesChooser(lobby, {
+    players: () => seats.count,
+    chosen: rulesChosen,
+    check: preview,
+    complain: (error) => complain(error, true),
+    renamed: () => saved.refresh(),
+  });
+  const setup = earlier.find((each) => each?.asked === asked && rules.find(each.preset)) ?? lobby;
   const seats = new Seats(setup.seats, preview);
   const complaint = el("p.bad.complaint", { role: "alert" });
-  const deal = el("button.button.primary", { type: "submit" });
+  const deal = button({ label: "Deal", primary: true, run: start });
+  const saved = new SavedGames(lobby);
   const position = button({ label: "Set up a position for the coach", run: setUp });
   const choice = () => ({ ...rules.choice, players: seats.count });
   let previews = 0;
+
+  function keepDraft() {
+    sessionStorage.setItem(DRAFT, JSON.stringify({ ...rules.draft, seats: seats.all, asked }));
+  }
 
   function complain({ message = "", field = null } = {}, show = false) {
     fill(complaint, message);
@@ -36,6 +47,7 @@ export async function startScreen(root, signal) {
   /** The server explains the rules as they stand. Resolves to what is wrong with them, if anything. */
   async function preview() {
     const mine = ++previews;
+    keepDraft();
     fill(deal, seats.onlyBots ? "Watch" : "Deal");
     try {
       const { about, legend, opponents, note } = await post("preview", choice());
@@ -50,7 +62,7 @@ export async function startScreen(root, signal) {
     }
   }
 
-  function rulesChanged(preset) {
+  function rulesChosen(preset) {
     seats.limit(preset.max_seats);
     position.hidden = !preset.has_positions;
     preview();
@@ -62,8 +74,7 @@ export async function startScreen(root, signal) {
     else setUpPosition({ choice: choice() });
   }
 
-  async function start(event) {
-    event.preventDefault();
+  async function start() {
     deal.disabled = true;
     try {
       const seen = seats.chosen();
@@ -74,6 +85,7 @@ export async function startScreen(root, signal) {
       const { id } = await post("games", { ...rules.choice, seats: seats.chosen() });
       if (!seats.onlyBots)
         localStorage.setItem(LAST_SETUP, JSON.stringify({ ...rules.choice, seats: seats.list, asked }));
+      sessionStorage.removeItem(DRAFT);
       if (!signal.aborted) location.hash = `play/${id}`;
     } catch (error) {
       complain(error, true);
@@ -82,21 +94,21 @@ export async function startScreen(root, signal) {
     }
   }
 
-  const players = panel("Players", seats.element, el("div.launch", {}, complaint, rules.length, deal));
   setSubtitle();
   setMenu();
   fill(
     root,
     el(
-      "form.start",
-      { onsubmit: start, novalidate: true },
+      "div.start",
+      { oninput: keepDraft },
       welcome(),
-      el("div.history", {}, savedGames(lobby), trends(lobby.trends)),
+      saved.element,
       panel("Game", rules.list),
-      el("div.columns", {}, el("div.stack", {}, players, position), rules.panel),
+      el("div.columns", {}, el("div.stack", {}, panel("Players", seats.element), position), rules.panel),
+      el("div.launch", {}, complaint, rules.length, deal),
     ),
   );
-  rules.open(setup.preset, setup.options);
+  rules.open(setup);
 }
 
 function welcome() {

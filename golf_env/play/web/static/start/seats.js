@@ -13,6 +13,7 @@ export class Seats {
   notice = ""; // says that the usual opponent has changed
   #opponents = [];
   #note = "";
+  #waiting = [];
 
   /** `changed` is called when a seat is added, removed or given to somebody else. */
   constructor(list, changed) {
@@ -21,6 +22,10 @@ export class Seats {
       seat.name ||= this.#freeName();
       seat.usual ??= seat.agent === null;
     }
+  }
+
+  get all() {
+    return [...this.list, ...this.#waiting];
   }
 
   get count() {
@@ -51,10 +56,10 @@ export class Seats {
     if (state() !== before) this.#draw();
   }
 
-  /** Seats beyond the game's limit are given up. */
+  /** Seats beyond the game's limit wait for a game that has room. */
   limit(max) {
     if (max === this.max) return;
-    [this.max, this.list] = [max, this.list.slice(0, max)];
+    [this.max, this.list, this.#waiting] = [max, this.all.slice(0, max), this.all.slice(max)];
     this.#draw();
   }
 
