@@ -20,11 +20,13 @@ NO_CHROMIUM = "No Chromium: run 'sudo apt-get install chromium', or set GOLF_CHR
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 # The page tells a double tap from two taps by its clock. This one makes a test's presses leisurely, or with
-# `hurried` instant, however busy the machine is. Clicks are counted, so a test can wait for an ignored one.
+# `hurried` instant, however busy the machine is. `madeAt` backdates them, as if the page lagged.
+# Clicks are counted, so a test can wait for an ignored one.
 PREPARATION = """
 if (location.host) localStorage.pace ??= "Instant";
 let [now, clicks] = [0, 0];
 performance.now = () => (now += window.hurried ? 1 : 10_000);
+Object.defineProperty(Event.prototype, "timeStamp", { get: () => window.madeAt ?? performance.now() });
 addEventListener("click", () => (document.documentElement.dataset.clicks = ++clicks), { capture: true });
 """
 
@@ -65,8 +67,11 @@ class Site:
         self.context, self.errors, self._running = context, [], contextlib.ExitStack()
         self.url = self._running.enter_context(serving(open_lobby()))
 
-    def restart(self, agents=()):
+    def stop(self):
         self._running.close()
+
+    def restart(self, agents=()):
+        self.stop()
         self._running.enter_context(serving(open_lobby(agents), urlsplit(self.url).port))
 
     def open(self, size=DESKTOP, address="", motion="reduce"):
@@ -82,4 +87,4 @@ class Site:
         for page in self.context.pages[1:]:
             page.evaluate("localStorage.clear()")  # a later server may get this port
             page.close()
-        self._running.close()
+        self.stop()

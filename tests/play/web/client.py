@@ -61,16 +61,26 @@ class Tab:
 
 
 def saved_game(
-    preset, agents=(None, "greedy"), until=lambda game: game.over, player="greedy", seed=1, **options
+    preset,
+    agents=(None, "greedy"),
+    until=lambda game: game.over,
+    player="greedy",
+    seed=1,
+    names=NAMES,
+    **options,
 ):
     """A record in the folder of games, which `player` played in every seat, and its id in the browser."""
     rules = load_rules(preset, players=len(agents), **options)
-    record = Record(rules, map(Seat, NAMES, agents), seed)
+    record = Record(rules, map(Seat, names, agents), seed)
     agent = load_agent(player, rules, seed)
     while not until(record.game):
         record.play(agent.act(record.game.view(record.game.player)))
     record.save(path := new_record_path(), durable=False)
     return record, address_of(path)
+
+
+def saved(records):
+    return Record.load(next(records.glob("*.json")))
 
 
 def dealt(game):

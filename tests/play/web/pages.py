@@ -60,3 +60,21 @@ def off_screen(page, selector=".felt .slot, .prompt, .prompt .button, .plate"):
             return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
         }).map((one) => one.ariaLabel ?? one.className)"""
     )
+
+
+def cut_menus(page):
+    """The choices that a closed menu would not show in full."""
+    return page.locator("select:visible").evaluate_all(
+        """menus => menus.flatMap((menu) => {
+            const [chosen, pen] = [menu.selectedIndex, document.createElement("canvas").getContext("2d")];
+            const { fontSize, fontFamily, lineHeight } = getComputedStyle(menu);
+            pen.font = `${fontSize} ${fontFamily}`;
+            const cut = [...menu.options].filter((option) => {
+                option.selected = true;
+                const lines = Math.floor(menu.clientHeight / parseFloat(lineHeight));
+                return pen.measureText(option.text).width > lines * (menu.clientWidth - 20);
+            });
+            menu.selectedIndex = chosen;
+            return cut.map(({ text }) => text);
+        })"""
+    )

@@ -64,29 +64,6 @@ def test_a_reload_keeps_each_tabs_own_game(site):
         assert cards(page) == expected
 
 
-def test_pass_and_play_on_a_phone(site):
-    page = site.open(PHONE)
-    page.get_by_label("Seat 2 player").select_option("human")
-    for _ in range(4):
-        page.get_by_role("button", name="Add a player").click()
-    deal(page, "four-card")
-    for name in ("Player 1", "Ada"):
-        assert name in prompt(page)
-        expect(page.locator(".seat .face")).to_have_count(0)
-        page.get_by_role("button", name="Show my cards").click()
-        expect(page.locator(".home .remembered")).to_have_count(2)
-        expect(page.locator(".away .face")).to_have_count(0)
-        for key in "dx":
-            prompt(page)
-            page.keyboard.press(key)
-    prompt(page)
-    boxes = page.locator(".slot, .prompt").evaluate_all("all => all.map(one => one.getBoundingClientRect())")
-    assert all(0 <= box["left"] <= box["right"] <= PHONE["width"] for box in boxes)
-    assert all(box["bottom"] <= PHONE["height"] for box in boxes)
-    widths = page.locator("tfoot tr > *").evaluate_all("all => all.map(one => one.offsetWidth)")
-    assert min(widths) >= 30 and max(widths[1:]) - min(widths[1:]) <= 1
-
-
 def test_a_whole_game_of_skip_bo_by_mouse_and_keyboard(site, records):
     page = site.open(PHONE)
     for _ in range(5):

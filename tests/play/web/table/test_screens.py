@@ -12,7 +12,7 @@ from golf_env.play.presenters.card_words import a_card
 from golf_env.play.review import review
 from tests.play.web.browser import ON_ITS_SIDE, PHONE
 from tests.play.web.client import saved_game
-from tests.play.web.pages import button, off_screen, press, prompt
+from tests.play.web.pages import button, cut_menus, off_screen, press, prompt
 
 
 def on_turn(number):
@@ -32,6 +32,32 @@ def test_a_phone_shows_the_whole_table_either_way_up(site, preset, most):
             assert off_screen(page) == []
             assert page.locator(".home .slot").first.bounding_box()["width"] >= 34
             expect(page.locator(".level:visible", has_text="Greedy")).to_have_count(players - 1)
+    widths = page.locator("tfoot tr > *").evaluate_all("all => all.map(one => one.offsetWidth)")
+    assert min(widths) >= 30 and max(widths[1:]) - min(widths[1:]) <= 1
+
+
+def test_a_phone_gives_the_other_seats_room_and_their_piles_names(site):
+    page = site.open(PHONE)
+    page.locator(".seats select").first.wait_for()
+    page.get_by_text("House rules", exact=True).tap()
+    assert cut_menus(page) == []
+    for preset, players in (("eight-card", 4), ("nine-card", 5), ("skip-bo", 3)):
+        _, id = saved_game(preset, [None, *["greedy"] * (players - 1)], on_turn(14 if players == 3 else 1))
+        page.goto(f"{site.url}#play/{id}")
+        expect(page.locator(".seat")).to_have_count(players)
+        assert page.locator(".away .slot").first.bounding_box()["width"] >= 30
+        assert off_screen(page) == []
+    names = [caption.split()[0] for caption in page.locator(".away .pile .caption").all_inner_texts()]
+    assert names == ["Stock", "D1", "D2", "D3", "D4"] * 2
+    expect(page.locator(".away .discard .caption b").first).to_contain_text("+")
+
+
+def test_a_tied_hole_marks_both_winners(site):
+    def hole(seed):
+        return saved_game("mini", until=lambda game: game.hole_ended, seed=seed, holes=2)
+
+    id = next(id for record, id in map(hole, range(99)) if len(set(record.game.holes[0])) == 1)
+    expect(site.open(address=f"#play/{id}").locator(".result .best")).to_have_count(2)
 
 
 def test_the_running_score_the_last_change_and_a_hints_reasons(site):
