@@ -99,8 +99,8 @@ def advise_on(position: Position, coach: Coach, original: Any, play_out: bool, p
             asked["names"] = [asked["names"][seat - original.seat] for seat in range(rules.players)]
             advice = advise(original, **asked)
         else:
-            told["turn"] = max(position.turn or 0, typed_view(rules, **told | {"turn": None}).turn)
-            advice = advise(told.pop("grids"), **told, **asked)
+            grids, turn = told.pop("grids"), told.pop("turn") or 0
+            advice = advise(grids, turn=max(turn, typed_view(rules, grids, **told).turn), **told, **asked)
     except InputError as error:
         raise InputError(_in_pages_words(str(error))) from None
     raised = position.turn not in (None, advice.view.turn)

@@ -36,12 +36,15 @@ def test_a_tapped_position_says_what_a_typed_one_does_and_is_kept(site):
     page = site.open(PHONE)
     page.get_by_label("Seat 1 name").fill("Zed")
     set_up(page, "four-card")
+    button(page, "Ask the coach").click()
+    expect(page.locator(".now")).to_contain_text("Tap the discard pile")
     put(page, ".home", 2, "9")
     put(page, ".away", 0, "Swapped in, unseen")
     page.locator(".hand .slot").click()
     page.get_by_label("I took it from the discards").check()
     button(page, "3").click()
     page.get_by_label("Turns played").fill("5")
+    page.reload()
     page.get_by_role("link", name="Back").click()
     expect(page.get_by_label("Seat 1 name")).to_have_value("Zed")
     button(page, "Set up a position for the coach").click()
@@ -64,6 +67,8 @@ def test_what_if_starts_from_the_reviews_own_figures_and_a_reason_is_the_coachs_
     button(page, "Ask the coach").click()
     losses = [f"{move.loss:.2f}" for move in decision.options[1:]]
     expect(page.locator(".ranked .row > b")).to_have_text(["best", *losses])
+    page.get_by_role("link", name="Back").click()
+    expect(page.locator(".before")).to_contain_text(f"Move {decision.number}:")
 
     page.goto(site.url)
     set_up(page, "six-card")
@@ -76,6 +81,7 @@ def test_what_if_starts_from_the_reviews_own_figures_and_a_reason_is_the_coachs_
     put(page, ".away", 4, "3")
     button(page, "Ask the coach").click()
     expect(page.locator(".now")).to_contain_text("take the king. It gets a card worth 0 for c1")
+    expect(page.locator(".pile .slot")).to_have_attribute("data-mark", "Best")
 
 
 def test_playing_out_shows_its_progress_and_can_be_cancelled(site, monkeypatch):

@@ -144,29 +144,6 @@ def test_no_skip_bo_card_is_lit_when_none_can_be_played(site):
     expect(page.locator(".legal:not(.quiet)")).to_have_count(0)
 
 
-def test_a_position_is_tapped_out_or_taken_from_a_review(site):
-    page = site.open(PHONE)
-    button(page, "Set up a position for the coach").tap()
-    button(page, "Ask the coach").tap()
-    expect(page.locator(".now")).to_contain_text("discard")
-    for place, rank in ((".home", "9"), (".away", "7"), (".pile", "4"), (".hand", "9")):
-        page.locator(f"{place} .slot").first.tap()
-        button(page, rank).tap()
-    page.reload()
-    button(page, "Ask the coach").tap()
-    expect(page.locator(".now")).to_contain_text("put the 9 on a2. It completes a pair of 9s")
-    expect(page.locator(".home .slot").nth(3)).to_have_attribute("data-mark", "Best")
-
-    record, id = saved_game("nine-card", holes=1)
-    decision = next(each for each in review(record).decisions if each.seat == 1 and each.number > 10)
-    page.goto(f"{site.url}#review/{id}/1/{decision.number - 1}")
-    page.get_by_role("button", name="What if").tap()
-    button(page, "Ask the coach").tap()
-    expect(page.locator(".now")).to_contain_text(f"Coach: {decision.best.text}")
-    page.get_by_role("link", name="Back").tap()
-    expect(page.locator(".before")).to_contain_text(f"Move {decision.number}:")
-
-
 def test_a_holes_last_discard_is_named_and_a_hint_lists_no_9_for_a_9(site):
     record, id = saved_game(
         "six-card", ("greedy", None), lambda game: game.hole_ended, player="random", seed=3

@@ -65,7 +65,9 @@ export class RulesChooser {
   blame(name, show = false) {
     for (const field of [this.length, this.panel].flatMap((part) => [...part.querySelectorAll("[name]")])) {
       field.ariaInvalid = field.name === name ? "true" : null;
-      if (!show || field.name !== name) continue;
+      if (field.name !== name) continue;
+      if (field === document.activeElement) field.scrollIntoView({ block: "nearest" }); // out from under the complaint
+      if (!show) continue;
       this.#houseRules.open ||= this.#fields.contains(field);
       field.scrollIntoView({ block: "center" });
     }

@@ -13,8 +13,8 @@ const mean = (games) => games.reduce((sum, { rate }) => sum + rate, 0) / games.l
 export function trends(lines) {
   if (lines.length === 0) return null;
   const picture = el("div.trend");
-  const draw = ({ label, games }) =>
-    fill(picture, chart(games.slice(-LATEST)), el("p.footnote", {}, `${label}. ${sentence(games)}`));
+  const draw = ({ games }) =>
+    fill(picture, chart(games.slice(-LATEST)), el("p.footnote", {}, sentence(games)));
   const onchange = ({ target }) => draw(lines[target.selectedIndex]);
   const options = lines.map(({ label }) => el("option", {}, label));
   draw(lines[0]);
