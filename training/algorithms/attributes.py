@@ -11,7 +11,7 @@ from golf_env import InputError
 def state_of(value: Any, name: str, from_setup: bool) -> Any:
     """Nested tensors, arrays and plain values. Anything more comes back only into what `setup` builds."""
     is_object = (
-        hasattr(value, "state_dict") or hasattr(value, "_fields") or getattr(value, "requires_grad", 0)
+        hasattr(value, "state_dict") or hasattr(value, "_fields") or getattr(value, "requires_grad", False)
     )
     if is_object and not from_setup:
         raise InputError(f"{name} could not be restored. Make it in `setup`, or name it in `scratch`.")
