@@ -19,7 +19,7 @@ from golf_training.benchmark.planning.plan import plan_benchmark
 from golf_training.benchmark.reporting.charts import draw_curves, draw_standings
 from golf_training.benchmark.reporting.results import BenchResult
 from golf_training.benchmark.running.store import BenchFolder, find_outdated
-from golf_training.problems import OnTask
+from golf_training.problems.on_tasks import OnTask
 
 
 def ship(

@@ -22,7 +22,7 @@ from golf_training.algorithms.settings import Basics
 from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
 from golf_training.networks.scorers import pick_encoding
-from golf_training.problems import Problem
+from golf_training.problems.base import Problem
 
 _TAKEN, _OWN = {"random", "torch_random", "rollout"}, "own "  # keys of a state, and the mark of a namesake
 

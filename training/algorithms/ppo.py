@@ -20,7 +20,7 @@ from golf_training.networks.cells import CellPolicy, TracingCellPolicy
 from golf_training.networks.memory import Remembering
 from golf_training.networks.policies import PlainPolicy, Policy, SharedPolicy, make_policy
 from golf_training.networks.scorers import sample_actions
-from golf_training.problems import Problem
+from golf_training.problems.base import Problem
 
 _METRICS = ("loss", "value_loss", "entropy", "kl", "clipped")
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from golf_env import Rules, load_rules
 from golf_env.plumbing.settings import Number, Whole
 from golf_training.benchmark.fingerprints import Fingerprints, digest
-from golf_training.problems import Problem
+from golf_training.problems.base import Problem
 
 if TYPE_CHECKING:
     from golf_training.runs.config import TrainConfig

@@ -28,7 +28,7 @@ from golf_env.plumbing.settings import check_version
 from golf_training.agents.export import agent_file, check_export_path, to_measure
 from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms import is_users_own, learner_class
-from golf_training.problems import Figures
+from golf_training.problems.base import Figures
 from golf_training.runs.config import TrainConfig, saved_config
 
 CHECKPOINT_FORMAT = (

@@ -30,7 +30,9 @@ from golf_env.plumbing.settings import (
 from golf_training.algorithms import algorithm_name, is_users_own, learner_class, settings_file
 from golf_training.algorithms.settings import Basics
 from golf_training.experience.league import LEAGUE, LeagueSettings
-from golf_training.problems import OnRules, OnTask, Problem, on_task
+from golf_training.problems.base import Problem
+from golf_training.problems.on_rules import OnRules
+from golf_training.problems.on_tasks import OnTask, on_task
 
 CONFIG_FORMAT = 2
 DEFAULT_SECONDS = 60

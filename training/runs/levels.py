@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
 
-from golf_training.problems import Problem
+from golf_training.problems.base import Problem
 
 
 def label_log_axis(axis: Axis) -> None:

@@ -22,7 +22,8 @@ from golf_env.plumbing.files import PathLike, read_toml, write_atomically
 from golf_training.agents.export import to_measure
 from golf_training.algorithms import learner_class
 from golf_training.precision import torch_threads
-from golf_training.problems import OnRules, Seeds
+from golf_training.problems.base import Seeds
+from golf_training.problems.on_rules import OnRules
 from golf_training.runs.config import CHAMPION, Table, default_algorithm, fitted_to_budget, resolve
 from golf_training.runs.loop import Loop
 from golf_training.runs.trainee import Trainee

@@ -12,7 +12,7 @@ from golf_env.plumbing.files import write_atomically
 from golf_training.agents.export import to_measure
 from golf_training.agents.torch_agent import NotFinite
 from golf_training.algorithms import is_users_own
-from golf_training.problems import Figures, Measured, Stopped
+from golf_training.problems.base import Figures, Measured, Stopped
 from golf_training.runs.best import choose_best
 from golf_training.runs.checkpoint import Checkpoint, refusing_damage
 from golf_training.runs.config import TrainConfig, fixed_differences

@@ -21,7 +21,7 @@ from golf_training.algorithms import is_users_own, learner_class
 from golf_training.experience.league import BOTS, LEAGUE, League
 from golf_training.experience.opponents import Opponents
 from golf_training.precision import matmul_precision
-from golf_training.problems import Figures
+from golf_training.problems.base import Figures
 from golf_training.runs.checkpoint import Checkpoint
 from golf_training.runs.config import FEWEST_UPDATES, SELF, TrainConfig, param_argument
 from golf_training.runs.process import find_device

@@ -19,7 +19,7 @@ from golf_env.plumbing.files import PathLike, user_path, write_atomically
 from golf_training.agents.export import check_export_path
 from golf_training.algorithms import is_users_own
 from golf_training.precision import matmul_precision, torch_threads
-from golf_training.problems import Figures, Measured, Stopped
+from golf_training.problems.base import Figures, Measured, Stopped
 from golf_training.runs.checkpoint import Checkpoint, Checkpoints
 from golf_training.runs.config import (
     TrainConfig,

@@ -20,7 +20,7 @@ from golf_training.algorithms.td.actor import Actor, Played
 from golf_training.algorithms.td.learner import TD
 from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
-from golf_training.problems import OnRules
+from golf_training.problems.on_rules import OnRules
 
 LEARNERS = {"td": TD, "ppo": PPO, "dqn": DQN}
 VARIANTS = [

@@ -11,7 +11,7 @@ from golf_env.evaluation.match import evaluate
 from golf_training.agents.torch_agent import NotFinite, TorchAgent
 from golf_training.algorithms.sb3_ppo import SB3PPO, SB3PPOSettings
 from golf_training.experience.opponents import Opponents
-from golf_training.problems import OnRules
+from golf_training.problems.on_rules import OnRules
 
 MINI = golf_env.load_rules("mini")
 SMALL = {"games": 16, "rollout": 8, "minibatch": 64}

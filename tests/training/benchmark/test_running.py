@@ -16,7 +16,7 @@ from golf_env.parallel.watchdog import watchdog
 from golf_training import bench, find_checkpoint, train
 from golf_training.benchmark.planning.plan import plan_benchmark
 from golf_training.benchmark.running import trained, worker
-from golf_training.problems import OnRules
+from golf_training.problems.on_rules import OnRules
 from tests.support import ROOT
 from tests.support.cli import golf
 from tests.support.processes import has_ended, needs_ray, wait_until

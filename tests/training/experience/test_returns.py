@@ -13,7 +13,7 @@ from golf_training.algorithms.dqn import DQN, DQNSettings
 from golf_training.experience.replay import Replay
 from golf_training.experience.returns import of_seats, seat_returns
 from golf_training.networks.scorers import FlatScorer
-from golf_training.problems import OnRules
+from golf_training.problems.on_rules import OnRules
 
 NAN = float("nan")
 

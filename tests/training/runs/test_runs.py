@@ -15,7 +15,7 @@ import golf_env
 import golf_training
 from golf_env import BatchEnv, InputError
 from golf_training import find_checkpoint, list_checkpoints
-from golf_training.problems import Seeds
+from golf_training.problems.base import Seeds
 from golf_training.runs.config import read_config, resolve
 from golf_training.runs.folder import RunFolder
 from golf_training.runs.run import Run

@@ -35,7 +35,7 @@ from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.returns import of_seats, seat_returns
 from golf_training.precision import half_precision, torch_threads
-from golf_training.problems import Problem
+from golf_training.problems.base import Problem
 
 _METRICS = ("loss", "value_loss")
 

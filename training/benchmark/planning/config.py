@@ -28,7 +28,7 @@ from golf_env.plumbing.settings import (
 )
 from golf_env.suite.results import PROTOCOL_SEEDS
 from golf_training.benchmark.job import Table
-from golf_training.problems import on_tasks
+from golf_training.problems.on_tasks import on_tasks
 
 BENCH_FORMAT = 2
 MAX_JOBS = 10_000

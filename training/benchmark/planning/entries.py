@@ -23,7 +23,7 @@ from golf_training.algorithms.settings import stated
 from golf_training.benchmark.job import Job, Table
 from golf_training.benchmark.planning.config import Name, naming, refuse_misplaced, with_changes
 from golf_training.benchmark.planning.inputs import Inputs
-from golf_training.problems import OnTask
+from golf_training.problems.on_tasks import OnTask
 
 _IN_ITS_NAME = ("ppo-cells", "network")  # so its jobs' keys do not hold that setting
 

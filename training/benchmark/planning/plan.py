@@ -34,7 +34,9 @@ from golf_training.benchmark.planning.config import (
 from golf_training.benchmark.planning.entries import read_entry
 from golf_training.benchmark.planning.inputs import CODE, Inputs, modules_from
 from golf_training.benchmark.planning.rival import read_rival, rival_on
-from golf_training.problems import OnRules, Problem, Rival, on_tasks
+from golf_training.problems.base import Problem, Rival
+from golf_training.problems.on_rules import OnRules
+from golf_training.problems.on_tasks import on_tasks
 
 
 class _RulesEntry(NamedTuple):

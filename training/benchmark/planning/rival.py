@@ -22,7 +22,7 @@ from golf_env.training_bridge import from_training
 from golf_training.benchmark.fingerprints import digest, fingerprints, own_sources
 from golf_training.benchmark.planning.config import OneOrMore
 from golf_training.benchmark.planning.inputs import Inputs
-from golf_training.problems import Rival
+from golf_training.problems.base import Rival
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from golf_env.suite.protocol import GAMES
 from golf_env.suite.results import PROTOCOL_SEEDS, Runs
 from golf_training.benchmark.job import Job, JobResult, Point
 from golf_training.benchmark.planning.plan import Plan
-from golf_training.problems import OnTask
+from golf_training.problems.on_tasks import OnTask
 
 
 def departures(

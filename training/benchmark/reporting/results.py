@@ -32,7 +32,8 @@ from golf_training.benchmark.job import Job, JobResult, Table
 from golf_training.benchmark.planning.plan import Plan
 from golf_training.benchmark.reporting.protocol import as_shipped, departures, from_shipped
 from golf_training.benchmark.running.store import Outdated
-from golf_training.problems import OnTask, Problem
+from golf_training.problems.base import Problem
+from golf_training.problems.on_tasks import OnTask
 
 RESULTS_FORMAT = 1
 MAX_COMPARED = 12  # of a large sweep, only the best are compared in pairs and drawn

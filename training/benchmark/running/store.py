@@ -19,7 +19,7 @@ from golf_training.benchmark.fingerprints import changed, fingerprints, first_fo
 from golf_training.benchmark.job import REVISION, Job, JobResult
 from golf_training.benchmark.planning.plan import Plan
 from golf_training.benchmark.running.kept_config import CONFIG, is_kept_config
-from golf_training.problems import OnTask
+from golf_training.problems.on_tasks import OnTask
 from golf_training.runs.claim import claim, writing
 
 JOB_FORMAT = 3  # 2 had no revision or hyperparameters. 1 knew only one digest of the user's code

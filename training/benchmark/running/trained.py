@@ -15,7 +15,7 @@ from golf_env.plumbing.errors import brief
 from golf_env.plumbing.settings import check_whole
 from golf_training.benchmark.job import Job
 from golf_training.benchmark.running.final_agent import Kept, agent_file_of, keep, playable
-from golf_training.problems import OnTask
+from golf_training.problems.on_tasks import OnTask
 from golf_training.runs.loop import Loop
 
 _MOST_IDLE_YIELDS = 100_000  # in a row without a step

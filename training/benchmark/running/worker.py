@@ -6,7 +6,7 @@ from golf_env import NetworkAgent
 from golf_env.parallel.watchdog import watchdog
 from golf_training.benchmark.job import REVISION, Job, JobResult, Point, Table
 from golf_training.benchmark.running.trained import training
-from golf_training.problems import Exam
+from golf_training.problems.base import Exam
 from golf_training.runs.loop import Loop
 from golf_training.runs.machine import describe_machine
 
