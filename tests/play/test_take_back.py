@@ -74,6 +74,15 @@ def test_between_people_only_a_free_move_goes_back(start):
     assert session.take_back().kind == "free" and session.game.player == 0
 
 
+def test_the_terminal_asks_before_it_takes_back_anothers_move(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", stdin := io.StringIO("\nk\ny\n\n\nu\nn\n"))
+    stdin.isatty = lambda: True
+    path = tmp_path / "game.json"
+    people = ["--human", "Ann", "--human", "Bob"]
+    result = golf("play", "--rules", "four-card", *people, "--coach", "greedy", "--save", path)
+    assert "To take back: Ann knocked." in result.out and Record.load(path).moves == [KNOCK]
+
+
 def test_a_curtain_does_not_make_cards_unseen_again(start):
     session = start("skip-bo", ANN, BOB)
     for _ in range(2):  # Ann discards, and so does Bob, having seen his hand
