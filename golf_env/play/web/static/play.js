@@ -42,8 +42,12 @@ class Play {
     const host = { ask: (text, buttons) => this.#ask(text, buttons), play: (action) => this.#play(action) };
     this.table = game.createTable(this.room.felt, host);
     fill(this.room.side, this.#coach, this.#scores, this.#moves);
-    onKey(signal, (name) => this.#curtain.key(name) || this.room.key(name) || this.table.key(name));
-    signal.addEventListener("abort", () => clearTimeout(this.#timer));
+    const tableKey = (name) => this.#frame.step !== null && this.table.key(name);
+    onKey(signal, (name) => this.room.key(name) || this.#curtain.key(name) || tableKey(name));
+    signal.addEventListener("abort", () => {
+      clearTimeout(this.#timer);
+      this.#cover();
+    });
     document.addEventListener("visibilitychange", this.#lookAway, { signal });
   }
 
@@ -90,12 +94,25 @@ class Play {
   async #catchUp(refusal) {
     while (this.#request) await this.#request;
     if (this.signal.aborted) return;
+    this.#cover();
     closeDialogs();
     this.#fetch(() => get(this.path), { then: () => refusal && this.#refuse(refusal) });
   }
 
+  /** Hides private cards at once, since the server may be slow or gone. Until a frame comes, there is no step. */
+  #cover() {
+    if (!this.#frame.private) return;
+    this.#frame = { ...this.#frame, step: null };
+    this.room.felt.classList.add("covered");
+    this.room.prompt({ now: "" });
+    fill(this.#coach).hidden = true;
+    announce("");
+    closeDialogs();
+  }
+
   /** Whoever comes back to this tab may be somebody else. */
   #lookAway = async () => {
+    this.#cover();
     await this.#request;
     if (this.#frame.private) this.#catchUp();
   };
@@ -198,6 +215,7 @@ class Play {
     showProblem(frame.warning);
     fill(this.#coach).hidden = true;
     this.#curtain.remove();
+    this.room.felt.classList.remove("covered");
     this.table.show(frame, animate);
     fill(this.#scores, panel("Scorecard", scorecard(frame)));
     fill(this.#moves, el("h2", {}, "Moves"), log(frame.log));

@@ -138,3 +138,41 @@ def test_a_restart_loses_no_move_in_a_later_hole_or_after_an_undo(site, records)
         page.keyboard.press("Enter")  # Try again
     expect(page.locator(".now")).to_contain_text("to replace")
     assert saved(records).moves == [*record.moves, TAKE]
+
+
+def test_cards_are_covered_without_the_server_and_try_again_lifts_no_curtain(site, records):
+    _, id = saved_game("four-card", PEOPLE, dealt)
+    page = site.open(PHONE, f"#play/{id}")
+
+    def expect_no_secret():
+        expect(page.locator(".remembered:visible, .ranked")).to_have_count(0)
+        expect(page.locator(".before")).to_be_empty()
+
+    show_my_cards(page)
+    press(page, "h")
+    expect(page.locator(".before")).to_contain_text("Coach:")
+    site.stop()
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.locator(".now")).to_contain_text("The table is not answering")
+    expect_no_secret()
+    site.restart()
+    page.keyboard.press("d")
+    page.keyboard.press("Enter")
+    expect_curtain(page, "Pass to Ann")
+    assert saved(records).moves == []
+
+    show_my_cards(page)
+    press(page, "k", "Enter")
+    expect_curtain(page, "Pass to Bob")
+    site.stop()
+    press(page, "u", "Enter")
+    button(page, "Try again").wait_for()
+    site.restart()
+    page.keyboard.press("Enter")
+    expect_curtain(page, "Pass to Ann")
+
+    show_my_cards(page)
+    site.stop()
+    page.get_by_role("link", name="Games").tap()
+    expect(page.locator("#problem")).to_contain_text("The table is not answering")
+    expect_no_secret()
