@@ -124,6 +124,7 @@ def test_an_opponent_is_known_by_its_content(tmp_path):
     assert key(None) == key("Greedy") != key("champion") != key("search")
     assert key(copy) == key(AGENT) == key(golf_env.load_agent(AGENT)) != key(None)
     assert key(shutil.copy(CHAMPION, copy)) != key(AGENT)
+    assert key(Pool([AGENT, CHAMPION], [1, 3])) != key(Pool([CHAMPION, AGENT], [1, 3]))
     for changes, words in (
         ({"vs": "champoin"}, "vs: .*Did you mean 'champion'"),
         ({"vs": "lost.onnx"}, "vs: lost.onnx does not exist"),

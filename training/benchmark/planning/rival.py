@@ -72,5 +72,5 @@ def rival_on(rules: Rules, rival: Rival) -> Rival:
     """Checked against the rules. It is known by what its files hold, wherever they lie."""
     if rival.identity == Rival.identity:
         return rival
-    files = sorted(sha256 for _, sha256 in load_agent(rival.agent, rules).digests())
+    files = [sha256 for _, sha256 in load_agent(rival.agent, rules).digests()]  # in a pool's order
     return dataclasses.replace(rival, identity=[rival.identity, *files])
