@@ -116,6 +116,19 @@ def test_a_users_config_is_never_replaced(tmp_path, no_report):
     assert kept.read_text() == edited
 
 
+def test_an_edit_to_a_copy_is_set_aside(tmp_path):
+    (tmp_path / "edited_parts").mkdir()
+    (tmp_path / "edited_parts/__init__.py").write_text(code := "def train(*_):\n    yield 1, 'random'\n")
+    plan = plan_benchmark(write_config(tmp_path / "b.toml", 'algorithms = "edited_parts:train"'))
+    copy = keep_config(plan, out := tmp_path / "out").parent / "inputs/code/edited_parts"
+    edits = {"__init__.py": "# edited", "more.py": "# added"}
+    for name, text in edits.items():
+        (copy / name).write_text(text)
+    keep_config(plan, out)
+    assert [file.read_text() for file in copy.glob("*.py")] == [code]
+    assert {file.name: file.read_text() for file in out.glob("inputs/replaced/*/*")} == edits
+
+
 def test_an_opponent_is_known_by_its_content(tmp_path):
     def key(vs):
         return plan_benchmark(QUICK | {"vs": vs}).jobs[0].key

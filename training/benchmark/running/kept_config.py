@@ -19,7 +19,7 @@ from golf_training.benchmark.planning.inputs import CODE
 from golf_training.benchmark.planning.plan import Plan
 from golf_training.runs.claim import writing
 
-CONFIG = "config.toml"
+CONFIG, _REPLACED = "config.toml", "inputs/replaced"
 _HEADER = "# Written by golf bench. Give it this file to carry on, and add --out DIR to repeat. Checksum: "
 
 
@@ -34,12 +34,13 @@ def keep_config(plan: Plan, folder: Path) -> Path:
     """As `config.toml`, or under the next free name if that is a file which the user wrote or edited."""
     copies = {folder / name: content for name, content in plan.inputs.files.items()}
     with writing(folder):
-        for file, content in copies.items():
-            if not file.is_file() or file.read_bytes() != content:
-                write_atomically(file, content)
-        for package in {file.parent for file in copies if file.parent.parent == folder / CODE}:
-            for removed in set(python_files(package)) - copies.keys():
-                removed.unlink()
+        packages = {file.parent for file in copies if file.parent.parent == folder / CODE}
+        for file in {*copies, *(file for it in packages if it.is_dir() for file in python_files(it))}:
+            if file.is_file() and (old := file.read_bytes()) != copies.get(file):  # it may hold an edit
+                write_atomically(folder / _REPLACED / digest(old)[:8] / file.name, old)
+                file.unlink()
+            if file in copies and not file.exists():
+                write_atomically(file, copies[file])
 
     table = _plain(plan.portable)
     notes = [
