@@ -4,16 +4,21 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import LogLocator, PercentFormatter
 
 from golf_training.problems.base import Problem
 
 
 def label_log_axis(axis: Axis) -> None:
-    """With plain numbers."""
+    """With plain numbers. A short axis has few major ticks, and so labels the minor ones too."""
+
+    def minor(value: float, _: int) -> str:
+        low, high = sorted(axis.get_view_interval())
+        return f"{value:g}" if high < 6 * low else ""
+
     axis.set_major_locator(LogLocator(subs=(1, 3)))
     axis.set_major_formatter("{x:g}")
-    axis.set_minor_formatter(NullFormatter())
+    axis.set_minor_formatter(minor)
 
 
 def draw_levels(panel: Axes, problem: Problem, metric: str) -> None:

@@ -7,6 +7,7 @@ import re
 import shutil
 
 import pytest
+from matplotlib.figure import Figure
 
 from golf_env import JobFailure
 from golf_env.evaluation.exploitability import exploit
@@ -14,6 +15,7 @@ from golf_training import bench
 from golf_training.benchmark.job import JobResult, Point
 from golf_training.benchmark.planning.plan import plan_benchmark
 from golf_training.benchmark.reporting.results import BenchResult
+from golf_training.runs.levels import label_log_axis
 from tests.support import FIXTURES
 from tests.support.cli import golf
 from tests.training.benchmark.small import SMALL, SWITCHING, write_config
@@ -106,3 +108,11 @@ def test_exploitability_where_it_is_exact(tmp_path, no_pictures):
     page = result.report.read_text()
     assert f"{expected:.3f}" in page
     assert "plays at random" in page
+
+
+@pytest.mark.parametrize(("ends", "labels"), [((0.58, 1.3), "0.6 0.7 0.8 0.9 1"), ((0.08, 1.3), "0.1 0.3 1")])
+def test_a_log_axis_can_be_read_however_short(ends, labels):
+    axis = Figure().add_subplot(xscale="log", xlim=ends).xaxis
+    label_log_axis(axis)
+    shown = [label.get_text() for label in axis.get_ticklabels(which="both")]
+    assert sorted(text for text in shown if text and ends[0] < float(text) < ends[1]) == labels.split()
