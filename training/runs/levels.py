@@ -12,7 +12,7 @@ from golf_training.problems.base import Problem
 def label_log_axis(axis: Axis) -> None:
     """With plain numbers. A short axis has few major ticks, and so labels the minor ones too."""
 
-    def minor(value: float, _: int) -> str:
+    def minor(value: float, _: float) -> str:
         low, high = sorted(axis.get_view_interval())
         return f"{value:g}" if high < 6 * low else ""
 
