@@ -193,3 +193,6 @@ def test_watching_an_agent_from_the_command_line(site, tmp_path):
     expect(page.locator(".before")).to_contain_text("Coach:")
     button(page, "End of hole").tap()
     assert prompt(page).startswith("Game over")
+    page.goto(page.url.partition("#")[0])
+    expect(page.locator("input[value=mini]")).to_be_checked()
+    expect(page.get_by_label("Seat 1 player")).to_have_value("human")

@@ -83,8 +83,10 @@ export async function startScreen(root, signal) {
       const swapped = seats.chosen().some(({ agent }, seat) => ![null, agent].includes(seen[seat].agent));
       if (swapped || seats.complaint) return seats.element.scrollIntoView({ block: "center" });
       const { id } = await post("games", { ...rules.choice, seats: seats.chosen() });
-      if (!seats.onlyBots)
-        localStorage.setItem(LAST_SETUP, JSON.stringify({ ...rules.choice, seats: seats.list, asked }));
+      // Watching bots leaves the seats as they were for playing, but the rules that were entered stay.
+      const usual = earlier[1]?.asked === asked ? earlier[1] : lobby;
+      const seated = seats.onlyBots ? usual.seats : seats.list;
+      localStorage.setItem(LAST_SETUP, JSON.stringify({ ...rules.choice, seats: seated, asked }));
       sessionStorage.removeItem(DRAFT);
       if (!signal.aborted) location.hash = `play/${id}`;
     } catch (error) {
