@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, file_digest, offers
-from golf_env.agents.champions import Champion, load_champion
+from golf_env.agents.champions import Champion, SolvedChampion, load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.networks.network import NetworkAgent
 from golf_env.agents.networks.neural import check_fit
@@ -33,13 +33,13 @@ FACTORY = r"[\w.]+:\w+"
 BUILT_IN: dict[str, Callable[[Rules, int], Agent]] = {
     "random": RandomAgent,
     "greedy": lambda rules, seed: GreedyAgent(rules),
-    "champion": lambda rules, seed: load_champion(rules),
+    "champion": load_champion,
     "generalist": lambda rules, seed: load_generalist(rules),
     SEARCH: lambda rules, seed: load_search(rules),
     "optimal": load_optimal,
     **{level: functools.partial(LevelAgent, level) for level in LAPSES},
 }
-_MADE_FOR_RULES = (RandomAgent, GreedyAgent, Champion, LevelAgent, OptimalAgent, MixedAgent)
+_MADE_FOR_RULES = (RandomAgent, GreedyAgent, Champion, SolvedChampion, LevelAgent, OptimalAgent, MixedAgent)
 
 AgentLike = Any  # whatever `load_agent` takes
 

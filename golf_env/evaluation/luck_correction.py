@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.agents import Agent, NetworkAgent
-from golf_env.agents.champions import champion_path, load_champion, options_apart
+from golf_env.agents.champions import champion_path, load_network, options_apart
 from golf_env.agents.players.generalist import GENERALIST, strange_options
 from golf_env.evaluation.statistics import Estimate
 from golf_env.games import engine_for
@@ -38,7 +38,7 @@ class ValueFunction(Protocol):
 
 
 def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAgent | None:
-    """The champion. Where it is unsure, one of the agents that was trained on these very rules comes first.
+    """The champion's network. Where it is unsure, an agent that was trained on these very rules comes first.
 
     The choice does not depend on the agents' order, so that swapping them mirrors a result.
     """
@@ -48,7 +48,7 @@ def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAge
         own = [it for it in agents if isinstance(it, NetworkAgent) and it.has_value and not it.remembers]
         if own := [it for it in own if it.trained_rules and not options_apart(it.trained_rules, rules)]:
             return min(own, key=lambda agent: str(agent.sha256))
-    return load_champion(rules)
+    return load_network(rules)
 
 
 class LuckMeter:

@@ -9,6 +9,7 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, load_agent
 from golf_env.agents.base import offers
+from golf_env.agents.champions import SolvedChampion, load_network
 from golf_env.agents.networks.agent_file import Origin
 from golf_env.agents.networks.neural import NeuralAgent
 from golf_env.evaluation.deals import (
@@ -205,7 +206,9 @@ def choose_value(luck: Any, rules: Rules, agents: Iterable[Agent]) -> ValueFunct
         raise InputError(f"Luck correction does not apply to {rules.game}.")
     if offers(luck, "values") and not isinstance(luck, Agent):
         return cast(ValueFunction, luck)
-    if not (agent := load_agent(luck, rules)).has_value:
+    if isinstance(agent := load_agent(luck, rules), SolvedChampion):
+        return load_network(rules)
+    if not agent.has_value:
         raise InputError(f"{agent.name} gives no value, so it cannot correct for luck.")
     if agent.remembers:
         raise InputError(f"{agent.name} has a memory, so it cannot value the cards that did not come.")

@@ -123,6 +123,7 @@ def advise(
     judge = coach if isinstance(coach, Coach) else Coach(rules, coach)
     if judge.rules != rules:
         raise InputError("That coach is for other rules. Give its rules too.")
+    judge = judge.judge_of(view)
     ranked = judge.rank(view, names=names)
     moves = [AdvisedMove(each.action, each.text, each.reason, each.points, each.loss) for each in ranked]
     guessed = drawn is not None and discard is None and not seen
@@ -134,7 +135,8 @@ def advise(
     value, seed = judge.value_network, check_seed(seed)
     player = load_agent("optimal", rules) if coach is None and _is_solvable(rules) else judge.agent
     with _progress_bar(progress, rollouts) as tell:
-        results = play_out(player, view, [move.action for move in moves], rollouts, seed, value, tell)
+        actions = [move.action for move in moves]
+        results = play_out(player.seeded(seed), view, actions, rollouts, seed, value, tell)
     unit = judge.unit if judge.unit and value is None else POINTS  # a value network takes out luck in points
     luck = f", with the luck taken out by {value_name(value)}" * (value is not None)
     times = f"{rollouts:,} times" if rollouts > 1 else "once"

@@ -10,8 +10,9 @@ import numpy as np
 
 from golf_env.agents import Agent, AgentLike, NetworkAgent, load_agent
 from golf_env.agents.base import GreedyAgent, require_turn
-from golf_env.agents.champions import champion_path, load_champion, options_apart
+from golf_env.agents.champions import SolvedChampion, champion_path, options_apart
 from golf_env.agents.players.generalist import strange_options
+from golf_env.agents.players.optimal import MixedAgent
 from golf_env.agents.players.search import Expectimax
 from golf_env.evaluation.luck_correction import find_value_network
 from golf_env.game import Game
@@ -58,8 +59,7 @@ class Coach:
         self.rules, self._presenter = rules, presenter_for(rules)
         if agent is None:
             scorers = (other for other in others if other.has_scores)
-            # Its network, even where a solution is the champion: a typed position has no history.
-            agent = load_champion(rules) if champion_path(rules) else next(scorers, "greedy")
+            agent = "champion" if champion_path(rules) else next(scorers, "greedy")
         self.agent = load_agent(agent, rules)
         self.name = self.agent.name
         greedy = isinstance(self.agent, GreedyAgent)
@@ -98,6 +98,20 @@ class Coach:
     def value_network(self) -> NetworkAgent | None:
         """What a review measures luck with."""
         return find_value_network(self.rules, [self.agent])
+
+    def judge_of(self, view: Any) -> "Coach":
+        """Itself, unless the champion is a solution and the view lacks the history which that needs."""
+        if isinstance(self.agent, SolvedChampion):
+            try:
+                self.agent.solution.scores(self.agent.position(view))
+            except InputError:
+                return Coach(self.rules, "generalist")
+        return self
+
+    def mixes_in(self, view: Any, action: int) -> bool:
+        """Whether the judge is a solution that makes this move at times, whatever it scores."""
+        agent = self.agent
+        return isinstance(agent, MixedAgent) and agent.solution.mixes_in(agent.position(view))[0, action]
 
     def scores(self, positions: Positions) -> Floats:
         """A score for each action of the seats to act, and minus infinity for the illegal ones."""

@@ -169,11 +169,11 @@ def _rate_decisions(history: History, coach: Coach, span: range) -> list[Decisio
     decisions = []
     for row, hole, scores in zip(rows.tolist(), holes.tolist(), all_scores, strict=True):
         seat, action = history.players[row], record.moves[row]
-        options = coach.ranked(history.view(seat, row), scores, action, record.names)
+        options = coach.ranked(view := history.view(seat, row), scores, action, record.names)
         played = next(option for option in options if option.action == action)
         differs = played != options[0] and scores[action] < scores.max()
         mistake = bool((played.loss or 0) >= coach.unit.mistake if coach.unit else differs)
-        best = options[0]
+        mistake, best = mistake and not coach.mixes_in(view, action), options[0]
         reason = _contrast(played, best) if mistake else ""
         decisions.append(Decision(row + 1, hole, seat, played, best, played.loss, mistake, options, reason))
     return decisions

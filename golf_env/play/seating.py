@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from golf_env.agents import AGENT_FILE, BUILT_IN
-from golf_env.agents.champions import champion_path, champion_rules, options_apart
+from golf_env.agents.champions import champion_path, champion_rules, is_solved, options_apart
 from golf_env.agents.players.generalist import GENERALIST, strange_options
 from golf_env.games.base import Rules
 from golf_env.plumbing.errors import InputError
@@ -25,7 +25,7 @@ def default_opponent(rules: Rules) -> tuple[str, str | None]:
 def champion_caveat(rules: Rules) -> str | None:
     """A note for the user, if the champion that fits these rules did not learn on them."""
     if (path := champion_path(rules)) == GENERALIST:
-        strange = strange_options(rules)
+        strange = "" if is_solved(rules) else strange_options(rules)
         return f"The champion is unsure of these rules ({strange}), and may play badly." if strange else None
     if path is None or not options_apart(champion_rules(path), rules):
         return None

@@ -83,8 +83,9 @@ def _back_up(tree: Histories, seat: int, gains: Doubles, regrets: Doubles, disco
                         regret = regrets[sequence] + gains[sequence] - value
                         regrets[sequence] = regret * (discount if regret > 0 else 0.5)
                 gains[decision.firsts[seat] + tree.sources[hand]] += value
-                for sequence in range(first, first + count):
-                    gains[sequence] = 0
+                if discount != _RESPOND:
+                    for sequence in range(first, first + count):
+                        gains[sequence] = 0
                 first += count
 
 
@@ -96,6 +97,17 @@ def sequences_of(places: Indices, masks: Masks) -> Indices:
 
 def best_responses(tree: Histories, strategy: Doubles) -> tuple[float, float]:
     """What one wins from `strategy` as the leader, and as the follower."""
+    return _respond(tree, strategy)[0]
+
+
+def margins_against(tree: Histories, strategy: Doubles, chances: Doubles) -> Doubles:
+    """What a best response expects after each sequence, given that `strategy` and the cards let it come."""
+    gains, likelihoods = (_respond(it, strategy)[1] for it in (tree, tree._replace(worths=chances)))
+    return np.divide(gains, np.abs(likelihoods), out=np.zeros_like(gains), where=likelihoods != 0)
+
+
+def _respond(tree: Histories, strategy: Doubles) -> tuple[tuple[float, float], Doubles]:
+    """Each seat's best response: what it wins, and the gains of the sequences of both."""
     reach, gains, wins = np.empty(tree.sequences), np.zeros(tree.sequences), []
     for seat in (LEADER, FOLLOWER):
         gains[0] = 0
@@ -103,7 +115,7 @@ def best_responses(tree: Histories, strategy: Doubles) -> tuple[float, float]:
         _settle(tree, seat, reach, gains)
         _back_up(tree, seat, gains, strategy, _RESPOND)
         wins.append(float(gains[0]))
-    return wins[0], wins[1]
+    return (wins[0], wins[1]), gains
 
 
 def improving_strategies(tree: Histories) -> Iterator[Doubles]:

@@ -1,5 +1,6 @@
 """Perfect play in one hole: the value of every position, or with private cards a mixed strategy."""
 
+import functools
 import time
 from typing import Any
 
@@ -9,17 +10,19 @@ from numpy.typing import NDArray
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.games.tree import LEADER, UNREACHABLE, Hole, Keys, Moves, PublicTree, Sight, Tree
-from golf_env.plumbing.arrays import Doubles, Floats, Indices
+from golf_env.plumbing.arrays import Doubles, Flags, Floats, Indices
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.version import Provenance, __version__
 from golf_env.positions import Positions
+from golf_env.solver.chances import ending_chances
 from golf_env.solver.key_table import MISSING, KeyTable
-from golf_env.solver.regrets import best_responses, improving_strategies, sequences_of
+from golf_env.solver.regrets import best_responses, improving_strategies, margins_against, sequences_of
 from golf_env.solver.walk import Walk, action_values, chunks
 
 NEAR_ENOUGH = 0.002  # points of exploitability, which also bound the error of the value
 _JUDGED_EVERY = 20  # iterations
+_SELDOM = 0.001  # a line that is followed less often is left over from the first iterations
 
 Arrays = list[NDArray[Any]]
 
@@ -136,9 +139,26 @@ class MixedSolution(Solution):
 
     def probabilities(self, positions: Positions) -> Doubles:
         """The chance of each action of the seat to act."""
+        weights = self._by_action(positions, self._weights, 0.0)
+        return np.divide(weights, weights.sum(axis=1, keepdims=True))
+
+    def scores(self, positions: Positions) -> Doubles:
+        """The most that the seat to act can expect after each action, against this strategy."""
+        return self._by_action(positions, self._margins, -np.inf)
+
+    def mixes_in(self, positions: Positions) -> Flags:
+        """Whether its own choices would both lead to each position and take each action there."""
+        return self._by_action(positions, self._weights, 0.0) > _SELDOM * float(self._weights.max())
+
+    @functools.cached_property
+    def _margins(self) -> Doubles:
+        strategy = self._weights.astype(np.float64)
+        return margins_against(self._tree.histories, strategy, ending_chances(self._tree))
+
+    def _by_action(self, positions: Positions, by_sequence: Floats | Doubles, illegal: float) -> Doubles:
         unknown = "No hole of these rules reaches this decision by this history, which perfect play needs."
         places = self._places[self._find(self._read(positions, self._tree)[0], unknown)]
         masks = positions.action_masks()
-        weights = np.zeros(masks.shape)
-        weights[masks != 0] = self._weights[sequences_of(places, masks)]
-        return np.divide(weights, weights.sum(axis=1, keepdims=True))
+        rows = np.full(masks.shape, illegal)
+        rows[masks != 0] = by_sequence[sequences_of(places, masks)]
+        return rows

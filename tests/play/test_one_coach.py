@@ -47,24 +47,28 @@ def test_every_way_of_asking_gives_the_same_figures(preset, players):
     coach, asked = Coach(rules), 0
     record = played(rules, ["greedy", "random", "greedy"][:players], seed=2, moves=36)
     history = History(record)
-    for decision in review(record, coach).decisions:
+    # A typed position has no history. So after the first turn of `bluff`, it gets the generalist's figures.
+    decisions = review(record, coach).decisions
+    stand_ins = review(record, "generalist").decisions if preset == "bluff" else decisions
+    for decision, stand_in in zip(decisions, stand_ins, strict=True):
         view = history.view(decision.seat, decision.number - 1)
         answers = [plain(coach.rank(view, history)), plain(golf_env.advise(view, coach=coach).moves)]
+        verdicts = [decision, decision]
         if rules.game == "golf":
-            told = as_typed(view)
+            told, typed = as_typed(view), stand_in if view.turn else decision
             answers.append(plain(golf_env.advise(told.pop("grids"), coach=coach, **told).moves))
             answers += [
                 advise_on(Position(**position_of(view)), coach, original, False, print)["moves"]
                 for original in (view, None)
             ]
+            verdicts += [typed, decision, typed]
             for move in decision.options:
                 if move.action == TAKE:
                     check_the_line(coach, history, decision.number - 1, move.reason)
-        reviewed = sorted(figures(plain(decision.options)).items(), key=lambda item: item[0])
-        for answer in answers:
+        for answer, verdict in zip(answers, verdicts, strict=True):
             if rules.game == "golf":
-                assert figures(answer) == pytest.approx(dict(reviewed), abs=2e-3)
-            assert max(figures(answer).values()) == pytest.approx(decision.best.points, abs=2e-3)
+                assert figures(answer) == pytest.approx(figures(plain(verdict.options)), abs=2e-3)
+            assert max(figures(answer).values()) == pytest.approx(verdict.best.points, abs=2e-3)
         asked += 1
     assert asked >= 2
 

@@ -53,6 +53,21 @@ def test_optimal_is_as_near_as_its_solution_says():
     assert abs(margin.mean - found.value) < 2 * margin.half_width < 0.5
 
 
+@pytest.mark.parametrize("rules", [BLUFF, load_rules(SHORT, peek=False, opening_flips=1, out_double=True)])
+def test_scores_are_the_margins_that_the_best_moves_then_get_against_the_solution(rules):
+    optimal, batch = load_agent("optimal", rules), BatchEnv(rules, 20_000, seed=0)
+    rows, told = batch.all_games, []
+    while len(rows):
+        positions = batch.positions(rows)
+        scores, responds = optimal.scores(positions), positions.seats == rows % 2
+        told.append((rows[responds], scores[responds].max(axis=1)))
+        actions = np.where(responds, scores.argmax(axis=1), optimal.act_batch(positions))
+        rows = rows[~batch.advance(rows, actions).done]
+    games, expected = map(np.concatenate, zip(*told, strict=True))
+    got = ((batch.totals[:, 1] - batch.totals[:, 0]) * (1 - batch.all_games % 2 * 2))[games]
+    assert np.polyfit(expected, got, 1) == pytest.approx([1, 0], abs=0.1)
+
+
 def test_optimal_plays_every_hole_and_seat_from_views():
     rules = load_rules(BLUFF, holes=6)
     optimal, game = load_agent("optimal", rules), Game(rules, seed=0)

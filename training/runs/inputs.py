@@ -9,7 +9,7 @@ from pathlib import Path
 
 from golf_env import InputError
 from golf_env.agents import BUILT_IN, FACTORY
-from golf_env.agents.champions import champion_path
+from golf_env.agents.champions import champion_path, is_solved
 from golf_env.agents.networks.agent_file import MAX_AGENT_BYTES
 from golf_env.agents.networks.run_folder import newest_weights
 from golf_env.agents.players.generalist import GENERALIST, has_generalist
@@ -84,9 +84,10 @@ def _keep_code(reference: str, folder: RunFolder) -> dict[Path, bytes]:
 
 
 def _shipped_file(source: str, config: TrainConfig, to_play: bool) -> Path | None:
-    """A later release may ship another. Under mixed rules, no one file plays as the champion does."""
+    """A later release may ship another. No one file plays as the champion of mixed or solved rules does."""
     if source == CHAMPION:
-        return None if to_play and len(config.problem.variants) > 1 else champion_path(config.rules)
+        has_no_file = len(config.problem.variants) > 1 or is_solved(config.rules)
+        return None if to_play and has_no_file else champion_path(config.rules)
     return GENERALIST if source in SHIPPED and has_generalist(config.rules) else None
 
 

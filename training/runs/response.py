@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from golf_env import Agent, Rules
 from golf_env.agents import NetworkAgent
-from golf_env.agents.champions import champion_path, nearest_specialist
+from golf_env.agents.champions import champion_path, nearest_specialist, network_name
 from golf_env.evaluation.exploitability import TrainedResponse
 from golf_env.evaluation.match import evaluate
 from golf_env.evaluation.statistics import ROUNDING, Estimate
@@ -24,7 +24,7 @@ from golf_training.algorithms import learner_class
 from golf_training.precision import torch_threads
 from golf_training.problems.base import Seeds
 from golf_training.problems.on_rules import OnRules
-from golf_training.runs.config import CHAMPION, Table, default_algorithm, fitted_to_budget, resolve
+from golf_training.runs.config import Table, default_algorithm, fitted_to_budget, resolve
 from golf_training.runs.loop import Loop
 from golf_training.runs.trainee import Trainee
 from golf_training.runs.trainer import train
@@ -120,7 +120,7 @@ def _usual_plan(target: Agent, rules: Rules, wins: Callable[[Agent], Estimate], 
     """The game's usual learner, from the best network at hand that it can read, which it puts in `file`."""
     algo = default_algorithm(OnRules(rules))
     shipped = nearest_specialist(rules) or champion_path(rules)  # a specialist's small network trains faster
-    at_hand = [*([NetworkAgent.from_file(shipped, rules, CHAMPION)] if shipped else []), target]
+    at_hand = [*([NetworkAgent.from_file(shipped, rules, network_name(rules))] if shipped else []), target]
     networks = {it.model: it for it in at_hand if isinstance(it, NetworkAgent)}
     shapes = {it: read.settings for it in networks.values() if (read := learner_class(algo).start_from(it))}
     if not shapes:

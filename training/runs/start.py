@@ -3,11 +3,12 @@
 import os
 
 from golf_env import InputError, load_agent
+from golf_env.agents.champions import load_network
 from golf_env.plumbing.errors import argument
 from golf_env.plumbing.settings import differences
 from golf_training.algorithms import learner_class, learner_name
 from golf_training.algorithms.base import Start
-from golf_training.runs.config import SHIPPED, TrainConfig
+from golf_training.runs.config import CHAMPION, SHIPPED, TrainConfig
 from golf_training.runs.folder import find_checkpoint
 
 _SHAPING_THE_NETWORK = ("encoding", "network", "memory", "hidden", "value_hidden", "net_arch")
@@ -19,7 +20,8 @@ def is_agent_file(source: str) -> bool:
 
 def start_of(source: str, config: TrainConfig) -> Start:
     if is_agent_file(source):
-        if start := learner_class(config.algo).start_from(load_agent(source, config.rules)):
+        network = load_network(config.rules) if source == CHAMPION else load_agent(source, config.rules)
+        if start := learner_class(config.algo).start_from(network):
             return start
         raise InputError(
             f"{config.algo} cannot start from {source}. Of agent files, only one trained by td will do, and "

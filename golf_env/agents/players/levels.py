@@ -35,7 +35,10 @@ class LevelAgent(Agent):
     def __init__(self, level: str, rules: Rules, seed: int) -> None:
         super().__init__(level, rules)
         self._champion, self._lapses = load_champion(rules), LAPSES[level]
-        self.sha256, self._generator = self._champion.sha256, np.random.default_rng(seed)
+        self._generator = np.random.default_rng(seed)
+
+    def digests(self) -> list[tuple[str, str]]:
+        return [(self.name, digest) for _, digest in self._champion.digests()]
 
     def _log_odds(self, positions: Positions) -> Doubles:
         scores = self._champion.scores(positions).astype(np.float64)

@@ -39,8 +39,10 @@ class OptimalAgent(Agent):
 class MixedAgent(Agent):
     """With private cards, it draws each move from the solution's strategy, so as to give nothing away."""
 
+    name = "optimal"
+
     def __init__(self, solution: MixedSolution, seed: int) -> None:
-        super().__init__("optimal", solution.rules)
+        super().__init__(self.name, solution.rules)
         self.solution, self._generator = solution, np.random.default_rng(seed)
 
     def seeded(self, seed: int) -> Self:
@@ -48,6 +50,10 @@ class MixedAgent(Agent):
 
     def probabilities(self, positions: Positions) -> Doubles:
         return self.solution.probabilities(positions)
+
+    def scores(self, positions: Positions) -> Doubles:
+        """The margin in points after each action, against the solution, whose own moves are mixed."""
+        return self.solution.scores(positions)
 
     def act_batch(self, positions: Positions) -> Indices:
         with np.errstate(divide="ignore"):

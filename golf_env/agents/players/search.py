@@ -1,9 +1,9 @@
-"""The agent `search`: the champion, looking ahead."""
+"""The agent `search`: the champion's network, looking ahead."""
 
 import numpy as np
 
 from golf_env.agents.base import Agent
-from golf_env.agents.champions import load_champion
+from golf_env.agents.champions import load_network
 from golf_env.agents.players.lines import Lines, follows_opponent
 from golf_env.games import engine_for
 from golf_env.games.base import Rules
@@ -24,7 +24,7 @@ def load_search(rules: Rules, depth: int = DEFAULT_DEPTH) -> Agent:
     depth = check_whole("depth", depth, 1, MAX_DEPTH)
     if engine_for(rules).chance is not None:
         return Expectimax(rules, depth)
-    champion = load_champion(rules)  # Skip-Bo's already looks through the whole of its turn
+    champion = load_network(rules)  # Skip-Bo's already looks through the whole of its turn
     champion.name = SEARCH
     return champion
 
@@ -40,7 +40,7 @@ class Expectimax(Agent):
 
     def __init__(self, rules: Rules, depth: int) -> None:
         super().__init__(SEARCH, rules)
-        self.champion, self.depth = load_champion(rules), depth
+        self.champion, self.depth = load_network(rules), depth
         self.trained_rules, self.sha256 = self.champion.trained_rules, self.champion.sha256
 
     def act_batch(self, positions: Positions) -> Indices:

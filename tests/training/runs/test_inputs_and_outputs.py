@@ -14,6 +14,8 @@ from golf_env.agents.champions import champion_path
 from golf_env.agents.players.generalist import GENERALIST
 from golf_training import Interrupted, find_checkpoint, train
 from golf_training.runs.config import resolve
+from golf_training.runs.folder import RunFolder
+from golf_training.runs.inputs import keep_inputs
 from golf_training.runs.run import Run
 from golf_training.runs.trainer import _settings_to_start
 from tests.support import FIXTURES
@@ -136,6 +138,12 @@ def test_a_run_keeps_the_shipped_agents_that_it_uses(tmp_path, monkeypatch):
 
     monkeypatch.setattr("golf_env.agents.champions.CHAMPIONS", tmp_path)  # a release without that champion
     assert torch.equal(weights(train(first.folder / "config.json", out=tmp_path / "again")), weights(first))
+
+
+def test_a_run_keeps_no_network_in_the_place_of_a_solved_champion(tmp_path):
+    config = _settings_to_start([{"rules": "bluff", "init": "champion", "opponents": "champion"}])
+    kept = keep_inputs(config, RunFolder(tmp_path))
+    assert kept.opponents == ["champion"] and (tmp_path / kept.init).read_bytes() == GENERALIST.read_bytes()
 
 
 def test_a_league_of_selves_that_sample_resumes_to_the_same_weights(tmp_path, monkeypatch):
