@@ -27,6 +27,7 @@ export async function startScreen(root, signal) {
     renamed: () => saved.refresh(),
   });
   const setup = earlier.find((each) => each?.asked === asked && rules.find(each.preset)) ?? lobby;
+  const usualSeats = structuredClone((earlier[1]?.asked === asked ? earlier[1] : lobby).seats);
   const seats = new Seats(setup.seats, preview);
   const complaint = el("p.bad.complaint", { role: "alert" });
   const deal = button({ label: "Deal", primary: true, run: start });
@@ -84,8 +85,7 @@ export async function startScreen(root, signal) {
       if (swapped || seats.complaint) return seats.element.scrollIntoView({ block: "center" });
       const { id } = await post("games", { ...rules.choice, seats: seats.chosen() });
       // Watching bots leaves the seats as they were for playing, but the rules that were entered stay.
-      const usual = earlier[1]?.asked === asked ? earlier[1] : lobby;
-      const seated = seats.onlyBots ? usual.seats : seats.list;
+      const seated = seats.onlyBots ? usualSeats : seats.list;
       localStorage.setItem(LAST_SETUP, JSON.stringify({ ...rules.choice, seats: seated, asked }));
       sessionStorage.removeItem(DRAFT);
       if (!signal.aborted) location.hash = `play/${id}`;
