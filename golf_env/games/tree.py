@@ -133,5 +133,9 @@ class PublicTree(Hole):
         """Built when first asked for."""
 
     @abstractmethod
+    def chances(self) -> Doubles:
+        """Laid out as the `worths` of its histories, which are these times the leader's margin."""
+
+    @abstractmethod
     def information_states(self) -> Iterator[tuple[Bytes, Indices]]:
         """In batches: a state of a game's first hole for each, and the first of its sequences."""

@@ -15,7 +15,6 @@ from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.version import Provenance, __version__
 from golf_env.positions import Positions
-from golf_env.solver.chances import ending_chances
 from golf_env.solver.key_table import MISSING, KeyTable
 from golf_env.solver.regrets import best_responses, improving_strategies, margins_against, sequences_of
 from golf_env.solver.walk import Walk, action_values, chunks
@@ -153,7 +152,7 @@ class MixedSolution(Solution):
     @functools.cached_property
     def _margins(self) -> Doubles:
         strategy = self._weights.astype(np.float64)
-        return margins_against(self._tree.histories, strategy, ending_chances(self._tree))
+        return margins_against(self._tree.histories, strategy, self._tree.chances())
 
     def _by_action(self, positions: Positions, by_sequence: Floats | Doubles, illegal: float) -> Doubles:
         unknown = "No hole of these rules reaches this decision by this history, which perfect play needs."

@@ -20,7 +20,7 @@ from golf_env.games.golf.solving.branches import BRANCH, CHANGE, write_branches,
 from golf_env.games.golf.solving.hole import GolfHole
 from golf_env.games.golf.solving.worths import most_worths, worth_tables
 from golf_env.games.tree import HISTORY, Histories, Keys, PublicTree
-from golf_env.plumbing.arrays import Bytes, Indices
+from golf_env.plumbing.arrays import Bytes, Doubles, Indices
 from golf_env.plumbing.errors import InputError
 
 MAX_INFORMATION_STATES = 10_000_000
@@ -49,8 +49,16 @@ class GolfPublicTree(GolfHole, PublicTree):
             raise InputError(f"{too_large} but up to {worths:,} ways to end, of {_MAX_WORTHS:,} allowed.")
         self._check_no_reshuffle()
 
-    @functools.cached_property
+    @property
     def histories(self) -> Histories:
+        return self._laid_out[0]
+
+    def chances(self) -> Doubles:
+        return worth_tables(self._rules, None, self._laid_out[1], self._deepest_pile).ravel()
+
+    @functools.cached_property
+    def _laid_out(self) -> tuple[Histories, Keys]:
+        """With the keys of its tables."""
         parts = [(decisions, endings.copy()) for _, decisions, endings in self._walk(with_endings=True)]
         decisions, endings = (np.concatenate(column) for column in zip(*parts, strict=True))
         del parts
@@ -65,7 +73,7 @@ class GolfPublicTree(GolfHole, PublicTree):
         sources, shifts = np.concatenate(lists, axis=1).astype(np.uint32)
         sequences, fields = 1 + int(decisions["hands"] @ decisions["actions"]), list(HISTORY.names or ())
         decisions, endings = decisions[fields].astype(HISTORY), endings[fields].astype(HISTORY)
-        return Histories(decisions, endings, starts, sources, shifts, worths.ravel(), sequences)
+        return Histories(decisions, endings, starts, sources, shifts, worths.ravel(), sequences), keys
 
     def information_states(self) -> Iterator[tuple[Bytes, Indices]]:
         for states, decisions, _ in self._walk(with_endings=False):

@@ -21,13 +21,14 @@ def most_worths(rules: GolfRules, deepest_pile: int) -> int:
     return int(3 * math.comb(ranks + deepest_pile, ranks) * (ranks + 1) ** (2 * rules.cells))
 
 
-def worth_tables(rules: GolfRules, packed: Bytes, keys: Keys, deepest_pile: int) -> Doubles:
-    """A row for each of the keys that `write_branches` gave."""
+def worth_tables(rules: GolfRules, packed: Bytes | None, keys: Keys, deepest_pile: int) -> Doubles:
+    """A row for each of the keys that `write_branches` gave. Without `packed`, the chances alone."""
     ranks, axes, pack = len(rules.ranks), 2 * rules.cells, list(rules.pack.values())
     cards = np.indices((ranks,) * axes, np.int8).reshape(axes, -1).T
     grids = np.full((len(cards), 2, MAX_CELLS), UNKNOWN, np.int8)
     grids[:, :, : rules.cells] = cards.reshape(-1, 2, rules.cells)
-    margins = [final_margins(packed, grids, np.full(len(grids), seat)) for seat in range(NOBODY, 2)]
+    outs = [np.full(len(grids), seat) for seat in range(NOBODY, 2)]
+    margins = [1.0 if packed is None else final_margins(packed, grids, out) for out in outs]
     mixes, mix_of = np.unique((cards[..., None] == np.arange(ranks)).sum(axis=1), axis=0, return_inverse=True)
     dealt = range(axes + deepest_pile + 1)
     ways = np.array([[math.perm(copies, count) for count in dealt] for copies in pack], np.float64)
