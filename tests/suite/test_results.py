@@ -8,7 +8,7 @@ from tests.support.cli import golf, golf_json
 
 def test_every_baseline_has_every_seed_of_every_task_and_the_manual_agrees():
     shipped, manual = golf_json("suite"), (ROOT / "docs" / "suite.md").read_text().splitlines()
-    assert list(shipped["tasks"]) == list(suite.tasks()) and len(shipped["overall"]) == 5
+    assert list(shipped["tasks"]) == list(suite.tasks()) and len(shipped["overall"]) == 6
     overall, printed = next(line for line in manual if line.startswith("| **overall**")), golf("suite").out
     for result in shipped["overall"].values():
         interval = "{:.1f} to {:.1f}".format(*result["score_ci"])
@@ -20,3 +20,14 @@ def test_every_baseline_has_every_seed_of_every_task_and_the_manual_agrees():
         assert results.keys() == shipped["overall"].keys()
         for result in results.values():
             assert result["seeds"] == PROTOCOL_SEEDS and f"{result['score']:.1f} ±" in row
+
+
+def test_the_self_play_results_are_whole_and_the_manual_agrees():
+    shipped, manual = golf_json("suite"), (ROOT / "docs" / "self-play.md").read_text().splitlines()
+    assert list(shipped["self_play"]) == suite.tasks("self-play")
+    for task, results in shipped["self_play"].items():
+        row = next(line for line in manual if line.startswith(f"| `{task}` |"))
+        assert results.keys() == {"ppo", "mmd", "nfsp", "dqn"}
+        for result in results.values():
+            shown = "{:.3f} ({:.3f} to {:.3f})".format(result["exploitability"], *result["exploitability_ci"])
+            assert result["seeds"] == PROTOCOL_SEEDS and shown in row
