@@ -24,7 +24,7 @@ def test_win_rates_of_matches_and_tournaments(games):
 
 
 def test_a_response_that_loses_shows_no_exploitability(monkeypatch):
-    response = SimpleNamespace(margin=Estimate(-0.25, 0.75))
+    response = SimpleNamespace(margin=Estimate(-0.25, 0.75), provenance={})
     monkeypatch.setattr(exploitability, "from_training", lambda *_: lambda *_, **__: response)
     found = golf_env.exploit("greedy", "mini", method="trained")
     assert (found.exploitability, found.interval, found.weakness_found) == (0, (0, 0.5), False)

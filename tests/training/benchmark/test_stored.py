@@ -30,7 +30,8 @@ def test_a_released_folder_reports_as_it_is_and_is_never_pooled_with_new_jobs(ki
     result = bench(config, out, backend="serial")
     own = [row[: len(results[0])] for row in rows("results.csv") if "(shipped)" not in row[0]]
     assert (result.ran, own, rows("summary.csv")[0][: len(summary[0])]) == (0, results, summary[0])
-    assert sorted(row[:4] for row in rows("summary.csv")) == sorted(row[:4] for row in summary)
+    now = [row[:4] for row in rows("summary.csv") if row[0] != "ppo-cells-gru (shipped)"]  # a later baseline
+    assert sorted(now) == sorted(row[:4] for row in summary)
     if kind == "rules":
         assert find_checkpoint(result.agent("ppo", "mini", 1)).load_agent().rules == result.kind.rules
 

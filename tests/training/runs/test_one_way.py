@@ -1,6 +1,5 @@
 """A user's learner and every baseline train, resume, export and play alike, on rules and on tasks."""
 
-import json
 import shutil
 import subprocess
 import sys
@@ -20,7 +19,7 @@ from golf_training.runs.config import resolve
 from golf_training.runs.trainee import Trainee
 from tests.support import FIXTURES, ROOT
 from tests.support.cli import golf_json, refusal
-from tests.support.runs import stop_at, weights, without_export  # noqa: F401
+from tests.support.runs import kill_runs, stop_at, weights, without_export  # noqa: F401
 
 OWN = "own_learner:Reinforce"
 RUNS = {
@@ -35,24 +34,12 @@ RUNS = {
     "stock": {"algo": "maskable-ppo", "task": "house", "steps": 1500, "params": {"games": 16}},
 }
 QUIET = {"evaluations": 2, "eval_games": 8, "final_games": 0}
-KILLED_RUNS = """
-import json, os, signal, sys
-from golf_training import train
-from tests.support.runs import stop_at
-sys.path.append("examples")
-for out, settings in json.loads(sys.argv[1]).items():
-    if not (child := os.fork()):
-        train(settings, out=out, report=stop_at(0.7, lambda: os.kill(os.getpid(), signal.SIGKILL)))
-        os._exit(0)
-    assert os.waitpid(child, 0)[1] == signal.SIGKILL
-"""
 
 
 @pytest.fixture(scope="module")
 def killed(tmp_path_factory):
     home = tmp_path_factory.mktemp("killed")
-    runs = json.dumps({str(home / name): settings | QUIET for name, settings in RUNS.items()})
-    subprocess.run([sys.executable, "-c", KILLED_RUNS, runs], cwd=ROOT, check=True)
+    kill_runs({home / name: settings | QUIET for name, settings in RUNS.items()}, 0.7)
     return home
 
 

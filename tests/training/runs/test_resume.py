@@ -4,8 +4,6 @@ import errno
 import json
 import os
 import signal
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -16,19 +14,12 @@ from golf_env import InputError
 from golf_training import Diverged, Interrupted, find_checkpoint, list_checkpoints
 from golf_training.algorithms import learner_class
 from golf_training.runs.run import Run
-from tests.support import ROOT
 from tests.support.cli import golf, golf_json, refusal
-from tests.support.runs import TINY, stop_at, tiny_run, weights, without_export  # noqa: F401
+from tests.support.runs import SETTINGS, TINY, kill_runs, stop_at, tiny_run, weights, without_export  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("without_export")
 
-KILLED_RUN = """
-import os, signal, sys
-from tests.support.runs import stop_at, tiny_run
-out, algo, opponents = sys.argv[1:]
-kill = stop_at(0.5, lambda: os.kill(os.getpid(), signal.SIGKILL))
-tiny_run(out, algo=algo, opponents=opponents, report=kill)
-"""
+KILLED = {"td": "league", "ppo": "greedy,random", "dqn": "self"}  # with their opponents
 
 
 class Crash(BaseException):
@@ -46,11 +37,14 @@ def history(run):
     return rows, margins, find_checkpoint(run, "best").steps
 
 
-@pytest.mark.parametrize(("algo", "opponents"), [("td", "league"), ("ppo", "greedy,random"), ("dqn", "self")])
-def test_a_killed_run_resumes_to_the_same_weights(tmp_path, algo, opponents):
-    whole, killed = tmp_path / "whole", tmp_path / "killed é"
-    command = [sys.executable, "-c", KILLED_RUN, killed, algo, opponents]
-    assert subprocess.run(command, cwd=ROOT).returncode == -signal.SIGKILL
+def test_a_killed_run_resumes_to_the_same_weights(tmp_path):
+    runs = {tmp_path / f"{algo} é": {"algo": algo, "opponents": others} for algo, others in KILLED.items()}
+    kill_runs({killed: SETTINGS | settings for killed, settings in runs.items()}, 0.5)
+    for killed, settings in runs.items():
+        check_resuming(killed, tmp_path / settings["algo"], **settings)
+
+
+def check_resuming(killed, whole, algo, opponents):
     steps = tiny_run(whole, algo=algo, opponents=opponents).steps
     assert 0 < find_checkpoint(killed).steps < steps / 2
     assert not torch.equal(weights(killed), weights(whole))
