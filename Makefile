@@ -64,7 +64,7 @@ trainers: .venv-trainers/installed .venv-rllib/installed
 
 .venv-peers/installed: pyproject.toml constraints.txt benchmarks/requirements.txt
 	test -x .venv-peers/bin/pip || $(PYTHON) -m venv .venv-peers
-	.venv-peers/bin/python $(PIP) --editable '.[train]' --requirement benchmarks/requirements.txt
+	.venv-peers/bin/python $(PIP) --editable '.[train,openspiel,datasets]' --requirement benchmarks/requirements.txt
 	touch $@
 
 # RLlib pins an older gymnasium, so it has an environment of its own.
