@@ -7,12 +7,15 @@ only the rows of its matrix whose inputs are not 0, and the first starts from wh
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core import cgutils, types
 
-from golf_env.compiled import inline, kernel, subroutine
+from golf_env.compiled import inline, kernel, local, subroutine
 from golf_env.compiled.bits import nth_bit
 from golf_env.compiled.lanes import WIDTH, equal_bits, larger, multiply_add
+from golf_env.compiled.llvm import compiler_extension, has_feature
 from golf_env.compiled.transfers import load, store
 from golf_env.plumbing.arrays import Floats, Indices
 
@@ -22,31 +25,69 @@ _TILE = 4  # inputs worked on at once, so that a weight is fetched once for them
 _NO_CONTEXTS = np.empty((0, 0), np.float32)
 _WORD, _ALL_LANES = 64, (1 << WIDTH) - 1
 _START, _INPUTS, _OUTPUTS = range(3)  # of a layer. Its bias follows its matrix, and outputs fill whole lanes
+_HELD = np.dtype([("sums", "f4", (6, _TILE * WIDTH))])  # LLVM keeps these in registers
+
+
+class _Product(NamedTuple):
+    """`sums = max(addends + inputs @ matrix, floor)` for a tile. The matrix is flat, of `size` by `width`."""
+
+    matrix: Floats
+    size: int
+    width: int
+    inputs: Floats
+    addends: Floats  # flat
+    starts: Indices  # of each item's addends
+    floor: float
+    sums: Floats
+
+
+@compiler_extension
+def _has_registers_to_spare(_: Any) -> Any:
+    """AVX-512 holds 32 sets of lanes, and other processors 8."""
+    return types.boolean(), lambda context, *_: cgutils.bool_t(has_feature(context, "avx512f"))
+
+
+@inline
+def _add_columns(product: _Product, used: Indices, first: int, span: int) -> int:
+    """From column `first`, `span` sets of lanes at a time while they last. Returns the next column."""
+    matrix, _, width, inputs, addends, starts, floor, sums = product
+    held = local(_HELD).sums
+    while first + span * WIDTH <= width:
+        for part in range(span):
+            for item in range(_TILE):
+                store(
+                    held[part], item * WIDTH, WIDTH, load(addends, starts[item] + first + part * WIDTH, WIDTH)
+                )
+        for word, bits in enumerate(used):
+            while bits:
+                row, bits = word * _WORD + nth_bit(bits, 0), bits & bits - 1
+                for part in range(span):
+                    weights = load(matrix, row * width + first + part * WIDTH, WIDTH)
+                    for item in range(_TILE):
+                        so_far, factor = load(held[part], item * WIDTH, WIDTH), inputs[item, np.uint64(row)]
+                        store(held[part], item * WIDTH, WIDTH, multiply_add(weights, factor, so_far))
+        for part in range(span):
+            for item in range(_TILE):
+                store(sums[item], first, WIDTH, larger(floor, load(held[part], item * WIDTH, WIDTH)))
+            first += WIDTH
+    return first
 
 
 @subroutine
-def _add_product(
-    matrix: Floats, size: int, width: int, inputs: Floats, floor: float, sums: Floats, used: Indices
-) -> None:
-    """`sums = max(sums + inputs @ matrix, floor)` for a tile. The matrix is flat, of `size` by `width`."""
-    count = 0
+def _multiply(product: _Product, used: Indices) -> None:
+    """`used` is room for a bit for each input, which is clear if the input is 0 in every item."""
+    size, words, column = product.size, 0, 0
     for first in range(0, size, _WORD):
         bits = 0
         for at in range(first, min(first + _WORD, size), WIDTH):
             for item in range(_TILE):
-                bits |= (equal_bits(load(inputs[item], at, size - at), 0) ^ _ALL_LANES) << at - first
-        while bits:
-            used[np.uint64(count)] = first + nth_bit(bits, 0)
-            count, bits = count + 1, bits & bits - 1
-    for at in range(0, width, WIDTH):
-        a, b = load(sums[0], at, WIDTH), load(sums[1], at, WIDTH)
-        c, d = load(sums[2], at, WIDTH), load(sums[3], at, WIDTH)
-        for row in used[:count]:
-            weights, place = load(matrix, row * width + at, WIDTH), np.uint64(row)
-            a, b = multiply_add(weights, inputs[0, place], a), multiply_add(weights, inputs[1, place], b)
-            c, d = multiply_add(weights, inputs[2, place], c), multiply_add(weights, inputs[3, place], d)
-        for item, lanes in enumerate((a, b, c, d)):
-            store(sums[item], at, WIDTH, larger(floor, lanes))
+                bits |= (equal_bits(load(product.inputs[item], at, size - at), 0) ^ _ALL_LANES) << at - first
+        used[words], words = bits, words + 1
+    if _has_registers_to_spare():  # each span is a constant, so that its loops are unrolled
+        column = _add_columns(product, used[:words], column, 6)
+        column = _add_columns(product, used[:words], column, 4)
+        column = _add_columns(product, used[:words], column, 2)
+    _add_columns(product, used[:words], column, 1)
 
 
 @inline
@@ -96,18 +137,19 @@ def _begin(
     firsts: Indices,
     out: Floats,
     tile: Floats,
-    used: Indices,
+    scratch: Indices,
 ) -> None:
     """The first layer, before its ReLU, for the first row of each group. `out` is of whole tiles."""
     shared, size, width = contexts.shape[1], contexts.shape[1] + rows.shape[1], out.shape[1]
+    starts, used = scratch[:_TILE], scratch[_TILE:]
+    starts[:] = size * width
     for first in range(0, len(firsts), _TILE):
         for item in range(_TILE):
             index = firsts[min(first + item, len(firsts) - 1)]
             if shared:
                 _copy(contexts[groups[index]], shared, tile[item])
             _copy(rows[index], rows.shape[1], tile[item, shared:])
-            _copy(weights[size * width :], width, out[first + item])
-        _add_product(weights, size, width, tile, -np.inf, out[first:], used)
+        _multiply(_Product(weights, size, width, tile, weights, starts, -np.inf, out[first:]), used)
 
 
 @kernel
@@ -121,25 +163,26 @@ def _finish(
     bases: Indices,
     out: Floats,
     tiles: Floats,
-    used: Indices,
+    scratch: Indices,
 ) -> None:
     size, last = rows.shape[1], len(layers) - 1
+    starts, used = scratch[:_TILE], scratch[_TILE:]
     for first in range(0, len(distinct), _TILE):
         for item in range(_TILE):
             place = min(first + item, len(distinct) - 1)
             row, like = rows[distinct[place]], rows[firsts[bases[place]]]
             for at in range(0, size, WIDTH):
                 store(tiles[0, item], at, WIDTH, load(row, at, size - at) - load(like, at, size - at))
-            _copy(begun[bases[place]], begun.shape[1], tiles[1, item])
+            starts[item] = bases[place] * layers[0, _OUTPUTS]
         for depth in range(len(layers)):
             count, width = layers[depth, _INPUTS], layers[depth, _OUTPUTS]
             matrix, inputs, sums = weights[layers[depth, _START] :], tiles[depth & 1], tiles[~depth & 1]
             if depth:
-                for item in range(_TILE):
-                    _copy(matrix[count * width :], width, sums[item])
+                addends, starts[:] = matrix, count * width
             else:
-                matrix, count = matrix[(count - size) * width :], size
-            _add_product(matrix, count, width, inputs, 0.0 if depth < last else -np.inf, sums, used)
+                addends, matrix, count = begun, matrix[(count - size) * width :], size
+            floor = 0.0 if depth < last else -np.inf
+            _multiply(_Product(matrix, count, width, inputs, addends, starts, floor, sums), used)
         for item in range(min(_TILE, len(distinct) - first)):
             for output in range(out.shape[1]):
                 out[first + item, output] = tiles[~last & 1, item, output]
@@ -178,11 +221,9 @@ class QuickNetwork:
             raise ValueError("These inputs are not of the network's shape.")
         firsts, distinct, bases, twins = np.empty((4, len(rows)), np.int64)
         leaders, count = _sort_out(rows, groups, firsts, distinct, bases, twins)
-        begun, out = (
-            np.empty((leaders + _TILE, self._width), np.float32),
-            np.empty((count, self.outputs), np.float32),
-        )
-        tiles, used = _aligned(2, _TILE, self._room), np.empty(self._room, np.int64)
-        _begin(self._weights, contexts, rows, groups, firsts[:leaders], begun, tiles[0], used)
-        _finish(self._weights, self._shapes, begun, rows, firsts, distinct[:count], bases, out, tiles, used)
+        begun, out = _aligned(leaders + _TILE, self._width), np.empty((count, self.outputs), np.float32)
+        tiles, scratch = _aligned(2, _TILE, self._room), np.empty(self._room, np.int64)
+        _begin(self._weights, contexts, rows, groups, firsts[:leaders], begun, tiles[0], scratch)
+        begun, distinct = begun.ravel(), distinct[:count]
+        _finish(self._weights, self._shapes, begun, rows, firsts, distinct, bases, out, tiles, scratch)
         return out.take(twins, axis=0)
