@@ -124,6 +124,11 @@ class Learner(ABC):
         """None unless this learner can read its network back from the agent's file."""
         return None
 
+    @staticmethod
+    def fitted(start: Start, network: nn.Module, params: dict[str, Any]) -> dict[str, torch.Tensor]:
+        """The weights for `network` to start with. Of another shape, they are refused."""
+        return start.weights
+
     def use_opponents(self, opponents: Opponents) -> None:
         """Called once, before any `load_state_dict` or `update`. It may move the games on."""
         self.games.use_opponents(opponents)

@@ -138,11 +138,11 @@ class Trainee:
         self.learner.load_state_dict(state["learner"])
 
     def _start_from(self, source: str, network: nn.Module) -> None:
-        weights, settings = start_of(source, self.config)
+        start, params = start_of(source, self.config), self.config.params
         with suppress(RuntimeError):
-            network.load_state_dict(weights)
+            network.load_state_dict(learner_class(self.config.algo).fitted(start, network, params))
             return
-        own = {name: value for name, value in self.config.params.items() if name in settings}
+        own = {name: value for name, value in params.items() if name in start.settings}
         raise InputError(
-            f"The network of {source} has another shape ({'; '.join(differences(settings, own))})."
+            f"The network of {source} has another shape ({'; '.join(differences(start.settings, own))})."
         )

@@ -50,3 +50,9 @@ def general_bound(rules: GolfRules) -> float:
     going_out = abs(rules.out_penalty) * rules.players + abs(rules.out_bonus)
     pairs = 3 * (rules.cells / 2) ** 2  # of a cancelled card and a like one that counts
     return max(pairs, (rules.cells + 8) * afterstate_bound(rules) + 0.2 * going_out)
+
+
+def scaled_bound(rules: GolfRules) -> float:
+    """Its flags are multiplied by the unit, which is under a fifth of the range of scores if it is over 1."""
+    low, high = score_range(rules)
+    return general_bound(rules) * max(1, (high - low) / 5)

@@ -10,7 +10,7 @@ from golf_env.games.golf.core.moves import KERNELS
 from golf_env.games.golf.core.state import pack_rules, state_type
 from golf_env.games.golf.core.view import GolfView
 from golf_env.games.golf.drawing import text
-from golf_env.games.golf.encodings import afterstates, features, general, tokens
+from golf_env.games.golf.encodings import afterstates, features, general, scaled, tokens
 from golf_env.games.golf.encodings.parts import part_writers
 from golf_env.games.golf.luck.model import GolfChance
 from golf_env.games.golf.rules import HISTORY_EACH, GolfRules
@@ -22,6 +22,7 @@ _GREEDY = KERNELS.bot(bots.greedy)
 _FEATURES = KERNELS.observers(features.encode_features)
 _AFTERSTATES = KERNELS.observers(afterstates.encode_afterstates), part_writers(afterstates)
 _GENERAL = KERNELS.observers(general.encode_general), part_writers(general)
+_SCALED = KERNELS.observers(scaled.encode_scaled), part_writers(scaled)
 _TOKENS = {
     "raw": (tokens.raw_layout, KERNELS.observers(tokens.encode_raw)),
     "raw-rules": (tokens.raw_rules_layout, KERNELS.observers(tokens.encode_raw_rules)),
@@ -43,6 +44,7 @@ class GolfEngine(Engine):
             "features": Encoding(features.layout(rules), bounds.feature_bound(rules), _FEATURES),
             "afterstates": Encoding(afterstates.layout(rules), bounds.afterstate_bound(rules), *_AFTERSTATES),
             "general": Encoding(general.layout(rules), bounds.general_bound(rules), *_GENERAL),
+            "scaled": Encoding(scaled.layout(rules), bounds.scaled_bound(rules), *_SCALED),
         } | {name: Encoding(layout(rules), 255, kernels) for name, (layout, kernels) in _TOKENS.items()}
         cards = sum(rules.pack.values())
         super().__init__(rules, pack_rules(rules), state_type(cards, rules.history_length), encodings)

@@ -76,6 +76,7 @@ class Actor:
         else:
             showdown_luck = np.empty_like(played.rewards[step])
             write_luck(batch.engine.packed, batch.states, actions, surprises, showdown_luck)
+            surprises /= played.rows[step, :, :1]  # their worths grow with the unit of the rules already
             played.luck[step] = luck = worth(surprises, rated) + rated[:, 0] - played.best[step]
         outcome = self._games.step(actions)
 
@@ -101,7 +102,10 @@ class Actor:
         batch, share = self._batch, self._settings.shortlisted
         moves = batch.positions().observe_moves(batch.encoding, bool(share and self._random.random() < share))
         rated = rate(moves.rows, moves.owners, moves.contexts)
-        chosen, noise = np.empty(len(batch), np.int64), self._noise(len(rated), temperature)
+        chosen, noise = (
+            np.empty(len(batch), np.int64),
+            self._noise(len(rated), temperature) * moves.rows[:, 0],
+        )
         choose_rows(moves.owners, rated[:, 0].copy(), noise, chosen, played.best[step])
         played.contexts[step], played.rows[step] = moves.contexts, moves.rows[chosen]
         return moves.actions[chosen], rated[chosen]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from random import Random
 from typing import Any, TypeVar
 
@@ -9,8 +10,8 @@ from golf_env import load_rules
 from golf_env.games.cards import DECKS, STANDARD_RANKS
 from golf_env.games.golf.rules import MAX_COLUMNS, MAX_ROWS, GolfRules
 from golf_env.games.kernels import MAX_PLAYERS
+from golf_training.algorithms.td.wild_rules import Options, near_a_weak_place, vary
 
-Options = dict[str, Any]
 Choice = TypeVar("Choice")
 
 # Listed here, since a new preset must not change what a seed draws.
@@ -130,11 +131,29 @@ def draw_rules(random: Random, strangeness: float = 1.0, **fixed: Any) -> GolfRu
     return rules
 
 
-def draw_family(count: int, seed: int) -> list[GolfRules]:
+def draw_usual(random: Random) -> GolfRules:
+    return draw_rules(random, random.choice((0.15, 0.5, 1, 1, 1)))
+
+
+def draw_wild(random: Random) -> GolfRules:
+    """Anything that the engine accepts can come, but most are a usual game with a few odd options."""
+    return vary(draw_usual(random), random, random.choice((1, 2, 3, 5, 10)))
+
+
+def _for_training(random: Random) -> GolfRules:
+    """Half are wild, and half lie where a network that met only usual rules does worst."""
+    rules = draw_wild(random) if _chance(random, 0.5) else near_a_weak_place(draw_usual(random), random)
+    return replace(
+        rules, holes=max(1, _CARDS_PER_GAME // (rules.players * min(rules.cells, rules.max_turns)))
+    )
+
+
+def draw_family(count: int, seed: int, wild: float = 0.0) -> list[GolfRules]:
     """All that a run deals. Small tables play more holes, so that each gets a like share of the steps.
 
     The first is as large as any can be, since a batch takes its sizes from its first rules.
     """
     random = Random(seed)
     largest = draw_rules(random, players=MAX_PLAYERS, rows=MAX_ROWS, columns=MAX_COLUMNS)
-    return [largest, *(draw_rules(random, random.choice((0.15, 0.5, 1, 1, 1))) for _ in range(count - 1))]
+    usual = [draw_usual(random) for _ in range(round((count - 1) * (1 - wild)))]
+    return [largest, *usual, *(_for_training(random) for _ in range(count - 1 - len(usual)))]

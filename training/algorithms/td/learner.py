@@ -30,7 +30,7 @@ from golf_training.algorithms.td.family import draw_family
 from golf_training.algorithms.td.muon import Muon
 from golf_training.algorithms.td.network import AfterstateNetwork
 from golf_training.algorithms.td.settings import TDSettings
-from golf_training.algorithms.td.weights import start_from
+from golf_training.algorithms.td.weights import grown, start_from
 from golf_training.experience.games import Games
 from golf_training.experience.opponents import Opponents
 from golf_training.experience.returns import of_seats, seat_returns
@@ -47,7 +47,7 @@ class TD(Learner):
     most_steps_a_move = 2  # taking the discard and placing it are one move here
     settings: TDSettings
     network: AfterstateNetwork
-    start_from = staticmethod(start_from)
+    start_from, fitted = staticmethod(start_from), staticmethod(grown)
 
     @classmethod
     def choose_encoding(cls, problem: Problem, settings: TDSettings) -> str:
@@ -58,7 +58,7 @@ class TD(Learner):
             raise InputError(f"td reads the position after each move, which a task does not show, {advice}")
         needs_general = settings.family > 0
         offered = (
-            ["general"]
+            ["general", "scaled"]
             if needs_general
             else [name for name, it in engine_for(rules).encodings.items() if it.parts]
         )
@@ -75,7 +75,11 @@ class TD(Learner):
         settings = self.settings
         if settings.lookahead and (settings.family or self.rules.players > 2):
             raise InputError("lookahead needs one set of rules for two players, whose margins are opposite.")
-        rules = MixedEngine(draw_family(settings.family, self.seed)) if settings.family else self.rules
+        rules = (
+            MixedEngine(draw_family(settings.family, self.seed, settings.wild))
+            if settings.family
+            else self.rules
+        )
         return Games(rules, settings.games, self.fresh_seed(), "margin", self.encoding)
 
     def make_optimizer(self) -> Muon:
@@ -148,8 +152,8 @@ class TD(Learner):
         """One gradient step, on moves and on the positions `seen`. Returns the `_METRICS`."""
         with half_precision(self.device, self.settings.bfloat16):
             rated, valued = self.network.rate(contexts, rows), self.network.position(seen)[:, 0]
-        move_loss = _error(rated[:, 0] + worth(surprises, rated), targets)
-        losses = torch.stack([move_loss, _error(valued, values)])
+        move_loss = _error(rated[:, 0] + worth(surprises, rated), targets, rows[:, 0])
+        losses = torch.stack([move_loss, _error(valued, values, seen[:, contexts.shape[1]])])
         self.optimizer.zero_grad()
         losses.sum().backward()
         with half_precision(self.device, self.settings.bfloat16):
@@ -168,5 +172,6 @@ class TD(Learner):
             yield [self.tensor(array[picks]) for array in flat]
 
 
-def _error(predicted: Tensor, targets: Tensor) -> Tensor:
-    return (predicted - targets).square().sum() / max(len(targets), 1)
+def _error(predicted: Tensor, targets: Tensor, units: Tensor) -> Tensor:
+    """A row's first number is the unit of its rules, so that games for high stakes count as the others do."""
+    return ((predicted - targets) / units).square().sum() / max(len(targets), 1)

@@ -1,5 +1,7 @@
 """The weights inside a `td` agent file, for training on from one that has no run folder."""
 
+from typing import Any
+
 import torch
 
 from golf_env import Agent
@@ -10,6 +12,21 @@ from golf_training.algorithms.base import Start
 
 # The usual steps, which suit a new network, undo some of what a generalist knows.
 _SPECIALISING = {"learning_rate": 2e-3, "weight_decay": 0.0, "temperature": 0.15, "shortlisted": 0.85}
+
+
+def grown(start: Start, network: torch.nn.Module, params: dict[str, Any]) -> dict[str, torch.Tensor]:
+    """`scaled` begins as `general` does, so it can start from either, with wider layers, and play the same.
+
+    What is new, an input or a unit, has no say at first.
+    """
+    weights = {name: it.clone() for name, it in network.state_dict().items()}
+    is_heir = params["encoding"] == "scaled" and start.settings["encoding"] in ("general", "scaled")
+    if not is_heir or weights.keys() != start.weights.keys():
+        return start.weights
+    for name, old in start.weights.items():
+        weights[name][: len(old)] = 0
+        weights[name][tuple(map(slice, old.shape))] = old
+    return weights
 
 
 def start_from(agent: Agent) -> Start | None:

@@ -45,6 +45,7 @@ _NOW = offsets("to_act next_to_act last_turn seats_away", after=ROW)
 _TRADE = offsets("next_on_unknown next_on_known extra_gift net net_of_half over_a_draw best_use copies_held")
 _OUTCOME, _PER_TABLE, _PER_SEAT, TRADE_OFFS = len(ROW + _MOVE), len(_TABLE), len(_SEAT), len(_TRADE)
 PHASE_COUNT = 4  # all but the end of the game
+UNSCALED = np.float32(1)
 DRAFT = np.dtype([("grid", "i1", MAX_CELLS)])
 
 
@@ -78,7 +79,8 @@ def secret_cells(rules: Struct, game: Struct, seat: int) -> int:
 
 @inline
 def gains_of_seat(rules: Struct, game: Struct, observer: int, seat: int, odds: Odds) -> Gains:
-    return gains_of(rules, known_grid(game, observer, seat), game.face_up[seat], odds.mean)
+    gains = gains_of(rules, known_grid(game, observer, seat), game.face_up[seat], odds.mean / odds.scale)
+    return Gains(gains.on_unknown * odds.scale, gains.on_known * odds.scale, gains.best * odds.scale)
 
 
 @inline
@@ -95,10 +97,10 @@ def gains_in_turn(
 
 
 @inline
-def odds_for(rules: Struct, game: Struct, observer: int) -> Odds:
+def odds_for(rules: Struct, game: Struct, observer: int, scale: Any) -> Odds:
     copies = unseen_copies(rules, game, observer)
     chance = copies * (np.float32(1) / max(total(copies), np.float32(1)))
-    return Odds(chance, total(chance * rank_points(rules)))
+    return Odds(chance, total(chance * rank_points(rules)) * scale, scale)
 
 
 @inline
@@ -109,7 +111,7 @@ def card_on_offer(game: Struct, observer: int) -> int:
 @inline
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     """Describe what no move of the observer changes."""
-    odds, size, others = odds_for(rules, game, observer), sketch_size(rules), rules.players - 1
+    odds, size, others = odds_for(rules, game, observer, UNSCALED), sketch_size(rules), rules.players - 1
     gains = gains_of_seat(rules, game, observer, observer, odds)
     costs, best = np.float32(0), np.float32(np.inf)
     for order in range(others, 0, -1):  # backwards, since each player's discards go to the next
@@ -150,7 +152,7 @@ def write_offer(rules: Struct, odds: Odds, card: int, taker: Gains, on_offer: bo
     """What a card is worth to the player who can use it next. An unknown one counts as the average."""
     weight = (odds.chance if card == UNKNOWN else equal(counting(), card)) * (0.2 * on_offer)
     put(out, ROW.offer_unseen, on_offer & (card == UNKNOWN))
-    put(out, ROW.offer_points, total(weight * rank_points(rules)))
+    put(out, ROW.offer_points, total(weight * rank_points(rules)) * odds.scale)
     put(out, ROW.offer_on_unknown, total(weight * taker.on_unknown))
     put(out, ROW.offer_on_known, total(weight * taker.on_known))
     put(out, ROW.offer_best, total(weight * taker.best))
@@ -209,7 +211,7 @@ def write_trade_offs(
         for column in range(rules.columns):
             old = grid[row * rules.columns + column]
             if old != UNKNOWN and allowed >> row * rules.columns + column & 1:
-                gain = np.float32(-cost_change(rules, grid, column, row, card))
+                gain = np.float32(-cost_change(rules, grid, column, row, card)) * odds.scale
                 given = max(lane(taker.best, old) - usual_gift, np.float32(0))
                 net, net_of_half = max(net, gain - given), max(net_of_half, gain - given * np.float32(0.5))
             copies += old == card

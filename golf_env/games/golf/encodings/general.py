@@ -3,6 +3,7 @@
 So one network can read any game of Golf. docs/observations.md describes each slice.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,11 +31,11 @@ from golf_env.games.golf.core.state import (
     Grid,
 )
 from golf_env.games.golf.encodings import afterstates
-from golf_env.games.golf.encodings.afterstates import DRAFT, PHASE_COUNT, ROW, TRADE_OFFS
+from golf_env.games.golf.encodings.afterstates import DRAFT, PHASE_COUNT, ROW, TRADE_OFFS, UNSCALED
 from golf_env.games.golf.encodings.grid_outlook import BRIEF_SIZE, CELLS, OUTLOOK_SIZE, Outlook, write_outlook
 from golf_env.games.golf.encodings.grid_summary import PER_POINT, Odds
 from golf_env.games.golf.rules import GolfRules
-from golf_env.games.kernels import next_seat
+from golf_env.games.kernels import named, next_seat
 from golf_env.plumbing.arrays import Floats
 
 _OPTIONS = offsets(
@@ -50,18 +51,18 @@ _TABLE = offsets(
 _AT_KINDS = len(_OPTIONS + _TABLE)
 _AT_NEXT = _AT_KINDS + len(FLIPS) + len(CANCELS)
 _AT_MEAN, _AT_NEAREST = _AT_NEXT + OUTLOOK_SIZE, _AT_NEXT + 2 * OUTLOOK_SIZE
-_CONTEXT = _AT_NEAREST + BRIEF_SIZE
+CONTEXT = _AT_NEAREST + BRIEF_SIZE
 
-_STANDING = offsets("gift cast_offs next_discard out_risk out_cost final_lead is_final", after=ROW)
+STANDING = offsets("gift cast_offs next_discard out_risk out_cost final_lead is_final", after=ROW)
 _MOVE = offsets(
     "draws knocks goes_out ends_hole gain flips flip_hope flip_matches hidden_in_column middle_row "
     "inner_column lines known_beside points_beside",
-    after=ROW + _STANDING,
+    after=ROW + STANDING,
 )
-_NOW = offsets("to_act next_to_act last_turn seats_away swing swing_over_a_draw", after=ROW + _STANDING)
-_AT_MOVED, _AT_PHASE = len(ROW + _STANDING + _MOVE), len(ROW + _STANDING + _NOW)
+_NOW = offsets("to_act next_to_act last_turn seats_away swing swing_over_a_draw", after=ROW + STANDING)
+_AT_MOVED, _AT_PHASE = len(ROW + STANDING + _MOVE), len(ROW + STANDING + _NOW)
 _AT_PRESENT = _AT_PHASE + PHASE_COUNT + TRADE_OFFS
-_PER_MOVE, _PER_NOW = _AT_MOVED + OUTLOOK_SIZE, _AT_PRESENT + OUTLOOK_SIZE
+PER_MOVE, PER_NOW = _AT_MOVED + OUTLOOK_SIZE, _AT_PRESENT + OUTLOOK_SIZE
 _ZERO = np.float32(0)
 
 
@@ -82,7 +83,7 @@ class Scene(NamedTuple):
 
 
 def layout(rules: GolfRules) -> Layout:
-    return Layout(context=(_CONTEXT,), now=(_PER_NOW,), moves=(rules.num_actions, _PER_MOVE))
+    return Layout(context=(CONTEXT,), now=(PER_NOW,), moves=(rules.num_actions, PER_MOVE))
 
 
 @inline
@@ -100,30 +101,31 @@ def _write_options(rules: Struct, odds: Odds, out: Floats) -> None:
     put(out, _OPTIONS.flip_turn, rules.flip_turn)
     put(out, _OPTIONS.keeps_face_up, rules.keeps_face_up)
     put(out, _OPTIONS.never_cancel, total(odds.chance * bits_at(rules.never_cancel, counting())) * 3)
-    put(out, _OPTIONS.block, block_cost(rules) * 0.05)
-    put(out, _OPTIONS.set_bonus, rules.set_bonus[2] * PER_POINT)
-    put(out, _OPTIONS.out_penalty, rules.out_penalty * PER_POINT)
+    put(out, _OPTIONS.block, block_cost(rules) * odds.scale * 0.05)
+    put(out, _OPTIONS.set_bonus, rules.set_bonus[2] * odds.scale * PER_POINT)
+    put(out, _OPTIONS.out_penalty, rules.out_penalty * odds.scale * PER_POINT)
     put(out, _OPTIONS.out_penalty_each, rules.out_penalty_each and rules.out_penalty != 0)
     put(out, _OPTIONS.out_double, rules.out_double)
     put(out, _OPTIONS.out_tie_loses, rules.out_tie_loses and rules.scores_going_out)
-    put(out, _OPTIONS.out_bonus, rules.out_bonus * 0.2)
+    put(out, _OPTIONS.out_bonus, rules.out_bonus * odds.scale * 0.2)
     kinds = equal(counting(), rules.flip_after_discard) + equal(counting(), len(FLIPS) + rules.cancel)
     store(out, _AT_KINDS, len(FLIPS) + len(CANCELS), kinds)
 
 
 @inline
-def _turns_left(rules: Struct, game: Struct) -> int:
-    """The most that each player can still have, this one included, or about that if the stock decides."""
+def turns_to_come(rules: Struct, game: Struct) -> int:
+    """The most that the whole table can still have, this one included, or about that if the stock decides."""
     turns = rules.max_turns * rules.players - game.turn
     if not rules.reshuffle:
         turns = min(turns, (rules.cards - game.stock) * 5 // 4 + (game.phase > CHOOSE))
-    return int((turns + rules.players - 1) // rules.players)
+    return int(turns)
 
 
 @inline
 def _write_table(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
-    chance, points, stock = scene.odds.chance, rank_points(rules), rules.cards - game.stock
-    turns_left, flips = max(_turns_left(rules, game), 1), count_bits(game.face_up[observer])
+    chance, points, stock = scene.odds.chance, rank_points(rules) * scene.odds.scale, rules.cards - game.stock
+    turns_left = max((turns_to_come(rules, game) + rules.players - 1) // rules.players, 1)
+    flips = count_bits(game.face_up[observer])
     put(out, _TABLE.mean_card, scene.odds.mean * 0.5 - 3)
     put(out, _TABLE.spread, np.sqrt(scene.variance) * 0.5 - 2)
     put(out, _TABLE.below_0, total(chance * larger(0 - points, 0)))
@@ -158,9 +160,9 @@ def _gift(rules: Struct, taker: Gains, odds: Odds) -> Lanes:
 
 
 @inline
-def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
+def write_scene(rules: Struct, game: Struct, observer: int, scale: Any, out: Floats) -> Scene:
     """Describe what no move of the observer changes: the rules, the table and the other players."""
-    odds, others, cells = afterstates.odds_for(rules, game, observer), rules.players - 1, local(CELLS)
+    odds, others, cells = afterstates.odds_for(rules, game, observer, scale), rules.players - 1, local(CELLS)
     own_grid, face_up = known_grid(game, observer, observer), game.face_up[observer]
     seen = write_outlook(rules, own_grid, face_up, 0, odds, lanes_of(0), cells, out, _AT_NEXT)
     own_cost, best_cost, fewest_down, moving = seen.cost, np.float32(np.inf), rules.cells, 0
@@ -188,7 +190,7 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
             for index in range(BRIEF_SIZE):
                 out[_AT_NEAREST + index] = out[_AT_NEXT + index]
 
-    deviations = rank_points(rules) - odds.mean
+    deviations = rank_points(rules) * scale - odds.mean
     variance, gift = total(odds.chance * deviations * deviations), _gift(rules, seen.gains, odds)
     by_seat = costs, best_cost, to_come, unknown
     scene = Scene(odds, variance, own_cost, seen.gains, gift, cast_offs, next_discard, *by_seat)
@@ -200,9 +202,16 @@ def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Sc
 
 
 @inline
-def _price_of_going_out(rules: Struct, costs: Lanes, variances: Lanes, who: int) -> tuple[Any, Any]:
+def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
+    return write_scene(rules, game, observer, UNSCALED, out)
+
+
+@inline
+def _price_of_going_out(
+    rules: Struct, costs: Lanes, variances: Lanes, who: int, scale: Any
+) -> tuple[Any, Any]:
     """Roughly, the chance that the seat in lane `who` is beaten, and what going out adds to its score."""
-    cost, tie = lane(costs, who), np.float32(0.5 if rules.out_tie_loses else -0.5)
+    cost, tie = lane(costs, who), np.float32(0.5 if rules.out_tie_loses else -0.5) * scale
     safe, beaten_by = np.float32(1), _ZERO
     for order in range(rules.players):
         gap = cost - lane(costs, order) + tie
@@ -210,8 +219,8 @@ def _price_of_going_out(rules: Struct, costs: Lanes, variances: Lanes, who: int)
         beats = np.float32(0.5 * (order != who)) * (np.float32(1) + gap / np.sqrt(gap * gap + doubt))
         safe, beaten_by = safe * (np.float32(1) - beats), beaten_by + beats
     risk = np.float32(1) - safe
-    penalty = rules.out_penalty * (beaten_by if rules.out_penalty_each else risk)
-    return risk, np.float32(penalty + rules.out_double * risk * max(cost, _ZERO) + rules.out_bonus)
+    penalty = rules.out_penalty * scale * (beaten_by if rules.out_penalty_each else risk)
+    return risk, np.float32(penalty + rules.out_double * risk * max(cost, _ZERO) + rules.out_bonus * scale)
 
 
 @inline
@@ -227,15 +236,16 @@ def _write_standing(
     risk = out_cost = _ZERO
     if rules.scores_going_out:
         variances = (scene.unknown + itself * own.unknown) * scene.variance + to_come * to_come * 1.5
-        risk, price = _price_of_going_out(rules, scene.costs - to_come + itself * cost, variances, out_seat)
+        costs = scene.costs - to_come + itself * cost
+        risk, price = _price_of_going_out(rules, costs, variances, out_seat, scene.odds.scale)
         out_cost = -price * share if out_seat else price
     put(out, ROW.in_use, 1)
     put(out, ROW.lead, (total(scene.costs) * share - own.cost) * PER_POINT)
     put(out, ROW.lead_over_best, (scene.best_cost - own.cost) * PER_POINT)
-    put(out, _STANDING.cast_offs, total(scene.cast_offs * own.gains.best) * 0.5)
-    put(out, _STANDING.next_discard, max(lane(own.gains.best, scene.next_discard) - own.draw_gain, 0) * 0.1)
-    put(out, _STANDING.out_risk, risk)
-    put(out, _STANDING.out_cost, out_cost * 0.05)
+    put(out, STANDING.cast_offs, total(scene.cast_offs * own.gains.best) * 0.5)
+    put(out, STANDING.next_discard, max(lane(own.gains.best, scene.next_discard) - own.draw_gain, 0) * 0.1)
+    put(out, STANDING.out_risk, risk)
+    put(out, STANDING.out_cost, out_cost * 0.05)
     return total(scene.costs - to_come) * share - cost - out_cost
 
 
@@ -283,9 +293,9 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     final_lead = _write_standing(rules, scene, own, gain, _out_seat(rules, game, game.player), goes_on, out)
     afterstates.write_offer(rules, odds, discard, scene.rival, offered, out)
     _write_place(rules, grid, action, cells, out)
-    put(out, _STANDING.gift, gift * 0.3)
-    put(out, _STANDING.final_lead, is_final * (final_lead - gift) * PER_POINT)
-    put(out, _STANDING.is_final, is_final)
+    put(out, STANDING.gift, gift * 0.3)
+    put(out, STANDING.final_lead, is_final * (final_lead - gift) * PER_POINT)
+    put(out, STANDING.is_final, is_final)
     put(out, _MOVE.draws, action == DRAW)
     put(out, _MOVE.knocks, action == KNOCK)
     put(out, _MOVE.goes_out, goes_out(rules, game, action))
@@ -310,9 +320,9 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     out_seat = _out_seat(rules, game, observer)
     final_lead = _write_standing(rules, scene, own, own_gain, out_seat, not game.over, out)
     afterstates.write_offer(rules, odds, card, mover, game.phase <= TAKEN, out)
-    put(out, _STANDING.gift, lane(scene.gift, card) * 0.3)
-    put(out, _STANDING.final_lead, is_final * final_lead * PER_POINT)
-    put(out, _STANDING.is_final, is_final)
+    put(out, STANDING.gift, lane(scene.gift, card) * 0.3)
+    put(out, STANDING.final_lead, is_final * final_lead * PER_POINT)
+    put(out, STANDING.is_final, is_final)
     put(out, _NOW.to_act, to_act)
     put(out, _NOW.next_to_act, game.player == next_seat(rules, observer))
     put(out, _NOW.last_turn, is_last_turn(rules, game, game.went_out))
@@ -324,12 +334,20 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     afterstates.write_trade_offs(rules, game, observer, card, odds, mover, taker, trade_offs)
 
 
-@inline
-def encode_general(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
-    scene = write_context(rules, game, observer, out)
-    write_now(rules, game, observer, scene, out[_CONTEXT:])
-    out[_CONTEXT + _PER_NOW :] = 0
-    moves = afterstates.moves_to_score(rules, game) if observer == game.player else 0
-    for action in range(rules.actions):
-        if moves >> action & 1:
-            write_move(rules, game, scene, action, out[_CONTEXT + _PER_NOW + action * _PER_MOVE :])
+def whole_writer(write_context: Any, write_now: Any, write_move: Any, added: int) -> Callable[..., None]:
+    """An encoder of the whole observation, whose `now` and rows have `added` numbers more than these."""
+    at_moves, per_move = CONTEXT + PER_NOW + added, PER_MOVE + added
+
+    def encode(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
+        scene = write_context(rules, game, observer, out)
+        write_now(rules, game, observer, scene, out[CONTEXT:])
+        out[at_moves:] = 0
+        moves = afterstates.moves_to_score(rules, game) if observer == game.player else 0
+        for action in range(rules.actions):
+            if moves >> action & 1:
+                write_move(rules, game, scene, action, out[at_moves + action * per_move :])
+
+    return named(write_move.__module__.rpartition(".")[2], inline)(encode)
+
+
+encode_general = whole_writer(write_context, write_now, write_move, 0)

@@ -72,10 +72,10 @@ def _enlist(keys: Any, length: int, key: int) -> None:
 
 @subroutine
 def _add_shape(
-    grid: Grid, shape: int, fixed: int, bonus: int, cells: Struct, sums: tuple[Lanes, Lanes, Lanes]
+    grid: Grid, shape: int, fixed: int, bonus: Any, cells: Struct, sums: tuple[Lanes, Lanes, Lanes]
 ) -> tuple[Lanes, Lanes, Lanes]:
     """By rank, add what filling `shape` would save to the sum for one, two or three cards still needed."""
-    alike, barred, worth, size = lanes_of(0), lanes_of(0), np.float32(bonus), count_bits(shape)
+    alike, barred, worth, size = lanes_of(0), lanes_of(0), bonus, count_bits(shape)
     while shape:
         cell = nth_bit(shape, 0)
         shape &= shape - 1
@@ -100,22 +100,24 @@ def _write_shapes(chance: Lanes, sums: tuple[Lanes, Lanes, Lanes], out: Floats, 
 
 @inline
 def _write_prospects(
-    rules: Struct, grid: Grid, fixed: int, chance: Lanes, cells: Struct, out: Floats, at: int
+    rules: Struct, grid: Grid, fixed: int, odds: Odds, cells: Struct, out: Floats, at: int
 ) -> None:
     """Lines and blocks take several cards, and the gain from one card shows only the last step."""
     lines = squares = (lanes_of(0), lanes_of(0), lanes_of(0))
     for index in range(MAX_LINES * rules.across_columns):
         if count_bits(rules.lines[index]) > 2:
-            lines = _add_shape(grid, rules.lines[index], fixed, 0, cells, lines)
+            lines = _add_shape(grid, rules.lines[index], fixed, _ZERO, cells, lines)
     if rules.rows == 3 and rules.cancel == _FULL_COLUMN:
         for column in range(rules.columns):
-            lines = _add_shape(grid, first_column(rules) << column, fixed, 0, cells, lines)
+            lines = _add_shape(grid, first_column(rules) << column, fixed, _ZERO, cells, lines)
     for row in range((rules.rows - 1) * (block_cost(rules) != 0)):
         for corner in range(row * rules.columns, (row + 1) * rules.columns - 1):
             square = (3 | 3 << rules.columns) << corner
-            squares = _add_shape(grid, square, fixed, -block_cost(rules), cells, squares)
-    _write_shapes(chance, lines, out, at + _SHAPES.line_1)
-    _write_shapes(chance, squares, out, at + _SHAPES.square_1)
+            squares = _add_shape(
+                grid, square, fixed, np.float32(-block_cost(rules)) * odds.scale, cells, squares
+            )
+    _write_shapes(odds.chance, lines, out, at + _SHAPES.line_1)
+    _write_shapes(odds.chance, squares, out, at + _SHAPES.square_1)
 
 
 @inline
@@ -180,17 +182,17 @@ def write_outlook(
     `secret` has a bit for each card placed unseen. `gift` is what discarding each rank costs.
     """
     known_cost, cancelled, in_column, in_row = survey(rules, grid)
-    chance, points, allowed = odds.chance, rank_points(rules), replaceable(rules, face_up)
+    chance, points, allowed = odds.chance, rank_points(rules) * odds.scale, replaceable(rules, face_up)
     usual_gift, chosen = total(chance * gift), odds.mean - 2 * total(chance * larger(odds.mean - points, 0))
     cells.known[:] = cells.hidden[:] = _NO_CELL
     cells.hope[_NO_CELL] = cells.burden[_NO_CELL] = cells.matches[_NO_CELL] = cells.gift[_NO_CELL] = 0
     on_unknown = on_known = best = second = net = over = held = gone = sums = lanes_of(0)
-    forced, cost, unknown = lanes_of(_LOST), np.float32(known_cost), 0
+    forced, cost, unknown = lanes_of(_LOST), np.float32(known_cost) * odds.scale, 0
     for row in range(rules.rows):
         for column in range(rules.columns):
             cell = (row * rules.columns + column) & 31
             card, is_up, is_open = grid[cell] & 15, face_up >> cell & 1, np.float32(allowed >> cell & 1)
-            change = cost_changes(rules, grid, column, row, in_column & in_row != 0)
+            change = cost_changes(rules, grid, column, row, in_column & in_row != 0) * odds.scale
             blank, mean_change = lane(change, UNKNOWN), total(chance * change)
             is_unknown = np.float32(card == UNKNOWN)
             # A card that its owner chose is taken to be one of the better half.
@@ -211,7 +213,7 @@ def write_outlook(
             held, gone = held + same, gone + same * is_gone
             cells.hope[cell], cells.burden[cell], cells.gift[cell] = hope, burden, given
             cells.matches[cell] = matches
-            cells.points[cell] = expected + np.float32(rules.points[card] * (1 - is_gone))
+            cells.points[cell] = expected + np.float32(rules.points[card] * (1 - is_gone)) * odds.scale
             key = int(hope * 256) << 21 | int(burden + 32768) % 65536 << 5 | cell | 1 << 60
             if card == UNKNOWN and not is_up:
                 _enlist(cells.hidden, _LISTED_HIDDEN, key)
@@ -249,7 +251,7 @@ def write_outlook(
     put(out, at + _SUMS.copies_to_come, total(chance * held))
     put(out, at + _SUMS.copies_of_cancelled, total(chance * gone) * 3)
     put(out, at + _SUMS.pairs_of_cancelled, total(chance * gone * (held - gone)) * 3)
-    _write_prospects(rules, grid, ~allowed, chance, cells, out, at)
+    _write_prospects(rules, grid, ~allowed, odds, cells, out, at)
     _write_lists(cells, out, at)
     gains = Gains(on_unknown * real, on_known * real, best * real)
     return Outlook(cost, count_bits(unknown), gains, draw_gain)

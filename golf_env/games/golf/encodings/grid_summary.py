@@ -37,6 +37,7 @@ class Odds(NamedTuple):
 
     chance: Lanes  # by rank
     mean: Any  # points
+    scale: Any  # what a point counts as, in the mean and in all that is worked out from these odds
 
 
 @inline
