@@ -1,5 +1,7 @@
 """`td` on a family of rules, and from the generalist."""
 
+from random import Random
+
 import numpy as np
 import pytest
 import torch
@@ -8,22 +10,32 @@ import golf_training
 from golf_env import BatchEnv, InputError, load_agent, load_rules
 from golf_env.games.mixed import MixedEngine
 from golf_training.algorithms.settings import stated
-from golf_training.algorithms.td.family import draw_family
+from golf_training.algorithms.td.family import draw_family, draw_wild
 from golf_training.algorithms.td.learner import TD
 from golf_training.runs.config import resolve
 from tests.support.runs import TINY, stop_at, tiny_run, weights, without_export  # noqa: F401
 
-FAMILY = TINY | {"family": 12, "shortlisted": 0.5}
+FAMILY = TINY | {"family": 12, "wild": 0.5, "encoding": "scaled", "shortlisted": 0.5}
 
 
 @pytest.fixture(scope="module")
 def family():
-    return draw_family(24, seed=0)
+    return draw_family(24, seed=0, wild=0.5)
 
 
 def test_a_family_follows_from_its_seed_and_varies(family):
     assert draw_family(5, seed=0) == family[:5] != draw_family(5, seed=1)
     assert len({rules.brief() for rules in family}) > 12 and len({rules.cancel for rules in family}) > 3
+
+
+def test_wild_rules_vary_every_option_that_bears_on_play_and_are_all_accepted():
+    random = Random(0)
+    drawn = [draw_wild(random) for _ in range(150)]
+    assert all(len({str(it.play_options()[name]) for it in drawn}) > 1 for name in drawn[0].play_options())
+    assert {(it.rows, it.columns) for it in drawn} >= {(1, 1), (3, 6)} and not any(
+        it.idle_options() for it in drawn
+    )
+    assert min(it.out_bonus for it in drawn) < -30 and max(it.out_bonus for it in drawn) > 10
 
 
 def test_games_of_many_shapes_play_in_one_batch_as_they_would_alone(family):
@@ -84,7 +96,7 @@ def test_a_family_run_resumes_exactly_and_takes_no_opponents(tmp_path):
 def test_td_reads_general_where_afterstates_is_blind(cancel, encoding):
     config = resolve({"algo": "td", "cancel": cancel})
     assert TD.choose_encoding(config.problem, config.learner_settings()) == encoding
-    later = {"encoding", "family", "shortlisted", "lookahead", "bfloat16"}
+    later = {"encoding", "family", "wild", "shortlisted", "lookahead", "bfloat16"}
     assert not stated(config.learner_settings()).keys() & later  # or jobs would rerun
 
 
@@ -100,3 +112,19 @@ def test_training_from_the_generalist_starts_with_its_play(tmp_path):
     expected = load_agent("generalist", rules).scores(positions)
     np.testing.assert_allclose(started.scores(positions), expected, atol=1e-3)
     assert not started.network.any_rules
+
+
+def test_a_network_on_general_grows_into_a_wider_one_on_scaled_and_plays_the_same(tmp_path):
+    tiny_run(tmp_path / "first", params=TINY | {"encoding": "general"}, steps=200, eval_games=0)
+    first = load_agent(tmp_path / "first")
+    wider = TINY | {"encoding": "scaled", "hidden": [40], "value_hidden": [24], "learning_rate": 0}
+    rules = load_rules(first.rules, points={"A": 9})  # of a usual size, where the unit is 1
+    settings = {"init": tmp_path / "first", "steps": 200, "eval_games": 0, "rules": rules}
+    tiny_run(tmp_path / "second", params=wider, **settings)
+    positions = BatchEnv(rules, 8, 0).positions()
+    second, first = load_agent(tmp_path / "second"), load_agent(tmp_path / "first/agent.onnx", rules)
+    assert second.info.encoding == "scaled"
+    np.testing.assert_allclose(second.scores(positions), first.scores(positions), atol=1e-4)
+    np.testing.assert_allclose(second.values(positions), first.values(positions), atol=1e-4)
+    with pytest.raises(InputError, match="another shape"):
+        tiny_run(tmp_path / "narrower", params=wider | {"hidden": [4]}, **settings)

@@ -22,11 +22,11 @@ from golf_env.games.golf.encodings.general import CONTEXT, PER_MOVE, PER_NOW, ST
 from golf_env.games.golf.rules import GolfRules
 from golf_env.plumbing.arrays import Floats
 
-_ADDED = offsets(
+ADDED = offsets(
     "secret outstayed last_word spare_turns can_go_out rival_can_go_out ahead first_out own_price "
     "rivals_price set_of_2 set_of_3"
 )
-_WIDER = len(_ADDED)
+_WIDER = len(ADDED)
 _SMALLEST, _USUAL_FROM, _USUAL_TO = 0.25, 3.5, 7.0  # sizes of a game's points
 _NEVER_OUT = 1 << 30  # turns
 
@@ -43,7 +43,7 @@ def layout(rules: GolfRules) -> Layout:
 
 @inline
 def _unit(rules: Struct) -> Any:
-    """1 in every preset. Bonuses count for less than cards, as they come less often."""
+    """1 under usual rules. Bonuses count for less than cards, as they come less often."""
     share, points = load(rules.copies, 0, SYMBOLS) * (1 / rules.cards), rank_points(rules)
     mean = total(share * points)
     cards = np.sqrt(total(share * points * points) - 0.75 * mean * mean)
@@ -97,10 +97,10 @@ def _write_sets(rules: Struct, grid: Grid, face_up: int, scene: general.Scene, o
             whole = whole * larger(equal(counting(), cards[row]), to_come * is_open)
         threes, twos, ones = larger(threes, twos * whole), larger(twos, ones * whole), larger(ones, whole)
     scale = scene.odds.scale * 0.1
-    put(out, _ADDED.set_of_2, np.sqrt(total(twos * twos)) * rules.set_bonus[2] * scale)
+    put(out, ADDED.set_of_2, np.sqrt(total(twos * twos)) * rules.set_bonus[2] * scale)
     put(
         out,
-        _ADDED.set_of_3,
+        ADDED.set_of_3,
         np.sqrt(total(threes * threes)) * (rules.set_bonus[3] - rules.set_bonus[2]) * scale,
     )
 
@@ -109,23 +109,26 @@ def _write_sets(rules: Struct, grid: Grid, face_up: int, scene: general.Scene, o
 def _write_race(
     rules: Struct, game: Struct, scene: Scene, next_turn: int, face_up: int, price: Any, out: Floats
 ) -> None:
-    """Who has turns enough to go out, who would be first, and whose turns the limit cuts off."""
+    """Who has turns enough to go out, who would be first, and whose turns the limit cuts off.
+
+    What usually holds is written as 0, which costs a network nothing to read.
+    """
     turns, is_open = general.turns_to_come(rules, game), game.went_out == NOBODY
     own_out, others = _turns_until_out(rules, game, next_turn, face_up), rules.players - 1
     can, rival_can = is_open and own_out < turns, is_open and scene.rival_out < turns
     ahead = min(max((scene.rival_out - own_out) / (3 * rules.players), -1), 1) * (can or rival_can)
     first = can * (min(max(0.5 + 1.5 * ahead, 0), 1) if rival_can else 1)
     own_turns, outstayed = divmod(max(turns - next_turn - 1, 0), rules.players)
-    put(out, _ADDED.outstayed, outstayed / others / (1 + own_turns))  # by those who move after its last turn
-    put(out, _ADDED.last_word, next_turn >= turns)
-    put(out, _ADDED.spare_turns, min(max((turns - own_out) / (4 * rules.players), -1), 1) - 1)
-    put(out, _ADDED.can_go_out, can - 1)
-    put(out, _ADDED.rival_can_go_out, rival_can - 1)
-    put(out, _ADDED.ahead, ahead)
-    put(out, _ADDED.first_out, first)
-    put(out, _ADDED.own_price, first * price * 2)
+    put(out, ADDED.outstayed, outstayed / others / (1 + own_turns))  # by those who move after its last turn
+    put(out, ADDED.last_word, next_turn >= turns)
+    put(out, ADDED.spare_turns, min(max((turns - own_out) / (4 * rules.players), -1), 1) - 1)
+    put(out, ADDED.can_go_out, can - 1)
+    put(out, ADDED.rival_can_go_out, rival_can - 1)
+    put(out, ADDED.ahead, ahead)
+    put(out, ADDED.first_out, first)
+    put(out, ADDED.own_price, first * price * 2)
     bonus = rules.out_bonus * scene.general.odds.scale * 0.1
-    put(out, _ADDED.rivals_price, (1 - first) * rival_can * bonus / others)
+    put(out, ADDED.rivals_price, (1 - first) * rival_can * bonus / others)
 
 
 @inline
@@ -135,7 +138,7 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     _, face_up, secret = afterstates.draft_move(rules, game, action, grid)
     ends_turn = action != DRAW and game.phase != OPENING
     next_turn = _next_turn(rules, game, game.player) + rules.players * ends_turn
-    put(added, _ADDED.secret, count_bits(secret) * 0.3)
+    put(added, ADDED.secret, count_bits(secret) * 0.3)
     _write_race(rules, game, scene, next_turn, face_up, out[STANDING.out_cost], added)
     _write_sets(rules, grid, face_up, scene.general, added)
     _in_points(scene.unit, PER_MOVE + _WIDER, out)
@@ -145,7 +148,7 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     general.write_now(rules, game, observer, scene.general, out)
     face_up, added = game.face_up[observer], out[PER_NOW:]
-    put(added, _ADDED.secret, count_bits(afterstates.secret_cells(rules, game, observer) & ~face_up) * 0.3)
+    put(added, ADDED.secret, count_bits(afterstates.secret_cells(rules, game, observer) & ~face_up) * 0.3)
     _write_race(rules, game, scene, _next_turn(rules, game, observer), face_up, out[STANDING.out_cost], added)
     _write_sets(rules, known_grid(game, observer, observer), face_up, scene.general, added)
     _in_points(scene.unit, PER_NOW + _WIDER, out)
