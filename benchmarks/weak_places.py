@@ -3,7 +3,7 @@
     python benchmarks/weak_places.py [--agent FILE] [--seed N] [--sets N] [--near FILE] [--save FILE]
 
 Half the sets of rules are drawn freely. Each of the rest is one of the worst so far, with one group of its
-options drawn anew. `--near` adds the worst that an earlier search saved, which may have been of another agent.
+options drawn anew. `--near` adds the worst that an earlier search saved, of any agent.
 """
 
 import argparse

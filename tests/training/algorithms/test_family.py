@@ -117,7 +117,7 @@ def test_training_from_the_generalist_starts_with_its_play(tmp_path):
 def test_a_network_on_general_grows_into_a_wider_one_on_scaled_and_plays_the_same(tmp_path):
     tiny_run(tmp_path / "first", params=TINY | {"encoding": "general"}, steps=200, eval_games=0)
     first = load_agent(tmp_path / "first")
-    wider = TINY | {"encoding": "scaled", "hidden": [40], "value_hidden": [24], "learning_rate": 0}
+    wider = TINY | {"encoding": "scaled", "hidden": [40], "value_hidden": [130, 64], "learning_rate": 0}
     rules = load_rules(first.rules, points={"A": 9})  # of a usual size, where the unit is 1
     settings = {"init": tmp_path / "first", "steps": 200, "eval_games": 0, "rules": rules}
     tiny_run(tmp_path / "second", params=wider, **settings)
