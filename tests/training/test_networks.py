@@ -12,7 +12,8 @@ from golf_env.agents import NetworkAgent
 from golf_env.games.encoding import Layout
 from golf_training.agents.export import export_agent
 from golf_training.networks.policies import ActorCritic
-from golf_training.networks.scorers import ILLEGAL_SCORE, RowScorer, make_scorer, sample_actions
+from golf_training.networks.scorers import ILLEGAL_SCORE, RowScorer, make_scorer, mlp, sample_actions
+from golf_training.networks.sparse_layers import after_relu
 
 ENCODINGS = ["features", "afterstates"]
 
@@ -69,3 +70,16 @@ def test_an_agent_file_gives_the_policys_scores_and_leaves_out_the_critic(
         scores = np.concatenate([agent.run("scores", seen.numpy(), legal.numpy()) for seen, legal in parts])
         assert_allclose(scores[mask.numpy() != 0], expected[mask.numpy() != 0], atol=1e-4, rtol=0)
         assert mask[np.arange(len(mask)), scores.argmax(1)].all()
+
+
+@pytest.mark.parametrize("widths", [(64, 1), (128, 64, 22), (64, 192, 64, 70), (64, 32, 5)])
+def test_layers_that_skip_zeros_give_what_torch_does(widths):
+    torch.manual_seed(0)
+    layers, features = mlp(*widths), torch.randn(37, widths[0], requires_grad=True)
+    slopes = torch.randn(37, widths[-1]) * (torch.rand(37, widths[-1]) < 0.5)
+    found, expected = (
+        (outputs, *torch.autograd.grad(outputs, [features, *layers.parameters()], slopes))
+        for outputs in (after_relu(layers, features), layers(features.relu()))
+    )
+    torch.testing.assert_close(found, expected)
+    assert after_relu(layers, features * torch.nan).isnan().all()

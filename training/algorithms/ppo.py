@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from golf_env import InputError, Rules
@@ -13,6 +14,7 @@ from golf_env.games.encoding import Layout
 from golf_env.plumbing.arrays import Floats, Indices
 from golf_env.plumbing.settings import AnySpelling, Flag
 from golf_training.algorithms.base import Learner, between
+from golf_training.algorithms.optimisers import ClippedAdam
 from golf_training.algorithms.settings import Amount, Count, Memory, Reward, Share, Widths, optional
 from golf_training.experience.replay import Replay
 from golf_training.experience.returns import of_seats, seat_returns
@@ -53,7 +55,7 @@ class PPOSettings:
 
 class PPO(Learner):
     Settings, can_shorten = PPOSettings, True
-    scratch = ("_played", "_values", "_log_chances", "_done", "_first_memory")
+    scratch = ("_played", "_values", "_log_chances", "_done", "_masks", "_tokens", "_first_memory")
     settings: PPOSettings
     network: Policy | Remembering
 
@@ -78,11 +80,16 @@ class PPO(Learner):
             return make_policy(*shape)
         return Remembering(policy, settings.memory) if settings.memory else policy
 
+    def make_optimizer(self) -> ClippedAdam:
+        return ClippedAdam(self.network.parameters(), self.settings.max_gradient)
+
     def setup(self) -> None:
         shape = (self.settings.rollout, self.settings.games)
         self._played = Replay(self.games.batch, self.settings.rollout, self.reward)
         self._values, self._done = np.zeros(shape, np.float32), np.zeros(shape, bool)
         self._log_chances = np.zeros((*shape, self.rules.num_actions), np.float32)
+        self._masks, layout = np.zeros(self._log_chances.shape, np.int8), self.games.batch.layout
+        self._tokens = None if layout.sizes is None else np.zeros((*shape, layout.size), np.uint8)
 
     def shorten(self, rollout: int) -> None:
         super().shorten(rollout)
@@ -107,9 +114,17 @@ class PPO(Learner):
         log_chances, self._values[step] = logits.log_softmax(1).cpu().numpy(), values.cpu().numpy()
         actions = sample_actions(log_chances, seen.action_mask, 1, self.random)
         self._log_chances[step] = log_chances
+        if self._tokens is not None:
+            self._tokens[step], self._masks[step] = seen.observation, seen.action_mask
         self._played.note_moves(actions)
         self._played.note_outcome(outcome := self.games.step(actions, memory))
         self._done[step] = outcome.done
+
+    def _observe(self, places: Indices) -> tuple[Any, ...]:
+        """Tokens are small enough to keep. Any other observation is made again from the game's state."""
+        if self._tokens is None:
+            return self._played.observe(places)
+        return _at(places, self._tokens), _at(places, self._masks)
 
     def _minibatches(self, known: Indices) -> Iterator[tuple[Indices, Tensor, Tensor]]:
         """One pass over the `known` places: some of them, and the network's logits and values there."""
@@ -118,7 +133,7 @@ class PPO(Learner):
             return
         size = min(self.settings.minibatch, len(known))
         for places in self.random.permutation(known)[len(known) % size :].reshape(-1, size):
-            observation, mask = self._played.observe(places)
+            observation, mask = self._observe(places)
             yield places, *self.network.judge(self.tensor(observation), self.tensor(mask))
 
     def _whole_rollouts(
@@ -131,7 +146,7 @@ class PPO(Learner):
         for some in np.array_split(self.random.permutation(games), count):
             places = (np.arange(steps)[:, None] * games + some).ravel()
             if len(kept := np.flatnonzero(is_known[places])):
-                seen: tuple[Any, ...] = played.observe(places)
+                seen = self._observe(places)
                 seen += (self._first_memory[some], played.players[:, some], self._done[:, some])
                 logits, values = network.unroll(*map(self.tensor, seen))
                 yield places[kept], logits[self.tensor(kept)], values[self.tensor(kept)]
@@ -153,7 +168,7 @@ class PPO(Learner):
             for _ in range(settings.epochs)
             for places, logits, values in self._minibatches(known)
         ]
-        return dict(zip(_METRICS, torch.stack(metrics).mean(0).tolist(), strict=True))
+        return dict(zip(_METRICS, np.hstack(metrics).mean(1).tolist(), strict=True))
 
     def _improve(
         self,
@@ -163,26 +178,39 @@ class PPO(Learner):
         returns: Floats,
         advantages: Floats,
         progress: float,
-    ) -> Tensor:
-        """One gradient step. Returns the `_METRICS`."""
-        settings = self.settings
-        actions = self.tensor(self._played.actions.ravel()[places])
-        log_chances, chances = logits.log_softmax(1), logits.softmax(1)
-        changes = log_chances - self.tensor(self._log_chances.reshape(-1, logits.shape[1])[places])
-        change = changes.gather(1, actions[:, None])[:, 0]
-        ratio, gains = change.exp(), self.tensor(advantages)
-        clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+    ) -> Floats:
+        """One gradient step. Returns the `_METRICS` of each place.
 
-        loss = -torch.minimum(ratio * gains, clipped * gains).mean()
-        value_loss = (values - self.tensor(returns)).square().mean()
-        entropy = -(chances * log_chances).sum(1).mean()
-        entropy_weight = between(settings.entropy, settings.final_entropy, progress)
+        It lowers `loss + value_weight * value_loss - bonus * entropy`. The gradient by the network's outputs
+        is written out, since autograd takes several times as long over so many small steps.
+        """
+        settings, made = self.settings, (np.arange(len(places)), self._played.actions.take(places))
+        bonus = between(settings.entropy, settings.final_entropy, progress)
+        log_chances = logits.detach().log_softmax(1).cpu().numpy()
+        chances, changes = np.exp(log_chances), log_chances - _at(places, self._log_chances)
+        ratio = np.exp(change := changes[made])
+        clipped = ratio.clip(1 - settings.clip, 1 + settings.clip)
+        gains = np.minimum(ratio * advantages, clipped * advantages)
+        pushes = gains * (gains == ratio * advantages)  # none where the clip holds
+        entropies, errors = -_expected(chances, log_chances), values.numpy(force=True) - returns
+
+        loss, slopes = -gains, bonus * log_chances + (bonus * entropies + pushes)[:, None]
         if anchor := between(settings.anchor, settings.final_anchor, progress):
-            loss = loss + anchor * (chances * changes).sum(1).mean()
+            drifts = _expected(chances, changes)
+            loss, slopes = loss + anchor * drifts, slopes + anchor * (changes - drifts[:, None])
+        slopes *= chances
+        slopes[made] -= pushes
+        gradients = [self.tensor(each / len(places)) for each in (slopes, 2 * settings.value_weight * errors)]
         self.optimizer.zero_grad()
-        (loss + settings.value_weight * value_loss - entropy_weight * entropy).backward()
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), settings.max_gradient)
+        torch.autograd.backward([logits, values], gradients)
         self.optimizer.step()
-        with torch.no_grad():
-            kl = (ratio - 1 - change).mean()
-            return torch.stack([loss, value_loss, entropy, kl, (clipped != ratio).float().mean()])
+        return np.array([loss, errors**2, entropies, ratio - 1 - change, clipped != ratio])
+
+
+def _at(places: Indices, table: NDArray[Any]) -> NDArray[Any]:
+    """Rows of a table by step and game."""
+    return table.reshape(-1, table.shape[2]).take(places, 0)
+
+
+def _expected(chances: Floats, values: Floats) -> Any:
+    return np.einsum("ij,ij->i", chances, values)

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from golf_env.games.encoding import Layout
 from golf_training.networks.scorers import ILLEGAL_SCORE, Scorer, first_layer, make_scorer, mlp
+from golf_training.networks.sparse_layers import after_relu
 
 
 class Policy(nn.Module, ABC):
@@ -54,6 +55,12 @@ class PlainPolicy(SharedPolicy):
 
     def heads(self, action_mask: Tensor, features: Tensor, *seen: Tensor) -> tuple[Tensor, Tensor]:
         return self.actor(features).masked_fill(action_mask == 0, ILLEGAL_SCORE), self.critic(features)[:, 0]
+
+    def judge(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
+        """With no memory to add to them, most features are 0."""
+        features = self.read[0](observation)
+        logits, values = after_relu(self.actor, features), after_relu(self.critic, features)
+        return logits.masked_fill(action_mask == 0, ILLEGAL_SCORE), values[:, 0]
 
 
 class ActorCritic(Policy):

@@ -25,9 +25,9 @@ from golf_env.plumbing.errors import argument
 from golf_env.plumbing.settings import choose
 from golf_env.plumbing.threads import side_by_side, usable_threads
 from golf_training.algorithms.base import Learner, between
+from golf_training.algorithms.optimisers import Muon
 from golf_training.algorithms.td.actor import Actor, Played, worth
 from golf_training.algorithms.td.family import draw_family
-from golf_training.algorithms.td.muon import Muon
 from golf_training.algorithms.td.network import AfterstateNetwork
 from golf_training.algorithms.td.settings import TDSettings
 from golf_training.algorithms.td.weights import grown, start_from
