@@ -1,5 +1,7 @@
-"""Imported first, so that Ctrl-C ends the `golf` program quietly while the rest is still being imported."""
+"""Imported first, for the `golf` program: importing the rest is quicker, and Ctrl-C ends it quietly."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -10,6 +12,10 @@ _is_held = _is_golf and signal.getsignal(signal.SIGINT) is signal.default_int_ha
 
 if _is_held:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+if _is_golf:  # the process is ours, and importing spends up to a quarter of its time collecting
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def raise_on_interrupt() -> None:

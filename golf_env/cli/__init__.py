@@ -1,9 +1,7 @@
 """The `golf` program."""
 
-import atexit
 import contextlib
 import errno
-import gc
 import io
 import re
 import sys
@@ -77,9 +75,6 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    if arguments is None:  # the process is ours, and importing torch spends a quarter of its time collecting
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if arguments[0] in ("advise", "score"):  # with a space before it, a grid does not pass for an option
         arguments = [f" {each}" if _GRID_FROM_A_DASH.match(each) else each for each in arguments]

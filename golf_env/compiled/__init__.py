@@ -9,7 +9,8 @@ from typing import Any, NoReturn, TypeVar, cast
 import numba
 
 from golf_env.compiled.cache import KernelCache
-from golf_env.compiled.inlining import Helper, InliningCompiler, KernelCompiler, SubroutineCompiler
+from golf_env.compiled.compilers import InliningCompiler, KernelCompiler, SubroutineCompiler
+from golf_env.compiled.inference import Helper
 from golf_env.compiled.llvm import seldom  # noqa: F401
 from golf_env.compiled.structs import Struct, local, prefetch, struct_at, struct_in  # noqa: F401
 from golf_env.plumbing.errors import InputError
@@ -27,7 +28,7 @@ def inline(function: Function) -> Function:
 
 
 def subroutine(function: Function) -> Function:
-    """As `inline`, for one that is large or seldom run: a copy in every caller takes long to compile."""
+    """As `inline`, for one that is large or seldom run: it is compiled once, and not in every caller."""
     return cast(Function, Helper(function, targetoptions=dict(_HELPER), pipeline_class=SubroutineCompiler))
 
 

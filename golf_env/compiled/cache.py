@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.binding import ObjectFileRef
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
@@ -35,7 +36,13 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if (payload := read_cached(self._name(signature, context.codegen()))) is None:
             return None
         rtsys.initialize(context)
-        return CompileResult._rebuild(context, *pickle.loads(payload))
+        subroutines, parts = pickle.loads(payload)
+        for code in subroutines:
+            context.codegen()._engine._ee.add_object_file(ObjectFileRef.from_data(code))
+        result = CompileResult._rebuild(context, *parts)
+        result.library.subroutines = subroutines  # for a kernel that calls this one
+        return result
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        write_cached(self._name(signature, result.codegen), dumps(result._reduce()))
+        entry = result.library.subroutines, result._reduce()
+        write_cached(self._name(signature, result.codegen), dumps(entry))

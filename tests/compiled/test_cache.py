@@ -119,3 +119,18 @@ def test_the_compilers_code_counts_and_its_comments_do_not(monkeypatch):
     assert any(b"def _pick_by_halves" in source for source in fingerprints._SOURCES)
     monkeypatch.setattr(fingerprints, "_compiler", fingerprints._compiler.__wrapped__)
     assert of(b"WIDTH = 16") == of(b"\nWIDTH = 16  # lanes") != of(b"WIDTH = 8")
+
+
+def test_an_entry_holds_every_subroutine_that_its_kernel_reaches(tmp_path):
+    """Also those of a kernel that it calls, which itself came from the cache."""
+    (tmp_path / "nested.py").write_text(
+        "from golf_env.compiled import inline, kernel, subroutine\n"
+        "deepest = subroutine(lambda x: x + 1)\n"
+        "middle = inline(lambda x: 2 * deepest(x))\n"
+        "upper = subroutine(lambda x: middle(x) + 5)\n"
+        "inner = kernel(lambda x: upper(x))\n"
+        "outer = kernel(lambda x: inner(x) + 100)\n"
+    )
+    for name, printed in (("inner", ["9", "0"]), ("outer", ["109", "0"]), ("outer", ["109", "1"])):
+        program = f"from nested import {name} as ask\nprint(ask(1), len(ask.stats.cache_hits))"
+        assert output(start(tmp_path / "cache", program, tmp_path)) == printed

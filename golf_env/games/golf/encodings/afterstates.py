@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.lanes import counting, equal, lane, total
 from golf_env.compiled.transfers import store
 from golf_env.games.encoding import Layout, offsets, put
@@ -108,7 +108,7 @@ def card_on_offer(game: Struct, observer: int) -> int:
     return top_discard(game) if game.phase <= CHOOSE else known_held(game, observer)
 
 
-@inline
+@subroutine
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     """Describe what no move of the observer changes."""
     odds, size, others = odds_for(rules, game, observer, UNSCALED), sketch_size(rules), rules.players - 1
@@ -225,7 +225,7 @@ def write_trade_offs(
     put(out, _TRADE.copies_held, min(copies, 3))
 
 
-@inline
+@subroutine
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     """Describe the position as it stands, whoever is to act."""
     grid, secret = known_grid(game, observer, observer), secret_cells(rules, game, observer)
@@ -244,7 +244,7 @@ def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Flo
     write_trade_offs(rules, game, observer, card, odds, mover, taker, out[at + PHASE_COUNT :])
 
 
-@inline
+@subroutine
 def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
     row = _OUTCOME + sketch_size(rules)
     at_moves = len(out) - rules.actions * row

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.compiled.lanes import Lanes, bits_at, counting, equal, lane, lanes_of, larger, total
 from golf_env.compiled.transfers import store
@@ -201,7 +201,7 @@ def write_scene(rules: Struct, game: Struct, observer: int, scale: Any, out: Flo
     return scene
 
 
-@inline
+@subroutine
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     return write_scene(rules, game, observer, UNSCALED, out)
 
@@ -303,7 +303,7 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     put(out, _MOVE.gain, (scene.own_cost - own.cost + gain) * 0.2)
 
 
-@inline
+@subroutine
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     """Describe the position as it stands, whoever is to act."""
     grid, face_up, odds = known_grid(game, observer, observer), game.face_up[observer], scene.odds

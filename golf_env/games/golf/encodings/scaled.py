@@ -73,7 +73,7 @@ def _next_turn(rules: Struct, game: Struct, seat: int) -> int:
     return int((seat - (game.leader if game.phase == OPENING else game.player)) % rules.players)
 
 
-@inline
+@subroutine
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
     unit, rival_out = _unit(rules), _NEVER_OUT
     scene = general.write_scene(rules, game, observer, np.float32(1) / unit, out)
@@ -144,7 +144,7 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
     _in_points(scene.unit, PER_MOVE + _WIDER, out)
 
 
-@inline
+@subroutine
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     general.write_now(rules, game, observer, scene.general, out)
     face_up, added = game.face_up[observer], out[PER_NOW:]

@@ -184,7 +184,7 @@ def write_move(
     return reachable
 
 
-@inline
+@subroutine
 def encode_afterstates(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
     out[:] = 0
     unseen, rival, plan = unseen_copies(rules, game, observer), next_seat(rules, observer), local(reach.PLAN)

@@ -146,7 +146,7 @@ def _write_aims(game: Struct, safety: Struct, scratch: Struct, out: Floats) -> N
                     put(out, at + _STOP.stock, stop.played_stock and row >= stock_plays)
 
 
-@inline
+@subroutine
 def encode_chances(rules: Struct, game: Struct, observer: int, out: Floats) -> None:
     out[:] = 0
     seat, scratch, safety, plan = observer + 0, local(_SCRATCH), local(SAFETY), local(PLAN)
