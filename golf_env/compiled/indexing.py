@@ -1,5 +1,8 @@
 """Short LLVM code for the fields, rows and items of contiguous arrays. Other indexing is left to Numba."""
 
+# Numba's stubs lack many of its types.
+# mypy: disable-error-code=attr-defined
+
 import functools
 from typing import Any
 

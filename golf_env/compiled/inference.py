@@ -1,5 +1,8 @@
 """Numba's type inference, without its repeated work."""
 
+# Numba's stubs lack many of its types.
+# mypy: disable-error-code=attr-defined
+
 import functools
 import operator
 from typing import Any
@@ -26,7 +29,7 @@ def _plain(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) and kind.signed else types.unliteral(kind)
 
 
-@lower_cast(types.NestedArray, types.Array)
+@lower_cast(types.NestedArray, types.Array)  # type: ignore[untyped-decorator]
 def _as_plain_array(context: Any, builder: Any, source: Any, target: Any, field: Any) -> Any:
     return field
 

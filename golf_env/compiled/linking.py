@@ -38,7 +38,7 @@ class InlinedLibrary(_Library):
 
 class KernelLibrary(_Library):
     def finalize(self) -> None:
-        needed, inlined = self._linking_libraries, []
+        needed, inlined = self._linking_libraries, []  # type: ignore[has-type]
         for library in needed:  # which grows
             if isinstance(library, InlinedLibrary) and library not in inlined:
                 inlined.append(library)

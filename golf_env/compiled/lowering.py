@@ -4,6 +4,9 @@ Numba copies each array, range and status to the stack and reads it back. LLVM t
 writing it and taking it out are both slow.
 """
 
+# Numba's stubs lack many of its types.
+# mypy: disable-error-code=attr-defined
+
 import operator
 from typing import Any
 
