@@ -10,7 +10,7 @@ In order of preference, it:
 When the cards to draw run out it stops holding back, since otherwise a table of such players would stall.
 """
 
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.games.kernels import is_legal, next_seat
 from golf_env.games.skipbo.core.moves import cards_set_aside, discard_at, stock_top
 from golf_env.games.skipbo.core.state import (
@@ -25,28 +25,32 @@ from golf_env.games.skipbo.core.state import (
     WILD,
 )
 from golf_env.games.skipbo.planning.chains import NO_MOVE, start_of_best_chain
-from golf_env.games.skipbo.planning.reach import GAPS, PLAN, begin_plan, distance, find_gaps
+from golf_env.games.skipbo.planning.reach import FAR, PLAN, begin_plan, distance, uncover
 from golf_env.games.skipbo.rules import CARDS, HAND, PILES
 
 SAFE_GAP = 3
 
 
-@inline
-def _rival_gap(rules: Struct, game: Struct, raised: int) -> int:
-    """The cards that the next player needs from their hand to free their stock, with one pile raised."""
-    rival, plan, gaps = next_seat(rules, game.player), local(PLAN), local(GAPS)
-    begin_plan(game, rival, False, plan)
-    if raised >= 0:
-        plan.heights[raised] = (plan.heights[raised] + 1) % NUMBERS
-    find_gaps(game, plan, gaps)
-    return gaps.best[stock_top(game, rival)] + 0
+@subroutine
+def _rival_gap(rules: Struct, game: Struct, raised: int, most: int) -> int:
+    """The cards, up to `most`, that the next player needs in hand to free their stock, with a pile raised."""
+    rival, plan = next_seat(rules, game.player), local(PLAN)
+    top = stock_top(game, rival)
+    for pile in range(PILES):
+        begin_plan(game, rival, False, plan)
+        number, missing = (game.heights[pile] + (pile == raised)) % NUMBERS, 0
+        while top != WILD and number != top and missing < most:
+            missing += not uncover(game, plan, number)
+            number = (number + 1) % NUMBERS
+        most = missing
+    return most
 
 
 @inline
 def _for_the_stock(rules: Struct, game: Struct) -> int:
     widest, chosen = -1, NO_MOVE
     for pile in range(PILES):
-        gap = _rival_gap(rules, game, pile) if is_legal(game, PILES * STOCK + pile) else -1
+        gap = _rival_gap(rules, game, pile, FAR) if is_legal(game, PILES * STOCK + pile) else -1
         if gap > widest:
             widest, chosen = gap, PILES * STOCK + pile
     return start_of_best_chain(game) if chosen == NO_MOVE else chosen
@@ -61,8 +65,7 @@ def _cards_to_draw(game: Struct) -> int:
 def _harmless_play(rules: Struct, game: Struct) -> int:
     """From the hand first, since that draws more cards next turn."""
     seat = game.player
-    wanted = 0 if _cards_to_draw(game) < HAND else min(_rival_gap(rules, game, NO_MOVE), SAFE_GAP)
-    best, chosen = wanted * 2 - 1, NO_MOVE
+    best, chosen = -1, NO_MOVE
     for pile in range(PILES):
         number = game.heights[pile]
         source = FROM_HAND + number if game.hands[seat, number] else NO_MOVE
@@ -70,10 +73,11 @@ def _harmless_play(rules: Struct, game: Struct) -> int:
             if source == NO_MOVE and discard_at(game, seat, origin, 0) == number:
                 source = FROM_DISCARDS + origin
         if source != NO_MOVE:
-            merit = min(_rival_gap(rules, game, pile), SAFE_GAP) * 2 + (source >= FROM_HAND)
+            merit = _rival_gap(rules, game, pile, SAFE_GAP) * 2 + (source >= FROM_HAND)
             if merit > best:
                 best, chosen = merit, PILES * source + pile
-    return chosen
+    may_hold_back = 0 <= best < SAFE_GAP * 2 and _cards_to_draw(game) >= HAND
+    return NO_MOVE if may_hold_back and best < _rival_gap(rules, game, NO_MOVE, SAFE_GAP) * 2 else chosen
 
 
 @inline
@@ -118,7 +122,7 @@ def _tidiest_discard(game: Struct) -> int:
     return chosen
 
 
-@inline
+@subroutine
 def greedy(rules: Struct, game: Struct) -> int:
     action = _for_the_stock(rules, game) if not game.over else PASS
     if action == NO_MOVE:

@@ -31,7 +31,7 @@ def stock_top(game: Struct, seat: int) -> int:
 def discard_at(game: Struct, seat: int, pile: int, depth: int) -> int:
     """The card under `depth` others in a discard pile."""
     place = game.edges[seat, pile + 1] - 1 - depth
-    return game.discards[seat, place] & 15 if place >= game.edges[seat, pile] else NONE
+    return (game.discards[seat, max(place, 0)] | NONE * (place < game.edges[seat, pile])) & 15  # no branch
 
 
 @inline

@@ -3,6 +3,7 @@
 import numpy as np
 
 from golf_env.compiled import Struct, inline, local
+from golf_env.compiled.bits import nth_bit
 from golf_env.games.rng import stream
 from golf_env.games.skipbo.core.moves import stock_top
 from golf_env.games.skipbo.core.state import FROM_DISCARDS, FROM_HAND, NUMBERS, WILD
@@ -14,7 +15,7 @@ NO_MOVE = -1
 _AS_NUMBER, _AS_WILD, _ORIGINS = PILES, PILES + 1, PILES + 2
 WAYS = PILES * _ORIGINS
 _WILD_COST, _LONGEST, _MOST_PLAYS, _REMEMBERED = 100, 48, 20_000, 512
-_LINK = [("choice", "i8"), ("action", "i8"), ("card", "i8"), ("cost", "i8"), ("key", "u8")]
+_LINK = [("ways", "i8"), ("action", "i8"), ("card", "i8"), ("cost", "i8"), ("key", "u8")]
 _SEARCH = np.dtype([*((name, kind, _LONGEST + 1) for name, kind in _LINK), ("seen", "u8", _REMEMBERED)])
 
 
@@ -24,13 +25,23 @@ def way_on(plan: Struct, choice: int) -> int:
     pile, origin = choice // _ORIGINS, choice % _ORIGINS
     number = plan.heights[pile] + 0
     if origin < PILES:
-        source, fits = FROM_DISCARDS + origin, plan.tops[origin] == number or plan.tops[origin] == WILD
+        source, fits = FROM_DISCARDS + origin, (plan.tops[origin] == number) | (plan.tops[origin] == WILD)
     else:
         card = number if origin == _AS_NUMBER else WILD
         source, fits = FROM_HAND + card, plan.hand[card] > 0
     for earlier in range(pile):
         fits &= plan.heights[earlier] != number  # piles of one height are alike
     return PILES * source + pile if fits else NO_MOVE
+
+
+@inline
+def _open_ways(plan: Struct) -> int:
+    """As bits. All at once and without a branch, since most are closed."""
+    ways = 0
+    for pile in range(PILES):
+        for origin in range(_ORIGINS):
+            ways |= (way_on(plan, pile * _ORIGINS + origin) != NO_MOVE) << pile * _ORIGINS + origin
+    return ways
 
 
 @inline
@@ -53,19 +64,17 @@ def start_of_best_chain(game: Struct) -> int:
     top, plan, search = stock_top(game, game.player), local(PLAN), local(_SEARCH)
     begin_plan(game, game.player, True, plan)
     search.seen[:] = 0
-    search.choice[0] = search.cost[0] = search.key[0] = 0
+    search.ways[0], search.cost[0], search.key[0] = _open_ways(plan), 0, 0
     link, plays, best, first = 0, 0, 1 << 30, NO_MOVE
     while plays < _MOST_PLAYS:
-        if search.choice[link] == WAYS:
+        if not search.ways[link]:
             if link == 0:
                 break
             link -= 1
             _take_back(plan, search.action[link], search.card[link])
             continue
-        action = way_on(plan, search.choice[link])
-        search.choice[link] += 1
-        if action == NO_MOVE:
-            continue
+        action = way_on(plan, nth_bit(search.ways[link], 0))
+        search.ways[link] &= search.ways[link] - 1
         source, pile = action // PILES, action % PILES
         card = plan_play(game, plan, source, pile)
         search.action[link], search.card[link] = action, card
@@ -77,6 +86,6 @@ def start_of_best_chain(game: Struct) -> int:
             best, first = cost, search.action[0] + 0
         link, plays = link + 1, plays + 1
         is_dead_end = cost + way >= best or search.seen[slot] == key or link == _LONGEST
-        search.choice[link] = WAYS * is_dead_end
+        search.ways[link] = 0 if is_dead_end else _open_ways(plan)
         search.cost[link], search.key[link], search.seen[slot] = cost, key, key
     return first
