@@ -61,6 +61,7 @@ class _OneSeat(SeatBatch):
             self.before_steps(1)
         info: dict[str, Any] = {"played_action": action} if self.on_illegal == "replace" else {}
         reward, self._owed[0], self._seen = float(self._owed[0]), 0, False
+        positions = batch.positions()
         while True:
             game.step(action)
             batch.take_up(game)
@@ -68,7 +69,7 @@ class _OneSeat(SeatBatch):
                 reward, self._scores[0] = reward + game.rewards(self.reward)[seat], game.holes[-1]
             if game.over or game.player == seat:
                 break
-            action = int(self.agents[self.seating[0, game.player]].act_batch(batch.positions())[0])
+            action = int(self.agents[self.seating[0, game.player]].act_batch(positions)[0])
         seen = game.observe(seat)
         self._masks[0], self._seen = seen["action_mask"], True
         info |= {"action_mask": seen["action_mask"], "illegal_action": False, "seat": seat}

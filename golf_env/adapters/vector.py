@@ -128,7 +128,8 @@ def _refuse_episode_statistics() -> None:
 def _spread(infos: Infos, present: Flags | None = None) -> dict[str, Any]:
     """Gymnasium's form: a row for every game, and `_key` to say which rows hold something."""
     if present is None:
-        return infos | {f"_{key}": np.ones(len(values), bool) for key, values in infos.items()}
+        everywhere = np.ones(len(infos["seat"]), bool)
+        return infos | {f"_{key}": everywhere.copy() for key in infos}
     spread = {}
     for key, values in infos.items():
         spread[key] = np.zeros((len(present), *values.shape[1:]), values.dtype)

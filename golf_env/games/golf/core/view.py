@@ -64,32 +64,38 @@ def _names(ranks: tuple[str, ...]) -> tuple[Any, ...]:
     return ranks + (None,) * (SYMBOLS - len(ranks))
 
 
+@functools.lru_cache(maxsize=4096)
+def _read_grid(ranks: tuple[str, ...], players: int, owner: int, known: bytes) -> tuple[Any, Any, Any]:
+    """Its cards as PUBLIC and as OWNER, and who knows each. Few grids change from view to view."""
+    names, public, own = _names(ranks), known[: len(known) // 2], known[len(known) // 2 :]
+    everybody, pairs = tuple(range(players)), zip(public, own, strict=True)
+    knowers = [everybody if shown != UNKNOWN else (owner,) * (card != UNKNOWN) for shown, card in pairs]
+    return tuple([names[card] for card in public]), tuple([names[card] for card in own]), tuple(knowers)
+
+
 def read_view(rules: GolfRules, game: Any, seat: int) -> GolfView:
     names, players, cells = _names(rules.ranks), rules.players, rules.cells
-    seats, known = tuple(range(players)), game["known"][:players, :, :cells].tolist()
     player, phase, went_out = int(game["player"]), PHASES[game["phase"]], int(game["went_out"])
 
     def flags(field: str) -> tuple[tuple[bool, ...], ...]:
         return tuple([as_flags(bits, cells) for bits in game[field].tolist()[:players]])
 
-    def knowers(owner: int) -> tuple[tuple[int, ...], ...]:
-        pairs = zip(known[owner][PUBLIC], known[owner][OWNER], strict=True)
-        return tuple([seats if shown != UNKNOWN else (owner,) * (own != UNKNOWN) for shown, own in pairs])
-
-    grids = [known[owner][OWNER if owner == seat else PUBLIC] for owner in seats]
+    known = game["known"][:, :, :cells]
+    read = [_read_grid(rules.ranks, players, owner, known[owner].tobytes()) for owner in range(players)]
+    grids = tuple([grid[OWNER if owner == seat else PUBLIC] for owner, grid in enumerate(read)])
     outlasted: tuple[tuple[bool, ...], ...] = ()
     outlasting: list[int] = []
     if any(game["outlasted"].tolist()):
         outlasted = flags("outlasted")
-        unknown = np.array(outlasted) & (np.array(grids) == UNKNOWN)
+        unknown = np.array(outlasted) & [[rank is None for rank in grid] for grid in grids]
         outlasting = sorted(game["grids"][: rules.players, : rules.cells][unknown].tolist())
     return GolfView(
         seat=seat,
         player=player,
         leader=int(game["leader"]),
-        grids=tuple(tuple([names[card] for card in grid]) for grid in grids),
+        grids=grids,
         face_up=flags("face_up"),
-        known_by=tuple(knowers(owner) for owner in seats),
+        known_by=tuple([knowers for _, _, knowers in read]),
         placed=flags("placed"),
         discards=tuple([names[card] for card in game["pile"][: game["discards"]].tolist()]),
         held=names[int(game["held"])] if phase == "taken" or player == seat else None,
