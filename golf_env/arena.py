@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from golf_env.agents import Agent
+from golf_env.agents.base import GreedyAgent
 from golf_env.batch import Outcome
 from golf_env.games.margin import margins
 from golf_env.plumbing.arrays import Indices
@@ -103,6 +104,10 @@ class Arena:
     def play_agents(self, games: Indices, total: Outcome | None = None) -> Outcome:
         """Let the agents move in `games`, each agent in batches. The outcome has a row for every game."""
         total = total or self.batch.blank_outcome()
+        if self._is_unwatched_greedy():
+            self._seen = False
+            self.batch.play_greedy(games, self.seating, total)
+            return total
         while True:
             movers = self.seating[games, self._players(games)]
             seated = np.flatnonzero(movers != CALLER)
@@ -122,7 +127,7 @@ class Arena:
                 games = games[~outcome.done]
 
     def advance(self, games: Indices, actions: ArrayLike) -> Outcome:
-        """Every move passes through here, so this is what to extend in order to watch them."""
+        """Extend this in order to watch the moves: every one then passes through it."""
         players = self._players(games) if self.has_listeners() else None
         outcome = self.batch.advance(games, actions)
         self._seen = False  # before any agent is called, since one may raise
@@ -143,6 +148,11 @@ class Arena:
             raise InputError("Its games seat opponents that are not here.")
         self.batch.set_state(state["games"])
         self.seating[:], self.random.bit_generator.state = state["seating"], state["random"]
+
+    def _is_unwatched_greedy(self) -> bool:
+        """Then the agents' moves need no Python between them."""
+        is_plain = type(self).advance is Arena.advance and type(self.batch) is BatchEnv
+        return is_plain and {*map(type, self.agents)} == {GreedyAgent}
 
     def _players(self, games: Indices) -> Indices:
         return self.batch.engine.fields(self.batch.states)["player"][games].astype(np.int64)

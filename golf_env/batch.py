@@ -146,6 +146,11 @@ class Batch:
         rows = self._rows(games, distinct=True)
         return self._advance(rows, as_integers(actions, len(rows), "action", IllegalAction))
 
+    def play_greedy(self, rows: Indices, seating: Indices, total: Outcome) -> None:
+        """For `Arena`, unchecked: `greedy` moves until the seat to act is negative in `seating`."""
+        whole = (self.engine.packed, self.states, self._reward, seating, *total)
+        spread(self.engine.play_greedy, whole, (rows,), self.threads)
+
     def blank_outcome(self) -> Outcome:
         """With a row for every game."""
         return Outcome.blank(self.num_games, self.rules.players)
@@ -158,8 +163,10 @@ class Batch:
         return outcome
 
     def _check(self, rows: Indices, actions: Indices) -> None:
-        if max(spread(find_illegal, (self.states,), (rows, actions), self.threads, GLANCES)) != ALL_LEGAL:
-            bad = find_illegal(self.states, rows, actions)
+        by_game = (rows, actions)
+        if self.threads > 1 and max(spread(find_illegal, (self.states,), by_game, self.threads, GLANCES)) < 0:
+            return
+        if (bad := find_illegal(self.states, rows, actions)) != ALL_LEGAL:
             row = rows[bad]
             raise illegal_action(self.engine, self.states[row], int(actions[bad]), f" in game {row}")
 
@@ -218,6 +225,8 @@ def as_integers(
     values: ArrayLike, count: int | None, noun: str, error: type[InputError] = InputError
 ) -> Indices:
     """A fresh flat array of `count` integers, or of any number for None."""
+    if type(values) is np.ndarray and values.dtype == np.int64 and values.shape == (count,):
+        return values.copy()
     try:
         array = np.asarray(values)
     except ValueError:

@@ -36,7 +36,6 @@ class Positions:
         states: Bytes,
         rows: Indices,
         seats: Indices | None = None,
-        *,
         slots: Slots | None = None,
         copies: bool = True,
         threads: int = 1,
@@ -64,9 +63,7 @@ class Positions:
         rows = np.ascontiguousarray(self._rows[which])
         seats = None if self._seats is None else np.ascontiguousarray(self._seats[which])
         copies = self._copies or not isinstance(which, slice)
-        return Positions(
-            self._engine, self._states, rows, seats, slots=self._slots, copies=copies, threads=self.threads
-        )
+        return Positions(self._engine, self._states, rows, seats, self._slots, copies, self.threads)
 
     @property
     def seats(self) -> Indices:
@@ -181,7 +178,7 @@ class Positions:
     def random_actions(self, seed: int) -> Indices:
         """Uniform legal moves. A seed repeats them at the same point of a game, but not in its copies."""
         self._require_turns()
-        actions = np.empty(len(self), np.int64)
+        actions = np.empty(len(self._rows), np.int64)
         seen = np.zeros(4 << len(self).bit_length(), np.uint64) if self._copies else _NO_ROOM
         whole = (self._states, np.uint64(check_seed(seed)), seen)
         spread(choose_at_random, whole, (self._rows, actions), 1 if self._copies else self.threads, GLANCES)
@@ -252,9 +249,7 @@ class BatchEnv(Batch):
         copies = self._copies or (games is not None and not ascend(rows))
         if seats is not None:
             seats = as_indices(seats, len(rows), "seat", self.rules.players)
-        return Positions(
-            self.engine, self.states, rows, seats, slots=self._slots, copies=copies, threads=self.threads
-        )
+        return Positions(self.engine, self.states, rows, seats, self._slots, copies, self.threads)
 
     def view(self, game: int, seat: int | None = None) -> AnyView:
         """What a seat knows in one game. By default, the seat to act."""

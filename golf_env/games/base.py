@@ -3,7 +3,7 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, Protocol
 
@@ -177,6 +177,7 @@ class Engine(ABC):
     chance: Chance | None = None  # for a game whose luck can be measured
     first_state_type: np.dtype[np.void] | None = None  # the first release's, if fields were added since
     greedy: Callable[[Bytes, Bytes, Indices, Indices], None]  # (packed, states, rows, actions)
+    play_greedy: Callable[..., None]  # see `Bot`
     write_worlds: Callable[..., None]  # (packed, states, rows, seats, key, worlds): see worlds.py
     _latest: tuple[Any, Bytes | None] = None, None
 
@@ -316,9 +317,12 @@ class Engine(ABC):
 
 def legal_actions(fields: Any) -> list[int]:
     """The set bits of a state's `legal` field."""
-    low, high = fields["legal"].view(np.uint64).tolist()
-    bits = low | high << 64
-    return [action for action in range(bits.bit_length()) if bits >> action & 1]
+    return list(_set_bits(fields["legal"].tobytes()))
+
+
+@lru_cache(maxsize=4096)
+def _set_bits(words: bytes) -> list[int]:
+    return np.unpackbits(np.frombuffer(words, np.uint8), bitorder="little").nonzero()[0].tolist()
 
 
 def check_view(**fits: bool) -> None:

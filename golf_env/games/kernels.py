@@ -12,7 +12,7 @@ None of them draws a random number. To have cards shuffled, a game lays them out
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,7 @@ from golf_env.compiled import (
     array_view,
     inline,
     kernel,
+    local,
     prefetch,
     seldom,
     struct_at,
@@ -69,7 +70,9 @@ HEADER = np.dtype([*GAME_FIELDS, ("rest", "u1")], align=True)
 PLAYER_BITS, HOLE_ENDED, SHUFFLE_DUE, OVER = 7, 8, 16, 32
 ILLEGAL = ALL_LEGAL = -1
 
-_GAMES_IN_CACHE = 4096  # about as many as a processor's cache holds
+_CACHE_BYTES = 2**23  # about as many as a processor's cache holds
+_BLOCK = 16  # games. A step moves so many and then observes them, since reading what was just written stalls
+_PAID = np.dtype([("rewards", "f4", MAX_PLAYERS)])
 
 
 @inline
@@ -81,7 +84,7 @@ def variant_of(seed: np.uint64, variants: int) -> int:
 @array_view
 def rules_for_game(packed: Bytes, seed: np.uint64) -> Bytes:
     first = struct_in(packed, RULES_HEADER)
-    return packed[np.uint64(variant_of(seed, first.variants) * first.stride if first.variants else 0) :]
+    return packed[np.uint64(variant_of(seed, first.variants) * first.stride) :] if first.variants else packed
 
 
 @inline
@@ -131,11 +134,12 @@ def _write_mask(rules: Struct, game: Struct, seat: int, mask: Masks) -> None:
         store_bits(mask, 64, rules.actions - 64, high)
 
 
-@subroutine
-def _fetch_ahead(states: Bytes, observations: Floats, row: int) -> None:
-    """Inlined, this slows even the small batches that skip it."""
-    prefetch(states, row + 2)
-    prefetch(observations, row + 1)
+@inline
+def _fetch_from_next_block(states: Bytes, row: np.uint64, lines: int) -> None:
+    """Start loading that many cache lines of a state. With a constant number, there is no loop."""
+    words = struct_at(states, row, HEADER).legal  # as a base to count from
+    for line in range(lines):
+        prefetch(words, (_BLOCK * states.shape[1] >> 3) + 8 * line)
 
 
 @inline
@@ -162,7 +166,7 @@ def _pay(rules: Struct, game: Struct, reward: int, paid: NDArray[np.floating]) -
             paid[seat] = -1 / (players - winners)
 
 
-@inline
+@subroutine
 def _report(rules: Struct, game: Struct, reward: int, paid: Floats, scores: NDArray[np.int32]) -> None:
     for seat in range(rules.players):
         scores[seat] = game.scores[seat]
@@ -248,6 +252,11 @@ def named(prefix: str, compile_as: Callable[[Any], Any]) -> Callable[[Any], Any]
     return decorate
 
 
+class Bot(NamedTuple):
+    actions_of: Callable[..., None]  # (packed, states, rows, actions)
+    play_seats: Callable[..., None]  # adds to an outcome, until the seat to act is negative in `seating`
+
+
 @dataclass(frozen=True)
 class Kernels:
     """A game's compiled entry points. Those that take many actions rely on `find_illegal`."""
@@ -259,7 +268,7 @@ class Kernels:
     start_many: Callable[..., None]
     advance_many: Callable[..., None]
     observers: Callable[[Callable[..., Any]], Observers]
-    bot: Callable[[Callable[[Struct, Struct], int]], Callable[..., None]]
+    bot: Callable[[Callable[[Struct, Struct], int]], Bot]
 
 
 def build_kernels(
@@ -270,7 +279,8 @@ def build_kernels(
     play: Callable[[Struct, Struct, int], None],
     resume: Callable[[Struct, Struct], None],
 ) -> Kernels:
-    helper, entry = named(name, inline), named(name, kernel)
+    helper, apart, entry = named(name, inline), named(name, subroutine), named(name, kernel)
+    lines = (game_type.fields or {})["pile"][1] // 64 + 1  # of the cache, in a state up to its pile
 
     @helper
     def rules_of(packed: Bytes, game: Struct) -> Struct:
@@ -295,12 +305,40 @@ def build_kernels(
         game.shuffle_stop = 0
         resume(rules, game)
 
-    @helper
+    @apart
     def settle(rules: Struct, game: Struct) -> None:
         while game.shuffle_stop:
-            seldom()
             _shuffle(game)
             carry_on(rules, game)
+
+    @apart
+    def deal(packed: Bytes, state: Bytes, seed: np.uint64) -> None:
+        begin(packed, state, seed)
+        game = struct_in(state, game_type)
+        settle(rules_of(packed, game), game)
+
+    @helper
+    def advance(packed: Bytes, game: Struct, action: int) -> None:
+        rules = rules_of(packed, game)
+        move(rules, game, action)
+        if game.shuffle_stop:
+            seldom()
+            settle(rules, game)
+
+    @apart
+    def advance_block(packed: Bytes, states: Bytes, actions: Indices, rows: range) -> None:
+        for row in rows:
+            advance(packed, struct_at(states, row, game_type), actions[np.uint64(row)])
+
+    @apart
+    def close_hole(packed: Bytes, reward: int, states: Bytes, row: int, out: Any) -> None:
+        """Report it, and after a game's last, start the next game."""
+        rewards, done, hole_ended, scores = out
+        game = struct_at(states, row, game_type)
+        done[row], hole_ended[row] = game.over, True
+        _report(rules_of(packed, game), game, reward, rewards[row], scores[row])
+        if game.over:
+            deal(packed, states[row], next_seed(game.seed))
 
     @entry
     def start_one(packed: Bytes, state: Bytes, seed: np.uint64) -> int:
@@ -328,9 +366,7 @@ def build_kernels(
     @entry
     def start_many(packed: Bytes, states: Bytes, rows: Indices, seeds: NDArray[np.uint64]) -> None:
         for index, row in enumerate(rows):
-            begin(packed, states[row], seeds[index])
-            game = struct_at(states, row, game_type)
-            settle(rules_of(packed, game), game)
+            deal(packed, states[row], seeds[index])
 
     @entry
     def advance_many(
@@ -339,11 +375,9 @@ def build_kernels(
         rewards, done, hole_ended, scores = out
         for index, row in enumerate(rows):
             game = struct_at(states, row, game_type)
-            rules = rules_of(packed, game)
-            move(rules, game, actions[index])
-            settle(rules, game)
+            advance(packed, game, actions[index])
             if game.hole_ended:
-                _report(rules, game, reward, rewards[index], scores[index])
+                _report(rules_of(packed, game), game, reward, rewards[index], scores[index])
             done[index], hole_ended[index] = game.over, game.hole_ended
 
     def observers(encode: Callable[[Struct, Struct, int, Any], Any]) -> Observers:
@@ -369,36 +403,51 @@ def build_kernels(
         @entry
         def step(packed: Bytes, reward: int, states: Bytes, actions: Indices, *out: Any) -> None:
             observations, masks, players, rewards, done, hole_ended, scores = out
-            rewards[:] = 0
-            for row in range(len(states)):
-                if len(states) > _GAMES_IN_CACHE:
-                    seldom()
-                    _fetch_ahead(states, observations, row)
-                game = struct_at(states, row, game_type)
-                rules = rules_of(packed, game)
-                move(rules, game, actions[row])
-                done[row], hole_ended[row] = game.over, game.hole_ended
-                if game.hole_ended:
-                    seldom()
-                    _report(rules, game, reward, rewards[row], scores[row])
-                    if game.over:
-                        begin(packed, states[row], next_seed(game.seed))
-                        rules = rules_of(packed, game)
-                settle(rules, game)
-                players[row] = game.player
-                _write_mask(rules, game, game.player, masks[row])
-                encode(rules, game, game.player, observations[row])
+            rewards[:] = done[:] = hole_ended[:] = 0
+            for first in range(0, len(states), _BLOCK):
+                rows = range(first, first + _BLOCK if first + _BLOCK < len(states) else len(states))
+                advance_block(packed, states, actions, rows)
+                for index in rows:
+                    row = np.uint64(index)
+                    game = struct_at(states, row, game_type)
+                    _fetch_from_next_block(states, row, lines)
+                    if observations.nbytes > _CACHE_BYTES:
+                        prefetch(observations, index + 2)
+                    if game.hole_ended:
+                        seldom()
+                        close_hole(packed, reward, states, index, (rewards, done, hole_ended, scores))
+                    rules, player = rules_of(packed, game), game.player
+                    _write_mask(rules, game, player, masks[row])
+                    encode(rules, game, player, observations[row])
+                    players[row] = player
 
         return Observers(one, many, step)
 
-    def bot(choose: Callable[[Struct, Struct], int]) -> Callable[..., None]:
-        """A kernel around `choose(rules, game)`, which gives the player's action."""
+    def bot(choose: Callable[[Struct, Struct], int]) -> Bot:
+        """Kernels around `choose(rules, game)`, which gives the player's action."""
+        entry = named(f"{name}_{choose.__name__}", kernel)
 
+        @entry
         def actions_of(packed: Bytes, states: Bytes, rows: Indices, actions: Indices) -> None:
             for index, row in enumerate(rows):
                 game = struct_at(states, row, game_type)
                 actions[index] = choose(rules_of(packed, game), game)
 
-        return named(f"{name}_{choose.__name__}", kernel)(actions_of)
+        @entry
+        def play_seats(packed: Bytes, states: Bytes, reward: int, seating: Indices, *out: Any) -> None:
+            rewards, done, hole_ended, scores, rows = out
+            paid = local(_PAID).rewards
+            for row in rows:
+                game = struct_at(states, row, game_type)
+                rules = rules_of(packed, game)
+                while not game.over and seating[row, game.player] >= 0:
+                    advance(packed, game, choose(rules, game))
+                    if game.hole_ended:
+                        done[row], hole_ended[row] = game.over, True
+                        _report(rules, game, reward, paid[:], scores[row])
+                        for seat in range(rules.players):
+                            rewards[row, seat] += paid[seat]
+
+        return Bot(actions_of, play_seats)
 
     return Kernels(start_one, play_one, shuffle_one, resume_one, start_many, advance_many, observers, bot)

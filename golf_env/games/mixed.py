@@ -61,7 +61,7 @@ class MixedEngine(Engine):
         self.variants, self.refusals = tuple(variants), refusals
         self.size_without_history = max(engine.size_without_history for engine in engines)
         self.kernels, self.greedy = largest.kernels, largest.greedy  # type: ignore[misc]
-        self.write_worlds = largest.write_worlds
+        self.play_greedy, self.write_worlds = largest.play_greedy, largest.write_worlds
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.variants,)

@@ -31,8 +31,8 @@ def below(bits: np.uint64, count: int) -> int:
 @inline
 def shuffle(cards: NDArray[np.int8], key: np.uint64) -> None:
     for last in range(len(cards) - 1, 0, -1):
-        other = below(stream(key, last), last + 1)
-        cards[last], cards[other] = cards[other], cards[last]
+        one, other = np.uint64(last), np.uint64(below(stream(key, last), last + 1))
+        cards[one], cards[other] = cards[other], cards[one]
 
 
 @inline

@@ -129,7 +129,7 @@ def check_seed(seed: object) -> int:
     """The seed given, or a fresh one for None."""
     if seed is None:
         return int(np.random.SeedSequence().generate_state(1, np.uint64)[0])
-    return check_whole("seed", seed, 0, MAX_SEED)
+    return seed if type(seed) is int and 0 <= seed <= MAX_SEED else check_whole("seed", seed, 0, MAX_SEED)
 
 
 def with_plain_keys(table: Mapping[Any, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, kernel, seldom, struct_in
+from golf_env.compiled import Struct, inline, kernel, seldom, struct_in, subroutine
 from golf_env.compiled.lanes import Lanes, lane, total
 from golf_env.games.golf.core.card_gains import gains_of
 from golf_env.games.golf.core.grid import cost_change, known_cost, unknown_cells
@@ -103,7 +103,7 @@ def _gains(rules: Struct, game: Struct, grid: Grid, unseen: _Unseen) -> tuple[in
     return of_discard, of_draws
 
 
-@inline
+@subroutine
 def greedy(rules: Struct, game: Struct) -> int:
     unseen = _unseen(rules, game)
     grid = known_grid(game, game.player, game.player)

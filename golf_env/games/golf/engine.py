@@ -57,7 +57,8 @@ class GolfEngine(Engine):
             )
         self.size_without_history = state_type(cards).itemsize
         self.first_state_type = state_type(cards, first_release=True)
-        self.greedy, self.write_worlds = _GREEDY, worlds.imagine
+        self.greedy, self.play_greedy = _GREEDY
+        self.write_worlds = worlds.imagine
         self.chance = GolfChance(rules, self.packed, self.state_type)
 
     def tree(self) -> GolfTree | GolfPublicTree:

@@ -41,7 +41,8 @@ class SkipBoEngine(Engine):
             "chances": Encoding(chances.LAYOUT, _BOUND, _CHANCES),
         }
         super().__init__(rules, pack_rules(rules), GAME, encodings)
-        self.greedy, self.write_worlds = _GREEDY, worlds.imagine
+        self.greedy, self.play_greedy = _GREEDY
+        self.write_worlds = worlds.imagine
 
     def progress(self, states: Bytes) -> Floats:
         left = self.fields(states)["stock_sizes"][:, : self.rules.players]

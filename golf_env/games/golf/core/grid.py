@@ -6,6 +6,7 @@ from golf_env.compiled.lanes import WIDTH, Lanes, counting, equal, equal_bits, l
 from golf_env.compiled.transfers import load
 from golf_env.games.golf.core.rank_sets import change_across_columns, changes_across_columns, survey_ranks
 from golf_env.games.golf.core.state import SYMBOLS, UNKNOWN, Grid
+from golf_env.games.golf.rules import MAX_COLUMNS
 
 
 @inline
@@ -18,7 +19,8 @@ def column_of(rules: Struct, grid: Grid, column: int) -> tuple[int, int, int]:
 @inline
 def first_column(rules: Struct) -> int:
     """Its cells, as bits."""
-    return _spread(1, rules.rows > 1, rules.rows > 2, rules.columns & 7)
+    width = rules.columns & 7
+    return int(1 | (rules.rows > 1) << width | (rules.rows > 2) << 2 * width)
 
 
 @inline
@@ -166,17 +168,17 @@ def _blocks_gained(rules: Struct, grid: Grid, column: int, row: int) -> Lanes:
 @inline
 def survey(rules: Struct, grid: Grid) -> tuple[int, int, int, int]:
     """`known_cost`, and as bits the cells that cancel, match a card above or below, and match one beside."""
-    cost = cancelled = upper = left = 0
-    width, before = rules.columns & 7, (UNKNOWN, UNKNOWN, UNKNOWN)
+    cost = cancelled = 0
+    width = rules.columns & 7
     for column in range(width):
-        cards = top, middle, bottom = column_of(rules, grid, column)
-        rows = rules.cancelled[cards]
-        cost += rules.column_points[cards]
-        cancelled |= _spread(rows & 1, rows >> 1 & 1, rows >> 2 & 1, width) << column
-        upper |= _spread(_match(top, middle), _match(middle, bottom), False, width) << column
-        beside = _spread(_match(top, before[0]), _match(middle, before[1]), _match(bottom, before[2]), width)
-        left |= beside << column >> 1
-        before = cards
+        cost += rules.column_points[column_of(rules, grid, column)]
+        cancelled |= rules.cancelled[column_of(rules, grid, column)] << column
+    cards = load(grid, 0, WIDTH)
+    known = ~equal_bits(cards, UNKNOWN)
+    upper = equal_bits(cards, load(grid, width, 2 * MAX_COLUMNS)) & known & (1 << 2 * width) - 1
+    last = (grid[WIDTH] == grid[WIDTH + 1]) & (grid[WIDTH] != UNKNOWN)  # the one pair that no lane holds
+    left = equal_bits(cards, load(grid, 1, WIDTH)) & known | last << WIDTH
+    left &= first_column(rules) * ((1 << width - 1) - 1)  # every column but the last
     if upper & upper >> 1 & left:
         cost += block_cost(rules) * blocks(rules, grid)
     if rules.across_columns:
@@ -184,14 +186,3 @@ def survey(rules: Struct, grid: Grid) -> tuple[int, int, int, int]:
         across, saved, bonus = survey_ranks(rules, grid)
         cost, cancelled = cost + bonus - saved, cancelled | across
     return cost, cancelled, upper | upper << width, left | left << 1
-
-
-@inline
-def _match(card: int, other: int) -> bool:
-    return (card == other) & (card != UNKNOWN)
-
-
-@inline
-def _spread(top: int, middle: int, bottom: int, width: int) -> int:
-    """Three flags as the bits of the first column's cells."""
-    return top | middle << width | bottom << 2 * width

@@ -1,5 +1,7 @@
 """What one seat knows. Observations and bots read a game through these and its public fields alone."""
 
+import numpy as np
+
 from golf_env.compiled import Struct, array_view, inline
 from golf_env.compiled.lanes import Lanes, counting, equal
 from golf_env.compiled.transfers import load
@@ -13,13 +15,13 @@ def known_grid(game: Struct, observer: int, owner: int) -> Grid:
 
 @inline
 def known_held(game: Struct, observer: int) -> int:
-    visible = (game.phase == TAKEN) | (game.player == observer)
-    return game.held & 15 if visible else UNKNOWN
+    hidden = (game.phase != TAKEN) & (game.player != observer)
+    return (game.held | UNKNOWN * hidden) & 15  # no branch, since it would often be mispredicted
 
 
 @inline
 def top_discard(game: Struct) -> int:
-    return game.pile[game.discards - 1] & 15 if game.discards else UNKNOWN
+    return game.pile[np.uint16(game.discards - 1)] & 15 if game.discards else UNKNOWN
 
 
 @inline

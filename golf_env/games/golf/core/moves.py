@@ -1,5 +1,7 @@
 """The moves of Golf: making one, and telling what one would do without making it."""
 
+import numpy as np
+
 from golf_env.compiled import Struct, inline, subroutine
 from golf_env.compiled.bits import count_bits
 from golf_env.games.golf.core.grid import survey
@@ -57,12 +59,10 @@ def resume(rules: Struct, game: Struct) -> None:
 
 @inline
 def play(rules: Struct, game: Struct, action: int) -> None:
-    if action == DRAW:
-        game.held, game.phase = game.pile[game.stock], DRAWN
-        game.stock += 1
-    elif action == TAKE:
-        game.discards -= 1
-        game.held, game.phase = game.pile[game.discards], TAKEN
+    if action <= TAKE:  # 0 or 1. Without a branch, which would often be mispredicted
+        game.discards -= action
+        game.held = game.pile[np.uint16(game.discards * action + game.stock * (1 - action))]
+        game.stock, game.phase = game.stock + 1 - action, DRAWN + action
     elif game.phase == OPENING:
         note_move(rules, game, action)
         _open(rules, game, action - REPLACE - rules.cells)
@@ -72,11 +72,11 @@ def play(rules: Struct, game: Struct, action: int) -> None:
             _replace(rules, game, action)
         elif action != KNOCK:
             if game.phase == DRAWN:  # otherwise the flip is the whole turn
-                game.unseen[game.held] -= 1
+                game.unseen[game.held & 15] -= 1
                 _discard(game, game.held)
             if action != DISCARD:
-                turn_up(game, game.player, action - REPLACE - rules.cells)
-        resurvey(rules, game, game.player)
+                turn_up(game, game.player & 7, action - REPLACE - rules.cells & 31)
+        _resurvey(rules, game, game.player)
         _note_turn(game, action)
         _end_turn(rules, game, action)
     find_legal(rules, game)
@@ -91,18 +91,19 @@ def replaceable(rules: Struct, face_up: int) -> int:
 @inline
 def legal_in(rules: Struct, game: Struct, phase: int) -> int:
     """The player's legal actions in a phase, as bits."""
-    face_up = game.face_up[game.player]
+    face_up = game.face_up[game.player & 7]
     face_down = (1 << rules.cells) - 1 & ~face_up
     replacements, flips = replaceable(rules, face_up) << REPLACE, face_down << (REPLACE + rules.cells)
     if phase == CHOOSE:
         may_knock = rules.knock & (game.went_out == NOBODY)
         return int(1 << DRAW | 1 << TAKE | may_knock << KNOCK | flips * rules.flip_turn)
-    if phase == DRAWN:
-        rule = rules.flip_after_discard
-        never_must = (rule == NEVER) | (rule == OPTIONAL)  # Numba makes a real call of `in`
-        may_keep_down = never_must or (rule == EXCEPT_LAST and count_bits(face_down) == 1)
-        return int(replacements | flips * (rule != NEVER) | may_keep_down << DISCARD)
-    return int(replacements * (phase == TAKEN) | flips * (phase == OPENING))
+    if not DRAWN <= phase <= TAKEN:
+        return int(flips * (phase == OPENING))
+    rule = rules.flip_after_discard
+    never_must = (rule == NEVER) | (rule == OPTIONAL)  # Numba makes a real call of `in`
+    may_keep_down = never_must | (rule == EXCEPT_LAST) & (count_bits(face_down) == 1)
+    rejections = flips * (rule != NEVER) | may_keep_down << DISCARD
+    return int(replacements | rejections * (TAKEN - phase))  # only for a drawn card
 
 
 @inline
@@ -128,7 +129,7 @@ def change_grid(rules: Struct, grid: Grid, action: int, card: int) -> int:
 @inline
 def face_up_after(rules: Struct, game: Struct, action: int) -> int:
     """The player's face-up cells after `action`, as bits."""
-    face_up = game.face_up[game.player]
+    face_up = game.face_up[game.player & 7]
     if replaces(rules, action):
         face_up = face_up & ~(1 << (action - REPLACE)) | rules.place_face_up << (action - REPLACE)
     elif action >= REPLACE:
@@ -170,14 +171,20 @@ def is_last_turn(rules: Struct, game: Struct, went_out: int) -> bool:
 @inline
 def turn_up(game: Struct, seat: int, cell: int) -> None:
     game.face_up[seat] |= 1 << cell
-    card = game.grids[seat, cell]
+    card = game.grids[seat, cell] & 15
     game.unseen[card] -= game.known[seat, PUBLIC, cell] == UNKNOWN
     game.known[seat, PUBLIC, cell] = game.known[seat, OWNER, cell] = card
 
 
 @subroutine
 def resurvey(rules: Struct, game: Struct, seat: int) -> None:
-    """Call after changing what is known of a grid. Without private cards, one survey serves both."""
+    """Call after changing what is known of a grid."""
+    _resurvey(rules, game, seat)
+
+
+@inline
+def _resurvey(rules: Struct, game: Struct, seat: int) -> None:
+    """Without private cards, one survey serves both."""
     for whose in range(2 if rules.peek or not rules.place_face_up else 1):
         cost, cancelled, in_column, in_row = survey(rules, game.known[seat & 7, whose])
         for summary in (game.surveys[seat & 7, whose], game.surveys[seat & 7, OWNER]):
@@ -208,7 +215,7 @@ def _deal(rules: Struct, game: Struct) -> None:
 
 @inline
 def _discard(game: Struct, card: int) -> None:
-    game.pile[game.discards] = card
+    game.pile[np.uint16(game.discards)] = card
     game.discards += 1
 
 
@@ -224,7 +231,7 @@ def _open(rules: Struct, game: Struct, cell: int) -> None:
 
 @inline
 def _replace(rules: Struct, game: Struct, action: int) -> None:
-    seat, cell = game.player, action - REPLACE
+    seat, cell = game.player & 7, action - REPLACE & 31
     old = change_grid(rules, game.grids[seat], action, game.held)
     game.unseen[old] -= game.known[seat, PUBLIC, cell] == UNKNOWN
     _discard(game, old)
@@ -241,12 +248,12 @@ def _replace(rules: Struct, game: Struct, action: int) -> None:
 def _note_turn(game: Struct, action: int) -> None:
     last = game.last_turns[game.player & 7]
     last[ACTION], last[TOOK] = action, game.phase == TAKEN
-    last[DISCARDED] = UNKNOWN if game.phase == CHOOSE else game.pile[game.discards - 1]
+    last[DISCARDED] = UNKNOWN if game.phase == CHOOSE else game.pile[np.uint16(game.discards - 1)]
 
 
 @inline
 def _end_turn(rules: Struct, game: Struct, action: int) -> None:
-    if _goes_out_with(rules, game, action, game.face_up[game.player]):
+    if _goes_out_with(rules, game, action, game.face_up[game.player & 7]):
         game.went_out = game.player
     last_turn = is_last_turn(rules, game, game.went_out)
     game.turn += 1

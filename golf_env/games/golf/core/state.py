@@ -52,8 +52,8 @@ RULES = np.dtype(
         ("copies", "i2", SYMBOLS),
         ("per_copy", "f4", SYMBOLS),  # 1 / copies
         ("points", "i2", SYMBOLS),
-        # By the cards of a column, from the top: which rows cancel, as bits, and what it scores.
-        ("cancelled", "i1", (SYMBOLS,) * 3),
+        # By the cards of a column, from the top: which cells would cancel in the first, and what it scores.
+        ("cancelled", "i2", (SYMBOLS,) * 3),
         ("column_points", "i2", (SYMBOLS,) * 3),
         # The same by [row, the two other cards, the card in that row], to try every rank at once.
         ("points_with", "i2", (MAX_ROWS, *(SYMBOLS,) * 3)),
@@ -113,7 +113,7 @@ def pack_rules(rules: GolfRules) -> Bytes:
     struct["points"][:ranks] = list(rules.card_points.values())
     columns = np.indices((SYMBOLS,) * 3)
     for row, cancelled in enumerate(_cancelled_rows(rules, *columns)):
-        struct["cancelled"] += cancelled << row
+        struct["cancelled"] += cancelled << row * rules.columns
         struct["column_points"] += struct["points"][columns[row]] * ~cancelled
     struct["points_with"] = [np.moveaxis(struct["column_points"], row, -1) for row in range(MAX_ROWS)]
     struct["keeps_face_up"], struct["any_pair"] = rules.replace == "face-down", rules.cancel == "any-pair"

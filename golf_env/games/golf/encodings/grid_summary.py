@@ -59,8 +59,9 @@ def _sort_columns(rules: Struct, grid: Grid, face_up: int, keys: Any) -> None:
         cards = column_of(rules, grid, column)
         cancelled = rules.cancelled[cards]
         top = _rank_key(rules, cards[0], cancelled & 1)
-        middle = _rank_key(rules, cards[1], cancelled & 2)
-        bottom = _rank_key(rules, cards[2], cancelled & 4) if rows == 3 else middle if rows == 2 else top
+        middle = _rank_key(rules, cards[1], cancelled & 1 << width)
+        bottom = _rank_key(rules, cards[2], cancelled >> 2 * width)
+        bottom = bottom if rows == 3 else middle if rows == 2 else top
         down = count_bits(~face_up >> column & first_column(rules))
         key = down << 40 | middle * (rows == 3) << 28 | max(top, bottom) << 16 | min(top, bottom) << 4
         key |= (top < bottom) << 3 | column

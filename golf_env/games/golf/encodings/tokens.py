@@ -6,7 +6,7 @@ Seats are ordered from the observer, and a card is 0 where it is not shown. See 
 import numpy as np
 
 from golf_env.compiled import Struct, inline
-from golf_env.compiled.lanes import WIDTH, bits_at, counting, equal
+from golf_env.compiled.lanes import WIDTH, bits_at, counting, equal, pick
 from golf_env.compiled.transfers import load, store
 from golf_env.games.encoding import Tokens, put_token
 from golf_env.games.golf.core.history import history_token
@@ -16,6 +16,7 @@ from golf_env.games.golf.core.state import (
     CHOOSE,
     DISCARDED,
     FLIPS,
+    MAX_CELLS,
     NOBODY,
     OPENING,
     OWNER,
@@ -89,38 +90,52 @@ def _card(card: int) -> int:
 
 
 @inline
-def _order_of(rules: Struct, observer: int, seat: int) -> int:
-    return seat - observer if seat >= observer else seat - observer + rules.players
+def _order_of(players: int, observer: int, seat: int) -> int:
+    return seat - observer if seat >= observer else seat - observer + players
 
 
 @inline
-def _write_facts(rules: Struct, game: Struct, observer: int, out: Bytes, at: int) -> int:
-    turns = np.uint32(game.turn) // np.uint32(rules.players)
+def _left(limit: int, used: int, values: int) -> int:
+    """How many follow the one in progress, as a token."""
+    return min(limit - min(used + 1, limit), values - 1)
+
+
+@inline
+def _write_facts(rules: Struct, game: Struct, observer: int, players: int, out: Bytes, at: int) -> int:
+    turns = np.int64(np.uint32(game.turn) // np.uint32(players))
     at = put_token(out, at, _card(known_held(game, observer)))
     at = put_token(out, at, _card(top_discard(game)))
     at = put_token(out, at, game.phase)
-    at = put_token(out, at, _order_of(rules, observer, game.player))
-    at = put_token(out, at, _order_of(rules, observer, game.leader))
-    at = put_token(out, at, 0 if game.went_out == NOBODY else 1 + _order_of(rules, observer, game.went_out))
+    at = put_token(out, at, _order_of(players, observer, game.player))
+    at = put_token(out, at, _order_of(players, observer, game.leader))
+    at = put_token(out, at, 0 if game.went_out == NOBODY else 1 + _order_of(players, observer, game.went_out))
     at = put_token(out, at, min(rules.cards - game.stock, _STOCK - 1))
     at = put_token(out, at, min(turns, _TURN - 1))
-    at = put_token(out, at, max(0, min(rules.max_turns - 1 - turns, _TURNS_LEFT - 1)))
-    return put_token(out, at, max(0, min(rules.holes - 1 - game.hole, _HOLES_LEFT - 1)))
+    at = put_token(out, at, _left(rules.max_turns, turns, _TURNS_LEFT))
+    return put_token(out, at, _left(rules.holes, game.hole, _HOLES_LEFT))
 
 
 @inline
 def encode_raw(rules: Struct, game: Struct, observer: int, out: Bytes) -> int:
-    cards = rules.players * rules.cells
-    for order in range(rules.players):
-        seat = seat_at(rules.players, observer, order)
+    if rules.players == 2 and rules.cells < WIDTH:  # the usual table is compiled apart, without loops
+        return _write_raw(rules, game, observer & 1, 2, rules.cells & 15, out)
+    return _write_raw(rules, game, observer, rules.players, rules.cells, out)
+
+
+@inline
+def _write_raw(rules: Struct, game: Struct, observer: int, players: int, cells: int, out: Bytes) -> int:
+    tokens = (counting() + 1) * (1 - equal(counting(), UNKNOWN))
+    for order in range(players):
+        seat = seat_at(players, observer, order)
         grid, up = known_grid(game, observer, seat), game.face_up[seat]
-        placed_down = game.placed[seat] & ~up
-        for first in range(0, rules.cells, WIDTH):
-            at, count, cells = order * rules.cells + first, rules.cells - first, counting() + first
-            known = load(grid, 0, WIDTH) if first == 0 else load(grid, first, count)
-            store(out, at, count, (known + 1) * (1 - equal(known, UNKNOWN)))
-            store(out, at + cards, count, 2 * bits_at(up, cells) + bits_at(placed_down, cells))
-    return _write_facts(rules, game, observer, out, 2 * cards)
+        placed_down, at = game.placed[seat] & ~up, order * cells
+        for first in (0, WIDTH):
+            if first < cells:
+                known, places = load(grid, first, min(WIDTH, MAX_CELLS - first)), counting() + first
+                store(out, at + first, cells - first, pick(tokens, known))
+                lies = 2 * bits_at(up, places) + bits_at(placed_down, places)
+                store(out, at + first + players * cells, cells - first, lies)
+    return _write_facts(rules, game, observer, players, out, 2 * players * cells)
 
 
 @inline
@@ -147,7 +162,7 @@ def encode_history(rules: Struct, game: Struct, observer: int, out: Bytes) -> No
 @inline
 def _has_moved(rules: Struct, game: Struct, seat: int) -> bool:
     """In this hole."""
-    had_turn = game.turn > _order_of(rules, game.leader, seat)
+    had_turn = game.turn > _order_of(rules.players, game.leader, seat)
     is_in_turn = game.player == seat and game.phase != OPENING and game.phase != CHOOSE
     return bool(had_turn or game.face_up[seat] or is_in_turn)
 
@@ -159,7 +174,7 @@ def encode_table(rules: Struct, game: Struct, observer: int, out: Bytes) -> None
         seat = seat_at(rules.players, observer, order)
         for cell in range(rules.cells):
             at = put_token(out, at, _card(game.known[seat, PUBLIC, cell]) * (game.face_up[seat] >> cell & 1))
-    at = _write_facts(rules, game, observer, out, at)
+    at = _write_facts(rules, game, observer, players, out, at)
     peeking = not _has_moved(rules, game, observer)
     for cell in range(rules.cells - rules.columns, rules.cells):
         at = put_token(out, at, _card(game.known[observer, OWNER, cell]) * peeking)
