@@ -99,16 +99,14 @@ def _copy(source: Floats, size: int, target: Floats) -> None:
 
 @inline
 def _are_equal(row: Floats, other: Floats) -> bool:
-    at = 0
-    while (
-        at < len(row)
-        and equal_bits(load(row, at, len(row) - at), load(other, at, len(row) - at)) == _ALL_LANES
-    ):
-        at += WIDTH
-    return at >= len(row)
+    """From the end, where rows differ most."""
+    at = (len(row) - 1) // WIDTH * WIDTH
+    while at >= 0 and equal_bits(load(row, at, len(row) - at), load(other, at, len(row) - at)) == _ALL_LANES:
+        at -= WIDTH
+    return at < 0
 
 
-@kernel
+@inline
 def _sort_out(
     rows: Floats, groups: Indices, firsts: Indices, distinct: Indices, bases: Indices, twins: Indices
 ) -> tuple[int, int]:
@@ -128,9 +126,18 @@ def _sort_out(
     return leaders, count
 
 
-@kernel
+@inline
+def _subtract(row: Floats, like: Floats, out: Floats) -> None:
+    whole, rest = len(row) - len(row) % WIDTH, len(row) % WIDTH
+    for at in range(0, whole, WIDTH):
+        store(out, at, WIDTH, load(row, at, WIDTH) - load(like, at, WIDTH))
+    store(out, whole, WIDTH, load(row, whole, rest) - load(like, whole, rest))
+
+
+@inline
 def _begin(
     weights: Floats,
+    layers: Indices,
     contexts: Floats,
     rows: Floats,
     groups: Indices,
@@ -139,53 +146,67 @@ def _begin(
     tile: Floats,
     scratch: Indices,
 ) -> None:
-    """The first layer, before its ReLU, for the first row of each group. `out` is of whole tiles."""
-    shared, size, width = contexts.shape[1], contexts.shape[1] + rows.shape[1], out.shape[1]
-    starts, used = scratch[:_TILE], scratch[_TILE:]
-    starts[:] = size * width
-    for first in range(0, len(firsts), _TILE):
-        for item in range(_TILE):
-            index = firsts[min(first + item, len(firsts) - 1)]
-            if shared:
-                _copy(contexts[groups[index]], shared, tile[item])
-            _copy(rows[index], rows.shape[1], tile[item, shared:])
-        _multiply(_Product(weights, size, width, tile, weights, starts, -np.inf, out[first:]), used)
+    """The first layer, before its ReLU, for a tile of the `firsts`."""
+    shared, size, width = contexts.shape[1], layers[0, _INPUTS], layers[0, _OUTPUTS]
+    for item in range(_TILE):
+        index, scratch[item] = firsts[min(item, len(firsts) - 1)], size * width
+        if shared:
+            _copy(contexts[groups[index]], shared, tile[item])
+        _copy(rows[index], rows.shape[1], tile[item, shared:])
+    _multiply(_Product(weights, size, width, tile, weights, scratch, -np.inf, out), scratch[_TILE:])
+
+
+@inline
+def _finish(
+    weights: Floats, layers: Indices, begun: Floats, size: int, tiles: Floats, scratch: Indices
+) -> None:
+    """The outputs for a tile of rows, given as their differences from some that are `begun`."""
+    for depth in range(len(layers)):
+        count, width = layers[depth, _INPUTS], layers[depth, _OUTPUTS]
+        matrix, inputs, sums = weights[layers[depth, _START] :], tiles[depth & 1], tiles[~depth & 1]
+        if depth:
+            addends, scratch[:_TILE] = matrix, count * width
+        else:
+            addends, matrix, count = begun, matrix[(count - size) * width :], size
+        floor = 0.0 if depth < len(layers) - 1 else -np.inf
+        _multiply(_Product(matrix, count, width, inputs, addends, scratch, floor, sums), scratch[_TILE:])
 
 
 @kernel
-def _finish(
+def _run(
     weights: Floats,
     layers: Indices,
-    begun: Floats,
+    contexts: Floats,
     rows: Floats,
-    firsts: Indices,
-    distinct: Indices,
-    bases: Indices,
+    groups: Indices,
     out: Floats,
+    lists: Indices,
     tiles: Floats,
+    begun: Floats,
     scratch: Indices,
 ) -> None:
-    size, last = rows.shape[1], len(layers) - 1
-    starts, used = scratch[:_TILE], scratch[_TILE:]
-    for first in range(0, len(distinct), _TILE):
+    """Fill `out` for the distinct rows. `lists` are those of `_sort_out`.
+
+    Two `tiles` are a layer's inputs and sums. The other two, flat in `begun`, take turns to hold the first
+    layer of the next groups. `scratch` is for a product's `starts` and then its `used`.
+    """
+    firsts, distinct, bases, twins = lists[0], lists[1], lists[2], lists[3]
+    leaders, count = _sort_out(rows, groups, firsts, distinct, bases, twins)
+    ready = 0
+    for first in range(0, count, _TILE):
+        last = min(first + _TILE, count) - 1
+        if ready <= bases[last]:
+            turn = tiles[2 + ready // _TILE % 2]
+            _begin(weights, layers, contexts, rows, groups, firsts[ready:leaders], turn, tiles[0], scratch)
+            ready += _TILE
         for item in range(_TILE):
-            place = min(first + item, len(distinct) - 1)
-            row, like = rows[distinct[place]], rows[firsts[bases[place]]]
-            for at in range(0, size, WIDTH):
-                store(tiles[0, item], at, WIDTH, load(row, at, size - at) - load(like, at, size - at))
-            starts[item] = bases[place] * layers[0, _OUTPUTS]
-        for depth in range(len(layers)):
-            count, width = layers[depth, _INPUTS], layers[depth, _OUTPUTS]
-            matrix, inputs, sums = weights[layers[depth, _START] :], tiles[depth & 1], tiles[~depth & 1]
-            if depth:
-                addends, starts[:] = matrix, count * width
-            else:
-                addends, matrix, count = begun, matrix[(count - size) * width :], size
-            floor = 0.0 if depth < last else -np.inf
-            _multiply(_Product(matrix, count, width, inputs, addends, starts, floor, sums), used)
-        for item in range(min(_TILE, len(distinct) - first)):
+            place = min(first + item, last)
+            _subtract(rows[distinct[place]], rows[firsts[bases[place]]], tiles[0, item])
+            scratch[item] = bases[place] % (2 * _TILE) * tiles.shape[2]
+        _finish(weights, layers, begun, rows.shape[1], tiles, scratch)
+        for item in range(last + 1 - first):
             for output in range(out.shape[1]):
-                out[first + item, output] = tiles[~last & 1, item, output]
+                out[first + item, output] = tiles[len(layers) & 1, item, output]
 
 
 def _aligned(*shape: int) -> Floats:
@@ -209,7 +230,7 @@ class QuickNetwork:
         self._shapes = np.array(
             [(at, len(it) - 1, it.shape[1]) for at, it in zip(starts, padded, strict=False)]
         )
-        self.inputs, self._width = self._shapes[0, _INPUTS:].tolist()
+        self.inputs = widths[0]
         self._room = int(self._shapes[:, _INPUTS:].max()) // WIDTH * WIDTH + 2 * WIDTH
 
     def __reduce__(self) -> tuple[type, tuple[list[Layer]]]:
@@ -219,11 +240,8 @@ class QuickNetwork:
         """The outputs for each row, after the `contexts` of its group. Rows of a group are neighbours."""
         if contexts.shape[1] + rows.shape[1] != self.inputs or len(groups) != len(rows):
             raise ValueError("These inputs are not of the network's shape.")
-        firsts, distinct, bases, twins = np.empty((4, len(rows)), np.int64)
-        leaders, count = _sort_out(rows, groups, firsts, distinct, bases, twins)
-        begun, out = _aligned(leaders + _TILE, self._width), np.empty((count, self.outputs), np.float32)
-        tiles, scratch = _aligned(2, _TILE, self._room), np.empty(self._room, np.int64)
-        _begin(self._weights, contexts, rows, groups, firsts[:leaders], begun, tiles[0], scratch)
-        begun, distinct = begun.ravel(), distinct[:count]
-        _finish(self._weights, self._shapes, begun, rows, firsts, distinct, bases, out, tiles, scratch)
-        return out.take(twins, axis=0)
+        out, lists = np.empty((len(rows), self.outputs), np.float32), np.empty((4, len(rows)), np.int64)
+        tiles, scratch = _aligned(4, _TILE, self._room), np.empty(self._room, np.int64)
+        begun = tiles[2:].ravel()
+        _run(self._weights, self._shapes, contexts, rows, groups, out, lists, tiles, begun, scratch)
+        return out.take(lists[3], axis=0)
