@@ -69,6 +69,18 @@ def side_by_side(tasks: Sequence[Callable[[], Result]], threads: int) -> list[Re
             raise
 
 
+def in_chunks(work: Callable[[slice], None], count: int, size: int, threads: int) -> None:
+    """`work` on `range(count)`, `size` at a time. Each thread takes the next chunk as it comes free."""
+    firsts = range(0, count, size)
+    waiting = iter(firsts)
+
+    def take() -> None:
+        for first in waiting:
+            work(slice(first, first + size))
+
+    side_by_side([take] * usable_threads(min(threads, len(firsts))), threads)
+
+
 def shares(count: int, threads: int, least: int) -> list[slice]:
     """`range(count)` in a run for each thread. Each but the last is a multiple of `least` long."""
     pieces = max(count // least, 1)

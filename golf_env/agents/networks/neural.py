@@ -1,6 +1,5 @@
 """Playing by a network, whether it is in a file or live: its scores, its value, its memory and its draws."""
 
-import functools
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -15,7 +14,7 @@ from golf_env.games.base import Rules
 from golf_env.plumbing.arrays import Doubles, Floats, Indices, Masks
 from golf_env.plumbing.errors import AgentError, InputError
 from golf_env.plumbing.settings import check_seed, differences
-from golf_env.plumbing.threads import shares, side_by_side
+from golf_env.plumbing.threads import in_chunks
 from golf_env.positions import Positions
 
 Feed = dict[str, NDArray[Any]]  # `observation`, `action_mask` and, with memory, `state`
@@ -153,14 +152,9 @@ class NeuralAgent(Agent):
             self._fitting = positions.rules
         if 0 < len(positions) <= size:
             work(slice(None), positions)
-            return
-
-        def run(share: slice) -> None:
-            for first in range(share.start, share.stop, size):
-                work(part := slice(first, first + size), positions[part])
-
-        parts = shares(len(positions), positions.threads if self.thread_safe else 1, size)
-        side_by_side([functools.partial(run, part) for part in parts], positions.threads)
+        else:
+            threads = positions.threads if self.thread_safe else 1
+            in_chunks(lambda part: work(part, positions[part]), len(positions), size, threads)
 
     def _checked(self, outputs: list[str], feed: Feed) -> list[Floats]:
         legal, checked = feed["action_mask"] != 0, []

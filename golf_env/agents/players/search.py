@@ -9,6 +9,7 @@ from golf_env.games import engine_for
 from golf_env.games.base import Rules
 from golf_env.plumbing.arrays import Doubles, Flags, Floats, Indices
 from golf_env.plumbing.settings import check_whole
+from golf_env.plumbing.threads import in_chunks
 from golf_env.positions import Positions
 
 SEARCH = "search"
@@ -18,6 +19,7 @@ _CANDIDATES = 3  # moves looked into
 _WITHIN = 0.6  # how many points one may be behind the best, divided by the depth that it is to reach
 _QUIET = 0.02  # where each further move shifts the gaps by less, as in the opening, it stops
 _ALIKE = 1e-4  # moves whose scores are this close mirror each other
+_LEAST_CHUNK = 4  # positions that are worth a thread
 
 
 def load_search(rules: Rules, depth: int = DEFAULT_DEPTH) -> Agent:
@@ -49,9 +51,14 @@ class Expectimax(Agent):
     def scores(self, positions: Positions) -> Floats:
         scores = self.champion.scores(positions)
         open_rows = np.flatnonzero(np.isfinite(scores).sum(axis=1) > 1)
-        for first in range(0, len(open_rows), self._chunk):
-            rows = open_rows[first : first + self._chunk]
+
+        def correct(part: slice) -> None:
+            rows = open_rows[part]
             scores[rows] += self._corrections(positions[rows], scores[rows])
+
+        # Some positions take far longer than others, so each thread is given several chunks.
+        size = min(self._chunk, max(len(open_rows) // (4 * positions.threads), _LEAST_CHUNK))
+        in_chunks(correct, len(open_rows), size, positions.threads)
         return scores
 
     def values(self, positions: Positions) -> Floats:
