@@ -15,7 +15,7 @@ from golf_env.agents.players.optimal import MixedAgent
 from golf_env.games import load_rules
 from golf_env.games.base import Rules
 from golf_env.games.mixed import MAX_VARIANTS
-from golf_env.plumbing.arrays import Doubles, Floats, Indices
+from golf_env.plumbing.arrays import Doubles, Floats
 from golf_env.plumbing.errors import InputError
 from golf_env.positions import Positions
 from golf_env.solver import solve
@@ -35,6 +35,7 @@ def is_solved(rules: Rules) -> bool:
     return rules.plays_like(load_rules("bluff"))
 
 
+@functools.cache
 def champion_rules(path: Path) -> Rules:
     """The rules that a shipped specialist learnt on, from its name: `six-card-4p.onnx`."""
     preset, _, players = path.stem.rpartition("-")
@@ -71,9 +72,9 @@ class Champion(NetworkAgent):
             return super().scores(positions)
         return self._ask_others(NetworkAgent.scores, positions)
 
-    def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
+    def values(self, positions: Positions) -> Floats:
         if positions.variants == (self.rules,) or not len(positions):
-            return super().values(positions, groups)
+            return super().values(positions)
         return self._ask_others(NetworkAgent.values, positions)
 
     @functools.cached_property

@@ -1,8 +1,9 @@
 """Playing a table of agents on a range of deals. This is the unit of work that a back end runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,19 +16,21 @@ from golf_env.agents.per_seat import PerSeatAgent
 from golf_env.agents.pool import Pool, PoolAgent
 from golf_env.arena import Arena
 from golf_env.batch import Outcome
-from golf_env.evaluation.luck_correction import LuckMeter, ValueFunction
+from golf_env.evaluation.luck_correction import Luck, LuckMeter, ValueFunction
+from golf_env.evaluation.refit import Refit
 from golf_env.games.base import Rules
 from golf_env.games.margin import margins
 from golf_env.games.rng import spawn_seeds
 from golf_env.parallel.jobs import Backend, JobFailure, Outcomes
-from golf_env.parallel.threaded import ThreadBackend, stop_if_abandoned
+from golf_env.parallel.threaded import ThreadBackend, other_jobs, stop_if_abandoned
 from golf_env.parallel.user_code import UserCode
-from golf_env.plumbing.arrays import Indices
+from golf_env.plumbing.arrays import Bytes, Indices
 from golf_env.plumbing.settings import as_name
 from golf_env.plumbing.threads import usable_threads
 from golf_env.positions import BatchEnv, Positions
 
 GAMES_PER_JOB = 1024
+_BOTS = ("greedy", "random")  # their mistakes leave so much noise that a hurried judge of luck adds little
 _RETRIES = 2  # of a job whose worker died
 
 
@@ -43,6 +46,7 @@ class DealsJob:
     first_deal: int
     deals: int
     keep_moves: bool = False
+    threads: int = 1  # for its built-in agents and its luck, less one for each other job that is running
     is_copy: bool = False  # it was sent to a worker, and so were its agents
 
     def __getstate__(self) -> dict[str, Any]:
@@ -72,29 +76,49 @@ class _Ledger(Arena):
 
     def __init__(self, job: DealsJob) -> None:
         players = job.rules.players
-        batch = BatchEnv(job.rules, job.deals * players, 0, reward="margin")
+        batch = BatchEnv(job.rules, job.deals * players, 0, reward="margin", threads=job.threads)
         batch.restart(batch.all_games, spawn_seeds(job.seed, job.deals, job.first_deal).repeat(players))
         super().__init__(batch, [_Accountable(job, index) for index in range(len(job.agents))])
-        self._meter = None if job.value is None else LuckMeter(job.rules, job.value)
-        self.luck, self.timed_out = np.zeros((len(self), players)), 0
+        has_bot = any(agent.name in _BOTS for agent in self.agents)
+        self._meter = None if job.value is None else LuckMeter(job.rules, job.value, hurried=has_bot)
+        self._refit, self._threads = None, job.threads
+        if self._meter and (network := self._meter.network):
+            inputs = batch.engine.encoding(network.info.encoding).layout.slices["now"].stop
+            self._refit = Refit(len(self), players, inputs)
+        self._luck, self.timed_out = np.zeros((len(self), players)), 0
         self.moves: list[list[int]] = [[] for _ in range(len(self) * job.keep_moves)]
         if self._meter:
-            self.luck += self._meter.of_deals(batch.states, batch.all_games)
+            self._account(self._meter.of_deals, batch.all_games, batch.states)
 
     def advance(self, games: Indices, actions: ArrayLike) -> Outcome:
         stop_if_abandoned()
+        self.batch.threads = max(self._threads - other_jobs(), 1)
         states, actions = self.batch.states, np.asarray(actions)
         before = states[games] if self._meter else None
         outcome = super().advance(games, actions)  # first, because it checks the actions
         self.timed_out += int(self.batch.engine.fields(states)["timed_out"][games[outcome.hole_ended]].sum())
         if self._meter and before is not None:
-            self.luck[games] += self._meter.of_moves(before, np.arange(len(games)), actions.astype(np.int64))
-            dealt = games[outcome.hole_ended & ~outcome.done]
-            self.luck[dealt] += self._meter.of_deals(states, dealt)
+            self._meter.threads, dealt = self.batch.threads, games[outcome.hole_ended & ~outcome.done]
+            of_moves = partial(self._meter.of_moves, actions=actions.astype(np.int64))
+            self._account(of_moves, games, before, outcome.rewards)
+            self._account(self._meter.of_deals, dealt, states[dealt])
         if self.moves:
             for game, action in zip(games.tolist(), actions.tolist(), strict=True):
                 self.moves[game].append(action)
         return outcome
+
+    def luck(self) -> Luck:
+        """Of the finished games."""
+        holes = int(self.batch.field("hole").max())
+        return self._luck + (self._refit.missed_luck(holes) if self._refit else 0)
+
+    def _account(self, measure: Callable[..., Luck], games: Indices, states: Bytes, rewards: Any = 0) -> None:
+        """`states` has a row for each of the `games`."""
+        holes, refit = self.batch.engine.fields(states)["hole"].astype(np.int64), self._refit
+        luck = measure(states, np.arange(len(games)), watch=refit and partial(refit.note_cards, games, holes))
+        self._luck[games] += luck
+        if refit:
+            refit.note_points(games, holes, rewards - luck)
 
 
 class _Accountable(Agent):
@@ -163,7 +187,7 @@ def play_deals(job: DealsJob) -> DealsResult:
     played = zip(batch.seeds.tolist(), arena.seating.tolist(), arena.moves, strict=False)
     return DealsResult(
         margins=by_place(margins(merits) / holes),
-        luck=by_place(arena.luck / holes),
+        luck=by_place(arena.luck() / holes),
         scores=by_place(totals / holes),
         wins=by_place(winners / winners.sum(axis=1, keepdims=True)),
         holes=int(holes.sum()),

@@ -5,7 +5,8 @@ could have been. Its mean is 0 for any value function, so taking it off a result
 good one it removes most of the noise.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -21,6 +22,7 @@ from golf_env.games.luck import Branches
 from golf_env.games.margin import margins
 from golf_env.plumbing.arrays import Bytes, Doubles, Floats, Indices
 from golf_env.plumbing.errors import AgentError
+from golf_env.plumbing.threads import in_chunks
 from golf_env.positions import Positions
 
 _GAMES_AT_ONCE, _BRANCHES_AT_ONCE = 128, 256  # few enough to stay in the cache
@@ -30,6 +32,7 @@ _LARGEST_MULTIPLE = 1.25  # a perfect value needs 1, and a fit on a few lucky de
 _MOST_WIDENING = 1.25  # of an interval, before the correction is given up
 
 Luck = Doubles  # (games, seats), in points of margin
+Watch = Callable[[slice, Branches, Floats], None]  # is shown the `network`'s inputs for a part of the games
 
 
 class ValueFunction(Protocol):
@@ -52,35 +55,48 @@ def find_value_network(rules: Rules, agents: Iterable[Agent] = ()) -> NetworkAge
 
 
 class LuckMeter:
-    """Measures each seat's luck. What one seat gains from a card, the others lose in equal parts."""
+    """Measures each seat's luck. What one seat gains from a card, the others lose in equal parts.
 
-    def __init__(self, rules: Rules, value: ValueFunction) -> None:
+    Only a quick `network` is ever `hurried`, watched, or run on several `threads`.
+    """
+
+    threads = 1
+
+    def __init__(self, rules: Rules, value: ValueFunction, hurried: bool = False) -> None:
         self._engine, self._value = engine_for(rules), value
         assert self._engine.chance is not None
         self._chance = self._engine.chance
+        self.network = value if isinstance(value, NetworkAgent) and value.quick else None
+        self._hurried = hurried and self.network is not None
 
-    def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> Luck:
+    def of_moves(self, states: Bytes, rows: Indices, actions: Indices, watch: Watch | None = None) -> Luck:
         """The luck in legal moves that are about to be made."""
         luck = np.zeros((len(rows), self._engine.rules.players))
-        for part in _parts(len(rows), _GAMES_AT_ONCE):
-            branches, settled = self._chance.of_moves(states, rows[part], actions[part])
-            luck[part] = settled + self._weigh(branches, len(settled))
+
+        def measure(part: slice) -> None:
+            branches, settled = self._chance.of_moves(states, rows[part], actions[part], self._hurried)
+            luck[part] = settled + self._weigh(branches, len(settled), watch and partial(watch, part))
+
+        in_chunks(measure, len(rows), _GAMES_AT_ONCE, self.threads if self.network else 1)
         return luck
 
-    def of_deals(self, states: Bytes, rows: Indices) -> Luck:
+    def of_deals(self, states: Bytes, rows: Indices, watch: Watch | None = None) -> Luck:
         """The luck in what the deals just made have shown."""
         luck = np.zeros((len(rows), self._engine.rules.players))
         for part in _parts(len(rows), _GAMES_AT_ONCE):
-            luck[part] = self._weigh(self._chance.of_deals(states, rows[part]), len(rows[part]))
+            branches = self._chance.of_deals(states, rows[part])
+            luck[part] = self._weigh(branches, len(rows[part]), watch and partial(watch, part))
         return luck
 
-    def _weigh(self, branches: Branches, games: int) -> Luck:
-        players = self._engine.rules.players
-        positions = Positions(self._engine, branches.states, np.arange(len(branches.seats)), branches.seats)
-        if isinstance(self._value, NetworkAgent) and self._value.quick:
-            values = self._value.values(positions, branches.origins).astype(np.float64)
+    def _weigh(self, branches: Branches, games: int, show: Callable[[Branches, Floats], None] | None) -> Luck:
+        players, values = self._engine.rules.players, np.empty(len(branches.seats))
+        positions = Positions(self._engine, branches.states, np.arange(len(values)), branches.seats)
+        if self.network:
+            seen = positions.observe_now(self.network.info.encoding)
+            values[:] = self.network.quick_values(seen, branches.origins)
+            if show:
+                show(branches, seen)
         else:
-            values = np.empty(len(positions))
             for part in _parts(len(values), _BRANCHES_AT_ONCE):
                 values[part] = self._values(positions[part])
         places = branches.origins * players + branches.seats

@@ -32,6 +32,7 @@ from golf_env.parallel.jobs import Backend, JobFailure
 from golf_env.plumbing.display import Table, Tabular
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.settings import check_seed, check_whole
+from golf_env.plumbing.threads import usable_threads
 
 MAX_GAMES = 10_000_000
 
@@ -153,8 +154,9 @@ def evaluate(
     loaded = [load_agent(each, rules, seed) for each in given]
     lineup = tuple(min(place, len(given) - 1) for place in range(players))
     value, agents = choose_value(luck, rules, loaded), tuple(map(portable, given, loaded))
+    threads = 1 if backend else usable_threads()
     jobs = [
-        DealsJob(rules, agents, lineup, value, seed, first, count, keep_moves=on_game is not None)
+        DealsJob(rules, agents, lineup, value, seed, first, count, on_game is not None, threads)
         for first, count in deal_ranges(deals, players)
     ]
 

@@ -25,6 +25,7 @@ from golf_env.parallel.jobs import Backend, JobFailure, SerialBackend
 from golf_env.plumbing.errors import InputError
 from golf_env.plumbing.files import PathLike
 from golf_env.plumbing.settings import check_seed
+from golf_env.plumbing.threads import usable_threads
 
 MAX_GAMES_IN_ALL = 100_000_000
 _LEVEL = Estimate(0.0, 0.0)
@@ -68,8 +69,9 @@ def play_tournament(
     if len(pairs) * deals * players > MAX_GAMES_IN_ALL:
         raise InputError(f"That makes more than {MAX_GAMES_IN_ALL:,} games. Use fewer agents or games.")
     lineup, ranges = (0, *[1] * (players - 1)), deal_ranges(deals, players)
+    threads = 1 if backend else usable_threads()
     jobs = [
-        DealsJob(rules, (entrants[a], entrants[b]), lineup, value, seed, *span)
+        DealsJob(rules, (entrants[a], entrants[b]), lineup, value, seed, *span, threads=threads)
         for a, b in pairs
         for span in ranges
     ]

@@ -43,8 +43,13 @@ class Chance(ABC):
     """The caller has checked the rows and actions."""
 
     @abstractmethod
-    def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> tuple[Branches, Floats]:
-        """The branches of moves about to be made, and each seat's exact luck where one ends the hole."""
+    def of_moves(
+        self, states: Bytes, rows: Indices, actions: Indices, hurried: bool = False
+    ) -> tuple[Branches, Floats]:
+        """The branches of moves about to be made, and each seat's exact luck where one ends the hole.
+
+        In a hurry, some branches stand in for others, and take on their weights.
+        """
 
     @abstractmethod
     def of_deals(self, states: Bytes, rows: Indices) -> Branches:

@@ -20,6 +20,11 @@ def stop_if_abandoned() -> None:
         raise _Abandoned
 
 
+def other_jobs() -> int:
+    """How many are running beside the one that asks. It may use the cores that they leave."""
+    return max(len(getattr(_local, "running", ())) - 1, 0)
+
+
 class ThreadBackend(Backend):
     """Results come in the order of the jobs."""
 
@@ -27,14 +32,17 @@ class ThreadBackend(Backend):
         self.workers = workers
 
     def run(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Outcomes[Result]:
-        abandoned = threading.Event()
+        abandoned, running = threading.Event(), set[int]()
 
         def attempt(index: int, job: Job) -> tuple[int, Result | JobFailure]:
-            _local.abandoned = abandoned
+            _local.abandoned, _local.running = abandoned, running
+            running.add(index)
             try:
                 return index, function(job)
             except Exception as error:
                 return index, JobFailure.of(error)
+            finally:
+                running.remove(index)
 
         pool = ThreadPoolExecutor(self.workers, "golf")
         started: deque[Future[tuple[int, Result | JobFailure]]] = deque()

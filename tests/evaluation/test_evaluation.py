@@ -1,6 +1,7 @@
 import dataclasses
 import io
 import sys
+import threading
 import tracemalloc
 
 import numpy as np
@@ -122,6 +123,24 @@ def test_workers_give_the_same_result(monkeypatch):
 
     with open_backend("pool", 2) as pool:
         assert run(pool) == run(None)
+
+
+def test_one_job_shares_its_search_and_its_luck_between_the_cores(monkeypatch):
+    monkeypatch.setattr("golf_env.plumbing.threads._cores", lambda: 2)
+    monkeypatch.setattr("golf_env.evaluation.luck_correction._GAMES_AT_ONCE", 8)
+    search, meeting, arrived = golf_env.load_agent("search", "mini", depth=2), threading.Barrier(2), set()
+    with open_backend("serial") as serial:
+        alone = golf_env.evaluate(search, "greedy", "mini", games=40, backend=serial)
+
+    def once_both_are_here(*arguments, correct=search._corrections):
+        if threading.get_ident() not in arrived:
+            arrived.add(threading.get_ident())
+            meeting.wait(30)
+        return correct(*arguments)
+
+    search._corrections = once_both_are_here
+    assert golf_env.evaluate(search, "greedy", "mini", games=40) == alone
+    assert len(arrived) == 2
 
 
 def test_the_report_shows_corrected_and_raw_figures():

@@ -5,8 +5,11 @@ import pytest
 
 import golf_env
 from golf_env.evaluation.deals import DealsJob, play_deals
-from golf_env.evaluation.luck_correction import LuckMeter, without_luck
+from golf_env.evaluation.luck_correction import LuckMeter, find_value_network, without_luck
+from golf_env.evaluation.refit import Refit
 from golf_env.evaluation.statistics import Estimate
+from golf_env.games import engine_for
+from golf_env.games.luck import Branches
 
 
 class Nonsense:
@@ -59,6 +62,37 @@ def test_a_card_known_to_be_next_brings_no_luck():
         game.step(action)
     assert len(game.shuffles) == 2
     assert not meter.of_moves(game.state[None], draw, draw).any()
+
+
+def test_hurried_luck_has_a_mean_of_exactly_zero():
+    rules, draw = golf_env.load_rules("nine-card", opening_flips=0), np.zeros(1, np.int64)
+    pack, top = [rank for rank, copies in rules.pack.items() for _ in range(copies)], 2 * rules.cells + 1
+    meter, lucks = LuckMeter(rules, find_value_network(rules), hurried=True), []
+    for rank in rules.ranks:
+        deck, place = pack.copy(), pack.index(rank)
+        deck[top], deck[place] = deck[place], deck[top]
+        state = golf_env.Game(rules, seed=0, deck=deck).state[None]
+        lucks.append(meter.of_moves(state, draw, draw)[0, 0])
+    copies = [count - (rank == pack[top - 1]) for rank, count in rules.pack.items()]
+    assert len(engine_for(rules).chance.of_moves(state, draw, draw, hurried=True)[0].states) == 3
+    assert np.ptp(lucks) > 1
+    assert np.average(lucks, weights=copies) == pytest.approx(0, abs=1e-6)
+
+
+def test_a_refit_learns_what_cards_are_worth_from_other_deals_of_the_same_half():
+    random, games = np.random.default_rng(0), np.arange(4000)
+    seen, noise = random.normal(size=(4000, 3)).astype("f"), random.normal(size=4000)
+    worth = seen @ [2, -1, 0]
+
+    def missed(points):
+        refit, own = Refit(4000, 2, 3), np.eye(2)[games % 2]
+        refit.note_cards(games, 0 * games, slice(None), Branches(None, games, games % 2, np.ones(4000)), seen)
+        refit.note_points(games, 0 * games, own * points[:, None])
+        return (refit.missed_luck(1) * own).sum(axis=1)
+
+    assert np.std(missed(worth + noise + 5) - worth) < 0.2 * worth.std()
+    moved = (missed(worth + noise) != missed(worth + noise + 100 * (games == 0))).reshape(-1, 2).any(axis=1)
+    assert moved.any() and not moved[0] and not moved[1::2].any()
 
 
 @pytest.mark.parametrize("name", ["peeking", "reshuffles"])
@@ -118,4 +152,4 @@ def test_the_fitted_weight_ignores_useless_luck_and_removes_real_luck():
 
 
 def test_the_champion_cuts_the_variance_against_greedy():
-    assert golf_env.evaluate("champion", "greedy", "nine-card", games=600).variance_cut > 4
+    assert golf_env.evaluate("champion", "greedy", "nine-card", games=600).variance_cut > 7

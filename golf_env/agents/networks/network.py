@@ -85,18 +85,21 @@ class NetworkAgent(NeuralAgent):
         self._in_chunks(score, positions, _QUICK_SCORES)
         return scores
 
-    def values(self, positions: Positions, groups: Indices | None = None) -> Floats:
-        """Neighbours in one of the `groups` are alike, which may save work."""
-        if not (quick := self.quick):
+    def values(self, positions: Positions) -> Floats:
+        if not self.quick:
             return super().values(positions)
         values = np.empty(len(positions), np.float32)
-        alike = np.arange(len(positions)) if groups is None else groups
 
         def value(part: slice, chunk: Positions) -> None:
-            values[part] = quick[1](chunk.observe_now(self.info.encoding), alike[part])[:, 0]
+            values[part] = self.quick_values(chunk.observe_now(self.info.encoding), np.arange(len(chunk)))
 
         self._in_chunks(value, positions, _QUICK_VALUES)
-        return self._in_points(values, "value")
+        return values
+
+    def quick_values(self, seen: Floats, groups: Indices) -> Floats:
+        """For what `observe_now` gives. Neighbours in one of the `groups` are alike, which saves work."""
+        assert self.quick
+        return self._in_points(self.quick[1](seen, groups)[:, 0], "value")
 
     def _in_points(self, units: Floats, output: str) -> Floats:
         if not np.isfinite(points := units * np.float32(POINTS_PER_UNIT)).all():

@@ -6,35 +6,68 @@ import numpy as np
 
 from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
 from golf_env.games.golf.core.moves import KERNELS, ends_hole, play, resurvey
-from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, PUBLIC, RULES, UNKNOWN
+from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, PUBLIC, RULES, SYMBOLS, UNKNOWN
 from golf_env.games.golf.luck import unseen
 from golf_env.games.golf.luck.showdown import write_showdown_luck
 from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import MARGIN
 from golf_env.games.luck import Branches, Chance, Outcomes
-from golf_env.plumbing.arrays import Bytes, Floats, Indices
+from golf_env.plumbing.arrays import Bytes, Doubles, Floats, Indices
+
+Room = tuple[Any, ...]  # blank `Branches`
+
+_BY_RANK = np.dtype([("weights", "f8", SYMBOLS)])
+_LAST = 1 << 40  # above any key
+
+
+@inline
+def _interpolate(rules: Struct, game: Struct, pool: Struct, ranks: int, weights: Doubles) -> int:
+    """Return fewer `ranks`. Those in no grid differ mostly by points, so three take on the weights of all."""
+    plain, low, middle, high = ranks, _LAST, _LAST, _LAST
+    for seat in range(rules.players):
+        for cell in range(rules.cells):
+            plain &= ~(1 << game.known[seat, OWNER, cell])
+    for card in range(rules.ranks):
+        if plain >> card & 1:
+            above_mean = rules.points[card] * pool.count - pool.points
+            low, high = min(low, above_mean << 4 | card), min(high, -above_mean << 4 | card)
+            middle = min(middle, abs(above_mean) << 4 | card)
+    low, middle, high = low & 15, middle & 15, high & 15
+    left_out = plain & ~(1 << low | 1 << middle | 1 << high)
+    for card in range(rules.ranks):
+        if left_out >> card & 1:
+            step = rules.points[card] - rules.points[middle]
+            end = low if step < 0 else high
+            share = step / (rules.points[end] - rules.points[middle]) if step else 0.0
+            weights[end] += weights[card] * share
+            weights[middle] += weights[card] * (1 - share)
+    return ranks & ~left_out
 
 
 @inline
 def _fan_out(
-    rules: Struct, state: Bytes, place: int, index: int, seat: int, out: tuple[Any, ...], count: int
+    rules: Struct, state: Bytes, place: int, index: int, seat: int, out: Room, count: int, hurry: int
 ) -> int:
     """Append a copy of `state` for each rank that could lie at `place`, and return the new count."""
     states, origins, seats, weights = out
-    game, pool = struct_in(state, GAME), local(unseen.POOL)
+    game, pool, by_rank, ranks = struct_in(state, GAME), local(unseen.POOL), local(_BY_RANK).weights, 0
     unseen.count_candidates(rules, game, place, pool)
     for card in range(rules.ranks):
-        if 0 < pool.copies[card] < pool.count:
+        by_rank[card] = (card == unseen.card_at(game, place)) - pool.copies[card] / pool.count
+        ranks |= (0 < pool.copies[card] < pool.count) << card
+    if hurry:
+        ranks = _interpolate(rules, game, pool, ranks, by_rank)
+    for card in range(rules.ranks):
+        if ranks >> card & 1:
             unseen.force(rules, unseen.copy_game(state, states[count]), place, card)
-            origins[count], seats[count] = index, seat
-            weights[count] = (card == unseen.card_at(game, place)) - pool.copies[card] / pool.count
+            origins[count], seats[count], weights[count] = index, seat, by_rank[card]
             count += 1
     return count
 
 
 @kernel
 def _branch_moves(
-    packed: Bytes, states: Bytes, rows: Indices, actions: Indices, out: tuple[Any, ...], settled: Floats
+    packed: Bytes, states: Bytes, rows: Indices, actions: Indices, hurry: int, out: Room, settled: Floats
 ) -> int:
     rules, count = struct_in(packed, RULES), 0
     for index, row in enumerate(rows):
@@ -43,14 +76,15 @@ def _branch_moves(
         if ends_hole(rules, game, action):
             write_showdown_luck(rules, game, action, settled[index])
         elif place != unseen.NOTHING:
-            first, count = count, _fan_out(rules, states[row], place, index, game.player, out, count)
+            first = count
+            count = _fan_out(rules, states[row], place, index, game.player, out, count, hurry)
             for branch in range(first, count):
                 play(rules, struct_at(out[0], branch, GAME), action)
     return count
 
 
 @kernel
-def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, ...], spare: Bytes) -> int:
+def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: Room, spare: Bytes) -> int:
     """Each card shown by the deal is varied in turn, with the others as they fell."""
     rules, count = struct_in(packed, RULES), 0
     for index, row in enumerate(rows):
@@ -58,7 +92,7 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
         game.stock -= 1
         game.pile[game.stock] = game.pile[0]
         game.unseen[game.pile[0]] += 1
-        first, count = count, _fan_out(rules, spare, unseen.STOCK_TOP, index, game.player, out, count)
+        first, count = count, _fan_out(rules, spare, unseen.STOCK_TOP, index, game.player, out, count, 0)
         for branch in range(first, count):
             game = struct_at(out[0], branch, GAME)
             game.pile[0] = game.pile[game.stock]
@@ -67,7 +101,8 @@ def _branch_deals(packed: Bytes, states: Bytes, rows: Indices, out: tuple[Any, .
         for seat in range(rules.players * rules.peek):
             for cell in range(rules.cells - rules.columns, rules.cells):
                 unseen.copy_game(states[row], spare).known[seat, OWNER, cell] = UNKNOWN
-                first, count = count, _fan_out(rules, spare, seat * MAX_CELLS + cell, index, seat, out, count)
+                first = count
+                count = _fan_out(rules, spare, seat * MAX_CELLS + cell, index, seat, out, count, 0)
                 for branch in range(first, count):
                     game = struct_at(out[0], branch, GAME)
                     game.known[seat, OWNER, cell] = game.grids[seat, cell]
@@ -80,10 +115,13 @@ class GolfChance(Chance):
         self._rules, self._packed = rules, packed
         self._state_type, self._state_size = state_type, state_type.itemsize
 
-    def of_moves(self, states: Bytes, rows: Indices, actions: Indices) -> tuple[Branches, Floats]:
+    def of_moves(
+        self, states: Bytes, rows: Indices, actions: Indices, hurried: bool = False
+    ) -> tuple[Branches, Floats]:
         out = Branches.blank(len(rows) * len(self._rules.ranks), self._state_size)
         settled = np.zeros((len(rows), self._rules.players), np.float32)
-        return out.first(_branch_moves(self._packed, states, rows, actions, tuple(out), settled)), settled
+        count = _branch_moves(self._packed, states, rows, actions, int(hurried), tuple(out), settled)
+        return out.first(count), settled
 
     def of_deals(self, states: Bytes, rows: Indices) -> Branches:
         rules = self._rules

@@ -71,9 +71,10 @@ def force(rules: Struct, game: Struct, place: int, card: int) -> None:
     from_stock, from_grids = _pools(game, place)
     owed = True
     for position in range(game.stock if from_stock else rules.cards, rules.cards):
-        if owed and game.pile[position] == card:
+        if game.pile[position] == card:
             game.pile[position], owed = old, False
-    for seat in range(rules.players * from_grids):
+            break
+    for seat in range(rules.players * (from_grids and owed)):
         for cell in range(rules.cells):
             if owed and game.grids[seat, cell] == card and game.known[seat, OWNER, cell] == UNKNOWN:
                 game.grids[seat, cell], owed = old, False
