@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in
+from golf_env.compiled import Struct, inline, kernel, local, struct_at, struct_in, subroutine
 from golf_env.games.golf.core.moves import KERNELS, ends_hole, play, resurvey
 from golf_env.games.golf.core.state import GAME, MAX_CELLS, OWNER, PUBLIC, RULES, SYMBOLS, UNKNOWN
 from golf_env.games.golf.luck import unseen
@@ -44,7 +44,7 @@ def _interpolate(rules: Struct, game: Struct, pool: Struct, ranks: int, weights:
     return ranks & ~left_out
 
 
-@inline
+@subroutine
 def _fan_out(
     rules: Struct, state: Bytes, place: int, index: int, seat: int, out: Room, count: int, hurry: int
 ) -> int:

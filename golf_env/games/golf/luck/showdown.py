@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from golf_env.compiled import Struct, inline, local
+from golf_env.compiled import Struct, inline, local, subroutine
 from golf_env.games.golf.core.moves import change_grid, went_out_after
 from golf_env.games.golf.core.payoff import write_scores
 from golf_env.games.golf.core.state import MAX_CELLS, OWNER, UNKNOWN
@@ -48,7 +48,7 @@ def lay_showdown(rules: Struct, game: Struct, action: int, end: Struct) -> None:
                 end.hidden += 1
 
 
-@inline
+@subroutine
 def _add_scores(rules: Struct, end: Struct, weight: float) -> None:
     write_scores(rules, end.grids, end.went_out, end.scores)
     for seat in range(rules.players):
@@ -68,9 +68,18 @@ def _take_back(end: Struct, first: int, stop: int, pool: Struct) -> None:
 
 
 @inline
+def _fillings(rules: Struct, cards: int) -> float:
+    """A power, since Numba's is slow to compile."""
+    ways = 1.0
+    for _ in range(cards):
+        ways *= rules.ranks
+    return ways
+
+
+@inline
 def add_mean_scores(rules: Struct, end: Struct, first: int, stop: int, pool: Struct) -> None:
     """Add to `end.means` the mean over every way to deal the hidden cards `first` to `stop` from `pool`."""
-    for filling in range(rules.ranks ** (stop - first)):
+    for filling in range(int(_fillings(rules, stop - first))):
         chance, digits = 1.0, filling
         for index in range(first, stop):
             digits, card = divmod(digits, rules.ranks)
@@ -91,7 +100,7 @@ def _deal_at_random(end: Struct, pool: Struct, key: Any) -> None:
     _take_back(end, 0, end.hidden, pool)
 
 
-@inline
+@subroutine
 def _add_stand_in(rules: Struct, end: Struct, pool: Struct, weight: float) -> None:
     for seat in range(rules.players):
         end.means[seat] += weight * mean_cost(rules, end.grids[seat], pool)
@@ -108,7 +117,7 @@ def write_showdown_luck(rules: Struct, game: Struct, action: int, luck: Floats) 
     pool, end = local(POOL), local(SHOWDOWN)
     count_candidates(rules, game, 0, pool)
     lay_showdown(rules, game, action, end)
-    if float(rules.ranks) ** end.hidden <= _MOST_FILLINGS:
+    if _fillings(rules, end.hidden) <= _MOST_FILLINGS:
         add_mean_scores(rules, end, 0, end.hidden, pool)
     else:
         helps = not (rules.any_pair or rules.lines[0])
