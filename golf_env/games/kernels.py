@@ -72,6 +72,7 @@ ILLEGAL = ALL_LEGAL = -1
 
 _CACHE_BYTES = 2**23  # about as many as a processor's cache holds
 _BLOCK = 16  # games. A step moves so many and then observes them, since reading what was just written stalls
+_DRAWS = np.dtype([("keys", "u8", _BLOCK), ("indices", "i8", _BLOCK)], align=True)
 _PAID = np.dtype([("rewards", "f4", MAX_PLAYERS)])
 
 
@@ -231,15 +232,21 @@ def choose_at_random(
 
     Without room in `seen`, no game is taken for a copy.
     """
-    for index, row in enumerate(rows):
-        game = struct_at(states, row, HEADER)
-        low, high = count_bits(game.legal[0]), count_bits(game.legal[1])
-        copy = row + 1 if len(seen) and _is_repeat(game.seed, seen) else 0
-        pick = below(stream(key ^ game.seed, ~game.moves - 1 - (copy << 40)), low + high)
-        if pick < low:
-            actions[index] = nth_bit(game.legal[0], pick)
-        else:
-            actions[index] = 64 + nth_bit(game.legal[1], pick - low)
+    draws = local(_DRAWS)
+    for first in range(0, len(rows), _BLOCK):
+        block = rows[first : first + _BLOCK]
+        for index, row in enumerate(block):
+            game = struct_at(states, row, HEADER)
+            copy = row + 1 if len(seen) and _is_repeat(game.seed, seen) else 0
+            draws.keys[index], draws.indices[index] = key ^ game.seed, ~game.moves - 1 - (copy << 40)
+        for index in range(_BLOCK):  # a loop of its own, so that it is vectorised
+            draws.keys[index] = stream(draws.keys[index], draws.indices[index])
+        for index, row in enumerate(block):
+            game = struct_at(states, row, HEADER)
+            low = count_bits(game.legal[0])
+            pick = below(draws.keys[index], low + count_bits(game.legal[1]))
+            action = nth_bit(game.legal[0], pick) if pick < low else 64 + nth_bit(game.legal[1], pick - low)
+            actions[np.uint64(first + index)] = action
 
 
 def named(prefix: str, compile_as: Callable[[Any], Any]) -> Callable[[Any], Any]:
