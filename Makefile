@@ -50,7 +50,7 @@ train: install
 	$(BIN)/golf train --algo td --seconds 60 --export agent.onnx
 
 speed: .venv-peers/installed
-	.venv-peers/bin/python benchmarks/speed.py
+	.venv-peers/bin/python benchmarks/speed.py $(if $(ONLY),--only $(ONLY))
 
 trainers: .venv-trainers/installed .venv-rllib/installed
 	.venv-trainers/bin/python examples/trainers/torchrl_ppo.py

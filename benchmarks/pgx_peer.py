@@ -10,9 +10,9 @@ import pgx
 from pgx.experimental import auto_reset
 
 
-def pgx_leduc(games: int, seed: int, steps_per_call: int) -> Callable[[], int]:
-    """Pgx's `leduc_holdem`, with choosing, stepping and restarting all in one jitted call."""
-    env = pgx.make("leduc_holdem")
+def pgx_loop(name: str, games: int, seed: int, steps_per_call: int) -> Callable[[], int]:
+    """Choosing, stepping and restarting are all in one jitted call."""
+    env = pgx.make(name)
     step_all = jax.vmap(auto_reset(env.step, env.init))
 
     def step(carry: Any, _: None) -> tuple[Any, None]:

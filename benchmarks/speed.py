@@ -1,159 +1,238 @@
-"""Every figure in docs/speed.md, beside a peer where there is one. Run it with `make speed`.
+"""The tables of docs/speed.md, as Markdown. `make speed` prints them all, and `make speed ONLY=steps` some.
 
-It takes a few minutes, and needs Linux and two idle cores.
+It takes three minutes, and needs Linux and two idle cores. Commands count any compiling, so run it twice.
 """
 
 import argparse
-import json
+import multiprocessing
 import os
 import platform
-import statistics
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+import tracemalloc
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from statistics import median
 
-HERE = Path(__file__).resolve().parent
-ROUNDS, SECONDS, MANY = 21, 0.06, 16_384
-EVAL = "eval champion --vs greedy --games 2000"
-PPO = "train --algo ppo --task blocks --threads 1 --evaluations 0 --out"
+import speed_loops as loops
+from speed_loops import Run
 
-# Not `ru_maxrss`, which a process inherits from its parent.
-PEAK_MEMORY = """
-import golf_env, sys
-batch = golf_env.BatchEnv("nine-card", int(sys.argv[1]), seed=0, threads=2)
-batch.reset()
-for step in range(10):
-    batch.step(batch.positions().random_actions(step))
-print(next(line for line in open("/proc/self/status") if line.startswith("VmHWM")).split()[1])
-"""
+import golf_env
 
-# Each side starts from the rules, with its compiled code loaded by a smaller game.
-EXPLOITABILITY = """
-import golf_env, time
-from open_spiel.python.algorithms.exploitability import exploitability
+RULES = {
+    "`nine-card`": golf_env.load_rules("nine-card"),
+    "8 players, 3x6": golf_env.load_rules("nine-card", players=8, columns=6),
+    "house rules": golf_env.load_rules("four-card", players=3, columns=4, cancel="any-pair", out_double=True),
+    "`skip-bo`": golf_env.load_rules("skip-bo"),
+}
+NINE_CARD = RULES["`nine-card`"]
 
-def ours(rules):
-    return golf_env.exploit("greedy", rules).exploitability
+raw_batch, blackjack = partial(loops.batch, encoding="raw"), "Blackjack-v1"
+raw_vector, many_blackjacks = partial(loops.vector, encoding="raw"), partial(loops.vector, blackjack)
+pgx = partial(loops.pgx, "leduc_holdem")
 
-def theirs(rules):
-    game = golf_env.openspiel_game(rules)
-    return exploitability(game, golf_env.openspiel_policy("greedy", game))
+# What is timed on each of the rules, and beside what. Pgx, PettingZoo and OpenSpiel play Leduc hold'em.
+# Dominoes is a game that OpenSpiel has in Python, as ours is.
+STEPS = [
+    ("`BatchEnv`, `raw`", raw_batch, "Pgx, `lax.scan`", partial(pgx, steps_per_call=32)),
+    ("16 games", partial(raw_batch, games=16), "Pgx", partial(pgx, 16)),
+    ("100,000 games", partial(raw_batch, games=100_000), "Pgx", partial(pgx, 100_000)),
+    ("`BatchEnv`", loops.batch, "Pgx", pgx),
+    ("`GolfVectorEnv`", loops.vector, "Blackjack", many_blackjacks),
+    ("16 games", partial(loops.vector, games=16), "Blackjack", partial(many_blackjacks, 16)),
+    ("100,000 games, `raw`", partial(raw_vector, games=100_000), "Blackjack", many_blackjacks),
+    ("`GolfVecEnv`", loops.sb3_vector, "Blackjack", partial(loops.sb3_vector, blackjack)),
+    ("Gymnasium", loops.single_seat, "Blackjack", partial(loops.single_seat, blackjack)),
+    ("AEC", loops.aec, "PettingZoo", partial(loops.aec, "classic/leduc_holdem-v4")),
+    ("`Game`", loops.game, "OpenSpiel", partial(loops.openspiel, "leduc_poker")),
+    ("OpenSpiel", loops.openspiel, "dominoes", partial(loops.openspiel, "python_block_dominoes")),
+]
+AGENTS = {
+    "`greedy`, batched": partial(loops.agent_in_batch, name="greedy"),
+    "`champion`, batched": partial(loops.agent_in_batch, name="champion"),
+    "`greedy`, one game": partial(loops.agent_in_game, name="greedy"),
+    "`champion`, one game": partial(loops.agent_in_game, name="champion"),
+}
+THREADS = {
+    "`BatchEnv`": loops.batch,
+    "`GolfVectorEnv`": loops.vector,
+    "against `champion`": partial(loops.vector, opponents="champion"),
+}
+MEMORY = {
+    "`BatchEnv`": loops.batch,
+    "100,000 games": partial(loops.batch, games=100_000),
+    "`GolfVectorEnv`": loops.vector,
+}
+LEARNING = {
+    "`nine-card`": {"rules": "nine-card"},
+    "`skip-bo`": {"rules": "skip-bo"},
+    "`blocks`": {"task": "blocks"},
+}
+STOCK_LEARNER = "maskable-ppo"
+COLD = "eval champion --games 20"
+COMMANDS = [
+    f"{COLD} --record games",
+    "eval champion",
+    "eval champion --rules skip-bo --games 200",
+    "eval champion --players 8 --set columns=6 --games 16",
+    "eval search --games 4",
+    "tournament random greedy champion",
+    "exploit greedy --rules mini",
+    "advise '? 5 ?/K 5 ?/? ? ?' '? ? 9/? ? ?/2 ? 4' --discard 5 --rollouts 200",
+    "review RECORD",
+    "dataset greedy --id greedy-v0",
+]
+MANY, TURN_SECONDS, ROW_SECONDS, LEARNING_SECONDS = 16_384, 0.03, 1.5, 1.5
 
-for side in (ours, theirs):
-    side(golf_env.load_rules("bluff", columns=1, max_turns=1))
-    began = time.process_time()
-    print(side("bluff"), time.process_time() - began)
-"""
-
-Row = tuple[str, str]  # what was measured, and its figures
+Rows = Iterator[Sequence[str]]  # the first holds the headings
 
 
-class Loop(NamedTuple):
-    """One of speed_loops.py."""
-
-    name: str
-    arguments: dict[str, Any]
-    all_cores: bool
+def figure(number: float) -> str:
+    scale, unit = (1e6, "M") if number >= 1e6 else (1e3, "k") if number >= 1e3 else (1, "")
+    return f"{float(f'{number / scale:.3g}'):g}{unit}"
 
 
-def loop(name: str, /, all_cores: bool = False, **arguments: Any) -> Loop:
-    return Loop(name, arguments, all_cores)
+def beside(own: float, ratio: float) -> str:
+    return f"{figure(own)} ({ratio:.{int(ratio < 10)}f})"
 
 
-def start(*arguments: Any, all_cores: bool = True, **environment: str) -> Any:
-    """Python. Libraries size their thread pools by the cores that they find."""
-    pinned = [] if all_cores else ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-    environment |= {"JAX_PLATFORMS": "cpu"}
-    command, pipe = [*pinned, sys.executable, *map(str, arguments)], subprocess.PIPE
-    return subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, text=True, cwd=HERE, env=os.environ | environment
-    )
+def rate(run: Run, seconds: float, most: float = float("inf")) -> float:
+    clock = time.process_time if len(os.sched_getaffinity(0)) == 1 else time.perf_counter
+    steps, runs, start = 0, 0, clock()
+    while (elapsed := clock() - start) < seconds and runs < most:
+        steps, runs = steps + run(), runs + 1
+    return steps / elapsed
 
 
-def run(*arguments: Any, **options: Any) -> tuple[float, str]:
-    """The seconds it took, Python's own start and exit included, and what it printed."""
-    began, process = time.perf_counter(), start(*arguments, **options)
-    printed = process.communicate()[0]
+def in_turns(runs: Sequence[Run]) -> tuple[list[float], list[float]]:
+    """Each one's rate, and its ratio to the last. They take short turns, so that a busy spell slows all."""
+    for run in runs:
+        run()  # compiles
+        rate(run, 0.5, most=100)  # lets the games drift apart
+    rounds, stop = [], time.process_time() + ROW_SECONDS
+    while len(rounds) < 3 or time.process_time() < stop:
+        rounds.append([rate(run, TURN_SECONDS) for run in runs])
+    ratios = [[own / rates[-1] for own in rates] for rates in rounds]
+    return [*map(median, zip(*rounds, strict=True))], [*map(median, zip(*ratios, strict=True))]
+
+
+def steps() -> Rows:
+    yield "steps a second (times the peer's)", *RULES, "peer"
+    for name, loop, peer_name, peer in STEPS:
+        playable = [rules for rules in RULES.values() if loop is not loops.openspiel or rules.game == "golf"]
+        rates, ratios = in_turns([*map(loop, playable), peer()])
+        cells = [*map(beside, rates[:-1], ratios)]
+        yield name, *cells, *[""] * (len(RULES) - len(cells)), f"{peer_name}, {figure(rates[-1])}"
+
+
+def agents() -> Rows:
+    yield "decisions a second", *RULES
+    for name, loop in AGENTS.items():
+        yield name, *map(figure, in_turns([*map(loop, RULES.values())])[0])
+
+
+def threads() -> Rows:
+    yield f"{MANY:,} games", "steps a second", "times that with `threads=2`"
+    for name, loop in THREADS.items():
+        rates, ratios = in_turns([loop(NINE_CARD, MANY, threads=count) for count in (2, 1)])
+        yield name, figure(rates[1]), f"{ratios[0]:.2f}"
+
+
+def memory() -> Rows:
+    def held(loop: Callable[..., Run], rules: golf_env.Rules) -> float:
+        loop(rules, games=2)()  # loads the kernels
+        tracemalloc.start()
+        games, peak = loop(rules)(), tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak / games / 1000
+
+    yield "kB a game", *RULES
+    for name, loop in MEMORY.items():
+        yield name, *(f"{held(loop, rules):.1f}" for rules in RULES.values())
+
+
+def learners() -> Rows:
+    import golf_training
+    from golf_training.algorithms import LEARNERS
+
+    def learning(algo: str, problem: dict[str, str]) -> float:
+        unmeasured = {"seconds": LEARNING_SECONDS, "evaluations": 0, "final_games": 0}
+        result = golf_training.train(algo=algo, out=tempfile.mkdtemp(dir="."), **problem, **unmeasured)
+        return result.steps / result.seconds
+
+    yield f"steps a second (times `{STOCK_LEARNER}`'s)", *LEARNING
+    stock = [learning(STOCK_LEARNER, problem) for problem in LEARNING.values()]
+    for algo in [algo for algo in LEARNERS if algo != STOCK_LEARNER]:
+        problems = [*LEARNING.values()][: 1 if algo == "td" else None]  # it is for Golf's rules alone
+        rates = [learning(algo, problem) for problem in problems]
+        cells = [beside(own, own / peer) for own, peer in zip(rates, stock, strict=False)]
+        yield f"`{algo}`", *cells, *[""] * (len(LEARNING) - len(cells))
+    yield f"`{STOCK_LEARNER}`", *map(figure, stock)
+
+
+def golf(words: str, **environment: str) -> tuple[str, str]:
+    """The seconds that a command takes, Python's own start included, and the most memory that it holds."""
+    command, began = [sys.executable, "-m", "golf_env", *shlex.split(words)], time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment)
+    _, process.returncode, usage = os.wait4(process.pid, 0)
     if process.returncode:
-        raise SystemExit(f"This failed: python {' '.join(map(str, arguments))}")
-    return time.perf_counter() - began, printed
+        raise SystemExit(f"This failed: golf {words}")
+    return f"{time.perf_counter() - began:.1f}", f"{usage.ru_maxrss / 1024:.0f}"
 
 
-def golf(words: str, *paths: Path, **options: Any) -> tuple[float, dict[str, Any]]:
-    seconds, printed = run("-m", "golf_env", *words.split(), *paths, "--json", **options)
-    return seconds, json.loads(printed)
+def commands() -> Rows:
+    yield "`golf`", "seconds", "MiB"
+    for words in COMMANDS:
+        typed = words.replace("RECORD", str(min(Path().glob("games/*"), default="")))
+        yield f"`{words}`", *golf(typed, MINARI_DATASETS_PATH="datasets")
 
 
-def loops() -> Iterator[Row]:
-    """Two sides take turns, so that a busy spell slows both. A ratio is the median of the rounds'."""
-    raw, pgx = loop("batch", encoding="raw"), loop("pgx", steps_per_call=1)
-    sides = {
-        "BatchEnv, raw / Pgx, 1 step a call": [raw, pgx],
-        "BatchEnv, raw / Pgx, 32 steps a call": [raw, loop("pgx", steps_per_call=32)],
-        "BatchEnv / Pgx, 1 step a call": [loop("batch"), pgx],
-        "BatchEnv, skip-bo / Pgx, 1 step a call": [loop("batch", rules="skip-bo"), pgx],
-        "AEC / PettingZoo's Leduc": [loop("aec"), loop("aec", peer="classic/leduc_holdem-v4")],
-    }
-    for agent in ("champion", "greedy"):
-        sides[f"{agent}, batched"] = [loop("decisions", name=agent)]
-        sides[f"{agent}, one game"] = [loop("one_game", name=agent)]
-    for what, name, arguments in (
-        ("BatchEnv", "batch", {}),
-        ("BatchEnv, raw", "batch", {"encoding": "raw"}),
-        ("vector env", "vector", {}),
-        ("vector env against champion", "vector", {"opponents": "champion"}),
-    ):
-        sides[f"{what}: 2 threads / 1"] = [
-            loop(name, all_cores=True, games=MANY, threads=count, **arguments) for count in (2, 1)
-        ]
-
-    with start("speed_loops.py", all_cores=False) as on_one, start("speed_loops.py") as on_all:
-
-        def rate(asked: Loop) -> float:
-            server = on_all if asked.all_cores else on_one
-            print(json.dumps([asked.name, asked.arguments, SECONDS]), file=server.stdin, flush=True)
-            return float(server.stdout.readline())
-
-        for what, compared in sides.items():
-            rounds = [[rate(side) for side in compared] for _ in range(ROUNDS)]
-            rates = " / ".join(f"{statistics.median(side):,.0f}" for side in zip(*rounds, strict=True))
-            ratio = statistics.median(each[0] / each[-1] for each in rounds)
-            yield what, f"{rates} a second" + f", {ratio:.2f}x" * (len(compared) > 1)
+def cold() -> Rows:
+    yield "on an empty compile cache", "seconds", "MiB"
+    yield f"`golf {COLD}`", *golf(COLD, GOLF_CACHE_DIR="cache")
 
 
-def evaluation(folder: Path) -> Iterator[Row]:
-    """First with an empty compile cache, and then with what that left."""
-    cold, warm = (golf(EVAL, GOLF_CACHE_DIR=str(folder / "cache"))[0] for _ in range(2))
-    yield "golf eval", f"{warm:.1f} s"
-    yield "the first golf eval", f"{cold:.1f} s, of which compiling {cold - warm:.1f}"
+def exploitability() -> Rows:
+    """OpenSpiel's algorithm takes over a minute on the whole of `bluff`."""
+    from open_spiel.python.algorithms.exploitability import exploitability
+
+    def ours(rules: golf_env.Rules) -> float:
+        return golf_env.exploit("greedy", rules).exploitability
+
+    def theirs(rules: golf_env.Rules) -> float:
+        game = golf_env.openspiel_game(rules)
+        return exploitability(game, golf_env.openspiel_policy("greedy", game))
+
+    yield "`greedy` on `bluff`, `max_turns=1`", "exploitability", "seconds"
+    for name, side in (("`exploit`", ours), ("OpenSpiel's algorithm", theirs)):
+        side(golf_env.load_rules("bluff", columns=1, max_turns=1))  # loads the kernels
+        began, found = time.process_time(), side(golf_env.load_rules("bluff", max_turns=1))
+        yield name, f"{found:.6f}", f"{time.process_time() - began:.2g}"
 
 
-def training(folder: Path) -> Iterator[Row]:
-    """td measures as often as a run of a minute does."""
-    golf("train --steps 20000 --final-games 2 --eval-games 2 --out", folder / "compiling")
-    seconds, td = golf("train --seconds 10 --threads 2 --evaluations 6 --out", folder / "td")
-    yield "golf train, besides training", f"{seconds - td['seconds']:.1f} s"
-    yield "td, 2 threads", f"{td['steps'] / td['seconds']:,.0f} a second"
-    ppo = golf(PPO, folder / "ppo", all_cores=False)[1]
-    yield "ppo on blocks", f"{ppo['steps'] / ppo['seconds']:,.0f} a second, score {ppo['score']:.0f}"
+PARTS = {
+    part.__name__: part for part in (steps, agents, threads, memory, learners, commands, cold, exploitability)
+}
+ON_ALL_CORES = (threads, commands, cold)
 
 
-def exploitability() -> Iterator[Row]:
-    ours, our_time, theirs, their_time = map(float, run("-c", EXPLOITABILITY, all_cores=False)[1].split())
-    times = f"{our_time:.3f} / {their_time:.1f} s, {their_time / our_time:,.0f}x"
-    yield "exploitability on bluff / OpenSpiel's", f"{times}, finding {ours:.6f} / {theirs:.6f}"
-
-
-def memory() -> Iterator[Row]:
-    small, middle, large = (
-        int(run("-c", PEAK_MEMORY, games)[1]) / 1024 for games in (10_000, 110_000, 210_000)
-    )
-    yield "memory of 10,000, 110,000 and 210,000 games", f"{small:.0f}, {middle:.0f} and {large:.0f} MiB"
+def print_table(part: Callable[[], Rows]) -> None:
+    """In a process of its own, since libraries size their thread pools by the cores that they first find."""
+    if part not in ON_ALL_CORES:
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    warnings.filterwarnings("ignore", ".*trained on other rules")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        rows = part()
+        print(f"\n| {' | '.join(headings := next(rows))} |\n{'|---' * len(headings)}|")
+        for row in rows:
+            print(f"| {' | '.join(row)} |", flush=True)
 
 
 def processor() -> str:
@@ -164,24 +243,18 @@ def processor() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["loops", "evaluation", "training", "exploitability", "memory"])
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     only = parser.parse_args().only
-    packages = ", ".join(f"{name} {version(name)}" for name in ("numba", "torch", "jax", "pgx", "pettingzoo"))
-    cores = len(os.sched_getaffinity(0))
-    print(f"Two-player nine-card on {cores} cores of {processor()}")
-    print(f"Python {platform.python_version()}, {packages}\n")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        parts = {
-            "loops": loops(),
-            "evaluation": evaluation(folder),
-            "training": training(folder),
-            "exploitability": exploitability(),
-            "memory": memory(),
-        }
-        for rows in [parts[only]] if only else parts.values():
-            for what, figures in rows:
-                print(f"{what:48}{figures}", flush=True)
+    packages = ("numba", "torch", "jax", "pgx", "gymnasium", "pettingzoo", "open-spiel")
+    print(f"{len(os.sched_getaffinity(0))} cores of {processor()}, Python {platform.python_version()},")
+    print(", ".join(f"{name} {version(name)}" for name in packages), flush=True)
+    os.environ["JAX_PLATFORMS"] = "cpu"
+    for name in only:
+        process = multiprocessing.get_context("spawn").Process(target=print_table, args=[PARTS[name]])
+        process.start()
+        process.join()
+        if process.exitcode:
+            raise SystemExit(f"The part {name} failed.")
 
 
 if __name__ == "__main__":
