@@ -287,7 +287,8 @@ def build_kernels(
     resume: Callable[[Struct, Struct], None],
 ) -> Kernels:
     helper, apart, entry = named(name, inline), named(name, subroutine), named(name, kernel)
-    lines = (game_type.fields or {})["pile"][1] // 64 + 1  # of the cache, in a state up to its pile
+    assert game_type.fields
+    lines = game_type.fields["pile"][1] // 64 + 1  # of the cache, in a state up to its pile
 
     @helper
     def rules_of(packed: Bytes, game: Struct) -> Struct:

@@ -3,6 +3,8 @@
 Seats are ordered from the observer, and a card is 0 where it is not shown. See docs/observations.md.
 """
 
+from typing import Any
+
 import numpy as np
 
 from golf_env.compiled import Struct, inline
@@ -102,7 +104,7 @@ def _left(limit: int, used: int, values: int) -> int:
 
 @inline
 def _write_facts(rules: Struct, game: Struct, observer: int, players: int, out: Bytes, at: int) -> int:
-    turns = np.int64(np.uint32(game.turn) // np.uint32(players))
+    turns: Any = np.int64(np.uint32(game.turn) // np.uint32(players))
     at = put_token(out, at, _card(known_held(game, observer)))
     at = put_token(out, at, _card(top_discard(game)))
     at = put_token(out, at, game.phase)
