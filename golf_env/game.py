@@ -7,10 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.games import AnyView, RulesLike, engine_for, rules_for
-from golf_env.games.base import DEFAULT_ENCODING, Engine, View, legal_actions
+from golf_env.games.base import DEFAULT_ENCODING, Engine, View, actions_in
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.encoding import Encoding
-from golf_env.games.kernels import HOLE_ENDED, ILLEGAL, OVER, PLAYER_BITS, REWARDS, SHUFFLE_DUE, pay_one
+from golf_env.games.kernels import (
+    HOLE_ENDED,
+    ILLEGAL,
+    LEGAL_BYTES,
+    OVER,
+    PLAYER_BITS,
+    REWARDS,
+    SHUFFLE_DUE,
+    pay_one,
+)
 from golf_env.plumbing.arrays import Bytes
 from golf_env.plumbing.errors import IllegalAction, InputError, brief
 from golf_env.plumbing.settings import check_seed, check_whole, choose
@@ -108,7 +117,7 @@ class Game:
         return [tuple([ranks[card] for card in order]) for order in self._orders[count:]]
 
     def legal_actions(self) -> list[int]:
-        return legal_actions(self.engine.fields(self.state))
+        return list(actions_in(self.state[LEGAL_BYTES].tobytes()))
 
     def step(self, action: int) -> None:
         """Make the player's move. An illegal one raises `IllegalAction` and changes nothing."""
@@ -238,7 +247,7 @@ def as_action(action: object) -> int:
 
 
 def illegal_action(engine: Engine, state: Bytes, action: int, where: str = "") -> IllegalAction:
-    legal = legal_actions(engine.fields(state))
+    legal = list(actions_in(state[LEGAL_BYTES].tobytes()))
     if not legal:
         return IllegalAction(f"Action {brief(action)} is illegal{where}: the game is over.")
     meaning = engine.describe_action(action) if 0 <= action < engine.num_actions else "out of range"

@@ -316,13 +316,13 @@ class Engine(ABC):
 
 
 def legal_actions(fields: Any) -> list[int]:
-    """The set bits of a state's `legal` field."""
-    return list(_set_bits(fields["legal"].tobytes()))
+    return list(actions_in(fields["legal"].tobytes()))
 
 
 @lru_cache(maxsize=4096)
-def _set_bits(words: bytes) -> list[int]:
-    return np.unpackbits(np.frombuffer(words, np.uint8), bitorder="little").nonzero()[0].tolist()
+def actions_in(legal: bytes) -> tuple[int, ...]:
+    """The set bits of a state's `legal` field."""
+    return tuple(np.unpackbits(np.frombuffer(legal, np.uint8), bitorder="little").nonzero()[0].tolist())
 
 
 def check_view(**fits: bool) -> None:

@@ -65,6 +65,7 @@ GAME_FIELDS: list[Any] = [
 # The extra field keeps Numba from taking these for base classes of a game's own structs, which it warns of.
 RULES_HEADER = np.dtype([*RULES_FIELDS, ("rest", "u1")], align=True)
 HEADER = np.dtype([*GAME_FIELDS, ("rest", "u1")], align=True)
+LEGAL_BYTES = slice(8, 24)  # for Python, which is slow to lay a struct over a state
 
 # What `play_one` and `resume_one` return: the player, plus any of these flags. Or ILLEGAL.
 PLAYER_BITS, HOLE_ENDED, SHUFFLE_DUE, OVER = 7, 8, 16, 32
