@@ -106,7 +106,7 @@ def rate(run: Run, seconds: float, most: float = float("inf")) -> float:
     clock = time.process_time if len(os.sched_getaffinity(0)) == 1 else time.perf_counter
     steps, runs, start = 0, 0, clock()
     while (elapsed := clock() - start) < seconds and runs < most:
-        steps, runs = steps + run(), runs + 1
+        steps, runs = steps + run() + run(), runs + 2  # a turn of Golf is a cheap step and a dear one
     return steps / elapsed
 
 
