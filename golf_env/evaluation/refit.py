@@ -17,6 +17,7 @@ _SPANS = 9  # holes that are kept apart. Later ones are added to these, so that 
 _HOLES_TO_FIT = 500  # of a job's deals
 _FOLDS = 4  # in each half of them
 _RIDGE = 200.0  # holds the weights near 0, about as firmly as 70 holes would
+_USUAL_NOISE = 40.0  # a variance. Under more, as at high stakes, the weights are held that much more firmly
 
 
 @kernel
@@ -72,9 +73,11 @@ def _cross_fitted(surprises: Floats, left: Doubles) -> Doubles:
         table = np.dstack([surprises[:, fold].sum(axis=2), targets - targets.mean(axis=1, keepdims=True)])
         table = table.reshape(targets.size, -1)
         products.append(table.T @ table)
-    whole, missed = sum(products) + _RIDGE * np.eye(len(products[0])), np.empty(left.shape[1:])
+    whole, missed = sum(products), np.empty(left.shape[1:])
     for fold, own in zip(folds, products, strict=True):
-        others = (whole - own)[:-1]
-        weights = np.linalg.solve(others[:, :-1], others[:, -1]).round(3)  # BLAS's threads move the last bits
+        others = whole - own
+        noise = others[-1, -1] / (left[..., 0].size - left[:, fold, 0].size)
+        held = others[:-1, :-1] + _RIDGE * max(noise / _USUAL_NOISE, 1) * np.eye(len(others) - 1)
+        weights = np.linalg.solve(held, others[:-1, -1]).round(3)  # BLAS's threads move the last bits
         missed[fold] = (surprises[:, fold].sum(axis=0) * weights).sum(axis=-1)
     return missed

@@ -95,6 +95,17 @@ def test_a_refit_learns_what_cards_are_worth_from_other_deals_of_the_same_half()
     assert moved.any() and not moved[0] and not moved[1::2].any()
 
 
+def test_a_refit_does_not_fit_noise_at_high_stakes():
+    """Inputs grow with the stakes, and here there are about as many as deals to fit them on."""
+    random, games, stakes = np.random.default_rng(0), np.arange(1000), 100
+    seen = stakes * random.normal(0, 0.3, (1000, 90)).astype("f")
+    noise = stakes * random.normal(0, 4, (1000, 2))
+    refit = Refit(1000, 2, 90)
+    refit.note_cards(games, 0 * games, slice(None), Branches(None, games, 0 * games, np.ones(1000)), seen)
+    refit.note_points(games, 0 * games, noise)
+    assert 0 < refit.missed_luck(1).std() < 0.2 * noise.std()
+
+
 @pytest.mark.parametrize("name", ["peeking", "reshuffles"])
 @pytest.mark.filterwarnings("ignore:champion was trained on other rules")
 def test_corrected_play_agrees_with_raw_play(name):
