@@ -37,6 +37,8 @@ def keep_inputs(config: TrainConfig, folder: RunFolder) -> TrainConfig:
             return copy.relative_to(folder.path).as_posix()
         if not (shipped or os.path.lexists(source)):
             return source
+        if shipped and role == "init" and folder.latest.exists():  # it may have begun with an earlier one
+            return source
         file = shipped or _file_of(Path(source), to_play=role != "init")
         name = (place / (Path(source).stem + file.suffix)).relative_to(folder.path).as_posix()
         originals[name] = file

@@ -140,6 +140,13 @@ def test_a_run_keeps_the_shipped_agents_that_it_uses(tmp_path, monkeypatch):
     assert torch.equal(weights(train(first.folder / "config.json", out=tmp_path / "again")), weights(first))
 
 
+def test_a_run_that_kept_no_copy_of_its_shipped_start_does_not_claim_todays(tmp_path):
+    config, folder = _settings_to_start([{"rules": "mini", "init": "generalist"}]), RunFolder(tmp_path)
+    folder.checkpoints.mkdir()
+    folder.latest.touch()
+    assert keep_inputs(config, folder) == config and not folder.inputs.exists()
+
+
 def test_a_run_keeps_no_network_in_the_place_of_a_solved_champion(tmp_path):
     config = _settings_to_start([{"rules": "bluff", "init": "champion", "opponents": "champion"}])
     kept = keep_inputs(config, RunFolder(tmp_path))
