@@ -60,8 +60,9 @@ class ClippedAdam(_Optimiser):
         if (length := torch.stack(torch._foreach_norm(gradients)).norm().item()) > self._longest:
             torch._foreach_mul_(gradients, self._longest / length)
         steps = [self._state[0]["step"].add_(1)] * len(gradients)  # one count serves them all
+        lists: list[Any] = [self._weights, gradients, self._means, self._squares, [], steps]
         torch._fused_adam_(
-            *(self._weights, gradients, self._means, self._squares, [], steps),
+            *lists,
             lr=self.param_groups[0]["lr"],
             beta1=_MOMENTUM,
             beta2=_ADAM_MEMORY,

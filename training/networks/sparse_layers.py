@@ -118,7 +118,7 @@ class _Layers(torch.autograd.Function):
 
 def after_relu(layers: nn.Sequential, features: Tensor) -> Tensor:
     """`layers(features.relu())` for an `mlp`, but quicker for a small one on a processor."""
-    parameters = [each for layer in list(layers)[::2] for each in (layer.weight, layer.bias)]
+    parameters: list[Any] = [each for layer in list(layers)[::2] for each in (layer.weight, layer.bias)]
     is_plain = features.is_cpu and features.dtype == torch.float32 and not torch.compiler.is_compiling()
     if is_plain and all(it.shape[1] % _SPAN == 0 and it.numel() <= _MOST_WEIGHTS for it in parameters[::2]):
         return _Layers.apply(features, *parameters)  # type: ignore[no-untyped-call]
