@@ -12,7 +12,7 @@ from golf_env.agents.base import Agent, GreedyAgent, RandomAgent, file_digest, o
 from golf_env.agents.champions import Champion, SolvedChampion, load_champion
 from golf_env.agents.custom import CustomAgent, blaming, import_callable
 from golf_env.agents.networks.network import NetworkAgent
-from golf_env.agents.networks.neural import check_fit
+from golf_env.agents.networks.neural import NeuralAgent, check_fit
 from golf_env.agents.networks.run_folder import AGENT_FILE, newest_weights
 from golf_env.agents.per_seat import PerSeatAgent, needs_instances
 from golf_env.agents.players.generalist import load_generalist
@@ -74,7 +74,7 @@ def load_agent(
                 return load_search(rules, agent.depth)
             if type(agent) in _MADE_FOR_RULES and agent.name in BUILT_IN:
                 return BUILT_IN[agent.name](rules, seed)
-            if isinstance(agent, NetworkAgent) and agent.info.any_rules:
+            if isinstance(agent, NetworkAgent) and (agent.info.any_rules or agent.info.ranges):
                 return type(agent)(agent.name, agent.model, rules, seed)
             check_fit(agent.name, agent.rules, rules)
         return agent.seeded(seed)
@@ -132,9 +132,10 @@ def _open_trained(source: AgentLike, rules: Rules | None) -> Agent | None:
     if offers(source, "act") or offers(source, "act_batch"):
         return None
     if offers(source, "load_agent"):  # a checkpoint
-        agent: Agent = source.load_agent()
+        agent: NeuralAgent = source.load_agent()
         if rules is not None:
-            check_fit(agent.name, agent.rules, rules)
+            agent.trained_rules = agent.info.nearest(rules)
+            check_fit(agent.name, agent.trained_rules, rules)
             agent.rules = rules
         return agent
     if (path := _as_path(source)) is None:

@@ -56,6 +56,8 @@ def test_other_rules_of_the_same_shape_get_a_warning_and_holes_none():
         ("format", None, "metadata has no"),
         ("rules", "{", "rules are damaged"),
         ("rules", '{"preset": "nine-card"}', "inputs must be"),
+        ("ranges", '{"max_turns": [1]}', "ranges are damaged"),
+        ("ranges", '{"deck": [1, 2]}', "ranges are damaged"),
         ("encoding", "pixels", "Unknown encoding"),
     ],
 )

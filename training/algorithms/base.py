@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -92,10 +92,14 @@ class Learner(ABC):
     def make_optimizer(self) -> Any:
         return torch.optim.Adam(self.network.parameters(), self.basics.learning_rate, fused=True)
 
+    def rules_to_deal(self) -> Sequence[Rules]:
+        """Each of its games draws one."""
+        return self.problem.variants
+
     def make_games(self) -> Games:
-        basics, variants = self.basics, self.problem.variants
+        basics = self.basics
         return Games(
-            variants,
+            self.rules_to_deal(),
             basics.games,
             self.fresh_seed(),
             self.reward,

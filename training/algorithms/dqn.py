@@ -7,7 +7,8 @@ Given an encoding that guesses at the odds, it learns chances of winning, as cha
 """
 
 import copy
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
@@ -15,16 +16,18 @@ import torch
 from pydantic import Field
 from torch import Tensor
 
-from golf_env import InputError, Rules
+from golf_env import InputError, Rules, load_rules
 from golf_env.batch import BatchStep, Outcome
 from golf_env.games.encoding import Layout
 from golf_env.plumbing.arrays import Indices
-from golf_env.plumbing.settings import Whole
+from golf_env.plumbing.settings import Flag, Whole
+from golf_training.agents.torch_agent import TorchAgent
 from golf_training.algorithms.base import Learner, between
-from golf_training.algorithms.chances import ChanceNetwork, ChanceReplay, has_odds
-from golf_training.algorithms.settings import Amount, Count, Reward, Share, Widths
+from golf_training.algorithms.chances import ChanceNetwork, ChanceReplay, has_odds, start_from
+from golf_training.algorithms.settings import Amount, Count, Reward, Share, Sizes, Widths, optional
 from golf_training.experience.replay import Replay
 from golf_training.networks.scorers import Scorer, make_scorer, sample_actions
+from golf_training.problems.base import Problem
 
 _BLIND = 1e6  # a temperature at which every legal move is as likely
 
@@ -48,6 +51,12 @@ class DQNSettings:
     final_temperature: Amount = 0.015
     epsilon: Share = 0.01  # the chance of a random legal move, at the start
     final_epsilon: Share = 0.002
+    stock_sizes: Sizes = optional(())  # in Skip-Bo, each game draws its `stock_cards` from these
+    # The rest are for chances of winning.
+    watched: Share = optional(1 / 32)  # of the samples, those of a seat that waits, so that it has a value
+    early: Flag = optional(False)  # draw those mostly from the first turns
+    balance: Share = optional(0.0)  # how hard the seats' chances are pulled to add up to 1
+    haste: Amount = optional(0.0)  # in stock cards, what it must gain to hold back one that it could play
 
 
 class DQN(Learner):
@@ -55,12 +64,27 @@ class DQN(Learner):
     scratch = ("_scorer",)
     settings: DQNSettings
     network: Scorer | ChanceNetwork
+    start_from = staticmethod(start_from)
 
     @staticmethod
     def make_network(rules: Rules, layout: Layout, settings: DQNSettings) -> Scorer | ChanceNetwork:
         if has_odds(layout):
-            return ChanceNetwork(layout, settings.hidden)
+            return ChanceNetwork(layout, settings.hidden, settings.haste)
         return make_scorer(layout, rules.num_actions, settings.hidden)
+
+    @classmethod
+    def untrained(cls, problem: Problem, settings: DQNSettings) -> TorchAgent:
+        agent = super().untrained(problem, settings)
+        if sizes := settings.stock_sizes:
+            agent.info = replace(agent.info, ranges={"stock_cards": [min(sizes), max(sizes)]})
+        return agent
+
+    def rules_to_deal(self) -> Sequence[Rules]:
+        if not (sizes := self.settings.stock_sizes):
+            return super().rules_to_deal()
+        if self.problem.fixed or not hasattr(self.rules, "stock_cards"):
+            raise InputError("stock_sizes is for rules of Skip-Bo, and not for Golf or a task.")
+        return [load_rules(self.rules, stock_cards=size) for size in sizes]
 
     def make_q_network(self) -> Scorer:
         return self.network.log_odds if isinstance(self.network, ChanceNetwork) else self.network
@@ -79,7 +103,9 @@ class DQN(Learner):
                 "So train it with a target of 0: its agent then plays to any target."
             )
         self._scorer = self.make_q_network()
-        self.replay = (ChanceReplay if in_odds else Replay)(self.games.batch, settings.replay, reward)
+        kept = self.games.batch, settings.replay, reward
+        habits = settings.watched, settings.early, settings.balance
+        self.replay = ChanceReplay(*kept, *habits) if in_odds else Replay(*kept)
         self.target = copy.deepcopy(self._scorer).requires_grad_(False)
 
     def update(self, progress: float) -> dict[str, float]:

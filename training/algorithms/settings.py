@@ -21,6 +21,7 @@ Share = Annotated[Number, Field(ge=0, le=1)]
 Amount = Annotated[Number, Field(ge=0)]
 Width = Annotated[Whole, Field(ge=1, le=8192)]
 Widths = Annotated[tuple[Width, ...], Field(min_length=1, max_length=8), BeforeValidator(_as_layers)]
+Sizes = Annotated[tuple[Count, ...], Field(max_length=1000), BeforeValidator(_as_layers)]
 Memory = Annotated[Whole, Field(ge=0, le=8192)]
 Reward = Annotated[Literal["auto", "margin", "score", "win"], AnySpelling]
 

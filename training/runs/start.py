@@ -24,8 +24,8 @@ def start_of(source: str, config: TrainConfig) -> Start:
         if start := learner_class(config.algo).start_from(network):
             return start
         raise InputError(
-            f"{config.algo} cannot start from {source}. Of agent files, only one trained by td will do, and "
-            f"only for td. Give {argument('init')} a run folder or a checkpoint."
+            f"{config.algo} cannot start from {source}. Of agent files, td takes its own, and dqn those that "
+            f"give chances. Give {argument('init')} a run folder or a checkpoint."
         )
     checkpoint = find_checkpoint(source)
     earlier = checkpoint.config

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, cast, get_args
 
 from golf_env.agents.networks.onnx_bytes import has_external_data
@@ -50,6 +50,17 @@ class AgentInfo:
     sampled: bool = False  # a move is drawn from the softmax of the scores, rather than being the best
     any_rules: bool = False  # it plays all rules of its game, and `rules` are only one of them
     origin: Origin | None = None
+    ranges: dict[str, Any] = field(default_factory=dict)  # by option, the least and most that it learnt on
+
+    def nearest(self, rules: Rules) -> Rules:
+        """Of the rules that it learnt on, those most like `rules`."""
+        wanted = rules.play_options() if rules.shape() == self.rules.shape() else {}
+        within = {
+            name: wanted[name]
+            for name, (least, most) in self.ranges.items()
+            if name in wanted and least <= wanted[name] <= most
+        }
+        return replace(self.rules, **within) if within else self.rules
 
     @classmethod
     def checked(
@@ -78,6 +89,7 @@ class AgentInfo:
             "golf_env.scores": self.scores,
             "golf_env.moves": "sampled" if self.sampled else "best",
             **({"golf_env.fits": "any"} if self.any_rules else {}),
+            **({"golf_env.ranges": json.dumps(self.ranges)} if self.ranges else {}),
             **({"golf_env.origin": json.dumps(asdict(self.origin))} if self.origin else {}),
         }
 
@@ -91,9 +103,20 @@ class AgentInfo:
             encoding, scores = metadata["golf_env.encoding"], metadata["golf_env.scores"]
             told = parse_table(metadata.get("golf_env.origin", "{}"), json.loads, "Its origin is damaged")
             origin = validate(Origin, told) if told else None
-            return cls.checked(rules, encoding, scores, moves == "sampled", fits == "any", origin)
+            info = cls.checked(rules, encoding, scores, moves == "sampled", fits == "any", origin)
+            return replace(info, ranges=_ranges(metadata.get("golf_env.ranges", "{}"), info.rules))
         except KeyError as error:
             raise InputError(f"It is an ONNX model, but its metadata has no {error}.") from None
+
+
+def _ranges(text: str, rules: Rules) -> dict[str, Any]:
+    ranges = parse_table(text, json.loads, "Its ranges are damaged")
+    for name, ends in ranges.items():
+        match [rules.play_options().get(name), ends]:
+            case [int(), [int(), int()]]:
+                continue
+        raise InputError("Its ranges are damaged: each must give two whole numbers for an option of play.")
+    return ranges
 
 
 def sealed(model: bytes) -> bytes:

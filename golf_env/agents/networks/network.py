@@ -42,7 +42,7 @@ class NetworkAgent(NeuralAgent):
         except InputError as error:
             raise InputError(f"{name} is not a usable agent file. {error}") from None
         super().__init__(name, info.rules if rules is None else load_rules(rules), info, state_shape, seed)
-        check_fit(name, info.rules, self.rules, info.any_rules)
+        check_fit(name, info.nearest(self.rules), self.rules, info.any_rules)
         self.has_value, self.thread_safe = "value" in outputs, self.thread_safe and not self.remembers
         self._was_edited = CHECKSUM not in metadata and metadata["golf_env.format"] != "1"
         self._takes_floats = inputs["observation"].type == "tensor(float)"  # even of tokens

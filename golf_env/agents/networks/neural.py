@@ -76,7 +76,7 @@ class NeuralAgent(Agent):
         self, name: str, rules: Rules, info: AgentInfo, state_shape: tuple[int, ...] | None, seed: int | None
     ) -> None:
         super().__init__(name, rules)
-        self.info, self.trained_rules = info, None if info.any_rules else info.rules
+        self.info, self.trained_rules = info, None if info.any_rules else info.nearest(rules)
         self.scores_are_points, self.states_probabilities = info.scores == "points", info.sampled
         self.scores_are_chances = info.scores == "chances"
         self.remembers = state_shape is not None
@@ -148,7 +148,7 @@ class NeuralAgent(Agent):
         if positions.rules is not self._fitting:
             check_shape(self.name, self.rules, positions.rules)
             if len(positions.variants) == 1 and positions.rules != self.rules:
-                check_fit(self.name, self.info.rules, positions.rules, self.info.any_rules)
+                check_fit(self.name, self.info.nearest(positions.rules), positions.rules, self.info.any_rules)
             self._fitting = positions.rules
         if 0 < len(positions) <= size:
             work(slice(None), positions)

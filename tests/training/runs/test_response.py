@@ -26,7 +26,7 @@ def test_training_starts_from_the_weights_in_an_agent_file(tmp_path):
     )
     with pytest.raises(InputError, match="another shape"):
         golf_training.train(settings, out=tmp_path / "narrow", params={"hidden": [8]})
-    with pytest.raises(InputError, match="trained by td"):
+    with pytest.raises(InputError, match="td takes its own"):
         golf_training.train(settings, out=tmp_path / "ppo", algo="ppo")
     with pytest.raises(InputError, match="does not exist"):
         golf_training.train(settings, init=tmp_path / "lost.onnx")

@@ -33,6 +33,7 @@ _PER_TABLE, _PER_SEAT, _PER_MOVE = len(_TABLE), len(_SEAT), len(_MOVE)
 PER_RACE, _PER_CARDS, PER_ORDER = len(_RACE), len(_CARDS), len(_ORDER)
 _OUTLOOK = 2 * PER_RACE + _PER_CARDS + PER_ORDER
 PER_ROW = _PER_MOVE + _OUTLOOK
+ENDS_TURN, STOCK_FITS = _MOVE.ends_turn, _PER_MOVE + PER_RACE + _RACE.playable  # places in a row
 
 
 def layout(rules: SkipBoRules) -> Layout:

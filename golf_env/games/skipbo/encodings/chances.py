@@ -12,7 +12,7 @@ from golf_env.compiled import Struct, inline, local, struct_at, subroutine
 from golf_env.compiled.bits import count_bits, nth_bit
 from golf_env.compiled.lanes import bits_at, counting, lane, total
 from golf_env.compiled.transfers import store
-from golf_env.games.encoding import Layout, offsets, put
+from golf_env.games.encoding import Array, Layout, offsets, put
 from golf_env.games.kernels import is_legal, next_seat
 from golf_env.games.skipbo.core.moves import stock_top
 from golf_env.games.skipbo.core.state import NUMBERS, PASS, STOCK, WILD
@@ -62,6 +62,12 @@ _SCRATCH = np.dtype(
         ("merits", "f4", (_MOST_PLAYS, len(_AIMS))),
     ]
 )
+
+
+def holds_back(rows: Array) -> Array:
+    """1 for each of these rows whose move ends the turn although the stock card could be played."""
+    ends_turn, fits = rows[:, _AT_MOVE + afterstates.ENDS_TURN], rows[:, _AT_MOVE + afterstates.STOCK_FITS]
+    return ends_turn * fits * (rows[:, _AT_TABLE + _TABLE.waiting] == 0)
 
 
 @inline
