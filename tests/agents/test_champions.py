@@ -1,5 +1,6 @@
 """Every shipped champion loads for its own rules and is as it is described."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,9 @@ import onnx
 import pytest
 
 import golf_env
+from benchmarks import skipbo_chances
 from golf_env.agents.champions import CHAMPIONS, champion_path, champion_rules
+from golf_env.play.coach import Coach
 from golf_env.play.levels import levels_for
 from tests.support.cli import refusal
 
@@ -85,17 +88,25 @@ def test_skip_bos_value_and_scores_are_chances_of_winning():
     assert final == pytest.approx(won[:, 0], abs=1e-4)
 
 
-def test_skip_bos_seldom_ends_a_turn_with_a_numbered_stock_card_that_it_could_play():
-    champion, batch = golf_env.load_agent("champion", "skip-bo"), golf_env.BatchEnv("skip-bo", 64, seed=0)
-    made = left = 0
-    for _ in range(200):
-        actions, stock_plays = champion.act_batch(batch.positions()), batch.positions().action_masks()[:, :4]
-        for game in np.flatnonzero(stock_plays.any(axis=1) & (actions >= 72)):
-            view = batch.view(game)
-            left += view.stock_tops[view.seat] != "S"
-        made += (actions < 4).sum()
-        batch.step(actions)
-    assert left < 0.02 * made
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("players", "stock", "within"), [(2, 5, 0.03), (4, 3, 0.07)])
+def test_skip_bos_chances_add_up_in_short_games_and_it_seldom_holds_back_its_stock_card(
+    players, stock, within
+):
+    champion = golf_env.load_agent("champion", "skip-bo", players=players, stock_cards=stock)
+    played = skipbo_chances.play(champion, golf_env.BatchEnv(champion.rules, 300, seed=0), seed=0)
+    assert played.chances.sum(axis=1).mean() == pytest.approx(1, abs=within)
+    assert skipbo_chances.gaps(played)[0] < 5
+    assert len(played.held) < 0.03 * played.turns
+
+
+def test_skip_bos_is_doubted_only_beyond_the_stock_sizes_that_it_learnt_on():
+    champion = golf_env.load_agent("champion", "skip-bo")
+    with warnings.catch_warnings(action="error"):
+        champion.act(golf_env.Game("skip-bo", 0, stock_cards=7).view(0))
+        assert not Coach("skip-bo", champion, stock_cards=7).doubt
+    with pytest.warns(UserWarning, match="trained on other rules.*stock_cards"):
+        assert Coach("skip-bo", champion, stock_cards=31).doubt
 
 
 def test_where_there_is_none_it_says_how_to_train_one():

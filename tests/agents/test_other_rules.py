@@ -55,7 +55,6 @@ def test_a_file_observes_the_rules_of_the_game_and_says_that_they_are_not_its_ow
         assert [stray.act(view) for view in positions.views()] == expected
 
 
-@pytest.mark.filterwarnings("ignore:.*trained on other rules")
 @pytest.mark.parametrize("name", ["greedy", "champion"])
 def test_skip_bo(name):
     short = load_rules("skip-bo", stock_cards=5)

@@ -126,7 +126,6 @@ def test_it_says_what_it_had_to_assume_and_who_went_out():
     assert "in place of the 3" not in text  # the 2 would save more in place of an unknown card
 
 
-@pytest.mark.filterwarnings("ignore:champion was trained on other rules")
 def test_rollouts_of_skip_bo_stay_in_chances_of_winning():
     rules = golf_env.load_rules("skip-bo", stock_cards=2)
     advice = advise(Game(rules, 0).view(0), rules, rollouts=4, seed=0)

@@ -1,7 +1,9 @@
 """Training on Skip-Bo, where the win rate is the headline."""
 
 import copy
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 
@@ -13,10 +15,17 @@ from golf_training.algorithms import learner_class
 from golf_training.runs.config import read_config, resolve
 from golf_training.runs.folder import RunFolder
 from golf_training.runs.metrics import read_metrics
+from golf_training.runs.trainee import Trainee
+from golf_training.runs.trainer import _settings_to_start
 from tests.support.cli import golf, refusal
 from tests.support.runs import TINY, without_export  # noqa: F401
 
 SHORT = {"preset": "skip-bo", "stock_cards": 5}
+
+
+def polisher(rules, seed=0, **params):
+    config = resolve(read_config(CONFIGS / "train/skip-bo-polish.toml"), {"rules": rules, "params": params})
+    return learner_class("dqn")(config.problem, config.learner_settings(), seed)
 
 
 @pytest.mark.usefixtures("without_export")
@@ -31,8 +40,9 @@ def test_it_learns_to_beat_random(algo, tmp_path):
 
 def test_dqn_learns_chances_of_winning_and_resumes_exactly():
     params = TINY | {"games": 32, "rollout": 16, "learning_rate": 0.01, "minibatch": 128, "replay": 64}
-    config = resolve(read_config(CONFIGS / "train/skip-bo-champion.toml"), {"rules": SHORT, "params": params})
-    learner, twin = (learner_class("dqn")(config.problem, config.learner_settings(), seed) for seed in (0, 1))
+    learner, twin = (polisher(SHORT, seed, **params, stock_sizes=[4, 6]) for seed in (0, 1))
+    assert {learner.games.batch.rules_of(game).stock_cards for game in range(32)} == {4, 6}
+    assert learner.agent.info.ranges == {"stock_cards": [4, 6]}
     for update in range(20):
         learner.update(update / 20)
     twin.load_state_dict(copy.deepcopy(learner.state_dict()))
@@ -40,6 +50,44 @@ def test_dqn_learns_chances_of_winning_and_resumes_exactly():
     agent = golf_training.TorchAgent(learner.network, SHORT, "chances")
     assert agent.scores_are_chances and agent.has_value
     assert golf_env.evaluate(agent, "random", SHORT, games=60).win_rate.mean > 0.85
+
+
+def test_dqn_starts_from_the_champion_with_its_very_weights():
+    settings = {"algo": "dqn", "rules": SHORT, "init": "champion", "params": {"haste": 0.25, "games": 4}}
+    trainee = Trainee(_settings_to_start([settings]))
+    positions = golf_env.BatchEnv(SHORT, 8, seed=0).positions()
+    assert trainee.agent.values(positions) == pytest.approx(
+        golf_env.load_agent("champion", SHORT).values(positions), abs=1e-5
+    )
+
+
+def test_haste_marks_down_only_a_turn_that_ends_with_the_stock_card_playable():
+    batch, agents = golf_env.BatchEnv(SHORT, 64, seed=0), [polisher(SHORT, haste=it).agent for it in (0, 1)]
+    positions, waiting = batch.positions(), batch.positions(batch.all_games, 1 - batch.players)
+    legal = positions.action_masks() != 0
+    holds = legal & legal[:, :4].any(1, keepdims=True) & (np.arange(125) >= 72)
+    assert holds.any() and ((agents[1].scores(positions) < agents[0].scores(positions)) == holds).all()
+    assert (agents[1].values(waiting) == agents[0].values(waiting)).all()
+
+
+def test_balance_pulls_targets_towards_a_sum_of_1_and_to_0_where_all_pass():
+    learner = polisher(SHORT, games=32, rollout=8, minibatches=1, stock_sizes=[5], balance=1)
+    learner.update(0)
+    replay, places, halves = learner.replay, np.arange(128), torch.full((128,), 0.5)
+
+    def targets(chance):
+        flat = SimpleNamespace(rate=lambda rows: torch.full((len(rows),), chance).logit())
+        return replay._balanced(halves, places, flat).numpy()
+
+    assert targets(0.5) == pytest.approx(0.5) and targets(0.7) == pytest.approx(0.4)
+    replay.actions[:2, 7] = 124
+    assert np.flatnonzero(targets(0.5) == 0).tolist() == [7]
+
+
+@pytest.mark.parametrize("problem", [{"rules": "mini"}, {"task": "skip-bo"}])
+def test_stock_sizes_are_refused_where_the_learner_cannot_choose_them(problem):
+    with pytest.raises(golf_env.InputError, match="stock_sizes is for rules of Skip-Bo"):
+        Trainee(resolve(problem, {"algo": "dqn", "params": {"stock_sizes": "3,5"}}))
 
 
 def test_chances_are_refused_where_they_would_mean_nothing(tmp_path):
