@@ -9,7 +9,6 @@ To try out a change, give another `--seed`: the default one is for the published
 import argparse
 import hashlib
 import json
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
@@ -28,9 +27,7 @@ from golf_training.runs.config import read_config, resolve
 
 SEED, SETS = 2026, 20
 SPECIALIST_STEPS = 3_000_000
-SPECIALISED_SETS, SHORT_SECONDS, LONG_SECONDS = 3, 10, 60
-TIMING_STEPS, RECIPE_STEPS = 300_000, 600_000  # the second is a small part of a minute's
-NEW_PRESETS = ("crazy-nines", "play-nine")
+SPECIALISED_SETS, SPECIALISING_STEPS = 3, 200_000
 HOLES, HOLES_AGAINST_GREEDY, HOLES_IF_CLOSE = 2400, 600, 9600
 
 
@@ -45,8 +42,10 @@ def digest(content: bytes) -> str:
 
 def unseen_rules(seed: int, count: int) -> Iterator[Rules]:
     """Every size of table and grid is as likely as any other. A draw that training dealt is passed over."""
-    config = resolve(read_config(CONFIGS / "train" / "generalist.toml"))
-    dealt = set(map(identity, draw_family(config.params["family"], config.seed)))
+    dealt = set[str]()
+    for path in (CONFIGS / "train").glob("generalist*.toml"):
+        config = resolve(read_config(path))
+        dealt |= set(map(identity, draw_family(config.params["family"], config.seed, config.params["wild"])))
     random = Random(seed)
     while count:
         sizes = {
@@ -59,21 +58,19 @@ def unseen_rules(seed: int, count: int) -> Iterator[Rules]:
             yield rules
 
 
-def trained(rules: Rules, folder: Path, steps: int, init: Path | None = None) -> tuple[Path, float]:
-    """`td` with its defaults, and the steps that it made in each second of processor time."""
+def trained(rules: Rules, folder: Path, steps: int, init: Path | None = None) -> Path:
     start = digest(init.read_bytes()) if init else "scratch"
     run = folder / f"{identity(rules)}-{start}-{steps}"
-    if not (timing := run / "speed.json").exists():
-        marks: list[tuple[int, float]] = []
-        golf_training.train(
-            {"rules": rules, "algo": "td", "steps": steps, "init": init, "evaluations": 0, "final_games": 0},
-            out=run,
-            resume=run.exists(),
-            report=lambda status: marks.append((status.steps, time.process_time())),
-        )
-        (first_steps, first), (last_steps, last) = marks[0], marks[-1]  # so that compiling does not count
-        write_atomically(timing, json.dumps((last_steps - first_steps) / (last - first)))
-    return run / "agent.onnx", json.loads(timing.read_text())
+    settings = {
+        "rules": rules,
+        "algo": "td",
+        "steps": steps,
+        "init": init,
+        "evaluations": 0,
+        "final_games": 0,
+    }
+    golf_training.train(settings, out=run, resume=run.exists())
+    return run / "agent.onnx"
 
 
 def match(agent: Path, opponent: Path | str, rules: Rules, holes: int, folder: Path) -> Estimate:
@@ -92,34 +89,8 @@ def over_greedy(agent: Path, rules: Rules, folder: Path) -> Estimate:
     return first if abs(first.mean) > 0.5 else match(agent, "greedy", rules, HOLES_IF_CLOSE, folder)
 
 
-def specialising(agent: Path, rules: Rules, folder: Path) -> dict[str, Any]:
-    """Seconds are turned into steps, so that other work on the machine changes neither side.
-
-    Where the specialist took more than the minute, it stands in.
-    """
-    speeds = trained(rules, folder, TIMING_STEPS, agent)[1], trained(rules, folder, SPECIALIST_STEPS)[1]
-    steps = round(speeds[0] * SHORT_SECONDS), max(round(speeds[1] * LONG_SECONDS), SPECIALIST_STEPS)
-    short, long = trained(rules, folder, steps[0], agent)[0], trained(rules, folder, steps[1])[0]
-    return {"steps": steps, "margin": match(short, long, rules, 2 * HOLES, folder)}
-
-
-def recipes(agent: Path, folder: Path) -> dict[str, dict[str, Estimate]]:
-    """Margins over `greedy` on the named house rules, of the generalist and of a short run from scratch."""
-    named = {name: golf_env.load_rules(name, holes=1) for name in NEW_PRESETS} | {
-        name: golf_env.load_rules(recipe.preset, holes=1, **recipe.options)
-        for name, recipe in golf_env.RECIPES.items()
-    }
-    return {
-        name: {
-            "generalist": match(agent, "greedy", rules, HOLES, folder),
-            "td": match(trained(rules, folder, RECIPE_STEPS)[0], "greedy", rules, HOLES, folder),
-        }
-        for name, rules in named.items()
-    }
-
-
 def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
-    specialists = [trained(rules, folder, SPECIALIST_STEPS)[0] for rules in sets]
+    specialists = [trained(rules, folder, SPECIALIST_STEPS) for rules in sets]
     rows = [
         {
             "rules": rules.to_stored(),
@@ -131,8 +102,11 @@ def measure(agent: Path, sets: list[Rules], folder: Path) -> dict[str, Any]:
     margins = [row["specialist"] for row in rows]
     half_width = sum(margin.half_width**2 for margin in margins) ** 0.5 / len(rows)
     mean = Estimate(sum(margin.mean for margin in margins) / len(rows), half_width)
-    specialised = [specialising(agent, rules, folder) for rules in sets[:SPECIALISED_SETS]]
-    return {"sets": rows, "mean": mean, "specialised": specialised, "recipes": recipes(agent, folder)}
+    specialised = [
+        match(trained(rules, folder, SPECIALISING_STEPS, agent), specialist, rules, HOLES, folder)
+        for rules, specialist in zip(sets[:SPECIALISED_SETS], specialists, strict=False)
+    ]
+    return {"sets": rows, "mean": mean, "specialised": specialised}
 
 
 def show(sets: list[Rules], report: dict[str, Any]) -> None:
@@ -147,15 +121,8 @@ def show(sets: list[Rules], report: dict[str, Any]) -> None:
     ]
     rows.append(["mean", "", "", report["mean"].brief()])
     print(Table("The generalist's margin", ["rules", "cancel", "over greedy", "over td"], rows).as_text())
-    rows = [
-        [str(number), *(f"{steps:,}" for steps in row["steps"]), row["margin"].brief()]
-        for number, row in enumerate(report["specialised"], 1)
-    ]
-    print(
-        Table("\nSpecialising it", ["set", "steps from it", "from scratch", "margin"], rows).as_text(), "\n"
-    )
-    rows = [[name, *(margin.brief() for margin in row.values())] for name, row in report["recipes"].items()]
-    print(Table("Over greedy", ["rules", "generalist", f"td, {RECIPE_STEPS:,} steps"], rows).as_text())
+    margins = ", ".join(margin.brief() for margin in report["specialised"])
+    print(f"\nOver td on the first sets, once specialised for {SPECIALISING_STEPS:,} steps: {margins}")
 
 
 def main() -> None:
