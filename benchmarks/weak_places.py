@@ -8,6 +8,7 @@ options drawn anew. `--near` adds the worst that an earlier search saved, of any
 
 import argparse
 import json
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -39,7 +40,9 @@ class Finding(NamedTuple):
 
     @property
     def per_hole(self) -> float:
-        return self.errors / self.holes**0.5
+        """Rules under which no move matters, as with one rank, come last."""
+        is_void = max(abs(self.margin.mean), self.margin.half_width) < ROUNDING
+        return math.inf if is_void else self.errors / self.holes**0.5
 
 
 def measure(agent: str, rules: GolfRules, random: Random) -> Finding:
