@@ -74,7 +74,7 @@ def train(
     params: Annotated[list[str] | None, _text("--param", "KEY=VALUE", "Change a hyperparameter.")] = None,
     init: Annotated[
         str | None,
-        _text("--init", "RUN", "Start from a run, a checkpoint, champion, generalist or a td file."),
+        _text("--init", "RUN", "Start from a run, a checkpoint, champion, generalist or an agent file."),
     ] = None,
     evaluations: Annotated[
         int | None, whole_option("--evaluations", "How often to keep and measure the weights.")

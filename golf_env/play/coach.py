@@ -90,7 +90,7 @@ class Coach:
         agent = self.agent.champion if isinstance(self.agent, Expectimax) else self.agent
         any_rules = isinstance(agent, NetworkAgent) and agent.info.any_rules
         if any_rules and (strange := strange_options(self.rules)):
-            return f" It is unsure, since these rules are far from those that it learnt on: {strange}."
+            return f" It is unsure, since it can play badly with {strange}."
         apart = options_apart(agent.trained_rules or self.rules, self.rules)
         return " It was trained on other rules." if apart else ""
 

@@ -48,15 +48,30 @@ def test_it_beats_greedy_and_its_value_takes_out_luck(rules):
     assert result.variance_cut > 2
 
 
+@pytest.mark.parametrize(
+    "rules",
+    [
+        load_rules("six-card", place_face_up=False, out_bonus=-14, max_turns=12),
+        load_rules("nine-card", max_turns=5, out_bonus=-14),
+        load_rules(
+            "six-card", points={rank: 50 * it for rank, it in load_rules("six-card").card_points.items()}
+        ),
+    ],
+    ids=["no card turns up", "too few turns", "high stakes"],
+)
+def test_neither_a_bonus_out_of_reach_nor_high_stakes_mislead_it(rules):
+    assert golf_env.evaluate("champion", "greedy", rules, games=300, holes=1).verdict == "better"
+
+
 def test_it_plays_any_rules_legally_with_finite_figures():
     agent = load_agent("generalist")
     extreme = load_rules(players=8, columns=6, points={"A": -1000, "K": 1000}, block_penalty=1000, decks=9)
     for rules in (extreme, *(load_rules(random_options(seed)) for seed in range(25))):
-        agent, batch = load_agent(agent, rules), golf_env.BatchEnv(rules, 4, seed=0, encoding="general")
+        agent, batch = load_agent(agent, rules), golf_env.BatchEnv(rules, 4, seed=0, encoding="scaled")
         for _ in range(40):
             assert np.isfinite(agent.values(batch.positions())).all()
             seen = batch.step(agent.act_batch(batch.positions())).observation  # which refuses an illegal move
-            assert np.abs(seen).max() <= batch.engine.encoding("general").bound
+            assert np.abs(seen).max() <= batch.engine.encoding("scaled").bound
 
 
 def test_it_is_for_golf_alone():
@@ -76,9 +91,13 @@ def test_any_rules_get_levels_hints_in_points_and_a_review_with_luck():
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"columns": 6}, "a 3x6 grid"), ({"points": {"K": 100}}, "points"), ({"block_bonus": 30}, "blocks")],
+    [
+        ({"columns": 1, "opening_flips": 0}, "a 3x1 grid"),
+        ({"points": {"K": 100}}, "points"),
+        ({"out_bonus": 30}, "going out"),
+    ],
 )
-def test_far_from_what_it_learnt_on_the_coach_is_unsure(change, cause):
+def test_where_it_is_weak_the_coach_is_unsure(change, cause):
     rules = load_rules("nine-card", **change)
     played_out = golf_env.advise(golf_env.Game(rules, 0).view(0), rules, rollouts=1).description
     for said in (

@@ -22,19 +22,15 @@ def load_generalist(rules: Rules) -> NetworkAgent:
 
 
 def strange_options(rules: Rules) -> str:
-    """What puts these rules far from the family that it learnt on, in words. Empty if nothing does."""
+    """In words, what these rules share with those where benchmarks/weak_places.py finds it weak."""
     assert isinstance(rules, GolfRules)
-    points = rules.card_points.values()
-    total = sum(rules.card_points[rank] * copies for rank, copies in rules.pack.items())
-    mean, is_usual_grid = total / sum(rules.pack.values()), rules.rows > 1 and 1 < rules.columns < 6
-    usual = {
-        f"a {rules.rows}x{rules.columns} grid": is_usual_grid and rules.cells <= 12,
-        "so few ranks": len(points) > 2,
-        "the cards' points": -10 <= min(points) < max(points) <= 30 and 0 < mean < 13,
-        "so many opening flips": rules.opening_flips <= 4,
-        "so few turns": rules.max_turns > 2,
-        "the points for blocks": -40 <= rules.block_bonus <= 0 <= rules.block_penalty <= 30,
-        "the points for sets": all(-40 <= bonus <= 0 for bonus in rules.set_bonus),
-        "the points for going out": -15 <= rules.out_bonus <= 0 <= rules.out_penalty <= 30,
+    sizes = sorted(abs(points) for points in rules.card_points.values())
+    turns_up = rules.place_face_up or rules.flip_turn or rules.flip_after_discard != "never"
+    sure = {
+        f"a {rules.rows}x{rules.columns} grid": min(rules.rows, rules.columns) > 1,
+        "so few ranks": len(sizes) > 2,
+        "the cards' points": sizes[-1] <= 10 * max(sizes[len(sizes) // 2], 3),
+        "the points for going out": rules.out_bonus <= 0,
+        "a long hole that nobody can end": turns_up or rules.knock or rules.max_turns <= 15,
     }
-    return ", ".join(option for option, is_usual in usual.items() if not is_usual)
+    return ", ".join(option for option, is_sure in sure.items() if not is_sure)

@@ -211,7 +211,7 @@ def test_a_failed_save_warns_and_loses_no_game(play, folder, tmp_path, monkeypat
 
 
 def test_house_rules_have_a_champion_who_says_where_it_is_unsure(play, folder):
-    text = " ".join(play("h\n", "--set", "columns=6").out.split())
+    text = " ".join(play("h\n", "--set", "out_bonus=9").out.split())
     assert "in expected points. It is unsure" in text
     assert saved(folder).seats[1].agent == "champion"
 

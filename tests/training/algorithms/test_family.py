@@ -87,6 +87,8 @@ def test_a_family_run_resumes_exactly_and_takes_no_opponents(tmp_path):
     assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "cut"))
     with pytest.raises(InputError, match="self-play"):
         tiny_run(tmp_path / "against", opponents="greedy", **settings)
+    with pytest.raises(InputError, match="give family too"):
+        tiny_run(tmp_path / "alone", params=FAMILY | {"family": 0})
 
 
 @pytest.mark.parametrize(

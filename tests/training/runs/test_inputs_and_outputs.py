@@ -178,4 +178,4 @@ def test_the_generalist_may_be_told_its_own_sizes():
     plain = _settings_to_start([{"init": "generalist"}])
     sizes = {name: plain.params[name] for name in ("hidden", "value_hidden")}
     assert _settings_to_start([{"init": "generalist", "params": sizes}]) == plain
-    assert plain.params["encoding"] == "general" and plain.params != resolve().params
+    assert plain.params["encoding"] == "scaled" and plain.params != resolve().params

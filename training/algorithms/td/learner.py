@@ -57,6 +57,8 @@ class TD(Learner):
         if problem.fixed:
             raise InputError(f"td reads the position after each move, which a task does not show, {advice}")
         needs_general = settings.family > 0
+        if settings.wild and not needs_general:
+            raise InputError("wild is a share of a family of rules, so give family too.")
         offered = (
             ["general", "scaled"]
             if needs_general
