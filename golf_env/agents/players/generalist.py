@@ -24,13 +24,13 @@ def load_generalist(rules: Rules) -> NetworkAgent:
 def strange_options(rules: Rules) -> str:
     """In words, what these rules share with those where benchmarks/weak_places.py finds it weak."""
     assert isinstance(rules, GolfRules)
-    sizes = sorted(abs(points) for points in rules.card_points.values())
-    turns_up = rules.place_face_up or rules.flip_turn or rules.flip_after_discard != "never"
+    points = rules.card_points.values()
+    ends_in_time = rules.place_face_up or rules.flip_after_discard != "never" or rules.knock
     sure = {
         f"a {rules.rows}x{rules.columns} grid": min(rules.rows, rules.columns) > 1,
-        "so few ranks": len(sizes) > 2,
-        "the cards' points": sizes[-1] <= 10 * max(sizes[len(sizes) // 2], 3),
-        "the points for going out": rules.out_bonus <= 0,
-        "a long hole that nobody can end": turns_up or rules.knock or rules.max_turns <= 15,
+        "so few ranks": len(points) > 2,
+        "the cards' points": max(map(abs, points)) <= 50,
+        "the points for going out": rules.out_bonus <= 0 <= rules.out_penalty,
+        "cards that stay face down and no knocking": ends_in_time,
     }
     return ", ".join(option for option, is_sure in sure.items() if not is_sure)
