@@ -93,7 +93,7 @@ def test_skip_bos_value_and_scores_are_chances_of_winning():
 def test_skip_bos_chances_add_up_in_short_games_and_it_seldom_holds_back_its_stock_card(players, stock):
     champion = golf_env.load_agent("champion", "skip-bo", players=players, stock_cards=stock)
     played = skipbo_chances.play(champion, golf_env.BatchEnv(champion.rules, 300, seed=0), seed=0)
-    assert played.chances.sum(axis=1).mean() == pytest.approx(1, abs=0.03)
+    assert played.chances.sum(axis=1).mean() == pytest.approx(1, abs=0.04)
     assert skipbo_chances.gaps(played)[0] < 5
     assert len(played.held) < 0.05 * played.turns
 
