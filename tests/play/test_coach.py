@@ -85,8 +85,9 @@ def test_error_rates_on_mini_are_near_the_exact_ones(agent):
 
 
 def test_a_reviews_luck_is_what_evaluation_measures():
+    """Not against `greedy` or `random`, where an evaluation values fewer of the cards."""
     games, coach = [], Coach(NINE_CARD)
-    result = golf_env.evaluate("greedy", "random", NINE_CARD, games=4, on_game=games.append)
+    result = golf_env.evaluate("casual", "beginner", NINE_CARD, games=4, on_game=games.append)
     seats = [
         review(Record(NINE_CARD, [Seat("A"), Seat("B")], game.seed, moves=game.actions), coach).seats[
             game.agents.index(0)

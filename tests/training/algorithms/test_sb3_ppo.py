@@ -46,7 +46,7 @@ def test_it_would_not_learn_from_the_other_seats_rewards(monkeypatch):
 def test_it_plays_any_rules_against_the_opponents_given(reward, encoding):
     rules = golf_env.load_rules("four-card", players=3, holes=2, max_turns=2)
     learner = make(rules, reward=reward, encoding=encoding, **SMALL)
-    seats, agent = set(), golf_env.load_agent("greedy", rules)
+    seats, agent = set(), golf_env.load_agent("random", rules)
     agent.act_batch = lambda positions: seats.update(positions.seats.tolist()) or positions.greedy_actions()
     learner.use_opponents(Opponents(rules, [agent]))
     assert np.isfinite(list(learner.update(0).values())).all()

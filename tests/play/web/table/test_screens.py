@@ -115,7 +115,7 @@ def test_a_review_keeps_its_keys_its_place_and_the_table_in_view(site):
 
 @pytest.mark.filterwarnings("ignore:champion was trained on other rules")
 def test_skip_bo_at_the_turn_limit_and_its_review(site):
-    record, id = saved_game("skip-bo", player="random", max_turns=6)
+    record, id = saved_game("skip-bo", player="random", max_turns=10)
     page = site.open(address=f"#play/{id}")
     assert prompt(page) == "Game over. Nobody won: it is a draw at 0."
     expect(page.locator(".winner")).to_have_count(0)
