@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from golf_env.games import AnyView, RulesLike, engine_for, rules_for
-from golf_env.games.base import DEFAULT_ENCODING, Engine, View, actions_in
+from golf_env.games.base import DEFAULT_ENCODING, Engine, View, actions_in, legal_actions
 from golf_env.games.cards import cards_left, rank_indices
 from golf_env.games.encoding import Encoding
 from golf_env.games.kernels import (
@@ -247,7 +247,7 @@ def as_action(action: object) -> int:
 
 
 def illegal_action(engine: Engine, state: Bytes, action: int, where: str = "") -> IllegalAction:
-    legal = list(actions_in(state[LEGAL_BYTES].tobytes()))
+    legal = legal_actions(engine.fields(state))
     if not legal:
         return IllegalAction(f"Action {brief(action)} is illegal{where}: the game is over.")
     meaning = engine.describe_action(action) if 0 <= action < engine.num_actions else "out of range"

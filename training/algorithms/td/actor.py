@@ -102,10 +102,8 @@ class Actor:
         batch, share = self._batch, self._settings.shortlisted
         moves = batch.positions().observe_moves(batch.encoding, bool(share and self._random.random() < share))
         rated = rate(moves.rows, moves.owners, moves.contexts)
-        chosen, noise = (
-            np.empty(len(batch), np.int64),
-            self._noise(len(rated), temperature) * moves.rows[:, 0],
-        )
+        chosen, units = np.empty(len(batch), np.int64), moves.rows[:, 0]
+        noise = self._noise(len(rated), temperature) * units
         choose_rows(moves.owners, rated[:, 0].copy(), noise, chosen, played.best[step])
         played.contexts[step], played.rows[step] = moves.contexts, moves.rows[chosen]
         return moves.actions[chosen], rated[chosen]

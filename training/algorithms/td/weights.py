@@ -19,10 +19,10 @@ def grown(start: Start, network: torch.nn.Module, params: dict[str, Any]) -> dic
 
     What is new, an input or a unit, has no say at first.
     """
-    weights = {name: it.clone() for name, it in network.state_dict().items()}
     is_heir = params["encoding"] == "scaled" and start.settings["encoding"] in ("general", "scaled")
-    if not is_heir or weights.keys() != start.weights.keys():
+    if not is_heir or network.state_dict().keys() != start.weights.keys():
         return start.weights
+    weights = {name: it.clone() for name, it in network.state_dict().items()}
     for name, old in start.weights.items():
         weights[name][: len(old)] = 0
         weights[name][tuple(map(slice, old.shape))] = old
