@@ -89,13 +89,15 @@ def test_skip_bos_value_and_scores_are_chances_of_winning():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("players", "stock"), [(2, 5), (3, 5), (4, 3)])
-def test_skip_bos_chances_add_up_in_short_games_and_it_seldom_holds_back_its_stock_card(players, stock):
+@pytest.mark.parametrize(("players", "stock", "within"), [(2, 5, 0.03), (3, 5, 0.03), (4, 3, 0.04)])
+def test_skip_bos_chances_add_up_in_short_games_and_it_seldom_holds_back_its_stock_card(
+    players, stock, within
+):
     champion = golf_env.load_agent("champion", "skip-bo", players=players, stock_cards=stock)
     played = skipbo_chances.play(champion, golf_env.BatchEnv(champion.rules, 300, seed=0), seed=0)
-    assert played.chances.sum(axis=1).mean() == pytest.approx(1, abs=0.04)
+    assert played.chances.sum(axis=1).mean() == pytest.approx(1, abs=within)
     assert skipbo_chances.gaps(played)[0] < 5
-    assert len(played.held) < 0.05 * played.turns
+    assert len(played.held) < 0.03 * played.turns
 
 
 def test_skip_bos_is_doubted_only_beyond_the_stock_sizes_that_it_learnt_on():
