@@ -3,6 +3,7 @@
 `python -m tests.games.test_digests` adds those of a new preset or encoding, and never changes an old one.
 """
 
+import functools
 import hashlib
 import json
 from pathlib import Path
@@ -25,28 +26,37 @@ def cases():
                 yield f"{preset} {players} {encoding}"
 
 
-def digests_of(case):
-    """`greedy`, with one move in four at random, watched from every seat."""
-    preset, players, encoding = case.split()
-    rules = golf_env.load_rules(preset, players=int(players))
+@functools.cache
+def line_of_play(preset, players):
+    """`greedy`, with one move in four at random: its rules, its moves, and the digest of what they pay."""
+    rules = golf_env.load_rules(preset, players=players)
     rules = golf_env.load_rules(rules, **({"stock_cards": 5} if rules.game == "skip-bo" else {"holes": 2}))
     batches = [
-        golf_env.BatchEnv(rules, GAMES, seed=1, encoding=encoding, reward=reward)
-        for reward in ("margin", "score", "win")
+        golf_env.BatchEnv(rules, GAMES, seed=1, reward=reward) for reward in ("margin", "score", "win")
     ]
-    hashes = {name: hashlib.sha256() for name in ("observations", "masks", "rewards")}
-    games = np.arange(GAMES)
+    games, moves, rewards = np.arange(GAMES), [], hashlib.sha256()
     for step in range(STEPS):
         positions = batches[0].positions()
         masks = positions.action_masks()
         nth_legal = (step * 7 + games * 3) % masks.sum(axis=1)
         wild = (masks.cumsum(axis=1) > nth_legal[:, None]).argmax(axis=1)
-        actions = np.where((step + games) % 4 == 0, wild, positions.greedy_actions())
-        outs = [batch.step(actions) for batch in batches]
-        watched = batches[0].positions(games, (step + games) % rules.players).observe(encoding)
-        hashes["observations"].update(outs[0].observation.tobytes() + watched[0].tobytes())
-        hashes["masks"].update(outs[0].action_mask.tobytes() + watched[1].tobytes())
-        hashes["rewards"].update(b"".join(out.rewards.tobytes() + out.done.tobytes() for out in outs))
+        moves.append(np.where((step + games) % 4 == 0, wild, positions.greedy_actions()))
+        outs = [batch.step(moves[-1]) for batch in batches]
+        rewards.update(b"".join(out.rewards.tobytes() + out.done.tobytes() for out in outs))
+    return rules, moves, rewards
+
+
+def digests_of(case):
+    """Watched from every seat."""
+    preset, players, encoding = case.split()
+    rules, moves, rewards = line_of_play(preset, int(players))
+    batch = golf_env.BatchEnv(rules, GAMES, seed=1, encoding=encoding)
+    hashes = {"observations": hashlib.sha256(), "masks": hashlib.sha256(), "rewards": rewards}
+    for step, actions in enumerate(moves):
+        out = batch.step(actions)
+        watched = batch.positions(batch.all_games, (step + batch.all_games) % rules.players).observe(encoding)
+        hashes["observations"].update(out.observation.tobytes() + watched[0].tobytes())
+        hashes["masks"].update(out.action_mask.tobytes() + watched[1].tobytes())
     return {name: digest.hexdigest()[:16] for name, digest in hashes.items()}
 
 

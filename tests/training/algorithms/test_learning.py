@@ -1,6 +1,7 @@
 """Each learner really learns, from its own seat's rewards, on any rules."""
 
 import copy
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -50,21 +51,25 @@ def weights(learner: Learner) -> torch.Tensor:
     return torch.nn.utils.parameters_to_vector(learner.network.parameters()).detach().clone()
 
 
-def skill_after_training(algo: str, params: dict[str, Any], seed: int = 0) -> float:
+@functools.cache
+def margin_over_random(agent: Any) -> float:
+    return evaluate(agent, "random", "mini", games=4000).margin.mean
+
+
+def skill_after_training(algo: str, params: dict[str, Any], steps: int = 80_000) -> float:
     """The margin over `random` on mini, as a share of `greedy`'s."""
     rules = golf_env.load_rules("mini")
-    steps = 300_000 if params.get("encoding") == "features" else 80_000  # flat features learn more slowly
-    learner = make(algo, rules, seed, minibatch=256, **params)
+    learner = make(algo, rules, minibatch=256, **params)
     while learner.steps < steps:
         learner.update(learner.steps / steps)
     agent = TorchAgent(learner.network, rules, learner.encoding)
-    learnt, greedy = (evaluate(each, "random", rules, games=4000).margin.mean for each in (agent, "greedy"))
-    return learnt / greedy
+    return margin_over_random(agent) / margin_over_random("greedy")
 
 
 @pytest.mark.parametrize(("algo", "params"), VARIANTS)
 def test_it_learns_mini(algo: str, params: dict[str, Any]) -> None:
-    assert skill_after_training(algo, params) > 0.8
+    steps = 300_000 if params else 80_000  # flat features learn more slowly
+    assert skill_after_training(algo, params, steps) > 0.8
 
 
 @pytest.mark.parametrize("algo", LEARNERS)
@@ -78,7 +83,7 @@ def test_it_learns_to_lose_if_rewards_go_to_the_wrong_seat(
         return outcome._replace(rewards=np.roll(outcome.rewards, 1, axis=1))
 
     monkeypatch.setattr(Games, "step", rotated)
-    assert skill_after_training(algo, {}) < 0
+    assert skill_after_training(algo, {}, 40_000) < 0
 
 
 @pytest.mark.parametrize("algo", ["ppo", "dqn"])

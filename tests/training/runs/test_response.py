@@ -35,7 +35,7 @@ def test_training_starts_from_the_weights_in_an_agent_file(tmp_path):
 @pytest.mark.filterwarnings("ignore:.*trained on other rules")
 def test_a_trained_response_finds_most_of_what_the_exact_one_wins():
     exact = exploit("greedy", SHORT).exploitability
-    result = exploit(load_agent("greedy", SHORT), SHORT, method="trained", steps=1_000_000, games=8000)
+    result = exploit(load_agent("greedy", SHORT), SHORT, method="trained", steps=500_000, games=8000)
     low, high = result.interval
     assert not result.exact and result.response.started_from == "champion"
     assert result.response.improved and result.exploitability > 0.8 * exact
