@@ -94,6 +94,8 @@ def test_any_rules_get_levels_hints_in_points_and_a_review_with_luck():
     [
         ({"columns": 1, "opening_flips": 0}, "a 3x1 grid"),
         ({"points": {"K": 100}}, "points"),
+        ({"deck": dict.fromkeys("A234", 12)}, "few ranks"),
+        ({"block_penalty": 200}, "blocks or sets"),
         ({"out_bonus": 30}, "going out"),
     ],
 )
