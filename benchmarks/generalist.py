@@ -41,11 +41,13 @@ def digest(content: bytes) -> str:
 
 
 def unseen_rules(seed: int, count: int) -> Iterator[Rules]:
-    """Every size of table and grid is as likely as any other. A draw that training dealt is passed over."""
+    """Every size of table and grid is as likely as any other. The usual rules of training are passed over."""
     dealt = set[str]()
     for path in (CONFIGS / "train").glob("generalist*.toml"):
         config = resolve(read_config(path))
-        dealt |= set(map(identity, draw_family(config.params["family"], config.seed, config.params["wild"])))
+        for number in range(config.params["families"]):
+            family = draw_family(config.params["family"], config.seed, config.params["hard"], number)
+            dealt |= set(map(identity, family.usual))
     random = Random(seed)
     while count:
         sizes = {

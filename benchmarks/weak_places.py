@@ -81,7 +81,7 @@ def show(found: Sequence[Finding]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--agent", default="champion")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=2028)
     parser.add_argument("--sets", type=int, default=200)
     parser.add_argument("--near", type=Path)
     parser.add_argument("--save", type=Path, help="every set of rules and its margin, from the worst")

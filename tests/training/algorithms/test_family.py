@@ -1,5 +1,6 @@
 """`td` on a family of rules, and from the generalist."""
 
+import json
 from random import Random
 
 import numpy as np
@@ -15,16 +16,24 @@ from golf_training.algorithms.td.learner import TD
 from golf_training.runs.config import resolve
 from tests.support.runs import TINY, stop_at, tiny_run, weights, without_export  # noqa: F401
 
-FAMILY = TINY | {"family": 12, "wild": 0.5, "encoding": "scaled", "shortlisted": 0.5}
+FAMILY = TINY | {
+    "family": 16,
+    "families": 3,
+    "hard": 1,
+    "steady": True,
+    "encoding": "scaled",
+    "shortlisted": 0.5,
+}
 
 
 @pytest.fixture(scope="module")
 def family():
-    return draw_family(24, seed=0, wild=0.5)
+    return draw_family(24, seed=0, hard=0.5).rules
 
 
 def test_a_family_follows_from_its_seed_and_varies(family):
-    assert draw_family(5, seed=0) == family[:5] != draw_family(5, seed=1)
+    assert draw_family(5, seed=0).rules == family[:5] != draw_family(5, seed=1).rules
+    assert not {*draw_family(5, seed=0, number=1).rules} & {*family}
     assert len({rules.brief() for rules in family}) > 12 and len({rules.cancel for rules in family}) > 3
 
 
@@ -85,6 +94,8 @@ def test_a_family_run_resumes_exactly_and_takes_no_opponents(tmp_path):
         tiny_run(tmp_path / "cut", report=stop_at(0.5, interrupt), **settings)
     tiny_run(tmp_path / "cut", resume=True, **settings)
     assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "cut"))
+    dealt = golf_training.find_checkpoint(tmp_path / "cut").read("training")["learner"]["curriculum"]
+    assert dealt["number"] == 2 and json.loads(dealt["weak"])
     with pytest.raises(InputError, match="self-play"):
         tiny_run(tmp_path / "against", opponents="greedy", **settings)
     with pytest.raises(InputError, match="give family too"):
@@ -98,7 +109,7 @@ def test_a_family_run_resumes_exactly_and_takes_no_opponents(tmp_path):
 def test_td_reads_general_where_afterstates_is_blind(cancel, encoding):
     config = resolve({"algo": "td", "cancel": cancel})
     assert TD.choose_encoding(config.problem, config.learner_settings()) == encoding
-    later = {"encoding", "family", "wild", "shortlisted", "lookahead", "bfloat16"}
+    later = {"encoding", "family", "families", "hard", "steady", "shortlisted", "lookahead", "bfloat16"}
     assert not stated(config.learner_settings()).keys() & later  # or jobs would rerun
 
 
@@ -116,16 +127,29 @@ def test_training_from_the_generalist_starts_with_its_play(tmp_path):
     assert not started.network.any_rules
 
 
-def test_a_network_on_general_grows_into_a_wider_one_on_scaled_and_plays_the_same(tmp_path):
-    tiny_run(tmp_path / "first", params=TINY | {"encoding": "general"}, steps=200, eval_games=0)
-    first = load_agent(tmp_path / "first")
+@pytest.mark.usefixtures("without_export")
+def test_a_network_on_scaled_gives_twice_the_points_for_twice_the_stakes(tmp_path):
+    tiny_run(tmp_path, params=TINY | {"encoding": "scaled"}, steps=400, eval_games=0)
+    network = golf_training.find_checkpoint(tmp_path).load_agent().network
+    seen, masks = map(torch.from_numpy, BatchEnv("mini", 8, 0).positions().observe("scaled"))
+    (scores, values), (doubled, doubled_values) = network(seen, masks), network(2 * seen, masks)
+    assert torch.equal(doubled[masks == 1], 2 * scores[masks == 1]) and scores[masks == 1].abs().min() > 0
+    assert torch.equal(doubled_values, 2 * values)
+
+
+@pytest.mark.usefixtures("without_export")
+@pytest.mark.parametrize("encoding", ["general", "scaled"])
+def test_a_network_grows_into_a_wider_one_on_scaled_that_plays_as_it_would_without_biases(tmp_path, encoding):
+    rules = load_rules("mini", points={"A": 9})  # of a usual size, where the unit is 1
+    settings = {"steps": 200, "eval_games": 0, "rules": rules}
+    tiny_run(tmp_path / "first", params=TINY | {"encoding": encoding}, **settings)
     wider = TINY | {"encoding": "scaled", "hidden": [40], "value_hidden": [130, 64], "learning_rate": 0}
-    rules = load_rules(first.rules, points={"A": 9})  # of a usual size, where the unit is 1
-    settings = {"init": tmp_path / "first", "steps": 200, "eval_games": 0, "rules": rules}
+    settings["init"] = tmp_path / "first"
     tiny_run(tmp_path / "second", params=wider, **settings)
+    first, second = (golf_training.find_checkpoint(tmp_path / it).load_agent() for it in ("first", "second"))
+    first.network.without_biases()
     positions = BatchEnv(rules, 8, 0).positions()
-    second, first = load_agent(tmp_path / "second"), load_agent(tmp_path / "first/agent.onnx", rules)
-    assert second.info.encoding == "scaled"
+    assert second.encoding == "scaled"
     np.testing.assert_allclose(second.scores(positions), first.scores(positions), atol=1e-4)
     np.testing.assert_allclose(second.values(positions), first.values(positions), atol=1e-4)
     with pytest.raises(InputError, match="another shape"):

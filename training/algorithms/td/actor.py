@@ -8,13 +8,18 @@ from numpy.typing import NDArray
 
 from golf_env import BatchEnv, InputError, Positions
 from golf_env.agents.networks.quick import POINTS_PER_UNIT
+from golf_env.games.encoding import MoveRows
 from golf_env.games.golf.core.state import TAKE
 from golf_env.games.margin import margins
-from golf_env.plumbing.arrays import Doubles, Floats, Indices
+from golf_env.plumbing.arrays import Doubles, Flags, Floats, Indices
+from golf_env.plumbing.threads import in_chunks
 from golf_training.algorithms.td.kernels import SURPRISES, choose_rows, write_luck, write_seats
 from golf_training.algorithms.td.network import Rate
 from golf_training.algorithms.td.settings import TDSettings
 from golf_training.experience.games import Games
+
+CHUNK = 256  # games
+_INSISTENCE = 100  # more than any move is worth, yet not so much that rounding hides the rest
 
 
 class Played:
@@ -44,8 +49,15 @@ class Played:
 
 
 class Actor:
-    def __init__(self, games: Games, settings: TDSettings, random: np.random.Generator) -> None:
+    def __init__(
+        self, games: Games, settings: TDSettings, random: np.random.Generator, weak: int = 0
+    ) -> None:
+        """Under the last `weak` of the batch's rules, all seats but one follow `greedy` where they can.
+
+        Self-play alone may count on others to dawdle, or to end a hole, where people do not.
+        """
         self._games, self._batch, self._settings, self._random = games, games.batch, settings, random
+        self._weak, self._by_greedy = weak, np.zeros(settings.games, bool)  # for the seat to act
         self._seats = np.zeros(settings.games, np.int64)  # how many each game has
         self._shares = _shares_of_luck(self._batch.rules.players)
 
@@ -55,8 +67,8 @@ class Actor:
         return sum(self._step(played, step, rate, temperature) for step in range(len(played.players)))
 
     def _step(self, played: Played, step: int, rate: Rate, temperature: float) -> int:
-        batch = self._batch
-        write_seats(batch.engine.packed, batch.states, self._seats, played.players[step])
+        batch, packed, players = self._batch, self._batch.engine.packed, played.players[step]
+        write_seats(packed, batch.states, self._weak, self._seats, players, self._by_greedy)
         actions, rated = self._decide(played, step, rate, temperature)
 
         # Taking the discard and placing it are one decision here. `value` is shown both sides of it.
@@ -71,17 +83,20 @@ class Actor:
         # What exploring cost is refunded like bad luck, so that the targets are those of the best play.
         surprises, exploring = played.surprises[step], rated[:, 0] - played.best[step]
         if self._settings.lookahead:
-            cards, showdown_luck = self._look_ahead(actions, rate)
+            cards, luck_by_seat = self._look_ahead(actions, rate)
             played.luck[step], luck = exploring, exploring + cards
         else:
-            showdown_luck = np.empty_like(played.rewards[step])
-            write_luck(batch.engine.packed, batch.states, actions, surprises, showdown_luck)
+            luck_by_seat = np.empty_like(played.rewards[step])
+            write_luck(packed, batch.states, actions, self._settings.steady, surprises, luck_by_seat)
             surprises /= played.rows[step, :, :1]  # their worths grow with the unit of the rules already
             played.luck[step] = luck = worth(surprises, rated) + rated[:, 0] - played.best[step]
         outcome = self._games.step(actions)
 
-        shares = self._shares[self._seats, played.players[step]]
-        played.rewards[step] = (outcome.rewards - showdown_luck) / POINTS_PER_UNIT - luck[:, None] * shares
+        shares = self._shares[self._seats, players]
+        played.rewards[step] = (outcome.rewards - luck_by_seat) / POINTS_PER_UNIT - luck[:, None] * shares
+        if self._weak:  # to the other seats, `greedy`'s mistakes are no luck, but how it plays
+            is_other = np.arange(shares.shape[1]) != players[:, None]
+            played.rewards[step] += (exploring * self._by_greedy)[:, None] * shares * is_other
         played.ends[step] = outcome.hole_ended
         return len(taking)
 
@@ -100,13 +115,34 @@ class Actor:
     def _decide(self, played: Played, step: int, rate: Rate, temperature: float) -> tuple[Indices, Floats]:
         """Each game's move, and the network's outputs for it."""
         batch, share = self._batch, self._settings.shortlisted
-        moves = batch.positions().observe_moves(batch.encoding, bool(share and self._random.random() < share))
-        rated = rate(moves.rows, moves.owners, moves.contexts)
+        moves, rated = self._rate_moves(rate, bool(share and self._random.random() < share))
         chosen, units = np.empty(len(batch), np.int64), moves.rows[:, 0]
         noise = self._noise(len(rated), temperature) * units
+        if self._weak:
+            insisting = _INSISTENCE * units * self._are_greedy(moves)
+            noise = np.where(self._by_greedy[moves.owners], insisting, noise)
         choose_rows(moves.owners, rated[:, 0].copy(), noise, chosen, played.best[step])
         played.contexts[step], played.rows[step] = moves.contexts, moves.rows[chosen]
         return moves.actions[chosen], rated[chosen]
+
+    def _rate_moves(self, rate: Rate, hurried: bool) -> tuple[MoveRows, Floats]:
+        """In chunks, so that a thread which has done its learning can join in."""
+        positions, parts = self._batch.positions(), dict[int, tuple[Any, ...]]()
+
+        def work(games: slice) -> None:
+            contexts, rows, owners, actions = positions[games].observe_moves(self._batch.encoding, hurried)
+            parts[games.start] = contexts, rows, owners + games.start, actions, rate(rows, owners, contexts)
+
+        in_chunks(work, len(positions), CHUNK, self._batch.threads)
+        *moves, rated = map(np.concatenate, zip(*(parts[first] for first in sorted(parts)), strict=True))
+        return MoveRows(*moves), rated
+
+    def _are_greedy(self, moves: MoveRows) -> Flags:
+        """For the seats that follow `greedy`. Taking the discard is any of the rows that place it."""
+        batch, wanted = self._batch, np.full(len(self._batch), -1)
+        wanted[self._by_greedy] = batch.positions()[self._by_greedy].greedy_actions()
+        takes = batch.positions().action_masks()[moves.owners, moves.actions] == 0
+        return np.equal(np.where(takes, TAKE, moves.actions), wanted[moves.owners])
 
     def _noise(self, count: int, temperature: float) -> Floats:
         """Gumbel noise, with which the best score is a draw from the softmax, and now and then a blunder."""

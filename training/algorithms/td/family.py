@@ -1,16 +1,17 @@
 """House rules drawn at random: the family that the generalist learns on."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle, islice
 from random import Random
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from golf_env import load_rules
 from golf_env.games.cards import DECKS, STANDARD_RANKS
 from golf_env.games.golf.rules import MAX_COLUMNS, MAX_ROWS, GolfRules
 from golf_env.games.kernels import MAX_PLAYERS
-from golf_training.algorithms.td.wild_rules import Options, near_a_weak_place, vary
+from golf_training.algorithms.td.wild_rules import Options, vary
 
 Choice = TypeVar("Choice")
 
@@ -140,20 +141,43 @@ def draw_wild(random: Random) -> GolfRules:
     return vary(draw_usual(random), random, random.choice((1, 2, 3, 5, 10)))
 
 
-def _for_training(random: Random) -> GolfRules:
-    """Half are wild, and half lie where a network that met only usual rules does worst."""
-    rules = draw_wild(random) if _chance(random, 0.5) else near_a_weak_place(draw_usual(random), random)
-    return replace(
-        rules, holes=max(1, _CARDS_PER_GAME // (rules.players * min(rules.cells, rules.max_turns)))
-    )
+def _draw_bluffing(random: Random) -> GolfRules:
+    return draw_rules(random, players=random.choice((2, 2, 2, 3, 4)), place_face_up=False, knock=True)
 
 
-def draw_family(count: int, seed: int, wild: float = 0.0) -> list[GolfRules]:
-    """All that a run deals. Small tables play more holes, so that each gets a like share of the steps.
+def _with_holes(rules: GolfRules) -> GolfRules:
+    """Where only a turn spent on it turns a card up, the hole is likely to run to its limit."""
+    drags_on = not (rules.place_face_up or rules.knock) and rules.flip_after_discard == "never"
+    turns = rules.max_turns if drags_on else min(rules.cells, rules.max_turns)
+    return replace(rules, holes=max(1, _CARDS_PER_GAME // (rules.players * turns)))
 
-    The first is as large as any can be, since a batch takes its sizes from its first rules.
+
+class Family(NamedTuple):
+    """All that a run deals for a while. Short holes are repeated, to get their share of the steps."""
+
+    largest: GolfRules  # that any can be, since a batch takes its sizes from its first rules
+    usual: list[GolfRules]
+    wild: list[GolfRules]
+    weak: list[GolfRules]  # played against `greedy`
+
+    @property
+    def rules(self) -> list[GolfRules]:
+        return [self.largest, *self.usual, *self.wild, *self.weak]
+
+
+def draw_family(
+    count: int, seed: int, hard: float = 0, number: int = 0, weak: Sequence[GolfRules] = ()
+) -> Family:
+    """A run's families differ by their `number`.
+
+    The share `hard` is in fifths: large tables, bluffing, wild rules, the `weak` ones, and their neighbours.
     """
-    random = Random(seed)
+    random, fifth = Random(seed + (number << 64)), int((count - 1) * hard / 5)
     largest = draw_rules(random, players=MAX_PLAYERS, rows=MAX_ROWS, columns=MAX_COLUMNS)
-    usual = [draw_usual(random) for _ in range(round((count - 1) * (1 - wild)))]
-    return [largest, *usual, *(_for_training(random) for _ in range(count - 1 - len(usual)))]
+    usual = [draw_usual(random) for _ in range(count - 1 - 5 * fifth)]
+    usual += [draw_rules(random, players=random.randint(4, MAX_PLAYERS)) for _ in range(fifth)]
+    usual += [_draw_bluffing(random) for _ in range(fifth)]
+    again = list(islice(cycle(map(_with_holes, weak)), fifth))
+    wild = [vary(rules, random, 1) for rules in again]
+    wild += [draw_wild(random) for _ in range(3 * fifth - 2 * len(again))]
+    return Family(largest, usual, list(map(_with_holes, wild)), again)

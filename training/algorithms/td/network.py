@@ -34,6 +34,13 @@ class AfterstateNetwork(nn.Module):
         self.head = mlp(*hidden, 1 + SURPRISES)
         self.position = mlp(layout.slices["now"].stop, *value_hidden, 1)
 
+    def without_biases(self) -> "AfterstateNetwork":
+        """Its outputs then grow exactly as its inputs do. The first number of a row stands in for them."""
+        for name, weight in self.named_parameters():
+            if name.endswith("bias"):
+                weight.requires_grad_(False).zero_()
+        return self
+
     def rate(self, contexts: Tensor, rows: Tensor, games: Tensor | None = None) -> Tensor:
         """For each row, its value and then the worth of each kind of surprise. `games` index `contexts`."""
         shared = self.context(contexts)

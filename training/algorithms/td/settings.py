@@ -26,7 +26,9 @@ class TDSettings:
     blunders: Share = 0.003  # the chance that a move is played whatever its score
     encoding: str = optional("auto")  # `afterstates`, or `general` where that is blind
     family: Annotated[Whole, Field(ge=0, le=MAX_VARIANTS)] = optional(0)  # random rules to play instead
-    wild: Share = optional(0.0)  # of the family, the rules that are drawn from all that the engine accepts
+    hard: Share = optional(0.0)  # of the family: the kinds of rules that it plays worst
+    families: Count = optional(1)  # drawn one after another, each for a like share of the run
+    steady: Flag = optional(False)  # count noisy targets for less, and refund the luck of an offered discard
     shortlisted: Share = optional(0.0)  # of the steps, those that score only the likely moves
     lookahead: Flag = optional(False)  # weigh each card that a move could show: slower, with less noise
     bfloat16: Flag = optional(False)  # learn in half precision, on a processor that is faster in it

@@ -15,17 +15,18 @@ _SPECIALISING = {"learning_rate": 2e-3, "weight_decay": 0.0, "temperature": 0.15
 
 
 def grown(start: Start, network: torch.nn.Module, params: dict[str, Any]) -> dict[str, torch.Tensor]:
-    """`scaled` begins as `general` does, so it can start from either, with wider layers, and play the same.
+    """`scaled` begins as `general` does, so it can start from either, and with wider layers.
 
-    What is new, an input or a unit, has no say at first.
+    What is new, an input or a unit, has no say at first. It has no biases, so it must learn to do without.
     """
     is_heir = params["encoding"] == "scaled" and start.settings["encoding"] in ("general", "scaled")
     if not is_heir or network.state_dict().keys() != start.weights.keys():
         return start.weights
     weights = {name: it.clone() for name, it in network.state_dict().items()}
     for name, old in start.weights.items():
-        weights[name][: len(old)] = 0
-        weights[name][tuple(map(slice, old.shape))] = old
+        if name.endswith("weight"):
+            weights[name][: len(old)] = 0
+            weights[name][tuple(map(slice, old.shape))] = old
     return weights
 
 

@@ -1,7 +1,6 @@
 """Rules from all that the engine accepts, however unlike anybody's game, with small numbers the likeliest."""
 
 import math
-from collections.abc import Callable, Iterable
 from random import Random
 from typing import Any, get_args
 
@@ -12,7 +11,6 @@ from golf_env.games.golf.rules import MAX_COLUMNS, MAX_ROWS, Cancel, GolfRules
 from golf_env.games.kernels import MAX_PLAYERS
 
 Options = dict[str, Any]
-Group = Callable[[Random, Options], Options]
 
 
 def _amount(random: Random, usual: float, share_negative: float) -> int:
@@ -93,55 +91,10 @@ def _copies(options: Options) -> dict[str, int]:
     return dict(DECKS[options["deck"]] if isinstance(options["deck"], str) else options["deck"])
 
 
-def _race(random: Random, options: Options) -> Options:
-    return _going_out(random, options) | _secrets(random, options) | _flags(random, "final_turn")
-
-
-def _race_against_the_limit(random: Random, options: Options) -> Options:
-    turns = random.randint(1, options["rows"] * options["columns"] + 2)
-    return _going_out(random, options) | {"max_turns": turns}
-
-
-def _bluffing(random: Random, _: Options) -> Options:
-    table = {"players": random.choice((2, 2, 2, 3, 4)), "place_face_up": False, "knock": True}
-    return table | {"out_penalty": random.choice((0, _amount(random, 10, 0)))} | _flags(random, "peek")
-
-
-def _few_ranks(random: Random, options: Options) -> Options:
-    ranks = random.sample(STANDARD_RANKS, random.randint(2, 6))
-    return {"deck": {rank: random.randint(2, 12) for rank in ranks}, "decks": 1} | _bonuses(random, options)
-
-
-def _nobody_hurries(random: Random, _: Options) -> Options:
-    staying_in = {"flip_after_discard": "never", "knock": False, "flip_turn": False}
-    return staying_in | _flags(random, "place_face_up", "peek") | {"max_turns": random.randint(10, 50)}
-
-
-# What `benchmarks/weak_places.py` found in a network that had met only usual rules.
-_WEAK_PLACES = {
-    _race: 5,
-    _race_against_the_limit: 3,
-    _bluffing: 5,
-    _few_ranks: 4,
-    _nobody_hurries: 1,
-    _points: 2,
-}
-
-
 def vary(rules: GolfRules, random: Random, groups: int) -> GolfRules:
-    """`rules`, with so many of the ten groups of options drawn anew."""
-    return _redrawn(rules, random, sorted(random.sample(_GROUPS, groups), key=_GROUPS.index))
-
-
-def near_a_weak_place(rules: GolfRules, random: Random) -> GolfRules:
-    place = random.choices(list(_WEAK_PLACES), list(_WEAK_PLACES.values()))
-    return _redrawn(vary(rules, random, random.choice((0, 0, 1))), random, place)
-
-
-def _redrawn(rules: GolfRules, random: Random, groups: Iterable[Group]) -> GolfRules:
-    """The other options are made to fit."""
+    """`rules`, with so many of the ten groups of options drawn anew, and the others made to fit."""
     options = rules.to_dict()
-    for group in groups:
+    for group in sorted(random.sample(_GROUPS, groups), key=_GROUPS.index):
         options |= group(random, options)
     cells, copies = options["rows"] * options["columns"], _copies(options)
     options["opening_flips"] = min(options["opening_flips"], cells - 1)

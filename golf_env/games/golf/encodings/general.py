@@ -38,7 +38,7 @@ from golf_env.games.golf.rules import GolfRules
 from golf_env.games.kernels import named, next_seat
 from golf_env.plumbing.arrays import Floats
 
-_OPTIONS = offsets(
+OPTIONS = offsets(
     "one_row three_rows columns cells share others peek placed_down knock final_turn flip_turn keeps_face_up "
     "never_cancel block set_bonus out_penalty out_penalty_each out_double out_tie_loses out_bonus"
 )
@@ -46,9 +46,9 @@ _TABLE = offsets(
     "mean_card spread below_0 below_3 pair_chance stock stock_low turns_left turns_low last_turn "
     "turns_played opening flips_left somebody_out next_is_out still_to_move gain_to_come best_cost "
     "near_1 near_2 near_3",
-    after=_OPTIONS,
+    after=OPTIONS,
 )
-_AT_KINDS = len(_OPTIONS + _TABLE)
+_AT_KINDS = len(OPTIONS + _TABLE)
 _AT_NEXT = _AT_KINDS + len(FLIPS) + len(CANCELS)
 _AT_MEAN, _AT_NEAREST = _AT_NEXT + OUTLOOK_SIZE, _AT_NEXT + 2 * OUTLOOK_SIZE
 CONTEXT = _AT_NEAREST + BRIEF_SIZE
@@ -88,26 +88,26 @@ def layout(rules: GolfRules) -> Layout:
 
 @inline
 def _write_options(rules: Struct, odds: Odds, out: Floats) -> None:
-    put(out, _OPTIONS.one_row, rules.rows == 1)
-    put(out, _OPTIONS.three_rows, rules.rows == 3)
-    put(out, _OPTIONS.columns, rules.columns * 0.5 - 1.5)
-    put(out, _OPTIONS.cells, rules.cells * 0.2 - 1.5)
-    put(out, _OPTIONS.share, 1 / (rules.players - 1))
-    put(out, _OPTIONS.others, (rules.players - 1) * 0.2)
-    put(out, _OPTIONS.peek, rules.peek)
-    put(out, _OPTIONS.placed_down, not rules.place_face_up)
-    put(out, _OPTIONS.knock, rules.knock)
-    put(out, _OPTIONS.final_turn, rules.final_turn)
-    put(out, _OPTIONS.flip_turn, rules.flip_turn)
-    put(out, _OPTIONS.keeps_face_up, rules.keeps_face_up)
-    put(out, _OPTIONS.never_cancel, total(odds.chance * bits_at(rules.never_cancel, counting())) * 3)
-    put(out, _OPTIONS.block, block_cost(rules) * odds.scale * 0.05)
-    put(out, _OPTIONS.set_bonus, rules.set_bonus[2] * odds.scale * PER_POINT)
-    put(out, _OPTIONS.out_penalty, rules.out_penalty * odds.scale * PER_POINT)
-    put(out, _OPTIONS.out_penalty_each, rules.out_penalty_each and rules.out_penalty != 0)
-    put(out, _OPTIONS.out_double, rules.out_double)
-    put(out, _OPTIONS.out_tie_loses, rules.out_tie_loses and rules.scores_going_out)
-    put(out, _OPTIONS.out_bonus, rules.out_bonus * odds.scale * 0.2)
+    put(out, OPTIONS.one_row, rules.rows == 1)
+    put(out, OPTIONS.three_rows, rules.rows == 3)
+    put(out, OPTIONS.columns, rules.columns * 0.5 - 1.5)
+    put(out, OPTIONS.cells, rules.cells * 0.2 - 1.5)
+    put(out, OPTIONS.share, 1 / (rules.players - 1))
+    put(out, OPTIONS.others, (rules.players - 1) * 0.2)
+    put(out, OPTIONS.peek, rules.peek)
+    put(out, OPTIONS.placed_down, not rules.place_face_up)
+    put(out, OPTIONS.knock, rules.knock)
+    put(out, OPTIONS.final_turn, rules.final_turn)
+    put(out, OPTIONS.flip_turn, rules.flip_turn)
+    put(out, OPTIONS.keeps_face_up, rules.keeps_face_up)
+    put(out, OPTIONS.never_cancel, total(odds.chance * bits_at(rules.never_cancel, counting())) * 3)
+    put(out, OPTIONS.block, block_cost(rules) * odds.scale * 0.05)
+    put(out, OPTIONS.set_bonus, rules.set_bonus[2] * odds.scale * PER_POINT)
+    put(out, OPTIONS.out_penalty, rules.out_penalty * odds.scale * PER_POINT)
+    put(out, OPTIONS.out_penalty_each, rules.out_penalty_each and rules.out_penalty != 0)
+    put(out, OPTIONS.out_double, rules.out_double)
+    put(out, OPTIONS.out_tie_loses, rules.out_tie_loses and rules.scores_going_out)
+    put(out, OPTIONS.out_bonus, rules.out_bonus * odds.scale * 0.2)
     kinds = equal(counting(), rules.flip_after_discard) + equal(counting(), len(FLIPS) + rules.cancel)
     store(out, _AT_KINDS, len(FLIPS) + len(CANCELS), kinds)
 

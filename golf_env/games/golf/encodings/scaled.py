@@ -15,19 +15,20 @@ from golf_env.compiled.transfers import load
 from golf_env.games.encoding import Layout, offsets, put
 from golf_env.games.golf.core.grid import block_cost, column_of
 from golf_env.games.golf.core.knowledge import known_grid, rank_points
-from golf_env.games.golf.core.moves import replaceable
-from golf_env.games.golf.core.state import DRAW, NEVER, NOBODY, OPENING, SYMBOLS, UNKNOWN, Grid
+from golf_env.games.golf.core.moves import replaceable, went_out_after
+from golf_env.games.golf.core.state import ALWAYS, DRAW, NEVER, NOBODY, OPENING, SYMBOLS, UNKNOWN, Grid
 from golf_env.games.golf.encodings import afterstates, general
-from golf_env.games.golf.encodings.general import CONTEXT, PER_MOVE, PER_NOW, STANDING
+from golf_env.games.golf.encodings.general import CONTEXT, OPTIONS, PER_MOVE, PER_NOW, STANDING
 from golf_env.games.golf.rules import GolfRules
 from golf_env.plumbing.arrays import Floats
 
 ADDED = offsets(
     "secret outstayed last_word spare_turns can_go_out rival_can_go_out ahead first_out own_price "
-    "rivals_price set_of_2 set_of_3"
+    "rivals_price set_of_2 set_of_3 price_of_a_card price_of_a_turn"
 )
 _WIDER = len(ADDED)
 _SMALLEST, _USUAL_FROM, _USUAL_TO = 0.25, 3.5, 7.0  # sizes of a game's points
+_LARGEST_USUAL, _KEPT_OF_THE_REST = np.float32(8), np.float32(1 / 32)  # of any number
 _NEVER_OUT = 1 << 30  # turns
 
 
@@ -35,6 +36,7 @@ class Scene(NamedTuple):
     general: general.Scene
     unit: Any  # in points
     rival_out: int  # the fewest turns of the table before another player can have gone out, without knocking
+    is_race: bool  # whether anybody is out or still can be. If not, the price of going out is left at 0
 
 
 def layout(rules: GolfRules) -> Layout:
@@ -42,21 +44,30 @@ def layout(rules: GolfRules) -> Layout:
 
 
 @inline
-def _unit(rules: Struct) -> Any:
-    """1 under usual rules. Bonuses count for less than cards, as they come less often."""
+def _fits_a_block(rules: Struct) -> bool:
+    return bool(rules.rows > 1 and rules.columns > 1)
+
+
+@inline
+def _unit(rules: Struct, is_race: bool) -> Any:
+    """1 under usual rules. A bonus comes less often than a card, and a fine can be avoided."""
     share, points = load(rules.copies, 0, SYMBOLS) * (1 / rules.cards), rank_points(rules)
     mean = total(share * points)
     cards = np.sqrt(total(share * points * points) - 0.75 * mean * mean)
-    block = abs(block_cost(rules)) * (rules.rows > 1 and rules.columns > 1)
+    block = abs(block_cost(rules)) * _fits_a_block(rules)
+    often = max(total(share * share), 1 / 8)  # as two cards match
     shapes = max(block, abs(rules.set_bonus[min(rules.columns, 2)]), abs(rules.set_bonus[rules.columns]))
-    size = max(cards, shapes / 8, max(abs(rules.out_bonus), abs(rules.out_penalty)) / 4, _SMALLEST)
+    prize, fine = -min(rules.out_bonus, rules.out_penalty), max(rules.out_bonus, rules.out_penalty)
+    size = max(cards, shapes * often, is_race * max(prize / 4, fine / 8), _SMALLEST)
     return np.float32(size / min(max(size, _USUAL_FROM), _USUAL_TO))
 
 
 @inline
 def _in_points(unit: Any, size: int, out: Floats) -> None:
-    for index in range(size * (unit != 1)):
-        out[index] *= unit
+    """A pack of very few ranks gives numbers a hundred times the usual, which would upset training."""
+    for index in range(size):
+        usual = min(max(out[index], -_LARGEST_USUAL), _LARGEST_USUAL)
+        out[index] = (usual + (out[index] - usual) * _KEPT_OF_THE_REST) * unit
 
 
 @inline
@@ -75,14 +86,20 @@ def _next_turn(rules: Struct, game: Struct, seat: int) -> int:
 
 @subroutine
 def write_context(rules: Struct, game: Struct, observer: int, out: Floats) -> Scene:
-    unit, rival_out = _unit(rules), _NEVER_OUT
-    scene = general.write_scene(rules, game, observer, np.float32(1) / unit, out)
-    _in_points(unit, CONTEXT, out)
+    first_out = rival_out = _NEVER_OUT
     for seat in range(rules.players):
-        if seat != observer:
-            next_turn = _next_turn(rules, game, seat)
-            rival_out = min(rival_out, _turns_until_out(rules, game, next_turn, game.face_up[seat]))
-    return Scene(scene, unit, rival_out)
+        turns = _turns_until_out(rules, game, _next_turn(rules, game, seat), game.face_up[seat])
+        first_out, rival_out = min(first_out, turns), rival_out if seat == observer else min(rival_out, turns)
+    in_time = game.turn + first_out < rules.max_turns * rules.players
+    is_race = bool(in_time or rules.knock or game.went_out != NOBODY)
+    unit = _unit(rules, is_race)
+    scene = general.write_scene(rules, game, observer, np.float32(1) / unit, out)
+    if not is_race:
+        out[OPTIONS.out_penalty : OPTIONS.out_bonus + 1] = 0
+    out[OPTIONS.block] *= _fits_a_block(rules)
+    out[OPTIONS.set_bonus] *= rules.columns > 1
+    _in_points(unit, CONTEXT, out)
+    return Scene(scene, unit, rival_out, is_race)
 
 
 @inline
@@ -129,11 +146,25 @@ def _write_race(
     put(out, ADDED.own_price, first * price * 2)
     bonus = rules.out_bonus * scene.general.odds.scale * 0.1
     put(out, ADDED.rivals_price, (1 - first) * rival_can * bonus / others)
+    on_last_card = can and count_bits(face_up) == rules.cells - 1
+    cornered = on_last_card and rules.place_face_up and count_bits(replaceable(rules, face_up)) == 1
+    put(out, ADDED.price_of_a_card, cornered * price * 2)  # which it cannot use without going out
+    put(out, ADDED.price_of_a_turn, (cornered and rules.flip_after_discard == ALWAYS) * price * 2)
+
+
+@inline
+def _correct_prices(scene: Scene, is_anybody_out: bool, out: Floats) -> None:
+    """`general` charges for going out even where a limit ends the hole."""
+    if not is_anybody_out:
+        out[STANDING.final_lead] += out[STANDING.is_final] * out[STANDING.out_cost] * 2
+    if not scene.is_race:
+        out[STANDING.out_risk] = out[STANDING.out_cost] = 0
 
 
 @inline
 def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floats) -> None:
     general.write_move(rules, game, scene.general, action, out)
+    _correct_prices(scene, went_out_after(rules, game, action) != NOBODY, out)
     grid, added = local(afterstates.DRAFT).grid, out[PER_MOVE:]
     _, face_up, secret = afterstates.draft_move(rules, game, action, grid)
     ends_turn = action != DRAW and game.phase != OPENING
@@ -147,6 +178,7 @@ def write_move(rules: Struct, game: Struct, scene: Scene, action: int, out: Floa
 @subroutine
 def write_now(rules: Struct, game: Struct, observer: int, scene: Scene, out: Floats) -> None:
     general.write_now(rules, game, observer, scene.general, out)
+    _correct_prices(scene, game.went_out != NOBODY, out)
     face_up, added = game.face_up[observer], out[PER_NOW:]
     put(added, ADDED.secret, count_bits(afterstates.secret_cells(rules, game, observer) & ~face_up) * 0.3)
     _write_race(rules, game, scene, _next_turn(rules, game, observer), face_up, out[STANDING.out_cost], added)
