@@ -26,13 +26,12 @@ def strange_options(rules: Rules) -> str:
     assert isinstance(rules, GolfRules)
     points = rules.card_points.values()
     bonuses = rules.block_bonus, rules.block_penalty, *rules.set_bonus
-    ends_in_time = rules.place_face_up or rules.flip_after_discard != "never" or rules.knock
     sure = {
         f"a {rules.rows}x{rules.columns} grid": min(rules.rows, rules.columns) > 1,
         "so few ranks": len(points) > (2 if rules.cells < 6 else 4),
         "the cards' points": max(map(abs, points)) <= 50,
         "the points for blocks or sets": max(map(abs, bonuses)) <= 50,
         "the points for going out": rules.out_bonus <= 0 <= rules.out_penalty,
-        "cards that stay face down and no knocking": ends_in_time,
+        "cards that stay face down and no knocking": not rules.drags_on,
     }
     return ", ".join(option for option, is_sure in sure.items() if not is_sure)

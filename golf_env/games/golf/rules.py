@@ -154,6 +154,11 @@ class GolfRules(Rules):
         return bool(self.out_penalty or self.out_double or self.out_bonus)
 
     @property
+    def drags_on(self) -> bool:
+        """No turn that plays a card brings going out nearer, so a hole is likely to run to its limit."""
+        return not (self.place_face_up or self.knock) and self.flip_after_discard == "never"
+
+    @property
     def has_private_cards(self) -> bool:
         """Whether one player can know a grid card that another does not."""
         return self.peek or not self.place_face_up

@@ -146,9 +146,7 @@ def _draw_bluffing(random: Random) -> GolfRules:
 
 
 def _with_holes(rules: GolfRules) -> GolfRules:
-    """Where only a turn spent on it turns a card up, the hole is likely to run to its limit."""
-    drags_on = not (rules.place_face_up or rules.knock) and rules.flip_after_discard == "never"
-    turns = rules.max_turns if drags_on else min(rules.cells, rules.max_turns)
+    turns = rules.max_turns if rules.drags_on else min(rules.cells, rules.max_turns)
     return replace(rules, holes=max(1, _CARDS_PER_GAME // (rules.players * turns)))
 
 
